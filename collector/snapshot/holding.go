@@ -1,0 +1,76 @@
+package snapshot
+
+import "strings"
+
+// Holding is what the kubelet has set aside for a container or a pod, or can set aside at all.
+type Holding struct {
+	Devices []DeviceGroup `json:"devices,omitempty"`
+	DRA     []DRADevice   `json:"draDevices,omitempty"`
+	// CPUs are exclusive logical CPUs.
+	CPUs   IDSet         `json:"cpus,omitzero"`
+	Memory []MemoryBlock `json:"memory,omitempty"`
+}
+
+// IsZero reports whether nothing is held.
+func (h Holding) IsZero() bool {
+	return len(h.Devices) == 0 && len(h.DRA) == 0 && h.CPUs.IsEmpty() && len(h.Memory) == 0
+}
+
+// DeviceGroup is the devices of one device plugin resource, by ID.
+type DeviceGroup struct {
+	Resource string   `json:"resource"`
+	Devices  []Device `json:"devices"`
+}
+
+// Device is one device of a device plugin.
+type Device struct {
+	ID string `json:"id"`
+	// NUMA is empty where the plugin gives no topology.
+	NUMA IDSet `json:"numaNodes,omitzero"`
+}
+
+// ParentID returns the ID of the physical device that d is a slice of, else d's own.
+func (d Device) ParentID() string {
+	id := d.ID
+	// NVIDIA's plugin numbers slices with "::2"; GKE's with "/vgpu1", "/gi7" or both.
+	for _, marker := range [...]string{"::", "/vgpu", "/gi"} {
+		unnumbered := strings.TrimRight(id, "0123456789")
+		if parent, found := strings.CutSuffix(unnumbered, marker); found && parent != "" && unnumbered != id {
+			id = parent
+		}
+	}
+	return id
+}
+
+// DRADevice is a device allocated through a resource claim.
+type DRADevice struct {
+	Claim   string `json:"claim"`
+	Driver  string `json:"driver,omitempty"`
+	Pool    string `json:"pool,omitempty"`
+	Device  string `json:"device,omitempty"`
+	ShareID string `json:"shareId,omitempty"`
+	// CDIDevice is set only where an old kubelet names no device.
+	CDIDevice string `json:"cdiDevice,omitempty"`
+}
+
+// MemoryBlock is pinned memory or huge pages. Bytes is the total over all of its NUMA nodes.
+type MemoryBlock struct {
+	Resource string `json:"resource"`
+	Bytes    int64  `json:"bytes"`
+	NUMA     IDSet  `json:"numaNodes,omitzero"`
+}
+
+// UnavailableDevice is a held device that the kubelet no longer lists as allocatable.
+type UnavailableDevice struct {
+	Resource string `json:"resource"`
+	ID       string `json:"id"`
+	Suspicion
+}
+
+// Conflict is a set of devices or exclusive CPUs that several unfinished pods hold at once.
+type Conflict struct {
+	Resource string   `json:"resource"`
+	IDs      []string `json:"ids"`
+	Pods     []PodRef `json:"pods"`
+	Suspicion
+}

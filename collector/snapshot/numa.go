@@ -1,0 +1,28 @@
+package snapshot
+
+// CPU is one logical CPU.
+type CPU struct {
+	ID int `json:"id"`
+	// Core is the lowest ID among the threads of its physical core.
+	Core int `json:"core"`
+	// NUMA is empty where sysfs puts the CPU on no node.
+	NUMA IDSet `json:"numaNode,omitzero"`
+}
+
+// NUMAAccount balances one resource on one NUMA node, in logical CPUs, bytes or devices. A nil figure is unknown.
+//
+// Each device counts once: one that is attached to two nodes has an account for that pair, and one without topology
+// has an account with no node.
+type NUMAAccount struct {
+	Resource    string `json:"resource"`
+	NUMA        IDSet  `json:"numaNodes,omitzero"`
+	Allocatable *int64 `json:"allocatable,omitempty"`
+	Assigned    *int64 `json:"assigned,omitempty"`
+	Free        *int64 `json:"free,omitempty"`
+}
+
+// FreeCores counts a NUMA node's physical cores whose every thread is allocatable and unassigned.
+type FreeCores struct {
+	NUMA  IDSet `json:"numaNode,omitzero"`
+	Cores int   `json:"cores"`
+}

@@ -1,0 +1,101 @@
+package snapshot
+
+import "time"
+
+// PodRef identifies a pod.
+type PodRef struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// UID is the API server's where that is known, else the node's, else empty.
+	UID string `json:"uid,omitempty"`
+}
+
+// String returns "namespace/name".
+func (r PodRef) String() string { return r.Namespace + "/" + r.Name }
+
+// Pod is one pod, joined from every source.
+type Pod struct {
+	PodRef
+	// NodeUID is the UID in checkpoints and cgroups. It differs from UID for a static pod.
+	NodeUID string `json:"nodeUid,omitempty"`
+	// Status is nil where no source gives pod status.
+	Status *PodStatus `json:"status,omitempty"`
+	// Sizes has only the values that spec.resources sets, less overhead.
+	Sizes      Sizes       `json:"sizes,omitzero"`
+	Containers []Container `json:"containers"`
+	Volumes    []Volume    `json:"volumes,omitempty"`
+	// CPUs and Memory are the pod-level assignment, which includes its containers', else their total.
+	CPUs   IDSet         `json:"cpus,omitzero"`
+	Memory []MemoryBlock `json:"memory,omitempty"`
+	Resize *Resize       `json:"resize,omitempty"`
+	Cgroup *Cgroup       `json:"cgroup,omitempty"`
+	Drift  []Drift       `json:"drift,omitempty"`
+}
+
+// PodStatus is what the exporter keeps of a pod's metadata and status.
+type PodStatus struct {
+	Phase     string    `json:"phase"`
+	StartedAt time.Time `json:"startedAt,omitzero"`
+	Deleting  bool      `json:"deleting,omitempty"`
+	// HasClaims is set for a pod with DRA claims, which can raise its limits.
+	HasClaims bool `json:"hasClaims,omitempty"`
+	// Generation and ObservedGeneration are 0 where the cluster does not track them.
+	Generation         int64 `json:"generation,omitempty"`
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// ResizeAskedAt is the time of the newest managedFields entry for the resize subresource.
+	ResizeAskedAt time.Time `json:"resizeAskedAt,omitzero"`
+	// Reported is what the kubelet says of a resize now. Pod.Resize also bridges its restarts.
+	Reported  []ResizeState `json:"reported,omitempty"`
+	Rejection *Rejection    `json:"rejection,omitempty"`
+}
+
+// Finished reports whether the pod is known to have ended.
+func (s *PodStatus) Finished() bool {
+	return s != nil && (s.Phase == "Succeeded" || s.Phase == "Failed")
+}
+
+// Rejection is the kubelet's refusal of a pod at admission.
+type Rejection struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+}
+
+// Container is one unfinished container. Init containers and sidecars come first.
+type Container struct {
+	Name string `json:"name"`
+	// Init is set for an ordinary init container, and not for a sidecar.
+	Init bool `json:"init,omitempty"`
+	// RuntimeID is set while the container runs.
+	RuntimeID string `json:"runtimeId,omitempty"`
+	Sizes     Sizes  `json:"sizes,omitzero"`
+	// OtherRequests are the huge pages and devices that the spec asks for.
+	OtherRequests []Quantity `json:"otherRequests,omitempty"`
+	Holding       Holding    `json:"holding,omitzero"`
+	// NUMAAligned is nil where nothing held has a known NUMA node.
+	NUMAAligned *bool               `json:"numaAligned,omitempty"`
+	Unavailable []UnavailableDevice `json:"unavailable,omitempty"`
+	Cgroup      *Cgroup             `json:"cgroup,omitempty"`
+	Drift       []Drift             `json:"drift,omitempty"`
+}
+
+// Volume is a memory-backed volume with a sizeLimit, which is kept as its MemoryLimit.
+type Volume struct {
+	Name  string `json:"name"`
+	Sizes Sizes  `json:"sizes"`
+}
+
+// Cgroup is what the kernel enforces.
+type Cgroup struct {
+	// Limits has CPULimit and MemoryLimit only.
+	Limits Size  `json:"limits,omitzero"`
+	CPUs   IDSet `json:"cpus,omitzero"`
+}
+
+// Drift is a setting on which the kernel disagrees with the kubelet.
+type Drift struct {
+	// Setting is "cpu_limit", "memory_limit" or "cpuset".
+	Setting string `json:"setting"`
+	// Expected is the kubelet's view, in the same field as the kernel's is in the holder's Cgroup.
+	Expected Cgroup `json:"expected"`
+	Suspicion
+}

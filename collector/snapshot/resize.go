@@ -1,0 +1,102 @@
+package snapshot
+
+import "time"
+
+// StateName is a stage of an open resize.
+type StateName string
+
+// One of the first three states and one of the last two can hold at once.
+const (
+	Proposed   StateName = "proposed"
+	Deferred   StateName = "deferred"
+	Infeasible StateName = "infeasible"
+	InProgress StateName = "in_progress"
+	Error      StateName = "error"
+)
+
+// Cause says why a resize is Deferred, Infeasible or in Error. It is empty for the other states.
+type Cause string
+
+// The causes.
+const (
+	CauseCPU                Cause = "cpu"
+	CauseMemory             Cause = "memory"
+	CauseNodeCapacity       Cause = "node_capacity"
+	CauseStaticCPUPolicy    Cause = "static_cpu_policy"
+	CauseStaticMemoryPolicy Cause = "static_memory_policy"
+	CauseSwap               Cause = "swap"
+	CauseUnsupported        Cause = "unsupported"
+	CauseMemoryInUse        Cause = "memory_in_use"
+	CauseOther              Cause = "other"
+	// CauseUnknown is for kubelets before 1.33, which give no message.
+	CauseUnknown Cause = "unknown"
+)
+
+// Resize is an in-place resize of one pod.
+type Resize struct {
+	Start time.Time `json:"start"`
+	// States is empty during the few seconds in which a resize settles.
+	States []ResizeState `json:"states,omitempty"`
+	// Stuck is set once the resize has been open for longer than the configured time.
+	Stuck   bool         `json:"stuck,omitempty"`
+	Changes []SizeChange `json:"changes,omitempty"`
+	// Trace identifies the resize's root span.
+	Trace SpanRef `json:"trace"`
+}
+
+// ResizeState is one state of a resize.
+type ResizeState struct {
+	Name  StateName `json:"state"`
+	Cause Cause     `json:"cause,omitempty"`
+	// Message is the kubelet's own, as free text.
+	Message string    `json:"message,omitempty"`
+	Since   time.Time `json:"since,omitzero"`
+	// Shortfall is what the node lacks to admit a Deferred resize.
+	Shortfall Quantity `json:"shortfall,omitzero"`
+}
+
+// SizeChange is what a resize asks of one container, of one volume or, with neither named, of the pod as a whole.
+type SizeChange struct {
+	Container string `json:"container,omitempty"`
+	Volume    string `json:"volume,omitempty"`
+	Old       Size   `json:"old"`
+	New       Size   `json:"new"`
+}
+
+// SpanRef holds W3C trace context IDs, in hexadecimal.
+type SpanRef struct {
+	TraceID string `json:"traceId"`
+	SpanID  string `json:"spanId"`
+}
+
+// Outcome is how a resize ended.
+type Outcome string
+
+// The outcomes.
+const (
+	// Completed means settled at a new size.
+	Completed Outcome = "completed"
+	// Reverted means settled at the size it started from.
+	Reverted Outcome = "reverted"
+	// Abandoned means that the pod finished, or is being deleted.
+	Abandoned Outcome = "abandoned"
+)
+
+// OutcomeTotal counts and times the resizes that ended one way since the exporter started.
+type OutcomeTotal struct {
+	Outcome Outcome          `json:"outcome"`
+	Count   uint64           `json:"count"`
+	Seconds float64          `json:"seconds"`
+	Buckets []DurationBucket `json:"-"`
+}
+
+// DurationBucket counts the resizes that took more than the bucket before allows, and at most UpTo seconds.
+// The last bucket's UpTo is infinite.
+type DurationBucket struct {
+	UpTo  float64
+	Count uint64
+	// The newest resize in the bucket, if Count is above 0.
+	NewestTrace   SpanRef
+	NewestSeconds float64
+	NewestEnd     time.Time
+}

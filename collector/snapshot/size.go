@@ -1,0 +1,150 @@
+package snapshot
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// The resources that can be resized.
+const (
+	ResourceCPU    = "cpu"
+	ResourceMemory = "memory"
+)
+
+// Amount is a positive number of millicores or bytes, or else Unknown or Unset.
+type Amount int64
+
+const (
+	// Unknown means that no source gave the value.
+	Unknown Amount = 0
+	// Unset means that a source said there is no such request or limit.
+	Unset Amount = -1
+)
+
+// IsSet reports whether a is a number.
+func (a Amount) IsSet() bool { return a > 0 }
+
+// Or returns a, or fallback where a is Unknown.
+func (a Amount) Or(fallback Amount) Amount {
+	if a == Unknown {
+		return fallback
+	}
+	return a
+}
+
+// Field indexes a Size.
+type Field int
+
+// The fields of a Size.
+const (
+	CPURequest Field = iota
+	CPULimit
+	MemoryRequest
+	MemoryLimit
+)
+
+// Fields lists every Field.
+func Fields() [4]Field { return [4]Field{CPURequest, CPULimit, MemoryRequest, MemoryLimit} }
+
+// IsLimit tells a limit from a request.
+func (f Field) IsLimit() bool { return f == CPULimit || f == MemoryLimit }
+
+// Resource returns ResourceCPU or ResourceMemory.
+func (f Field) Resource() string {
+	if f == CPURequest || f == CPULimit {
+		return ResourceCPU
+	}
+	return ResourceMemory
+}
+
+// String returns a name such as "cpu_limit".
+func (f Field) String() string {
+	return [...]string{"cpu_request", "cpu_limit", "memory_request", "memory_limit"}[f]
+}
+
+func (f Field) jsonKey() string {
+	return [...]string{"cpuRequestMillicores", "cpuLimitMillicores", "memoryRequestBytes", "memoryLimitBytes"}[f]
+}
+
+// Size is the requests and limits at one stage. In JSON, Unknown is left out and Unset is null.
+type Size [4]Amount
+
+// MarshalJSON implements json.Marshaler.
+func (s Size) MarshalJSON() ([]byte, error) {
+	known := map[string]*Amount{}
+	for _, field := range Fields() {
+		if s[field].IsSet() {
+			known[field.jsonKey()] = &s[field]
+		} else if s[field] == Unset {
+			known[field.jsonKey()] = nil
+		}
+	}
+	return json.Marshal(known)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Size) UnmarshalJSON(data []byte) error {
+	var known map[string]*Amount
+	if err := json.Unmarshal(data, &known); err != nil {
+		return fmt.Errorf("reading a size: %w", err)
+	}
+	*s = Size{}
+	for _, field := range Fields() {
+		if amount, present := known[field.jsonKey()]; amount != nil {
+			s[field] = *amount
+		} else if present {
+			s[field] = Unset
+		}
+	}
+	return nil
+}
+
+// Sizes is a size on its way from the spec to the runtime.
+type Sizes struct {
+	// Desired is from the pod's spec.
+	Desired Size `json:"desired,omitzero"`
+	// Allocated is from the allocation checkpoint, else from the status's allocatedResources.
+	Allocated Size `json:"allocated,omitzero"`
+	// Actuated is from the actuation checkpoint.
+	Actuated Size `json:"actuated,omitzero"`
+	// Actual is from the pod's status.
+	Actual Size `json:"actual,omitzero"`
+}
+
+const (
+	quotaStepMillicores  = 10
+	minSharesMillicores  = 2
+	maxSharesMillicores  = 256_000
+	largestPageSizeBytes = 64 << 10
+)
+
+// RunsAs reports whether the runtime and the kernel may turn the amount asked into the amount got by rounding alone.
+func (f Field) RunsAs(asked, got Amount) bool {
+	if asked == got {
+		return true
+	}
+	if !got.IsSet() || (f != CPURequest && !asked.IsSet()) {
+		return false
+	}
+	switch f {
+	case CPURequest:
+		return got == min(max(asked, minSharesMillicores), maxSharesMillicores)
+	case CPULimit:
+		return got == (asked+quotaStepMillicores-1)/quotaStepMillicores*quotaStepMillicores
+	case MemoryLimit:
+		// The kernel rounds down to whole pages, which are 4, 16 or 64 KiB.
+		for page := Amount(4 << 10); page <= largestPageSizeBytes; page *= 4 {
+			if got == asked/page*page {
+				return true
+			}
+		}
+	case MemoryRequest:
+	}
+	return false
+}
+
+// Quantity is an amount of any resource: millicores of cpu, bytes of memory or huge pages, or a count of devices.
+type Quantity struct {
+	Resource string `json:"resource"`
+	Amount   int64  `json:"amount"`
+}

@@ -1,0 +1,41 @@
+// Package snapshot is the exporter's model of one node: plain values, with no I/O.
+//
+// A published value is never changed, so readers share it without locks. JSON fields are only ever added.
+package snapshot
+
+import "time"
+
+// Snapshot is what one poll found.
+type Snapshot struct {
+	Node     string         `json:"node"`
+	TakenAt  time.Time      `json:"takenAt"`
+	Sources  []Source       `json:"sources"`
+	Outcomes []OutcomeTotal `json:"outcomes"`
+
+	// State is the same pointer from poll to poll until the node changes, so it can key a cache.
+	*State
+}
+
+// State is the part of a Snapshot that changes only when the node does. Every list is sorted and free of repeats.
+type State struct {
+	// Pods are the unfinished pods, by namespace and name.
+	Pods []Pod `json:"pods"`
+	// Rejected are the pods that the kubelet refused at admission, newest first.
+	Rejected    []Pod        `json:"rejected,omitempty"`
+	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
+	// CPUs are the online logical CPUs, by ID. It is empty while the topology is unknown.
+	CPUs []CPU `json:"cpus,omitempty"`
+	// Allocatable is nil while the kubelet has not said what it can hand out.
+	Allocatable *Holding `json:"allocatable,omitempty"`
+	// SharedPool is nil unless the CPU manager's policy is known to be static.
+	SharedPool *IDSet        `json:"sharedPool,omitempty"`
+	NUMA       []NUMAAccount `json:"numa,omitempty"`
+	FreeCores  []FreeCores   `json:"freeCores,omitempty"`
+	Conflicts  []Conflict    `json:"conflicts,omitempty"`
+}
+
+// Suspicion dates a disagreement that is normal for a moment, and a fault once it has lasted.
+type Suspicion struct {
+	Since     time.Time `json:"since"`
+	Confirmed bool      `json:"confirmed"`
+}
