@@ -1,0 +1,138 @@
+package simnode
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+// servePods lists and watches. An error in writing a response means that the client has gone, so it is dropped.
+func (a *apiServer) servePods(w http.ResponseWriter, r *http.Request) {
+	query := r.URL.Query()
+	out := newAPIResponse(w, r, &a.bytes)
+	isWatch := query.Get("watch") == "true" || query.Get("watch") == "1"
+	if isWatch {
+		a.watches.Add(1)
+	} else {
+		a.lists.Add(1)
+	}
+	a.mu.Lock()
+	refusal, interrupted := a.refusal, a.interrupted
+	a.mu.Unlock()
+
+	selector, err := fields.ParseSelector(query.Get("fieldSelector"))
+	switch {
+	case refusal != 0:
+		_ = out.object(refusal, failure(refusal, "pods: "+http.StatusText(refusal)))
+	case err != nil:
+		_ = out.object(http.StatusBadRequest, failure(http.StatusBadRequest, err.Error()))
+	case query.Has("sendInitialEvents") && a.noStreamingLists.Load():
+		_ = out.object(http.StatusUnprocessableEntity, failure(http.StatusUnprocessableEntity, "sendInitialEvents is forbidden for watch"))
+	case isWatch:
+		ctx, cancel := watchContext(r.Context(), query, interrupted)
+		defer cancel()
+		if err := a.watch(ctx, out, query, selector); errors.Is(err, errExpired) {
+			_ = out.event(watch.Error, failure(http.StatusGone, err.Error()))
+		}
+	default:
+		_ = out.object(http.StatusOK, a.list(selector))
+	}
+}
+
+func watchContext(ctx context.Context, query url.Values, interrupted <-chan struct{}) (context.Context, context.CancelFunc) {
+	timeout := time.Hour
+	if seconds, err := strconv.Atoi(query.Get("timeoutSeconds")); err == nil && seconds > 0 {
+		timeout = time.Duration(seconds) * time.Second
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	go func() {
+		select {
+		case <-interrupted:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+func selects(selector fields.Selector, pod *corev1.Pod) bool {
+	return selector.Matches(fields.Set{"spec.nodeName": pod.Spec.NodeName, "metadata.namespace": pod.Namespace, "metadata.name": pod.Name})
+}
+
+func (a *apiServer) list(selector fields.Selector) *corev1.PodList {
+	pods, version := a.pods.list()
+	list := &corev1.PodList{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PodList"},
+		ListMeta: metav1.ListMeta{ResourceVersion: strconv.Itoa(version)},
+		Items:    []corev1.Pod{},
+	}
+	for _, pod := range pods {
+		if selects(selector, pod) {
+			list.Items = append(list.Items, *pod)
+		}
+	}
+	return list
+}
+
+func (a *apiServer) watch(ctx context.Context, out apiResponse, query url.Values, selector fields.Selector) error {
+	if err := out.startStream(); err != nil {
+		return err
+	}
+	send := func(event podEvent) error {
+		if !selects(selector, event.pod) {
+			return nil
+		}
+		return out.event(event.kind, event.pod)
+	}
+	// No version, like version 0, asks for the present state first.
+	version, _ := strconv.Atoi(query.Get("resourceVersion"))
+	isStreamingList := query.Get("sendInitialEvents") == "true"
+	if version == 0 || isStreamingList {
+		var pods []*corev1.Pod
+		pods, version = a.pods.list()
+		for _, pod := range pods {
+			if err := send(podEvent{watch.Added, pod}); err != nil {
+				return err
+			}
+		}
+	}
+	if isStreamingList {
+		if err := out.event(watch.Bookmark, endOfInitialEvents(version)); err != nil {
+			return err
+		}
+	}
+	return a.pods.follow(ctx, version, send)
+}
+
+func endOfInitialEvents(version int) *corev1.Pod {
+	return &corev1.Pod{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
+		ObjectMeta: metav1.ObjectMeta{
+			ResourceVersion: strconv.Itoa(version),
+			Annotations:     map[string]string{metav1.InitialEventsAnnotationKey: "true"},
+		},
+	}
+}
+
+func failure(code int, message string) *metav1.Status {
+	reasons := map[int]metav1.StatusReason{
+		http.StatusBadRequest:          metav1.StatusReasonBadRequest,
+		http.StatusUnauthorized:        metav1.StatusReasonUnauthorized,
+		http.StatusForbidden:           metav1.StatusReasonForbidden,
+		http.StatusGone:                metav1.StatusReasonExpired,
+		http.StatusUnprocessableEntity: metav1.StatusReasonInvalid,
+		http.StatusTooManyRequests:     metav1.StatusReasonTooManyRequests,
+	}
+	return &metav1.Status{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
+		Status:   metav1.StatusFailure, Code: int32(code), Reason: reasons[code], Message: message,
+	}
+}

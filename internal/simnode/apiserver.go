@@ -1,0 +1,100 @@
+package simnode
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+type apiServer struct {
+	pods                  *podStore
+	lists, watches, bytes atomic.Int64
+	noStreamingLists      atomic.Bool
+
+	mu      sync.Mutex
+	address string
+	server  *http.Server
+	done    chan struct{}
+	refusal int
+	// interrupted is closed to end the watches that are open.
+	interrupted chan struct{}
+}
+
+func newAPIServer() *apiServer {
+	return &apiServer{pods: newPodStore(), address: "127.0.0.1:0", interrupted: make(chan struct{})}
+}
+
+// StartAPIServer brings the API server back at its old address, with its history.
+func (n *Node) StartAPIServer() error {
+	a := n.api
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.server != nil {
+		return nil
+	}
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", a.address)
+	if err != nil {
+		return fmt.Errorf("starting the stand-in API server: %w", err)
+	}
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /api/v1/pods", a.servePods)
+	server, done := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}, make(chan struct{})
+	a.address, a.server, a.done = listener.Addr().String(), server, done
+	go func() {
+		defer close(done)
+		// Serve ends when the server is closed.
+		_ = server.Serve(listener)
+	}()
+	return nil
+}
+
+// StopAPIServer drops every connection and refuses new ones.
+func (n *Node) StopAPIServer() error {
+	a := n.api
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.server == nil {
+		return nil
+	}
+	err := a.server.Close()
+	<-a.done
+	a.server = nil
+	return err
+}
+
+// APIServerURL returns where the API server listens.
+func (n *Node) APIServerURL() string {
+	n.api.mu.Lock()
+	defer n.api.mu.Unlock()
+	return "http://" + n.api.address
+}
+
+// RefuseAPIRequests ends the open watches, and answers every request with an HTTP status such as 403. Zero stops that.
+func (n *Node) RefuseAPIRequests(code int) {
+	a := n.api
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.refusal = code
+	close(a.interrupted)
+	a.interrupted = make(chan struct{})
+}
+
+// DisableStreamingLists makes the API server refuse a watch that asks for initial events, as older ones do.
+func (n *Node) DisableStreamingLists() { n.api.noStreamingLists.Store(true) }
+
+func kubeconfigFor(url string) []byte {
+	return fmt.Appendf(nil, `apiVersion: v1
+kind: Config
+current-context: simnode
+contexts:
+- name: simnode
+  context: {cluster: simnode}
+clusters:
+- name: simnode
+  cluster: {server: %q}
+`, url)
+}

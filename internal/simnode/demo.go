@@ -1,0 +1,85 @@
+package simnode
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+)
+
+// Demo is a node on which a shop and some machine learning run, and whose script plays until it is closed.
+type Demo struct {
+	*Node
+	stop    chan struct{}
+	stopped chan struct{}
+	close   func() error
+
+	playing sync.Mutex
+	began   time.Time
+	script  []cue
+	played  int
+	failure error
+}
+
+// cue is one step of the script, at a time into each round.
+type cue struct {
+	at   time.Duration
+	play func(round int) error
+}
+
+// StartDemo runs the demo in a temporary directory.
+func StartDemo(options ...Option) (*Demo, error) {
+	dir, err := TempDir()
+	if err != nil {
+		return nil, err
+	}
+	node, err := Start(dir, append([]Option{WithName("demo-node")}, options...)...)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	d := &Demo{Node: node, stop: make(chan struct{}), stopped: make(chan struct{})}
+	if err := d.setScene(); err != nil {
+		return nil, errors.Join(fmt.Errorf("setting up the demo: %w", err), node.Close(), os.RemoveAll(dir))
+	}
+	d.began, d.script = node.clock.Now(), d.round()
+	d.close = sync.OnceValue(func() error {
+		close(d.stop)
+		<-d.stopped
+		return errors.Join(d.CatchUp(), node.Close(), os.RemoveAll(dir))
+	})
+	ticker := node.clock.NewTicker(time.Second / 4)
+	go func() {
+		defer close(d.stopped)
+		defer ticker.Stop()
+		for d.CatchUp() == nil {
+			select {
+			case <-ticker.C():
+			case <-d.stop:
+				return
+			}
+		}
+	}()
+	return d, nil
+}
+
+// CatchUp plays the steps that are due. The demo does so by itself; a test that moves the clock calls it to know that
+// they are done. A step that fails ends the script, and its error is returned from then on.
+func (d *Demo) CatchUp() error {
+	d.playing.Lock()
+	defer d.playing.Unlock()
+	for d.failure == nil {
+		round, next := d.played/len(d.script), d.script[d.played%len(d.script)]
+		if d.clock.Since(d.began) < time.Duration(round)*DemoRound+next.at {
+			break
+		}
+		d.played++
+		if err := next.play(round); err != nil {
+			d.failure = fmt.Errorf("playing the demo: %w", err)
+		}
+	}
+	return d.failure
+}
+
+// Close stops the script and the node, and removes the directory.
+func (d *Demo) Close() error { return d.close() }

@@ -1,0 +1,150 @@
+package simnode
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The pods that the scene and the script change.
+const (
+	demoTrainer     = "ml/trainer-0"
+	demoWeb         = "shop/web-6d8f7c9b54-k2x7p"
+	demoCache       = "shop/cache-0"
+	demoSearch      = "shop/search-0"
+	demoPayments    = "shop/payments-7b9c4d6f88-m5q2w"
+	demoCheckout    = "shop/checkout-5f6b8d7c49-t8r4n"
+	demoCatalog     = "shop/catalog-84c7f5d9b6-h6v9z"
+	demoCart        = "shop/cart-69d5b7f8c4-w3j8s"
+	demoInventory   = "shop/inventory-0"
+	demoRecommender = "shop/recommender-c58d96b7f-p7n2d"
+)
+
+func demoPod(key string, containers ...Container) Pod {
+	namespace, name, _ := strings.Cut(key, "/")
+	return Pod{Namespace: namespace, Name: name, Containers: containers}
+}
+
+// burstable has limits of twice its requests.
+func burstable(millicores, bytes int64) Size {
+	return Size{millicores, 2 * millicores, bytes, 2 * bytes}
+}
+
+// demoGPU returns one of six: 0-2 are on NUMA node 0, and 3-5 on node 1.
+func demoGPU(index int) Device {
+	return Device{Resource: "nvidia.com/gpu", ID: "GPU-" + digest("gpu" + strconv.Itoa(index))[:8], NUMA: []int{index / 3}}
+}
+
+func demoGPUSlice(index int) Device {
+	return Device{Resource: "nvidia.com/gpu.shared", ID: demoGPU(6).ID + "::" + strconv.Itoa(index), NUMA: []int{1}}
+}
+
+// demoNIC returns one of four virtual functions: 0-1 are on NUMA node 0, and 2-3 on node 1.
+func demoNIC(index int) Device {
+	return Device{Resource: "intel.com/sriov", ID: fmt.Sprintf("0000:%02x:02.%d", 0x3b+0x74*(index/2), index%2), NUMA: []int{index / 2}}
+}
+
+// pinned returns a Guaranteed container with exclusive CPUs, and its memory on one NUMA node.
+func pinned(name string, cpus []int, bytes int64, node int, devices ...Device) Container {
+	return Container{
+		Name: name, Size: Guaranteed(int64(len(cpus))*1000, bytes), CPUs: cpus, Devices: devices,
+		Memory: []MemoryBlock{{Memory, bytes, []int{node}}},
+	}
+}
+
+func withHugePages(c Container, bytes int64) Container {
+	c.Memory = append(c.Memory, MemoryBlock{HugePages, bytes, c.Memory[0].NUMA})
+	return c
+}
+
+func (d *Demo) residents() []Pod {
+	kubeProxy := demoPod("kube-system/kube-proxy-"+d.Name(), Container{Name: "kube-proxy", Size: Size{CPURequest: 100}})
+	kubeProxy.Static = true
+	recommender := demoPod(demoRecommender, Container{Name: "api"}, Container{Name: "features", Size: Size{CPURequest: 100, CPULimit: 400}})
+	recommender.Size = burstable(500, GiB)
+	return []Pod{
+		kubeProxy,
+		demoPod(demoTrainer,
+			Container{Name: "uploader", Sidecar: true, Size: Guaranteed(500, 512*MiB), Memory: []MemoryBlock{{Memory, 512 * MiB, []int{0}}}},
+			withHugePages(pinned("train", CPURange(2, 9), 24*GiB, 0, demoGPU(0), demoGPU(1), demoNIC(0)), GiB)),
+		// Its CPUs and memory are on one NUMA node and its GPU on the other.
+		demoPod("ml/embedder-0", pinned("embed", CPURange(10, 13), 8*GiB, 0, demoGPU(3))),
+		demoPod("ml/ranker-0", Container{Name: "rank", Size: burstable(1000, 4*GiB), Devices: []Device{demoGPU(2)}}),
+		demoPod("ml/notebook-0", Container{Name: "jupyter", Size: burstable(500, 2*GiB), Devices: []Device{demoGPUSlice(0)}}),
+		demoPod("ml/notebook-1", Container{Name: "jupyter", Size: burstable(500, 2*GiB), Devices: []Device{demoGPUSlice(1), demoGPUSlice(2)}}),
+		demoPod("ml/inference-7f4d8b6c95-z9c4l", Container{
+			Name: "serve", Size: burstable(1000, 4*GiB),
+			Claims: []Claim{{Name: "inference-accelerator", Driver: "accel.example.com", Pool: d.Name(), Device: "accel-0"}},
+		}),
+		demoPod("edge/gateway-0", withHugePages(pinned("dataplane", CPURange(16, 19), 4*GiB, 1, demoNIC(2)), GiB)),
+		// It was given the gateway's NIC a second time.
+		demoPod("edge/flow-logger-x4b7q", Container{Name: "capture", Size: burstable(100, 128*MiB), Devices: []Device{demoNIC(2)}}),
+		demoPod(demoWeb, Container{Name: "proxy", Sidecar: true, Size: burstable(100, 64*MiB)}, Container{Name: "app", Size: burstable(500, 512*MiB)}),
+		demoPod(demoCache, Container{Name: "redis", Size: burstable(250, GiB)}),
+		demoPod(demoSearch, Container{Name: "index", Size: burstable(500, 2*GiB)}),
+		demoPod(demoPayments, Container{Name: "api", Size: burstable(250, 256*MiB)}),
+		demoPod(demoCheckout, Container{Name: "api", Size: burstable(250, 256*MiB)}),
+		demoPod(demoCatalog, Container{Name: "api", Size: burstable(500, 512*MiB)}),
+		demoPod(demoCart, Container{Name: "api", Size: burstable(250, 128*MiB)}),
+		demoPod(demoInventory, Container{Name: "db", Size: burstable(250, GiB)}),
+		recommender,
+	}
+}
+
+// setScene starts the pods that stay, and the faults that never mend. Nothing else uses the node yet.
+func (d *Demo) setScene() error {
+	d.AddDevices(demoGPU(4), demoGPU(5), demoGPUSlice(3), demoNIC(1), demoNIC(3))
+	ago := func(age time.Duration, step func() error) error {
+		d.backdate = age
+		defer func() { d.backdate = 0 }()
+		return step()
+	}
+	return errors.Join(
+		ago(26*time.Hour, func() error { return d.PutPod(d.residents()...) }),
+		ago(42*time.Minute, func() error {
+			return errors.Join(d.AskResize(demoTrainer, "train", Guaranteed(12_000, 24*GiB)), d.RefuseResize(demoTrainer, StaticCPUPolicyMessage))
+		}),
+		ago(18*time.Minute, func() error { return d.askTooMuch(demoWeb, "app", burstable(10_000, 512*MiB)) }),
+		ago(7*time.Minute, func() error {
+			return errors.Join(
+				d.AskResize(demoCache, "redis", burstable(250, 512*MiB)),
+				d.AdmitResize(demoCache),
+				d.FailResize(demoCache, MemoryInUseMessage("redis", GiB, 1430*MiB)),
+			)
+		}),
+		ago(90*time.Second, d.rejectTrainer),
+		d.SetDeviceHealth(demoGPU(2).Resource, demoGPU(2).ID, false),
+		d.SetCgroup(demoSearch, "index", "memory.max", strconv.FormatInt(3*GiB, 10)),
+		d.SetCgroup(demoPayments, WholePod, "cpu.max", "20000 100000"),
+	)
+}
+
+// rejectTrainer asks for more CPUs than either NUMA node has free.
+func (d *Demo) rejectTrainer() error {
+	trainer := demoPod("ml/trainer-1", Container{Name: "train", Size: Guaranteed(14_000, 24*GiB), Devices: []Device{demoGPU(4), demoGPU(5)}})
+	return d.RejectPod(trainer, "TopologyAffinityError", "Resources cannot be allocated with Topology locality")
+}
+
+// askTooMuch asks for a size and has it deferred, with the node's true figures in the message.
+func (d *Demo) askTooMuch(pod, container string, size Size) error {
+	if err := d.AskResize(pod, container, size); err != nil {
+		return err
+	}
+	return d.DeferResize(pod, d.cpuShortfall(pod))
+}
+
+func (n *Node) cpuShortfall(pod string) string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	var requested, used int64
+	for _, p := range n.runningPods() {
+		if p.Key() == pod {
+			requested = p.desired.total().CPURequest
+		} else {
+			used += p.allocated.total().CPURequest
+		}
+	}
+	return ShortfallMessage("cpu", requested, used, int64(n.machine.CPUs-n.machine.ReservedCPUs)*1000)
+}

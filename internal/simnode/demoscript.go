@@ -1,0 +1,62 @@
+package simnode
+
+import (
+	"errors"
+	"strconv"
+	"time"
+)
+
+// DemoRound is how long the demo's script takes before it repeats.
+const DemoRound = time.Minute
+
+// round is the script. While a fine-tuning job runs, the node is too full for the larger resizes.
+func (d *Demo) round() []cue {
+	job := func(round int) string { return "ml/finetune-" + digest("job" + strconv.Itoa(round))[:5] }
+	report := func(round int) string { return "shop/sales-report-" + digest("report" + strconv.Itoa(round))[:5] }
+	// upThenDown gives even rounds twice the usual size, and odd ones the usual size back.
+	upThenDown := func(round int, millicores, bytes int64) Size {
+		factor := int64(2 - round%2)
+		return burstable(factor*millicores, factor*bytes)
+	}
+	const s = time.Second
+	return []cue{
+		{1 * s, func(round int) error { return d.AskResize(demoCheckout, "api", upThenDown(round, 250, 256*MiB)) }},
+		{2 * s, func(int) error { return d.AdmitResize(demoCheckout) }},
+		{4 * s, func(int) error { return d.ApplyResize(demoCheckout) }},
+		{6 * s, func(round int) error {
+			return d.PutPod(demoPod(job(round), pinned("tune", CPURange(20, 23), 16*GiB, 1, demoGPU(4))))
+		}},
+		{8 * s, func(int) error { return d.askTooMuch(demoCatalog, "api", burstable(5000, 512*MiB)) }},
+		{10 * s, func(round int) error {
+			return d.PutPod(demoPod(report(round), Container{Name: "query", Size: burstable(250, GiB)}))
+		}},
+		{12 * s, func(int) error { return d.askTooMuch(demoCart, "api", burstable(4000, 128*MiB)) }},
+		{14 * s, func(round int) error { return d.askTooMuch(report(round), "query", burstable(6000, GiB)) }},
+		{16 * s, func(int) error {
+			return errors.Join(d.AskResize(demoInventory, "db", burstable(250, 512*MiB)), d.AdmitResize(demoInventory))
+		}},
+		{17 * s, func(int) error { return d.FailResize(demoInventory, MemoryInUseMessage("db", GiB, 1180*MiB)) }},
+		{20 * s, func(round int) error {
+			return errors.Join(d.AskResize(demoRecommender, WholePod, upThenDown(round, 500, GiB)), d.AdmitResize(demoRecommender))
+		}},
+		{22 * s, func(int) error { return d.ApplyResize(demoRecommender) }},
+		{24 * s, func(int) error {
+			return errors.Join(d.AskResize(demoCart, "api", burstable(250, 128*MiB)), d.AdmitResize(demoCart))
+		}},
+		{28 * s, func(round int) error { return d.RemovePod(report(round)) }},
+		{32 * s, func(int) error { return d.ApplyResize(demoInventory) }},
+		{36 * s, func(round int) error { return d.FinishPod(job(round)) }},
+		{37 * s, func(int) error { return d.AdmitResize(demoCatalog) }},
+		{39 * s, func(int) error { return d.ApplyResize(demoCatalog) }},
+		{44 * s, func(round int) error { return d.RemovePod(job(round)) }},
+		{48 * s, func(int) error { return d.Resize(demoInventory, "db", burstable(250, GiB)) }},
+		{52 * s, func(int) error { return d.Resize(demoCatalog, "api", burstable(500, 512*MiB)) }},
+		{56 * s, func(round int) error {
+			// The rejected pod's controller tries again now and then, so there is always a recent rejection.
+			if round%5 != 4 {
+				return nil
+			}
+			return d.rejectTrainer()
+		}},
+	}
+}

@@ -1,0 +1,181 @@
+package simnode
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"net"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	podresourcesv1 "k8s.io/kubelet/pkg/apis/podresources/v1"
+	podsv1alpha1 "k8s.io/kubelet/pkg/apis/pods/v1alpha1"
+)
+
+// Method is one of the kubelet's gRPC calls.
+type Method string
+
+// The methods of the pod-resources API and of the Pods API.
+const (
+	List                    Method = "List"
+	GetAllocatableResources Method = "GetAllocatableResources"
+	Get                     Method = "Get"
+	ListPods                Method = "ListPods"
+	WatchPods               Method = "WatchPods"
+)
+
+// Fault runs before a call is answered. An error from it is the answer.
+type Fault func(ctx context.Context) error
+
+// Hang is the Fault of a kubelet that never answers.
+func Hang(ctx context.Context) error {
+	<-ctx.Done()
+	return status.FromContextError(ctx.Err()).Err()
+}
+
+// Throttle is the Fault of a kubelet whose rate limit other clients have used up.
+func Throttle(context.Context) error {
+	return status.Error(codes.ResourceExhausted, "rejected by rate limit")
+}
+
+// FailWith returns the Fault that answers with err.
+func FailWith(err error) Fault { return func(context.Context) error { return err } }
+
+// SetFault puts a fault before later calls of the given methods. Nil takes it away.
+func (n *Node) SetFault(fault Fault, methods ...Method) {
+	n.kubelet.mu.Lock()
+	defer n.kubelet.mu.Unlock()
+	for _, method := range methods {
+		n.kubelet.faults[method] = fault
+	}
+}
+
+// StartKubelet serves both sockets. On a running kubelet, it renames new sockets over the old and then drops the old
+// connections, so that the paths are never missing.
+func (n *Node) StartKubelet() error {
+	k := n.kubelet
+	k.lifecycle.Lock()
+	defer k.lifecycle.Unlock()
+	defer stopAll(k.servers)
+	k.servers = nil
+	return errors.Join(
+		k.serve(k.resourcesSocket, func(s *grpc.Server) { podresourcesv1.RegisterPodResourcesListerServer(s, &k.resources) }),
+		k.serve(k.podsSocket, func(s *grpc.Server) { podsv1alpha1.RegisterPodsServer(s, &podsServer{store: k.pods}) }),
+	)
+}
+
+// CrashKubelet stops serving, and leaves sockets that refuse connections.
+func (n *Node) CrashKubelet() {
+	k := n.kubelet
+	k.lifecycle.Lock()
+	defer k.lifecycle.Unlock()
+	stopAll(k.servers)
+	k.servers = nil
+}
+
+// StopKubelet stops serving, and takes the sockets away.
+func (n *Node) StopKubelet() error {
+	var problems error
+	for _, socket := range []string{n.kubelet.resourcesSocket, n.kubelet.podsSocket} {
+		if err := os.Remove(socket); !errors.Is(err, fs.ErrNotExist) {
+			problems = errors.Join(problems, err)
+		}
+	}
+	n.CrashKubelet()
+	return problems
+}
+
+type kubelet struct {
+	resourcesSocket, podsSocket string
+	resources                   podResourcesServer
+	pods                        *podStore
+
+	lifecycle sync.Mutex
+	servers   []socketServer
+
+	mu     sync.Mutex
+	faults map[Method]Fault
+	calls  map[Method]int
+}
+
+type socketServer struct {
+	server *grpc.Server
+	done   chan struct{}
+}
+
+func newKubelet(resourcesSocket, podsSocket string) *kubelet {
+	return &kubelet{
+		resourcesSocket: resourcesSocket, podsSocket: podsSocket, pods: newPodStore(),
+		faults: map[Method]Fault{}, calls: map[Method]int{},
+	}
+}
+
+func stopAll(servers []socketServer) {
+	for _, s := range servers {
+		s.server.Stop()
+		<-s.done
+	}
+}
+
+func (k *kubelet) serve(socket string, register func(*grpc.Server)) error {
+	if err := os.MkdirAll(filepath.Dir(socket), directoryMode); err != nil {
+		return err
+	}
+	temporary := filepath.Join(filepath.Dir(socket), ".new")
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: temporary})
+	if err != nil {
+		return err
+	}
+	listener.SetUnlinkOnClose(false)
+	if err := os.Rename(temporary, socket); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	s := socketServer{done: make(chan struct{}), server: grpc.NewServer(
+		grpc.WaitForHandlers(true), grpc.UnaryInterceptor(k.interceptUnary), grpc.StreamInterceptor(k.interceptStream),
+	)}
+	register(s.server)
+	k.servers = append(k.servers, s)
+	go func() {
+		defer close(s.done)
+		// Serve ends when the server is stopped, and closes the listener.
+		_ = s.server.Serve(listener)
+	}()
+	return nil
+}
+
+func (k *kubelet) interceptUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	if err := k.admit(ctx, info.FullMethod); err != nil {
+		return nil, err
+	}
+	return handle(ctx, request)
+}
+
+func (k *kubelet) interceptStream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	if err := k.admit(stream.Context(), info.FullMethod); err != nil {
+		return err
+	}
+	return handle(server, stream)
+}
+
+func (k *kubelet) admit(ctx context.Context, fullMethod string) error {
+	method := Method(path.Base(fullMethod))
+	k.mu.Lock()
+	k.calls[method]++
+	fault := k.faults[method]
+	k.mu.Unlock()
+	if fault == nil {
+		return nil
+	}
+	return fault(ctx)
+}
+
+func (k *kubelet) count(method Method) int {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.calls[method]
+}

@@ -1,0 +1,60 @@
+package simnode
+
+import (
+	"context"
+	"errors"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+	podsv1alpha1 "k8s.io/kubelet/pkg/apis/pods/v1alpha1"
+)
+
+type podsServer struct {
+	podsv1alpha1.UnimplementedPodsServer
+	store *podStore
+}
+
+func (s *podsServer) ListPods(context.Context, *podsv1alpha1.ListPodsRequest) (*podsv1alpha1.ListPodsResponse, error) {
+	pods, _ := s.store.list()
+	reply := &podsv1alpha1.ListPodsResponse{}
+	for _, pod := range shuffled(pods) {
+		encoded, err := pod.Marshal()
+		if err != nil {
+			return nil, err
+		}
+		reply.Pods = append(reply.Pods, encoded)
+	}
+	return reply, nil
+}
+
+func (s *podsServer) WatchPods(_ *podsv1alpha1.WatchPodsRequest, stream podsv1alpha1.Pods_WatchPodsServer) error {
+	send := func(event podEvent) error {
+		pod := event.pod
+		if event.kind == watch.Deleted {
+			pod = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID}}
+		}
+		encoded, err := pod.Marshal()
+		if err != nil {
+			return err
+		}
+		kind := podsv1alpha1.EventType(podsv1alpha1.EventType_value[string(event.kind)])
+		return stream.Send(&podsv1alpha1.WatchPodsEvent{Type: kind, Pod: encoded})
+	}
+	pods, version := s.store.list()
+	for _, pod := range shuffled(pods) {
+		if err := send(podEvent{watch.Added, pod}); err != nil {
+			return err
+		}
+	}
+	if err := stream.Send(&podsv1alpha1.WatchPodsEvent{Type: podsv1alpha1.EventType_INITIAL_SYNC_COMPLETE}); err != nil {
+		return err
+	}
+	err := s.store.follow(stream.Context(), version, send)
+	if errors.Is(err, errExpired) {
+		return status.Error(codes.ResourceExhausted, "the watcher fell behind")
+	}
+	return err
+}
