@@ -1,0 +1,125 @@
+package otel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+)
+
+// The SDK allocates the whole queue at start.
+const largestQueue = 1 << 16
+
+// environment is the part of the OTEL_* variables that the SDK leaves to us.
+type environment struct {
+	transport transport
+	sampler   sdktrace.Sampler
+	queueSize int
+}
+
+// readEnvironment also checks the variables that the SDK reads, since it would carry on with a default instead.
+func readEnvironment() (environment, error) {
+	via, err := readTransport()
+	if err != nil || via == transportNone {
+		return environment{transport: transportNone}, err
+	}
+	sampler, samplerErr := readSampler()
+	queueSize, queueErr := variable("OTEL_BSP_MAX_QUEUE_SIZE").number(1, largestQueue)
+	problems := []error{samplerErr, queueErr, checkSDKVariables()}
+	if via != transportConsole {
+		problems = append(problems, checkOTLPVariables(via))
+	}
+	return environment{via, sampler, cmp.Or(queueSize, sdktrace.DefaultMaxQueueSize)}, errors.Join(problems...)
+}
+
+func readTransport() (transport, error) {
+	if disabled, err := variable("OTEL_SDK_DISABLED").oneOf("true", "false"); err != nil || disabled == "true" {
+		return transportNone, err
+	}
+	exporter, err := variable("OTEL_TRACES_EXPORTER").oneOf("otlp", "console", "none")
+	switch {
+	case err != nil, exporter == "none", exporter == "" && !otlpVariable("ENDPOINT").isSet():
+		return transportNone, err
+	case exporter == "console":
+		return transportConsole, nil
+	}
+	protocol := otlpVariable("PROTOCOL")
+	switch via := transport(protocol.value()); via {
+	case "":
+		return transportProtobuf, nil
+	case transportGRPC, transportProtobuf, transportJSON:
+		return via, nil
+	default:
+		return transportNone, protocol.unexpected("grpc, http/protobuf or http/json")
+	}
+}
+
+// readSampler returns a sampler that decides by trace ID alone. No trace here has an outside parent, and children are
+// sent before their root, so that is how a "parentbased_" sampler keeps a trace whole.
+func readSampler() (sdktrace.Sampler, error) {
+	name, err := variable("OTEL_TRACES_SAMPLER").oneOf(
+		"always_on", "always_off", "traceidratio", "parentbased_always_on", "parentbased_always_off", "parentbased_traceidratio")
+	argument := variable("OTEL_TRACES_SAMPLER_ARG")
+	switch name = strings.TrimPrefix(name, "parentbased_"); {
+	case name == "always_off":
+		return sdktrace.NeverSample(), nil
+	case name == "traceidratio" && argument.isSet():
+		if ratio, err := strconv.ParseFloat(argument.value(), 64); err == nil && ratio >= 0 && ratio <= 1 {
+			return sdktrace.TraceIDRatioBased(ratio), nil
+		}
+		return nil, argument.unexpected("a number from 0 to 1")
+	default:
+		return sdktrace.AlwaysSample(), err
+	}
+}
+
+// variable is the name of an environment variable. An empty one counts as unset.
+type variable string
+
+// otlpVariable returns the traces' own variant of an OTLP setting if that is set, else the general one.
+func otlpVariable(setting string) variable {
+	variants := otlpVariants(setting)
+	if variants[1].isSet() {
+		return variants[1]
+	}
+	return variants[0]
+}
+
+func otlpVariants(setting string) [2]variable {
+	return [2]variable{variable("OTEL_EXPORTER_OTLP_" + setting), variable("OTEL_EXPORTER_OTLP_TRACES_" + setting)}
+}
+
+func (v variable) value() string { return strings.TrimSpace(os.Getenv(string(v))) }
+
+func (v variable) isSet() bool { return v.value() != "" }
+
+// unexpected quotes the value, so it is not for a variable that can hold a secret.
+func (v variable) unexpected(wanted string) error {
+	return fmt.Errorf("%s is %.64q; set it to %s", v, os.Getenv(string(v)), wanted)
+}
+
+func (v variable) oneOf(choices ...string) (string, error) {
+	value := strings.ToLower(v.value())
+	if value != "" && !slices.Contains(choices, value) {
+		last := len(choices) - 1
+		return "", v.unexpected(strings.Join(choices[:last], ", ") + " or " + choices[last])
+	}
+	return value, nil
+}
+
+// number returns 0 for an unset variable.
+func (v variable) number(least, most int) (int, error) {
+	if !v.isSet() {
+		return 0, nil
+	}
+	n, err := strconv.Atoi(v.value())
+	if err != nil || n < least || n > most {
+		return 0, v.unexpected(fmt.Sprintf("a whole number from %d to %d", least, most))
+	}
+	return n, nil
+}

@@ -1,0 +1,166 @@
+package otel
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	semconv "go.opentelemetry.io/otel/semconv/v1.45.0"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// span describes something that is already over.
+type span struct {
+	name             string
+	id, parent, link ids
+	start, end       time.Time
+	attributes       []attribute.KeyValue
+	events           []spanEvent
+	// failure, if set, describes an Error status.
+	failure string
+}
+
+type spanEvent struct {
+	name       string
+	at         time.Time
+	attributes []attribute.KeyValue
+}
+
+func (s span) record(tracer trace.Tracer) {
+	ctx := withIDs(context.Background(), s.id)
+	if s.parent.isValid() {
+		ctx = trace.ContextWithSpanContext(ctx, s.parent.spanContext())
+	}
+	// The SDK reads a zero time as now, which would be after the end.
+	if s.start.IsZero() {
+		s.start = s.end
+	}
+	_, recorded := tracer.Start(ctx, s.name, trace.WithTimestamp(s.start), trace.WithAttributes(s.attributes...))
+	if s.link.isValid() {
+		recorded.AddLink(trace.Link{SpanContext: s.link.spanContext()})
+	}
+	for _, event := range s.events {
+		recorded.AddEvent(event.name, trace.WithTimestamp(event.at), trace.WithAttributes(event.attributes...))
+	}
+	if s.failure != "" {
+		recorded.SetStatus(codes.Error, clip(s.failure))
+	}
+	recorded.End(trace.WithTimestamp(s.end))
+}
+
+func spansOf(event snapshot.Event) []span {
+	switch e := event.(type) {
+	case snapshot.ResizeStateEnded:
+		return []span{stateSpan(e)}
+	case snapshot.ResizeStuck:
+		return []span{stuckSpan(e)}
+	case snapshot.ResizeClosed:
+		return []span{resizeSpan(e)}
+	case snapshot.Assigned:
+		return []span{{
+			name: "allocation.assign", id: parseIDs(e.Span).orRandom(), start: e.At, end: e.At,
+			attributes: slices.Concat(holderAttributes(e.Pod, e.Container), holdingAttributes(e.Holding, e.NUMA)),
+		}}
+	case snapshot.Released:
+		return []span{{
+			name: "allocation.release", id: randomIDs(), link: parseIDs(e.Assign), start: e.Since, end: e.At,
+			attributes: slices.Concat(holderAttributes(e.Pod, e.Container), holdingAttributes(e.Holding, e.NUMA)),
+		}}
+	case snapshot.HealthChanged:
+		return pollSpans(e)
+	default:
+		return nil
+	}
+}
+
+func resizeSpan(e snapshot.ResizeClosed) span {
+	s := span{
+		name: "resize", id: parseIDs(e.Resize.Trace).orRandom(), start: e.Resize.Start, end: e.End,
+		attributes: append(holderAttributes(e.Pod, ""),
+			attribute.String("podresources.resize.outcome", string(e.Outcome)),
+			attribute.Bool("podresources.resize.stuck", e.Resize.Stuck),
+			changesAttribute(e.Resize.Changes),
+		),
+	}
+	for _, change := range e.Resize.Changes[:min(len(e.Resize.Changes), maxSizeEvents)] {
+		s.events = append(s.events, spanEvent{"resize.size", e.Resize.Start, sizeAttributes(change)})
+	}
+	for _, at := range e.SpecChanges {
+		s.events = append(s.events, spanEvent{name: "resize.spec_changed", at: at})
+	}
+	return s
+}
+
+func stateSpan(e snapshot.ResizeStateEnded) span {
+	root, name := parseIDs(e.Trace).orRandom(), "resize."+string(e.State.Name)
+	s := span{
+		name: name, id: root.child(name, e.State.Since, e.End), parent: root, start: e.State.Since, end: e.End,
+		attributes: slices.Concat(holderAttributes(e.Pod, ""), stateAttributes(e.State)),
+	}
+	if e.State.Name == snapshot.Error {
+		s.failure = "the kubelet could not apply the resize"
+	}
+	return s
+}
+
+func stuckSpan(e snapshot.ResizeStuck) span {
+	const name = "resize.stuck"
+	root := parseIDs(e.Resize.Trace).orRandom()
+	s := span{
+		// No time goes into the ID: a restarted exporter finds the resize stuck again, at another moment.
+		name: name, id: root.child(name), parent: root, start: e.Resize.Start, end: e.At,
+		attributes: append(holderAttributes(e.Pod, ""), changesAttribute(e.Resize.Changes)),
+		failure:    "the resize is stuck",
+	}
+	if len(e.Resize.States) == 0 {
+		return s
+	}
+	// Of two states, the one with a cause explains the wait.
+	explaining := max(0, slices.IndexFunc(e.Resize.States, func(state snapshot.ResizeState) bool { return state.Cause != "" }))
+	s.attributes = append(s.attributes, stateAttributes(e.Resize.States[explaining])...)
+	var names []string
+	for _, state := range e.Resize.States {
+		names = append(names, string(state.Name))
+	}
+	s.failure += ": " + strings.Join(names, " and ")
+	return s
+}
+
+func pollSpans(e snapshot.HealthChanged) []span {
+	root := span{name: "poll", id: randomIDs(), start: e.Start, end: e.End}
+	var spans []span
+	var changed, down []string
+	for _, read := range e.Reads {
+		source := string(read.Source.Name)
+		child := span{
+			name: "poll." + source, id: root.id.child(source), parent: root.id, start: read.Start, end: read.End,
+			attributes: []attribute.KeyValue{
+				attribute.String("podresources.source.name", source),
+				attribute.String("podresources.source.target", clip(read.Source.Target)),
+				attribute.Bool("podresources.source.up", read.Source.Up),
+				attribute.Bool("podresources.source.changed", read.Changed),
+			},
+		}
+		if failure := read.Source.Failure; failure != nil {
+			child.failure = failure.Message
+			child.attributes = append(child.attributes,
+				semconv.ErrorTypeKey.String(string(failure.Reason)),
+				attribute.String("podresources.source.remedy", clip(failure.Remedy)))
+			down = append(down, source)
+		}
+		if read.Changed {
+			changed = append(changed, source)
+		}
+		spans = append(spans, child)
+	}
+	root.attributes = []attribute.KeyValue{attribute.StringSlice("podresources.poll.changed", changed)}
+	if len(down) > 0 {
+		root.failure = "down: " + strings.Join(down, ", ")
+	}
+	return append(spans, root)
+}
