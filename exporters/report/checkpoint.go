@@ -1,0 +1,99 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Checkpoint writes a state file's condition and, if it can be believed, its contents.
+func Checkpoint(w io.Writer, contents snapshot.CheckpointContents, options Options) error {
+	advice := explainCheckpoint(contents.Checkpoint)
+	if options.JSON {
+		if contents.Pods == nil && isReadable(contents.State) {
+			contents.Pods = []snapshot.CheckpointEntry{}
+		}
+		return writeJSON(w, struct {
+			snapshot.CheckpointContents
+			Explanation explanation `json:"explanation,omitzero"`
+		}{contents, advice})
+	}
+
+	s := newScreen(w, options)
+	var layout cell
+	if contents.Layout != "" {
+		layout = faint(" (layout: " + contents.Layout + ")")
+	}
+	s.line(cell{contents.File, toneStrong}, plain(": "), checkpointStateCell(contents.State), layout)
+	s.explain(indent, advice)
+	if !isReadable(contents.State) {
+		return s.close()
+	}
+
+	if contents.Policy != "" {
+		s.say("Policy: " + clip(contents.Policy, maxNameRunes))
+	}
+	if contents.SharedPool != nil {
+		s.say("Shared pool: " + cpusText(*contents.SharedPool))
+	}
+	if len(contents.PinnedByNode) > 0 {
+		s.heading("Held by pods")
+		pinned := newTable("NUMA", "Resource", "Held")
+		for _, block := range contents.PinnedByNode {
+			pinned.add(plain(block.NUMA.String()), plain(block.Resource), plain(bytesText(block.Bytes)))
+		}
+		s.table(pinned)
+	}
+	s.heading(counted(len(contents.Pods), "pod"))
+	if len(contents.Pods) > 0 {
+		s.table(entriesTable(contents.Pods))
+		s.note("A state file can keep pods that have gone.")
+	}
+	return s.close()
+}
+
+func isReadable(state snapshot.CheckpointState) bool {
+	return state == snapshot.CheckpointOK || state == snapshot.CheckpointUnverified
+}
+
+func entriesTable(pods []snapshot.CheckpointEntry) *table {
+	t := newTable("Pod UID", "Pod", "Resize", "Container", "CPU req", "CPU limit", "Mem req", "Mem limit", "CPUs", "Pinned memory")
+	for _, pod := range pods {
+		// Each layout holds only some of the fields, and the others get no column.
+		var rows [][]cell
+		if slices.ContainsFunc(pod.Size[:], snapshot.Amount.IsSet) || !pod.CPUs.IsEmpty() || len(pod.Memory) > 0 {
+			rows = append(rows, entryRow(wholePod, pod))
+		}
+		for _, container := range pod.Containers {
+			rows = append(rows, entryRow(container.Name, container))
+		}
+		for _, volume := range pod.Volumes {
+			rows = append(rows, entryRow("volume "+volume.Name, volume))
+		}
+		var name string
+		if pod.Name != "" {
+			name = snapshot.PodRef{Namespace: pod.Namespace, Name: pod.Name}.String()
+		}
+		t.addGroup([]cell{plain(cmp.Or(pod.UID, unknownText)), plain(name), {pod.ResizeStatus, toneWarn}}, rows)
+	}
+	return t
+}
+
+func entryRow(label string, entry snapshot.CheckpointEntry) []cell {
+	row := []cell{plain(label)}
+	for _, field := range snapshot.Fields() {
+		switch amount := entry.Size[field]; {
+		case amount.IsSet():
+			row = append(row, plain(amountText(field, amount)))
+		case amount == snapshot.Unset:
+			row = append(row, faint(unsetText))
+		default:
+			row = append(row, cell{})
+		}
+	}
+	return append(row, plain(entry.CPUs.String()), plain(firstOf(entry.Memory, maxIDsOfHolder, func(block snapshot.MemoryBlock) string {
+		return block.Resource + " " + bytesText(block.Bytes) + " on " + nodeName(block.NUMA)
+	})))
+}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// writeJSON also escapes the control and bidi characters that JSON allows, since it is often read in a terminal.
+func writeJSON(w io.Writer, document any) error {
+	encoder := json.NewEncoder(escapingWriter{w, jsonEscape})
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return nil
+}
+
+type podDocument struct {
+	Node         string                 `json:"node"`
+	TakenAt      time.Time              `json:"takenAt"`
+	Pod          snapshot.Pod           `json:"pod"`
+	Differences  []difference           `json:"differences"`
+	Explanations []explanation          `json:"explanations"`
+	Findings     []finding              `json:"findings"`
+	NUMA         []snapshot.NUMAAccount `json:"numa,omitempty"`
+	FreeCores    []snapshot.FreeCores   `json:"freeCores,omitempty"`
+	IDsOmitted   int                    `json:"idsOmitted,omitempty"`
+}
+
+func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []finding) podDocument {
+	var limit idLimit
+	limited := limit.pod(*pod)
+	return podDocument{
+		Node: snap.Node, TakenAt: snap.TakenAt, Pod: limited, Findings: findings, IDsOmitted: limit.omitted,
+		Differences: []difference{}, Explanations: []explanation{},
+	}
+}
+
+// A command run through kubectl exec shares the exporter's memory limit, and the encoder holds the whole document.
+const maxIDsInJSON = 1024
+
+// idLimit copies values with their lists of devices cut short, and counts what it leaves out.
+type idLimit struct{ omitted int }
+
+func cut[T any](limit *idLimit, items []T) []T {
+	kept := min(len(items), maxIDsInJSON)
+	limit.omitted += len(items) - kept
+	return items[:kept]
+}
+
+func (l *idLimit) holding(h snapshot.Holding) snapshot.Holding {
+	h.DRA, h.Devices = cut(l, h.DRA), slices.Clone(h.Devices)
+	for i := range h.Devices {
+		h.Devices[i].Devices = cut(l, h.Devices[i].Devices)
+	}
+	return h
+}
+
+func (l *idLimit) pod(pod snapshot.Pod) snapshot.Pod {
+	pod.Containers = slices.Clone(pod.Containers)
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		c.Holding, c.Unavailable = l.holding(c.Holding), cut(l, c.Unavailable)
+	}
+	return pod
+}
+
+func (l *idLimit) state(whole *snapshot.State) *snapshot.State {
+	state := *whole
+	state.Pods, state.Conflicts = make([]snapshot.Pod, len(whole.Pods)), slices.Clone(whole.Conflicts)
+	for i, pod := range whole.Pods {
+		state.Pods[i] = l.pod(pod)
+	}
+	for i := range state.Conflicts {
+		state.Conflicts[i].IDs = cut(l, state.Conflicts[i].IDs)
+	}
+	if whole.Allocatable != nil {
+		state.Allocatable = new(l.holding(*whole.Allocatable))
+	}
+	return &state
+}

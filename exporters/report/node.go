@@ -1,0 +1,68 @@
+package report
+
+import (
+	"io"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Node writes the node's resizes, findings, holders, CPU map and free resources.
+func Node(w io.Writer, snap *snapshot.Snapshot, options Options) error {
+	snap = withState(snap)
+	findings := findingsOf(snap)
+	if options.JSON {
+		var limit idLimit
+		limited := *snap
+		limited.State = limit.state(snap.State)
+		return writeJSON(w, struct {
+			*snapshot.Snapshot
+			Findings   []finding `json:"findings"`
+			IDsOmitted int       `json:"idsOmitted,omitempty"`
+		}{&limited, findings, limit.omitted})
+	}
+
+	s := newScreen(w, options)
+	s.line(cell{"Node " + snap.Node, toneStrong}, plain(": "+censusText(snap)+", "), tally(findings))
+
+	s.heading("Resizes")
+	resizes := resizesTable(snap)
+	s.tableOr(resizes, noResizesText(snap))
+	if len(resizes.Rows) > 0 {
+		s.note("For the cause and the next step, run: inspect NAMESPACE/POD")
+	}
+
+	holders := keyedHolders(snap)
+	s.heading("Holders")
+	s.tableOr(holdersTable(snap, holders), noHoldersText(snap))
+	s.note(misalignedText(holders))
+
+	s.heading("CPUs by core")
+	if len(snap.CPUs) == 0 {
+		s.say(noTopologyText)
+	} else {
+		s.cpuMap(mapCPUs(snap, holders))
+	}
+	s.say(sharedPoolText(snap))
+
+	s.heading("Free, of allocatable")
+	s.tableOr(freeTable(snap), noAccountsText(snap))
+
+	if len(snap.Rejected) > 0 {
+		s.heading("Rejected pods")
+		s.table(rejectedTable(snap))
+	}
+	s.findings("Findings besides resizes", besidesResizes(findings), snap.TakenAt)
+	return s.close()
+}
+
+// censusText counts no pods or resizes that could not be seen.
+func censusText(snap *snapshot.Snapshot) string {
+	text := "pods unknown"
+	if knowsPods(snap) || len(snap.Pods) > 0 {
+		text = counted(len(snap.Pods), "pod")
+	}
+	if resizes := len(resizingPods(snap)); resizes > 0 || knowsPodStatus(snap) {
+		text += ", " + counted(resizes, "open resize")
+	}
+	return text
+}

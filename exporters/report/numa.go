@@ -1,0 +1,139 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+const (
+	wholeCores = "whole cores"
+	// notThereText is for a resource that a NUMA node does not have, as against one that is used up.
+	notThereText = "-"
+)
+
+func nodeName(numa snapshot.IDSet) string {
+	if numa.IsEmpty() {
+		return "No NUMA"
+	}
+	return "NUMA " + numa.String()
+}
+
+// compareNodes puts single nodes first, then groups of them, then no node at all.
+func compareNodes(a, b snapshot.IDSet) int {
+	if a.IsEmpty() || b.IsEmpty() {
+		return cmp.Compare(b.Size(), a.Size())
+	}
+	return cmp.Or(cmp.Compare(a.Size(), b.Size()), slices.Compare(a.List(), b.List()))
+}
+
+// nodeColumns lists every NUMA node with a CPU, and each other set of nodes that has an account.
+func nodeColumns(cpus []snapshot.CPU, accounts []snapshot.NUMAAccount) (columns []snapshot.IDSet) {
+	add := func(numa snapshot.IDSet) {
+		if !slices.ContainsFunc(columns, func(column snapshot.IDSet) bool { return column.Equals(numa.CPUSet) }) {
+			columns = append(columns, numa)
+		}
+	}
+	for _, cpu := range cpus {
+		if !cpu.NUMA.IsEmpty() {
+			add(cpu.NUMA)
+		}
+	}
+	for _, account := range accounts {
+		add(account.NUMA)
+	}
+	slices.SortFunc(columns, compareNodes)
+	return columns
+}
+
+func nodeNames(columns []snapshot.IDSet) (names []string) {
+	for _, column := range columns {
+		names = append(names, nodeName(column))
+	}
+	return names
+}
+
+func findAccount(accounts []snapshot.NUMAAccount, resourceName string, numa snapshot.IDSet) *snapshot.NUMAAccount {
+	for i := range accounts {
+		if accounts[i].Resource == resourceName && accounts[i].NUMA.Equals(numa.CPUSet) {
+			return &accounts[i]
+		}
+	}
+	return nil
+}
+
+func figureText(resourceName string, figure *int64) string {
+	if figure == nil {
+		return unknownText
+	}
+	return countText(resourceName, *figure)
+}
+
+func freeCoreCells(snap *snapshot.Snapshot, columns []snapshot.IDSet) []cell {
+	cells := make([]cell, len(columns))
+	for i, column := range columns {
+		cells[i] = faint(notThereText)
+		for _, free := range snap.FreeCores {
+			if free.NUMA.Equals(column.CPUSet) {
+				cells[i] = plain(strconv.Itoa(free.Cores))
+			}
+		}
+	}
+	return cells
+}
+
+// resourceRank orders resources as a holder's rows are: CPUs, memory, huge pages, devices.
+func resourceRank(name string) int {
+	switch {
+	case name == snapshot.ResourceCPU:
+		return 0
+	case name == snapshot.ResourceMemory:
+		return 1
+	case isInBytes(name):
+		return 2
+	default:
+		return 3
+	}
+}
+
+func compareResources(a, b string) int {
+	return cmp.Or(cmp.Compare(resourceRank(a), resourceRank(b)), cmp.Compare(a, b))
+}
+
+// freeTable says how much of each resource is free, of what is allocatable, on each NUMA node.
+func freeTable(snap *snapshot.Snapshot) *table {
+	var resources []string
+	for _, account := range snap.NUMA {
+		resources = append(resources, account.Resource)
+	}
+	slices.SortFunc(resources, compareResources)
+	columns := nodeColumns(snap.CPUs, snap.NUMA)
+	t := newTable(append([]string{"Resource"}, nodeNames(columns)...)...)
+	for _, name := range slices.Compact(resources) {
+		row := []cell{plain(clip(name, maxNameRunes))}
+		for _, column := range columns {
+			c := faint(notThereText)
+			if account := findAccount(snap.NUMA, name, column); account != nil {
+				c = plain(figureText(name, account.Free) + " of " + figureText(name, account.Allocatable))
+			}
+			row = append(row, c)
+		}
+		t.add(row...)
+		if name == snapshot.ResourceCPU && len(snap.FreeCores) > 0 {
+			t.addGroup([]cell{plain(wholeCores)}, [][]cell{freeCoreCells(snap, columns)})
+		}
+	}
+	return t
+}
+
+func noAccountsText(snap *snapshot.Snapshot) string {
+	if snap.Allocatable == nil {
+		return "Unknown: the kubelet has not said what it can hand out."
+	}
+	if snap.Allocatable.IsZero() {
+		return "The kubelet has no devices, exclusive CPUs or pinned memory to hand out."
+	}
+	return "Unknown: what the kubelet hands out could not be placed on NUMA nodes."
+}

@@ -1,0 +1,46 @@
+// Package report words a snapshot for people: as text for a terminal, as JSON for their scripts, and as a web page.
+package report
+
+import "github.com/podresources/podresources-exporter/collector/snapshot"
+
+// Options chooses a report's form.
+type Options struct {
+	JSON bool
+	// Color adds ANSI colours to text. No meaning rests on them.
+	Color bool
+}
+
+// withState lets every report read the state without asking whether there is one.
+func withState(snap *snapshot.Snapshot) *snapshot.Snapshot {
+	if snap.State != nil {
+		return snap
+	}
+	filled := *snap
+	filled.State = &snapshot.State{}
+	return &filled
+}
+
+// source returns the zero Source, which is not up, for one that is not configured.
+func source(snap *snapshot.Snapshot, name snapshot.SourceName) snapshot.Source {
+	for _, s := range snap.Sources {
+		if s.Name == name {
+			return s
+		}
+	}
+	return snapshot.Source{}
+}
+
+func knowsHolders(snap *snapshot.Snapshot) bool { return source(snap, snapshot.SourcePodResources).Up }
+
+func knowsPods(snap *snapshot.Snapshot) bool {
+	return knowsHolders(snap) || source(snap, snapshot.SourcePods).Up
+}
+
+func knowsPodStatus(snap *snapshot.Snapshot) bool {
+	for i := range snap.Pods {
+		if snap.Pods[i].Status != nil {
+			return source(snap, snapshot.SourcePods).Up
+		}
+	}
+	return len(snap.Pods) == 0 && source(snap, snapshot.SourcePods).Up
+}

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+const maxChangeLines = 8
+
+// resizingPods lists the pods with an open resize, oldest resize first.
+func resizingPods(snap *snapshot.Snapshot) (pods []*snapshot.Pod) {
+	for i := range snap.Pods {
+		if snap.Pods[i].Resize != nil {
+			pods = append(pods, &snap.Pods[i])
+		}
+	}
+	slices.SortStableFunc(pods, func(a, b *snapshot.Pod) int { return a.Resize.Start.Compare(b.Resize.Start) })
+	return pods
+}
+
+func noResizesText(snap *snapshot.Snapshot) string {
+	if knowsPodStatus(snap) {
+		return "None open."
+	}
+	return "None seen, but pod status is not available, and most resizes show only there."
+}
+
+// stateCells has one cell for each of explainResize's explanations.
+func stateCells(resize *snapshot.Resize) (cells []cell) {
+	if len(resize.States) == 0 {
+		return []cell{plain("settling")}
+	}
+	for _, state := range resize.States {
+		c := plain(settingText(string(state.Name)))
+		if state.Cause != "" && state.Cause != snapshot.CauseUnknown && state.Cause != snapshot.CauseOther {
+			c.Text += ": " + settingText(string(state.Cause))
+		}
+		switch {
+		case state.Name == snapshot.Infeasible || state.Name == snapshot.Error:
+			c.Tone = toneBad
+		case state.Name == snapshot.Deferred || resize.Stuck:
+			c.Tone = toneWarn
+		}
+		cells = append(cells, c)
+	}
+	return cells
+}
+
+func openFor(resize *snapshot.Resize, snap *snapshot.Snapshot) cell {
+	if resize.Stuck {
+		return cell{age(resize.Start, snap.TakenAt) + ", stuck", toneWarn}
+	}
+	return plain(age(resize.Start, snap.TakenAt))
+}
+
+// changeLines has a line for each container and resource, such as "app: cpu request 400m → 5, limit 800m → 5".
+func changeLines(changes []snapshot.SizeChange) (lines []string) {
+	for _, change := range changes {
+		subject := cmp.Or(change.Container, wholePod)
+		if change.Volume != "" {
+			subject = "volume " + change.Volume
+		}
+		for _, resourceName := range [...]string{snapshot.ResourceCPU, snapshot.ResourceMemory} {
+			var steps []string
+			for _, field := range snapshot.Fields() {
+				if from, to := change.Old[field], change.New[field]; field.Resource() == resourceName && from != to && to != snapshot.Unknown {
+					kind := strings.TrimPrefix(field.String(), resourceName+"_")
+					steps = append(steps, fmt.Sprintf("%s %s → %s", kind, amountText(field, from), amountText(field, to)))
+				}
+			}
+			if len(steps) > 0 {
+				lines = append(lines, fmt.Sprintf("%s: %s %s", subject, resourceName, strings.Join(steps, ", ")))
+			}
+		}
+	}
+	if rest := len(lines) - maxChangeLines; rest > 1 {
+		return append(lines[:maxChangeLines], fmt.Sprintf("and %d more", rest))
+	}
+	return lines
+}
+
+func resizesTable(snap *snapshot.Snapshot) *table {
+	t := newTable("Pod", "Open for", "State", "Change")
+	for _, pod := range resizingPods(snap) {
+		states, changes := stateCells(pod.Resize), changeLines(pod.Resize.Changes)
+		rows := make([][]cell, max(len(states), len(changes)))
+		for i := range rows {
+			rows[i] = make([]cell, 2)
+			if i < len(states) {
+				rows[i][0] = states[i]
+			}
+			if i < len(changes) {
+				rows[i][1] = plain(changes[i])
+			}
+		}
+		t.addGroup([]cell{plain(pod.String()), openFor(pod.Resize, snap)}, rows)
+	}
+	return t
+}
