@@ -1,0 +1,75 @@
+// Package harness runs the real binary, and the servers around it, for tests.
+package harness
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/podresources/podresources-exporter/test/harness/repo"
+)
+
+// BinaryVariable names the environment variable that can give a binary to test, in place of a fresh build.
+const BinaryVariable = "PODRESOURCES_TEST_BINARY"
+
+// Main is for TestMain. It builds the binary once for all of a package's tests, runs them and returns the exit code.
+func Main(m *testing.M) int {
+	if os.Getenv(BinaryVariable) != "" {
+		return m.Run()
+	}
+	dir, err := os.MkdirTemp("", "podresources-test-")
+	if err == nil {
+		defer func() { _ = os.RemoveAll(dir) }()
+		var binary string
+		if binary, err = Build(context.Background(), dir); err == nil {
+			err = os.Setenv(BinaryVariable, binary)
+		}
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return m.Run()
+}
+
+// Binary returns the path of the exporter. Without Main or a prebuilt binary, each call builds it.
+func Binary(t testing.TB) string {
+	t.Helper()
+	dependOnSources(t)
+	if binary := os.Getenv(BinaryVariable); binary != "" {
+		return binary
+	}
+	binary, err := Build(t.Context(), t.TempDir())
+	Must(t, err)
+	return binary
+}
+
+// Build compiles the exporter into dir, without cgo as it is released.
+func Build(ctx context.Context, dir string) (binary string, err error) {
+	root, err := repo.Root()
+	if err != nil {
+		return "", err
+	}
+	binary = filepath.Join(dir, "podresources-exporter")
+	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/podresources-exporter")
+	build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building the exporter: %w\n%s", err, output)
+	}
+	return binary, nil
+}
+
+// dependOnSources opens the binary's source directories, so that "go test" does not reuse a result from before a
+// change to code that the test runs but does not import.
+func dependOnSources(t testing.TB) {
+	t.Helper()
+	root, err := repo.Root()
+	Must(t, err)
+	for _, dir := range []string{"cmd", "collector", "exporters", "internal"} {
+		Must(t, filepath.WalkDir(filepath.Join(root, dir), func(_ string, _ fs.DirEntry, err error) error { return err }))
+	}
+}
