@@ -1,6 +1,9 @@
 package snapshot
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Holding is what the kubelet has set aside for a container or a pod, or can set aside at all.
 type Holding struct {
@@ -16,6 +19,16 @@ func (h Holding) IsZero() bool {
 	return len(h.Devices) == 0 && len(h.DRA) == 0 && h.CPUs.IsEmpty() && len(h.Memory) == 0
 }
 
+// DevicesOf returns the devices of one resource, by ID.
+func (h Holding) DevicesOf(resource string) []Device {
+	for _, group := range h.Devices {
+		if group.Resource == resource {
+			return group.Devices
+		}
+	}
+	return nil
+}
+
 // DeviceGroup is the devices of one device plugin resource, by ID.
 type DeviceGroup struct {
 	Resource string   `json:"resource"`
@@ -28,6 +41,9 @@ type Device struct {
 	// NUMA is empty where the plugin gives no topology.
 	NUMA IDSet `json:"numaNodes,omitzero"`
 }
+
+// Compare orders devices by ID.
+func (d Device) Compare(other Device) int { return cmp.Compare(d.ID, other.ID) }
 
 // ParentID returns the ID of the physical device that d is a slice of, else d's own.
 func (d Device) ParentID() string {
@@ -58,6 +74,11 @@ type MemoryBlock struct {
 	Resource string `json:"resource"`
 	Bytes    int64  `json:"bytes"`
 	NUMA     IDSet  `json:"numaNodes,omitzero"`
+}
+
+// Compare orders blocks by resource and then NUMA nodes, which together identify one.
+func (b MemoryBlock) Compare(other MemoryBlock) int {
+	return cmp.Or(cmp.Compare(b.Resource, other.Resource), b.NUMA.Compare(other.NUMA))
 }
 
 // UnavailableDevice is a held device that the kubelet no longer lists as allocatable.

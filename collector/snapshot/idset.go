@@ -3,6 +3,7 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,9 @@ func ParseIDSet(text string) (IDSet, error) {
 	}
 	return IDSet{set}, nil
 }
+
+// Compare orders sets by their numbers, lowest first.
+func (s IDSet) Compare(other IDSet) int { return slices.Compare(s.List(), other.List()) }
 
 // IsZero lets JSON leave an empty set out.
 func (s IDSet) IsZero() bool { return s.IsEmpty() }

@@ -1,6 +1,9 @@
 package snapshot
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // PodRef identifies a pod.
 type PodRef struct {
@@ -12,6 +15,11 @@ type PodRef struct {
 
 // String returns "namespace/name".
 func (r PodRef) String() string { return r.Namespace + "/" + r.Name }
+
+// Compare orders pods by namespace, name and UID.
+func (r PodRef) Compare(other PodRef) int {
+	return cmp.Or(cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name), cmp.Compare(r.UID, other.UID))
+}
 
 // Pod is one pod, joined from every source.
 type Pod struct {
@@ -65,6 +73,8 @@ type Container struct {
 	Name string `json:"name"`
 	// Init is set for an ordinary init container, and not for a sidecar.
 	Init bool `json:"init,omitempty"`
+	// Running is false where no source gives pod status.
+	Running bool `json:"running,omitempty"`
 	// RuntimeID is set while the container runs.
 	RuntimeID string `json:"runtimeId,omitempty"`
 	Sizes     Sizes  `json:"sizes,omitzero"`

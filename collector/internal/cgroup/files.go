@@ -1,0 +1,106 @@
+package cgroup
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/podresources/podresources-exporter/collector/internal/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// maxFileSize fits the longest list of CPUs.
+const maxFileSize = 32 << 10
+
+// directory is the files that hold one cgroup's settings.
+type directory struct{ quota, period, memory, cpus string }
+
+func (l *layout) directory(path string) directory {
+	if l.unified {
+		return directory{
+			quota:  filepath.Join(l.cpu, path, "cpu.max"),
+			memory: filepath.Join(l.memory, path, "memory.max"),
+			cpus:   filepath.Join(l.cpuset, path, "cpuset.cpus.effective"),
+		}
+	}
+	return directory{
+		quota:  filepath.Join(l.cpu, path, "cpu.cfs_quota_us"),
+		period: filepath.Join(l.cpu, path, "cpu.cfs_period_us"),
+		memory: filepath.Join(l.memory, path, "memory.limit_in_bytes"),
+		cpus:   filepath.Join(l.cpuset, path, "cpuset.effective_cpus"),
+	}
+}
+
+// fileReader reads many small files with three system calls each, where os.ReadFile makes nine.
+type fileReader struct {
+	buffer []byte
+	// failure is the first of this poll. A cgroup that has gone is none.
+	failure *snapshot.Failure
+	// sets shares one value among the containers of a pool.
+	sets map[string]snapshot.IDSet
+}
+
+// read returns a file's text, which is good until the next read, or nil.
+func (r *fileReader) read(path string) []byte {
+	var size int
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	if err == nil {
+		size, err = unix.Read(fd, r.buffer)
+		_ = unix.Close(fd)
+	}
+	if size == len(r.buffer) {
+		err = input.TooLargeError{Limit: maxFileSize}
+	}
+	if err != nil {
+		r.fail(path, err)
+		return nil
+	}
+	return bytes.TrimSpace(r.buffer[:size])
+}
+
+func (r *fileReader) fail(path string, err error) {
+	if r.failure == nil && err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENODEV) {
+		r.failure = input.PathFailure(path, input.CgroupfsFlag, err)
+	}
+}
+
+func (r *fileReader) limits(dir *directory) (limits snapshot.Size) {
+	var err error
+	if text := r.read(dir.memory); text != nil {
+		limits[snapshot.MemoryLimit], err = parseMemoryLimit(text)
+		r.fail(dir.memory, err)
+	}
+	quota := r.read(dir.quota)
+	if quota == nil {
+		return limits
+	}
+	if dir.period == "" {
+		limits[snapshot.CPULimit], err = parseCPUMax(quota)
+	} else if quota, period := bytes.Clone(quota), r.read(dir.period); period != nil {
+		limits[snapshot.CPULimit], err = parseCPULimit(quota, period)
+	}
+	r.fail(dir.quota, err)
+	return limits
+}
+
+// cpus returns a cgroup's CPUs and their text. It parses nothing while that text is still lastText.
+func (r *fileReader) cpus(dir *directory, lastText string, last snapshot.IDSet) (string, snapshot.IDSet) {
+	raw := r.read(dir.cpus)
+	if string(raw) == lastText {
+		return lastText, last
+	}
+	text := string(raw)
+	set, seen := r.sets[text]
+	if !seen {
+		var err error
+		if set, err = snapshot.ParseIDSet(text); err != nil {
+			r.fail(dir.cpus, err)
+			return "", snapshot.IDSet{}
+		}
+		r.sets[text] = set
+	}
+	return text, set
+}

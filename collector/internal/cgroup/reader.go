@@ -1,0 +1,175 @@
+// Package cgroup reads the limits and CPUs that the kernel enforces on pods and containers.
+package cgroup
+
+import (
+	"errors"
+	"path/filepath"
+
+	"github.com/podresources/podresources-exporter/collector/internal/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Target is a pod to read, with its running containers.
+type Target struct {
+	NodeUID    string
+	RuntimeIDs []string
+}
+
+// Reading has the cgroups that were found, by pod UID or container ID.
+type Reading struct{ ByID map[string]*snapshot.Cgroup }
+
+// Reader remembers where cgroups are, so that a poll of an unchanged node lists no directory.
+type Reader struct {
+	root   string
+	layout *layout
+	groups map[string]*group
+	files  fileReader
+	poll   int
+	last   *Reading
+}
+
+type group struct {
+	path string
+	// directories has two entries under crun, which puts the processes in a child.
+	directories []directory
+	isContainer bool
+	value       *snapshot.Cgroup
+	cpusText    string
+	lastPoll    int
+}
+
+// NewReader returns a Reader of the cgroup file system mounted at root.
+func NewReader(root string) *Reader {
+	return &Reader{root: root, groups: map[string]*group{}, files: fileReader{buffer: make([]byte, maxFileSize+1), sets: map[string]snapshot.IDSet{}}}
+}
+
+// Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data.
+func (r *Reader) Read(targets []Target) (*Reading, *snapshot.Failure) {
+	if err := r.locate(targets); err != nil {
+		r.layout = nil
+		return nil, r.failure(err)
+	}
+	r.poll++
+	r.files.failure = nil
+	clear(r.files.sets)
+	changed := r.last == nil
+	for _, target := range targets {
+		changed = r.refresh(target.NodeUID) || changed
+		for _, id := range target.RuntimeIDs {
+			changed = r.refresh(id) || changed
+		}
+	}
+	for id, group := range r.groups {
+		if group.lastPoll != r.poll {
+			delete(r.groups, id)
+			changed = true
+		}
+	}
+	if changed {
+		r.last = &Reading{ByID: make(map[string]*snapshot.Cgroup, len(r.groups))}
+		for id, group := range r.groups {
+			r.last.ByID[id] = group.value
+		}
+	}
+	if len(r.groups) == 0 && r.files.failure == nil && anyRunning(targets) {
+		r.layout = nil
+		return nil, r.failure(errNoPods)
+	}
+	return r.last, r.files.failure
+}
+
+var errNoPods = errors.New("no running pod's cgroup is in it")
+
+func (r *Reader) failure(err error) *snapshot.Failure {
+	failure := input.PathFailure(r.root, input.CgroupfsFlag, err)
+	if errors.Is(err, errNoKubepods) || errors.Is(err, errNoPods) {
+		failure.Reason = snapshot.ReasonAbsent
+		failure.Remedy = "mount the host's /sys/fs/cgroup and set " + input.CgroupfsFlag + " to it, or pass --no-source.cgroups"
+	}
+	return failure
+}
+
+func anyRunning(targets []Target) bool {
+	for _, target := range targets {
+		if len(target.RuntimeIDs) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// locate finds the cgroups that are not known yet.
+func (r *Reader) locate(targets []Target) (err error) {
+	if r.layout == nil {
+		if r.layout, err = findLayout(r.root); err != nil {
+			return err
+		}
+	}
+	var podPaths map[string]string
+	for _, target := range targets {
+		if r.groups[target.NodeUID] == nil {
+			if podPaths == nil {
+				if podPaths, err = r.layout.podPaths(); err != nil {
+					return err
+				}
+			}
+			path, found := podPaths[target.NodeUID]
+			if !found {
+				continue
+			}
+			r.groups[target.NodeUID] = &group{path: path, directories: []directory{r.layout.directory(path)}}
+		}
+		for _, id := range target.RuntimeIDs {
+			if r.groups[id] == nil {
+				r.locateContainer(r.groups[target.NodeUID].path, id)
+			}
+		}
+	}
+	return nil
+}
+
+// locateContainer finds nothing for a container that has just ended, or that runs in a virtual machine.
+func (r *Reader) locateContainer(podPath, id string) {
+	names, _ := subdirectories(filepath.Join(r.layout.memory, podPath))
+	for _, name := range names {
+		if found, isContainer := containerID(name); !isContainer || found != id {
+			continue
+		}
+		path := filepath.Join(podPath, name)
+		r.groups[id] = &group{isContainer: true, directories: []directory{r.layout.directory(path)}}
+		if child := filepath.Join(path, "container"); exists(filepath.Join(r.layout.memory, child)) {
+			r.groups[id].directories = append(r.groups[id].directories, r.layout.directory(child))
+		}
+	}
+}
+
+// refresh reads one cgroup and reports whether it changed.
+func (r *Reader) refresh(id string) bool {
+	group := r.groups[id]
+	if group == nil {
+		return false
+	}
+	var now, before snapshot.Cgroup
+	if group.value != nil {
+		before = *group.value
+	}
+	for i := range group.directories {
+		limits := r.files.limits(&group.directories[i])
+		for _, field := range snapshot.Fields() {
+			now.Limits[field] = tighter(now.Limits[field], limits[field])
+		}
+	}
+	if now.Limits == (snapshot.Size{}) {
+		return false // gone: the sweep drops it
+	}
+	group.lastPoll = r.poll
+	cpusText := ""
+	if group.isContainer {
+		cpusText, now.CPUs = r.files.cpus(&group.directories[len(group.directories)-1], group.cpusText, before.CPUs)
+	}
+	if now.Limits == before.Limits && cpusText == group.cpusText {
+		return false
+	}
+	group.value, group.cpusText = new(now), cpusText
+	return true
+}

@@ -1,0 +1,88 @@
+package checkpoint
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/dump"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+const memoryLayout = "memory manager"
+
+// The checksum covers the names, types and order of these fields, so they must stay the kubelet's.
+type (
+	numaNodes map[int]*numaNode
+	numaNode  struct {
+		NumberOfAssignments int                                  `json:"numberOfAssignments"`
+		MemoryMap           map[corev1.ResourceName]*memoryTable `json:"memoryMap"`
+		Cells               []int                                `json:"cells"`
+	}
+	memoryTable struct {
+		TotalMemSize   uint64 `json:"total"`
+		SystemReserved uint64 `json:"systemReserved"`
+		Allocatable    uint64 `json:"allocatable"`
+		Reserved       uint64 `json:"reserved"`
+		Free           uint64 `json:"free"`
+	}
+	memoryAssignments map[string]map[string][]memoryBlock
+	memoryBlock       struct {
+		NUMAAffinity []int               `json:"numaAffinity"`
+		Type         corev1.ResourceName `json:"type"`
+		Size         uint64              `json:"size"`
+	}
+)
+
+func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into *managerEntries) error {
+	nodes, containers := numaNodes{}, memoryAssignments{}
+	var pods map[string]struct {
+		Blocks []memoryBlock `json:"memoryBlocks"`
+	}
+	if errors.Join(state.get("machineState", &nodes), state.get("entries", &containers), state.get("podEntries", &pods)) != nil {
+		return errShape
+	}
+	into.rendering = func() string {
+		kubeletNames := strings.NewReplacer("checkpoint.numaNodes", "state.NUMANodeMap",
+			"checkpoint.memoryTable", "state.MemoryTable", "checkpoint.memoryAssignments", "state.ContainerMemoryAssignments")
+		return kubeletNames.Replace("(*state.MemoryManagerCheckpoint){PolicyName:(string)" + contents.Policy +
+			" MachineState:" + dump.ForHash(nodes) + " Entries:" + dump.ForHash(containers) + " Checksum:(checksum.Checksum)0}")
+	}
+	var pinned []memoryBlock
+	for id, node := range nodes {
+		if node == nil {
+			return errShape
+		}
+		for resource, table := range node.MemoryMap {
+			if table == nil {
+				return errShape
+			}
+			pinned = append(pinned, memoryBlock{NUMAAffinity: []int{id}, Type: resource, Size: table.Reserved})
+		}
+	}
+	contents.PinnedByNode = memoryBlocks(pinned)
+	for uid, byName := range containers {
+		pod := into.pod(uid)
+		for name, blocks := range byName {
+			pod.Containers = append(pod.Containers, snapshot.CheckpointEntry{Name: name, Memory: memoryBlocks(blocks)})
+		}
+	}
+	for uid, entry := range pods {
+		into.pod(uid).Memory = memoryBlocks(entry.Blocks)
+	}
+	return nil
+}
+
+func memoryBlocks(blocks []memoryBlock) []snapshot.MemoryBlock {
+	var converted []snapshot.MemoryBlock
+	for _, block := range blocks {
+		if block.Size <= math.MaxInt64 {
+			converted = append(converted, snapshot.MemoryBlock{Resource: string(block.Type), Bytes: int64(block.Size), NUMA: snapshot.NewIDSet(block.NUMAAffinity...)})
+		}
+	}
+	slices.SortFunc(converted, snapshot.MemoryBlock.Compare)
+	return converted
+}

@@ -1,0 +1,167 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector/internal/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// MaxFileSize is far above what 1,000 pods with whole specs take.
+const MaxFileSize = 32 << 20
+
+const (
+	allocatedFile    = "allocated_pods_state"
+	oldAllocatedFile = "pod_status_manager_state"
+	actuatedFile     = "actuated_pods_state"
+	cpuFile          = "cpu_manager_state"
+	memoryFile       = "memory_manager_state"
+)
+
+// IsStateFile reports whether name is the base name of a file that a Reader reads.
+func IsStateFile(name string) bool {
+	return name == allocatedFile || name == oldAllocatedFile || name == actuatedFile || name == cpuFile || name == memoryFile
+}
+
+// Role is what a file tells. It indexes Files.
+type Role int
+
+// The roles.
+const (
+	Allocated Role = iota
+	Actuated
+	CPUs
+	Memory
+	roles
+)
+
+// Files is the state files as they are now, whether or not they can be believed.
+type Files [roles]*snapshot.CheckpointContents
+
+// Usable reports whether a file's data can be believed.
+func Usable(file *snapshot.CheckpointContents) bool {
+	return file.State == snapshot.CheckpointOK || file.State == snapshot.CheckpointUnverified
+}
+
+// Reader reads the state files in a kubelet's root directory, and decodes those that changed.
+type Reader struct {
+	root   string
+	seed   maphash.Seed
+	buffer []byte
+	cache  map[string]cachedFile
+	last   *Files
+}
+
+type cachedFile struct {
+	sum      uint64
+	contents *snapshot.CheckpointContents
+}
+
+// NewReader returns a Reader of the kubelet's root directory.
+func NewReader(root string) *Reader {
+	return &Reader{root: root, seed: maphash.MakeSeed(), buffer: make([]byte, 32<<10), cache: map[string]cachedFile{}}
+}
+
+// Read returns the same pointer while no file has changed. A failure of one file comes with the other files' data.
+func (r *Reader) Read(context.Context) (*Files, *snapshot.Failure) {
+	if _, err := os.Stat(r.root); err != nil && !errors.Is(err, fs.ErrPermission) {
+		return nil, input.PathFailure(r.root, input.KubeletRootFlag, err)
+	}
+	var files Files
+	var failures [roles]*snapshot.Failure
+	for role, name := range [roles]string{Allocated: allocatedFile, Actuated: actuatedFile, CPUs: cpuFile, Memory: memoryFile} {
+		files[role], failures[role] = r.read(name)
+	}
+	// A newer kubelet leaves the old file behind, so that counts only where the new one is absent.
+	if files[Allocated].State == snapshot.CheckpointAbsent {
+		if old, failure := r.read(oldAllocatedFile); old.State != snapshot.CheckpointAbsent {
+			files[Allocated], failures[Allocated] = old, failure
+		}
+	}
+	if r.last == nil || *r.last != files {
+		r.last = &files
+	}
+	for _, failure := range failures {
+		if failure != nil {
+			return r.last, failure
+		}
+	}
+	return r.last, nil
+}
+
+func (r *Reader) read(name string) (*snapshot.CheckpointContents, *snapshot.Failure) {
+	path := filepath.Join(r.root, name)
+	contents, err := r.load(path, name)
+	if err == nil {
+		return contents, contentFailure(path, contents)
+	}
+	status := snapshot.Checkpoint{File: name, State: snapshot.CheckpointCorrupt, Problem: input.Cause(err).Error()}
+	failure := input.PathFailure(path, input.KubeletRootFlag, err)
+	switch {
+	case failure.Reason == snapshot.ReasonAbsent:
+		status, failure = snapshot.Checkpoint{File: name, State: snapshot.CheckpointAbsent}, nil
+	case failure.Reason == snapshot.ReasonDenied:
+		status.State = snapshot.CheckpointDenied
+	case failure.Reason == snapshot.ReasonTooLarge:
+		status.State = snapshot.CheckpointUnsupported
+	}
+	if cached := r.cache[name]; cached.contents == nil || cached.contents.Checkpoint != status {
+		r.cache[name] = cachedFile{contents: &snapshot.CheckpointContents{Checkpoint: status}}
+	}
+	return r.cache[name].contents, failure
+}
+
+// load hashes the bytes, because a file that is replaced quickly can keep its inode number, size and time.
+func (r *Reader) load(path, name string) (*snapshot.CheckpointContents, error) {
+	file, err := input.Open(path, MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var hash maphash.Hash
+	hash.SetSeed(r.seed)
+	if _, err := io.CopyBuffer(&hash, io.LimitReader(file, MaxFileSize), r.buffer); err != nil {
+		return nil, err
+	}
+	if cached := r.cache[name]; cached.contents != nil && cached.sum == hash.Sum64() {
+		return cached.contents, nil
+	}
+	data, err := input.ReadAll(io.NewSectionReader(file, 0, MaxFileSize+1), MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	contents := decode(name, data)
+	if Usable(contents) && !fitsName(contents) {
+		contents = &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{
+			File: name, State: snapshot.CheckpointUnsupported, Problem: "it has the layout of another state file",
+		}}
+	}
+	r.cache[name] = cachedFile{sum: maphash.Bytes(r.seed, data), contents: contents}
+	return contents, nil
+}
+
+func fitsName(file *snapshot.CheckpointContents) bool {
+	return (file.Layout == cpuLayout) == (file.File == cpuFile) && (file.Layout == memoryLayout) == (file.File == memoryFile)
+}
+
+func contentFailure(path string, file *snapshot.CheckpointContents) *snapshot.Failure {
+	var remedy string
+	switch {
+	case file.State == snapshot.CheckpointCorrupt:
+		remedy = "the kubelet will not start with it: drain the node and remove the file before the kubelet next restarts"
+	case file.State == snapshot.CheckpointUnsupported:
+		remedy = "upgrade the exporter, or pass --no-source.checkpoints"
+	case strings.HasPrefix(file.Problem, input.ErrQuantityRange.Error()):
+		remedy = "correct that pod's resources"
+	default:
+		return nil
+	}
+	return &snapshot.Failure{Reason: snapshot.ReasonInvalid, Message: path + ": " + file.Problem, Remedy: remedy}
+}

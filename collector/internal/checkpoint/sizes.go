@@ -1,0 +1,98 @@
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/podresources/podresources-exporter/collector/internal/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// requirements is a v1.ResourceRequirements whose quantities are still text, as parsing one needs care.
+type requirements struct {
+	Requests map[string]string `json:"requests"`
+	Limits   map[string]string `json:"limits"`
+}
+
+// podSizes is one pod in any layout.
+type podSizes struct {
+	ContainerResources   map[string]requirements
+	PodLevelResources    *requirements
+	EmptyDirVolumeLimits map[string]string
+}
+
+// decodeSizes reads the layouts of Kubernetes 1.32 to 1.37.
+func decodeSizes(contents *snapshot.CheckpointContents, file object) error {
+	contents.Layout = "1.32-1.37"
+	document, err := unwrap(file, "checksum")
+	if err != nil {
+		return err
+	}
+	pods := map[string]podSizes{}
+	switch {
+	case document.has("entries"):
+		contents.Layout = "1.33-1.37"
+		err = document.get("entries", &pods)
+	case document.has("allocationEntries"):
+		contents.Layout = "1.32"
+		var entries map[string]map[string]requirements
+		err = document.get("allocationEntries", &entries)
+		for uid, containers := range entries {
+			pods[uid] = podSizes{ContainerResources: containers}
+		}
+	case len(document) > 0:
+		return errLayout
+	}
+	if err != nil {
+		// The checksum held, so the kubelet meant to write this.
+		return errLayout
+	}
+	for uid, sizes := range pods {
+		if err := addPod(contents, snapshot.CheckpointEntry{UID: uid}, sizes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addPod appends a pod. A quantity that is out of range costs only itself, since any user can put one in a pod.
+func addPod(contents *snapshot.CheckpointContents, pod snapshot.CheckpointEntry, sizes podSizes) error {
+	var malformed error
+	amount := func(resource, text string) snapshot.Amount {
+		if text == "" {
+			return snapshot.Unset
+		}
+		quantity, err := input.ParseQuantity(text)
+		if errors.Is(err, input.ErrQuantitySyntax) {
+			malformed = err
+		} else if amount := input.Amount(resource, quantity); err == nil && amount != snapshot.Unknown {
+			return amount
+		}
+		contents.Problem = fmt.Sprintf("%v, and is left out (%s of pod %.36q)", input.ErrQuantityRange, resource, pod.UID)
+		return snapshot.Unknown
+	}
+	size := func(from requirements) (size snapshot.Size) {
+		for _, field := range snapshot.Fields() {
+			list := from.Requests
+			if field.IsLimit() {
+				list = from.Limits
+			}
+			size[field] = amount(field.Resource(), list[field.Resource()])
+		}
+		return size
+	}
+	if sizes.PodLevelResources != nil {
+		pod.Size = size(*sizes.PodLevelResources)
+	}
+	pod.Containers = make([]snapshot.CheckpointEntry, 0, len(sizes.ContainerResources))
+	for name, container := range sizes.ContainerResources {
+		pod.Containers = append(pod.Containers, snapshot.CheckpointEntry{Name: name, Size: size(container)})
+	}
+	for name, limit := range sizes.EmptyDirVolumeLimits {
+		pod.Volumes = append(pod.Volumes, snapshot.CheckpointEntry{Name: name, Size: snapshot.Size{snapshot.MemoryLimit: amount(snapshot.ResourceMemory, limit)}})
+	}
+	sortByName(pod.Containers)
+	sortByName(pod.Volumes)
+	contents.Pods = append(contents.Pods, pod)
+	return malformed
+}

@@ -1,0 +1,101 @@
+package pods
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// reportedStates reads the resize conditions of Kubernetes 1.33 and later, else the status.resize of earlier ones.
+func reportedStates(status *corev1.PodStatus) []snapshot.ResizeState {
+	var states []snapshot.ResizeState
+	for i := range status.Conditions {
+		condition := &status.Conditions[i]
+		pending := condition.Type == corev1.PodResizePending
+		if condition.Status != corev1.ConditionTrue || (!pending && condition.Type != corev1.PodResizeInProgress) {
+			continue
+		}
+		state := snapshot.ResizeState{Name: snapshot.InProgress, Since: condition.LastTransitionTime.UTC(), Message: clip(condition.Message)}
+		switch {
+		case pending && condition.Reason == corev1.PodReasonInfeasible:
+			state.Name, state.Cause = snapshot.Infeasible, infeasibleCause(condition.Message)
+		case pending:
+			state.Name = snapshot.Deferred
+			state.Cause, state.Shortfall = deferredCause(condition.Message)
+		case condition.Reason == corev1.PodReasonError:
+			state.Name, state.Cause = snapshot.Error, errorCause(condition.Message)
+		}
+		states = append(states, state)
+	}
+	if states == nil {
+		return ReportedByStatus(string(status.Resize))
+	}
+	return states
+}
+
+// ReportedByStatus reads the resize status of Kubernetes 1.27 to 1.32, which has neither a message nor a time.
+func ReportedByStatus(status string) []snapshot.ResizeState {
+	switch status {
+	case "Proposed":
+		return []snapshot.ResizeState{{Name: snapshot.Proposed}}
+	case "Deferred":
+		return []snapshot.ResizeState{{Name: snapshot.Deferred, Cause: snapshot.CauseUnknown}}
+	case "Infeasible":
+		return []snapshot.ResizeState{{Name: snapshot.Infeasible, Cause: snapshot.CauseUnknown}}
+	case "InProgress":
+		return []snapshot.ResizeState{{Name: snapshot.InProgress}}
+	default:
+		return nil
+	}
+}
+
+func deferredCause(message string) (snapshot.Cause, snapshot.Quantity) {
+	_, detail, _ := strings.Cut(message, "enough resource: ")
+	resource, figures, _ := strings.Cut(detail, ",")
+	if resource != snapshot.ResourceCPU && resource != snapshot.ResourceMemory {
+		return snapshot.CauseOther, snapshot.Quantity{}
+	}
+	const largest = 1 << 61 // keeps the sum from overflowing
+	var requested, used, capacity int64
+	_, err := fmt.Sscanf(figures, " requested: %d, used: %d, capacity: %d", &requested, &used, &capacity)
+	if err != nil || min(requested, used, capacity) < 0 || max(requested, used) > largest || requested+used <= capacity {
+		return snapshot.Cause(resource), snapshot.Quantity{}
+	}
+	return snapshot.Cause(resource), snapshot.Quantity{Resource: resource, Amount: requested + used - capacity}
+}
+
+func infeasibleCause(message string) snapshot.Cause {
+	message = strings.ToLower(message)
+	says := func(phrases ...string) bool {
+		for _, phrase := range phrases {
+			if strings.Contains(message, phrase) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case says("enough capacity"):
+		return snapshot.CauseNodeCapacity
+	case says("cpu manager", "cpu allocation mode", "exclusively allocated pool", "smt alignment"):
+		return snapshot.CauseStaticCPUPolicy
+	case says("memory manager", "memory allocation mode"):
+		return snapshot.CauseStaticMemoryPolicy
+	case says("swap"):
+		return snapshot.CauseSwap
+	case says("not supported", "is disabled"):
+		return snapshot.CauseUnsupported
+	default:
+		return snapshot.CauseOther
+	}
+}
+
+func errorCause(message string) snapshot.Cause {
+	if strings.Contains(message, "below current usage") {
+		return snapshot.CauseMemoryInUse
+	}
+	return snapshot.CauseOther
+}

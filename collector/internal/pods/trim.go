@@ -1,0 +1,147 @@
+// Package pods reads a node's pods: from the API server, from the kubelet's Pods API, or by name alone from the
+// log directories.
+package pods
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podresources/podresources-exporter/collector/internal/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Trim keeps identity, sizes and status. Env values, arguments and all else go with the original.
+func Trim(pod *corev1.Pod) *snapshot.Pod {
+	trimmed := &snapshot.Pod{
+		PodRef:  snapshot.PodRef{Namespace: input.Text(pod.Namespace), Name: input.Text(pod.Name), UID: input.Text(string(pod.UID))},
+		NodeUID: input.Text(cmp.Or(pod.Annotations[corev1.MirrorPodAnnotationKey], string(pod.UID))),
+		Status:  trimStatus(pod),
+	}
+	if trimmed.Status.Finished() && trimmed.Status.Rejection == nil {
+		return trimmed
+	}
+	trimmed.Sizes = podLevelSizes(pod)
+	trimmed.Containers = make([]snapshot.Container, 0, len(pod.Spec.Containers))
+	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool) {
+		for i := range specs {
+			container, finished := trimContainer(&specs[i], statuses, init)
+			repeated := slices.ContainsFunc(trimmed.Containers, func(c snapshot.Container) bool { return c.Name == container.Name })
+			if !finished && !repeated {
+				trimmed.Containers = append(trimmed.Containers, container)
+			}
+		}
+	}
+	add(pod.Spec.InitContainers, pod.Status.InitContainerStatuses, true)
+	add(pod.Spec.Containers, pod.Status.ContainerStatuses, false)
+	for i := range pod.Spec.Volumes {
+		volume := &pod.Spec.Volumes[i]
+		if dir := volume.EmptyDir; dir != nil && dir.Medium == corev1.StorageMediumMemory && dir.SizeLimit != nil {
+			desired := snapshot.Size{snapshot.MemoryLimit: input.Amount(snapshot.ResourceMemory, *dir.SizeLimit)}
+			trimmed.Volumes = append(trimmed.Volumes, snapshot.Volume{Name: input.Text(volume.Name), Sizes: snapshot.Sizes{Desired: desired}})
+		}
+	}
+	return trimmed
+}
+
+func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
+	status := &snapshot.PodStatus{
+		Phase:              string(pod.Status.Phase),
+		Deleting:           pod.DeletionTimestamp != nil,
+		HasClaims:          len(pod.Spec.ResourceClaims) > 0 || pod.Status.ExtendedResourceClaimStatus != nil,
+		Generation:         pod.Generation,
+		ObservedGeneration: pod.Status.ObservedGeneration,
+		Reported:           reportedStates(&pod.Status),
+	}
+	if pod.Status.StartTime != nil {
+		status.StartedAt = pod.Status.StartTime.UTC()
+	}
+	for _, entry := range pod.ManagedFields {
+		if entry.Subresource == "resize" && entry.Time != nil && entry.Time.After(status.ResizeAskedAt) {
+			status.ResizeAskedAt = entry.Time.UTC()
+		}
+	}
+	if pod.Status.Phase == corev1.PodFailed && strings.HasPrefix(pod.Status.Message, "Pod was rejected") {
+		status.Rejection = &snapshot.Rejection{Reason: input.Text(pod.Status.Reason), Message: clip(pod.Status.Message)}
+	}
+	return status
+}
+
+func trimContainer(spec *corev1.Container, statuses []corev1.ContainerStatus, init bool) (container snapshot.Container, finished bool) {
+	sidecar := spec.RestartPolicy != nil && *spec.RestartPolicy == corev1.ContainerRestartPolicyAlways
+	container = snapshot.Container{
+		Name:          input.Text(spec.Name),
+		Init:          init && !sidecar,
+		Sizes:         snapshot.Sizes{Desired: size(&spec.Resources, snapshot.Unset)},
+		OtherRequests: otherRequests(spec.Resources.Requests),
+	}
+	i := slices.IndexFunc(statuses, func(status corev1.ContainerStatus) bool { return status.Name == spec.Name })
+	if i < 0 {
+		return container, false
+	}
+	status := &statuses[i]
+	container.Sizes.Allocated = size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
+	container.Sizes.Actual = size(status.Resources, snapshot.Unknown)
+	if status.State.Running != nil {
+		container.Running = true
+		_, container.RuntimeID, _ = strings.Cut(status.ContainerID, "://")
+	}
+	ended := status.State.Terminated
+	return container, container.Init && ended != nil && ended.ExitCode == 0
+}
+
+// podLevelSizes keeps the values that spec.resources sets. The status has them on every pod, with overhead added.
+func podLevelSizes(pod *corev1.Pod) snapshot.Sizes {
+	sizes := snapshot.Sizes{Desired: size(pod.Spec.Resources, snapshot.Unknown)}
+	allocated := size(&corev1.ResourceRequirements{Requests: pod.Status.AllocatedResources}, snapshot.Unknown)
+	actual := size(pod.Status.Resources, snapshot.Unknown)
+	overhead := size(&corev1.ResourceRequirements{Requests: pod.Spec.Overhead, Limits: pod.Spec.Overhead}, snapshot.Unknown)
+	for _, field := range snapshot.Fields() {
+		if sizes.Desired[field].IsSet() {
+			sizes.Allocated[field] = max(allocated[field]-max(overhead[field], 0), snapshot.Unknown)
+			sizes.Actual[field] = max(actual[field]-max(overhead[field], 0), snapshot.Unknown)
+		}
+	}
+	return sizes
+}
+
+// size reads CPU and memory. What a spec leaves out is Unset; what a status leaves out is Unknown.
+func size(resources *corev1.ResourceRequirements, missing snapshot.Amount) (size snapshot.Size) {
+	if resources == nil {
+		return size
+	}
+	for _, field := range snapshot.Fields() {
+		list := resources.Requests
+		if field.IsLimit() {
+			list = resources.Limits
+		}
+		size[field] = missing
+		if quantity, present := list[corev1.ResourceName(field.Resource())]; present {
+			size[field] = input.Amount(field.Resource(), quantity)
+		}
+	}
+	return size
+}
+
+func otherRequests(requests corev1.ResourceList) []snapshot.Quantity {
+	var others []snapshot.Quantity
+	for name, quantity := range requests {
+		resource := input.Text(string(name))
+		if !strings.Contains(resource, "/") && !strings.HasPrefix(resource, corev1.ResourceHugePagesPrefix) {
+			continue
+		}
+		if amount := input.Amount(resource, quantity); amount.IsSet() {
+			others = append(others, snapshot.Quantity{Resource: resource, Amount: int64(amount)})
+		}
+	}
+	slices.SortFunc(others, func(a, b snapshot.Quantity) int { return cmp.Compare(a.Resource, b.Resource) })
+	return others
+}
+
+const maxMessageBytes = 1024
+
+func clip(message string) string {
+	return input.Text(strings.Clone(message[:min(len(message), maxMessageBytes)]))
+}

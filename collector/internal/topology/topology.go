@@ -1,0 +1,105 @@
+// Package topology reads from sysfs which core and NUMA node each CPU belongs to.
+package topology
+
+import (
+	"context"
+	"path/filepath"
+	"strconv"
+
+	"github.com/podresources/podresources-exporter/collector/internal/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+const maxFileSize = 64 << 10
+
+// Topology is the online CPUs, by ID.
+type Topology struct {
+	Online snapshot.IDSet
+	CPUs   []snapshot.CPU
+}
+
+// Reader reads the topology, and reads it again when CPUs go on or off line.
+type Reader struct {
+	system string
+	online string
+	last   *Topology
+}
+
+// NewReader returns a Reader of the sysfs mounted at the given path.
+func NewReader(sysfs string) *Reader {
+	return &Reader{system: filepath.Join(sysfs, "devices", "system")}
+}
+
+// Read returns the same pointer while the same CPUs are online.
+func (r *Reader) Read(context.Context) (*Topology, *snapshot.Failure) {
+	path := filepath.Join(r.system, "cpu", "online")
+	online, err := input.ReadFile(path, maxFileSize)
+	if err != nil {
+		return nil, input.PathFailure(path, input.SysfsFlag, err)
+	}
+	if r.last != nil && string(online) == r.online {
+		return r.last, nil
+	}
+	topology, failure := r.readAll()
+	if failure != nil {
+		return nil, failure
+	}
+	r.online, r.last = string(online), topology
+	return topology, nil
+}
+
+func (r *Reader) readAll() (*Topology, *snapshot.Failure) {
+	online, failure := r.list("cpu/online")
+	if failure != nil {
+		return nil, failure
+	}
+	nodeOf, failure := r.nodes()
+	if failure != nil {
+		return nil, failure
+	}
+	topology := &Topology{Online: online}
+	for _, id := range online.List() {
+		threads, failure := r.list("cpu/cpu" + strconv.Itoa(id) + "/topology/thread_siblings_list")
+		if failure != nil {
+			return nil, failure
+		}
+		core := id
+		for _, thread := range threads.UnsortedList() {
+			core = min(core, thread)
+		}
+		topology.CPUs = append(topology.CPUs, snapshot.CPU{ID: id, Core: core, NUMA: nodeOf[id]})
+	}
+	return topology, nil
+}
+
+func (r *Reader) nodes() (map[int]snapshot.IDSet, *snapshot.Failure) {
+	nodeOf := map[int]snapshot.IDSet{}
+	nodes, failure := r.list("node/online")
+	if failure != nil && failure.Reason != snapshot.ReasonAbsent { // a kernel without NUMA has no such file
+		return nil, failure
+	}
+	for _, id := range nodes.List() {
+		cpus, failure := r.list("node/node" + strconv.Itoa(id) + "/cpulist")
+		if failure != nil {
+			return nil, failure
+		}
+		node := snapshot.NewIDSet(id)
+		for _, cpu := range cpus.UnsortedList() {
+			nodeOf[cpu] = node
+		}
+	}
+	return nodeOf, nil
+}
+
+func (r *Reader) list(name string) (snapshot.IDSet, *snapshot.Failure) {
+	path := filepath.Join(r.system, name)
+	var set snapshot.IDSet
+	text, err := input.ReadFile(path, maxFileSize)
+	if err == nil {
+		set, err = snapshot.ParseIDSet(string(text))
+	}
+	if err != nil {
+		return set, input.PathFailure(path, input.SysfsFlag, err)
+	}
+	return set, nil
+}
