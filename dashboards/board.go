@@ -1,0 +1,134 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/grafana/grafana-foundation-sdk/go/cog"
+	"github.com/grafana/grafana-foundation-sdk/go/common"
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+)
+
+const (
+	tag       = "podresources"
+	gridWidth = 24
+)
+
+// board is one dashboard. Its queries name bare metrics, and get the variables' matchers when it is built.
+type board struct {
+	name, title, about string
+	filters            []filter
+	rows               []row
+}
+
+// row is panels that share the grid's width equally.
+type row struct {
+	height uint32
+	panels []panel
+}
+
+type panel interface {
+	builder(s scope) cog.Builder[dashboard.Panel]
+}
+
+// filter is a variable that offers the values of one label.
+type filter struct {
+	label, title, metric string
+	multiple             bool
+}
+
+//nolint:staticcheck // The SDK prefers the newer schema, which older Grafanas cannot load.
+func (b board) build() (dashboard.Dashboard, error) {
+	builder := dashboard.NewDashboardBuilder("Pod resources / " + b.title)
+	builder.Uid(tag + "-" + b.name).Description(b.about).Tags([]string{tag}).Readonly()
+	builder.Time("now-1h", "now").Refresh("1m").Tooltip(dashboard.DashboardCursorSyncCrosshair)
+	builder.Link(dashboard.NewDashboardLinkBuilder("Pod resources").
+		Type(dashboard.DashboardLinkTypeDashboards).Tags([]string{tag}).IncludeVars(true).KeepTime(true))
+	builder.WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus"))
+
+	var matchers scope
+	for _, f := range append([]filter{
+		// With no cluster label the variable is empty, which matches series that lack it.
+		{label: "cluster", title: "Cluster", metric: "podresources_source_up"},
+		{label: "job", title: "Job", metric: "podresources_source_up", multiple: true},
+		{label: "instance", title: "Instance", metric: "podresources_source_up", multiple: true},
+	}, b.filters...) {
+		builder.WithVariable(f.variable(matchers))
+		matchers = append(matchers, f.matcher())
+	}
+
+	var id, top uint32
+	for _, r := range b.rows {
+		width := gridWidth / uint32(len(r.panels))
+		var left uint32
+		for _, p := range r.panels {
+			id++
+			builder.WithPanel(placed{p.builder(matchers), id, dashboard.GridPos{X: left, Y: top, W: width, H: r.height}})
+			left += width
+		}
+		top += r.height
+	}
+	built, err := builder.Build()
+	for i := range built.Links {
+		built.Links[i].Placement = nil // The SDK's default folds them into a menu.
+	}
+	return built, err
+}
+
+func (f filter) variable(earlier scope) *dashboard.QueryVariableBuilder {
+	query := earlier.apply(fmt.Sprintf("label_values(%s, %s)", f.metric, f.label))
+	variable := dashboard.NewQueryVariableBuilder(f.label).Label(f.title).Datasource(datasource()).
+		Query(dashboard.StringOrMap{String: &query}).
+		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortAlphabeticalAsc)
+	if f.multiple {
+		variable.Multi(true).IncludeAll(true).AllValue(".+").Current(dashboard.VariableOption{
+			Text:  dashboard.StringOrArrayOfString{String: new("All")},
+			Value: dashboard.StringOrArrayOfString{String: new("$__all")},
+		})
+	}
+	return variable
+}
+
+func (f filter) matcher() string {
+	if f.multiple {
+		return fmt.Sprintf(`%s=~"$%[1]s"`, f.label)
+	}
+	return fmt.Sprintf(`%s="$%[1]s"`, f.label)
+}
+
+func datasource() common.DataSourceRef {
+	return common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
+}
+
+// scope is the label matchers that every selector of a dashboard gets.
+type scope []string
+
+func (s scope) apply(query string) string {
+	if len(s) == 0 {
+		return query
+	}
+	selector := regexp.MustCompile(`\{(__name__[^}]*)\}|\b(podresources_\w+|up\b)(?:\{([^}]*)\})?`)
+	return selector.ReplaceAllStringFunc(query, func(match string) string {
+		parts := selector.FindStringSubmatch(match)
+		matchers := slices.Clone(s)
+		if own := parts[1] + parts[3]; own != "" {
+			matchers = append(matchers, own)
+		}
+		return parts[2] + "{" + strings.Join(matchers, ", ") + "}"
+	})
+}
+
+// placed sets what every kind of panel has, for which the SDK's builders share no interface.
+type placed struct {
+	cog.Builder[dashboard.Panel]
+	id       uint32
+	position dashboard.GridPos
+}
+
+func (p placed) Build() (dashboard.Panel, error) {
+	built, err := p.Builder.Build()
+	built.Id, built.GridPos, built.Datasource = &p.id, &p.position, new(datasource())
+	return built, err
+}

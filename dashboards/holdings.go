@@ -1,0 +1,50 @@
+package main
+
+import "github.com/grafana/grafana-foundation-sdk/go/units"
+
+// The panels in this file appear on the node and workload dashboards. Each takes the labels that name a pod there.
+
+func exclusiveCPUs(labels ...string) list {
+	return list{
+		title:   "Exclusive CPUs",
+		about:   "The logical CPUs that each pod has to itself, under the static CPU manager policy.",
+		labels:  append(labels, "cpuset"),
+		columns: []column{{title: "CPUs", query: `podresources_pod_exclusive_cpus * ignoring (cpuset) group_right () podresources_pod_cpuset_info`}},
+	}
+}
+
+func devices(labels ...string) list {
+	return list{
+		title:   "Devices",
+		about:   "The devices that each container holds from device plugins.",
+		labels:  append(labels, "container", "resource", "device_id", "numa_node"),
+		columns: []column{{query: `podresources_container_device_info`}},
+	}
+}
+
+func claimedDevices(labels ...string) list {
+	return list{
+		title:   "DRA devices",
+		about:   "The devices that each container holds through resource claims.",
+		labels:  append(labels, "container", "claim", "driver", "pool", "device"),
+		columns: []column{{query: `podresources_container_dra_device_info`}},
+	}
+}
+
+func pinnedMemory(labels ...string) list {
+	return list{
+		title:   "Pinned memory",
+		about:   "Memory and huge pages under the static memory manager policy. A block on several NUMA nodes is one row.",
+		labels:  append(labels, "resource", "numa_node"),
+		columns: []column{{"Size", units.BytesIEC, `podresources_pod_pinned_memory_bytes`}},
+	}
+}
+
+func misaligned(labels ...string) list {
+	return list{
+		title:   "Containers across NUMA nodes",
+		about:   "Containers whose CPUs, memory and devices do not all lie on one NUMA node.",
+		labels:  append(labels, "container"),
+		columns: []column{{query: `podresources_container_numa_aligned == 0`}},
+	}
+}

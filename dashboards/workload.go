@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/grafana/grafana-foundation-sdk/go/units"
+)
+
+func workload() board {
+	// No one metric names every pod: a pod may ask for devices alone, or be known only for its rejection.
+	const namesAPod = `{__name__=~"podresources_(container_(allocated_requests|devices|dra_device_info)|pod_(allocated_requests|resize_state|rejected_timestamp_seconds))"}`
+	return board{
+		name: "workload", title: "Workload", about: "What size are these pods meant to be, what size are they, and what do they hold?",
+		filters: []filter{
+			{label: "namespace", title: "Namespace", metric: namesAPod},
+			{label: "pod", title: "Pod", metric: namesAPod, multiple: true},
+		},
+		rows: []row{
+			{9, []panel{sizes("CPU", "cpu", units.Short), sizes("Memory", "memory", units.BytesIEC)}},
+			{7, []panel{openResizes("pod", "node"), drift("pod", "node")}},
+			{8, []panel{
+				requestsOverTime("CPU requests", "cpu", units.Short),
+				requestsOverTime("Memory requests", "memory", units.BytesIEC),
+			}},
+			{8, []panel{exclusiveCPUs("pod", "node"), devices("pod", "node")}},
+			{7, []panel{pinnedMemory("pod"), claimedDevices("pod"), misaligned("pod")}},
+			{7, []panel{unavailableDevices("pod", "node"), rejections("pod", "node")}},
+		},
+	}
+}
+
+// stage selects requests or limits at one stage, of containers and of pods that have their own.
+func stage(name, kind, resource string) string {
+	return fmt.Sprintf(`(podresources_container_%[1]s_%[2]s{resource=%[3]q} or podresources_pod_%[1]s_%[2]s{resource=%[3]q})`,
+		name, kind, resource)
+}
+
+func sizes(title, resource, unit string) list {
+	var columns []column
+	for _, name := range []string{"desired", "allocated", "actuated", "actual"} {
+		columns = append(columns, column{name, unit, fmt.Sprintf(
+			`label_replace(%s, "kind", "request", "", "") or label_replace(%s, "kind", "limit", "", "")`,
+			stage(name, "requests", resource), stage(name, "limits", resource))})
+	}
+	return list{
+		title: title + " at each stage",
+		about: "From the spec, through what the kubelet accepted and handed to the runtime, to the status. " +
+			"No container means the pod's own size. With compact sizes, a pod with no open resize shows allocated alone.",
+		labels: []string{"pod", "container", "kind"}, columns: columns,
+	}
+}
+
+func requestsOverTime(title, resource, unit string) graph {
+	desired, allocated := stage("desired", "requests", resource), stage("allocated", "requests", resource)
+	return graph{
+		title, "What the kubelet has set aside, and what the spec asks for while that differs.", unit,
+		[]line{
+			{legend: "{{pod}} {{container}}", query: `max by (pod, container) ` + allocated},
+			{legend: "{{pod}} {{container}} desired", query: `max by (pod, container) (` + desired + ` unless (` + desired + ` == ` + allocated + `))`},
+		},
+	}
+}
