@@ -1,0 +1,72 @@
+name: podresources-resize
+rules:
+# One series for each stuck pod. Its value is the time of the last scrape that showed the resize open. The rule reads
+# its own last result, which is how it remembers that a resize was stuck:
+#
+# 1. A resize becomes stuck when a scrape shows a state that is older than its threshold.
+# 2. It stays stuck, in any state or none, while the open resize began before that last scrape. The pod's next resize
+#    cannot have, whereas a start that a restarted exporter works out anew still did. 10s is for clocks that differ.
+# 3. With no open resize in sight, it stays stuck only while its node's exporter is silent or cannot see pods.
+#
+# It is one expression so that all three parts see the same scrapes.
+- record: pod:podresources_resize_stuck:last_seen_timestamp_seconds
+  expr: |
+    max by (cluster, node, namespace, pod, uid) (
+      timestamp(podresources_pod_resize_start_timestamp_seconds{${selector}})
+      and ignoring (state) (
+        podresources_pod_resize_state_since_timestamp_seconds{${selector}, state="deferred"}
+          <= timestamp(podresources_pod_resize_state_since_timestamp_seconds{${selector}}) - ${deferred}
+        or podresources_pod_resize_state_since_timestamp_seconds{${selector}, state="infeasible"}
+          <= timestamp(podresources_pod_resize_state_since_timestamp_seconds{${selector}}) - ${infeasible}
+        or podresources_pod_resize_state_since_timestamp_seconds{${selector}, state="error"}
+          <= timestamp(podresources_pod_resize_state_since_timestamp_seconds{${selector}}) - ${error}
+        or podresources_pod_resize_state_since_timestamp_seconds{${selector}, state="in_progress"}
+          <= timestamp(podresources_pod_resize_state_since_timestamp_seconds{${selector}}) - ${inProgress}
+        or podresources_pod_resize_state_since_timestamp_seconds{${selector}, state="proposed"}
+          <= timestamp(podresources_pod_resize_state_since_timestamp_seconds{${selector}}) - ${proposed}
+        or podresources_pod_resize_start_timestamp_seconds{${selector}}
+          < on (cluster, node, namespace, pod, uid) group_left ()
+          max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds) - 10
+      )
+    )
+    or (
+      max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds)
+        > time() - ${resizeGapTolerance}
+      unless on (cluster, node, namespace, pod, uid) podresources_pod_resize_start_timestamp_seconds{${selector}}
+      unless on (cluster, node) (
+        podresources_source_up{${selector}}
+        unless ignoring (source) podresources_source_up{${selector}, source="pods"} == 0
+      )
+    )
+
+# Labels are an alert's identity, so the state and the cause, which change, are looked up for the annotations.
+- alert: PodResizeStuck
+  expr: max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds)
+  annotations:
+    summary: An in-place resize of a pod is stuck.
+    state: |-
+      {{- $pod := printf "{cluster=%q, namespace=%q, pod=%q, uid=%q}" $labels.cluster $labels.namespace $labels.pod $labels.uid }}
+      {{- range $i, $_ := printf "group by (state) (podresources_pod_resize_state%s)" $pod | query | sortByLabel "state" }}
+        {{- if $i }}, {{ end }}{{ .Labels.state }}
+      {{- else }}none{{ end }}
+    cause: |-
+      {{- $pod := printf "{cluster=%q, namespace=%q, pod=%q, uid=%q, cause!=''}" $labels.cluster $labels.namespace $labels.pod $labels.uid }}
+      {{- range $i, $_ := printf "group by (state, cause) (podresources_pod_resize_cause_info%s)" $pod | query | sortByLabel "state" }}
+        {{- if $i }}, {{ end }}{{ .Labels.cause }}
+      {{- else }}none{{ end }}
+    description: |-
+      The resize of {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} is stuck.
+      {{- $pod := printf "{cluster=%q, namespace=%q, pod=%q, uid=%q}" $labels.cluster $labels.namespace $labels.pod $labels.uid }}
+      {{- $states := printf "group by (state, cause) (podresources_pod_resize_cause_info%s or ignoring (cause) podresources_pod_resize_state%s)" $pod $pod }}
+      {{- range query $states | sortByLabel "state" }}
+        {{- $state := .Labels.state }}{{ $cause := .Labels.cause }} State {{ $state }}{{ with $cause }}, cause {{ . }}{{ end }}:
+        {{- if eq $state "deferred" }} make room on the node, or ask for less.
+        {{- else if eq $cause "node_capacity" }} ask for less, or recreate the pod on a larger node.
+        {{- else if eq $state "infeasible" }} the kubelet will not retry, so revert the resize or recreate the pod.
+        {{- else if eq $cause "memory_in_use" }} raise the memory limit above what the pod uses, or free memory in it.
+        {{- else if eq $state "error" }} read the pod's PodResizeInProgress condition.
+        {{- else if eq $state "proposed" }} the kubelet has not answered, so check that it is running.
+        {{- else }} read the logs of the kubelet and the container runtime.
+        {{- end }}
+      {{- else }} It shows no state now: it is settling, or the exporter is not reporting.
+      {{- end }}

@@ -1,0 +1,58 @@
+{{/* Flags are set as variables, so that commands run through kubectl exec see them too. */}}
+{{- define "exporter.env" -}}
+{{- $flags := dict
+  "kubelet.root-dir" (clean .Values.kubelet.rootDir)
+  "kubelet.max-reply-size" .Values.kubelet.maxReplySize
+  "pods.source" .Values.pods.source
+  "source.checkpoints" (not .Values.kubelet.socketOnly)
+  "source.cgroups" (include "exporter.readsCgroups" . | empty | not)
+  "metrics.sizes" .Values.metrics.sizes
+  "metrics.max-device-ids" (int .Values.metrics.maxDeviceIDs)
+  "poll.interval" .Values.poll.interval
+  "resize.stuck-after" .Values.resize.stuckAfter
+  "log.level" .Values.log.level
+  "log.format" .Values.log.format
+  "web.listen-address" (printf ":%d" (int .Values.service.port))
+}}
+{{- if include "exporter.readsCgroups" . }}{{ $_ := set $flags "path.cgroupfs" "/host/sys/fs/cgroup" }}{{ end }}
+{{- if eq .Values.pods.source "logs" }}{{ $_ := set $flags "path.pod-logs" .Values.pods.logsDir }}{{ end }}
+{{- with .Values.metrics.exclude }}{{ $_ := set $flags "metrics.exclude" . }}{{ end }}
+{{- if .Values.web.configSecret }}{{ $_ := set $flags "web.config.file" "/etc/podresources-exporter/web/config.yaml" }}{{ end }}
+
+{{- $env := dict }}
+{{- range $flag, $value := $flags }}
+{{- $_ := set $env (printf "PODRESOURCES_EXPORTER_%s" (regexReplaceAll "[.-]" (upper $flag) "_")) $value }}
+{{- end }}
+{{- with .Values.otlp }}
+{{- if .endpoint }}
+{{- $_ := set $env "OTEL_EXPORTER_OTLP_ENDPOINT" .endpoint }}
+{{- $_ := set $env "OTEL_EXPORTER_OTLP_PROTOCOL" .protocol }}
+{{- end }}
+{{- if .caSecret }}{{ $_ := set $env "OTEL_EXPORTER_OTLP_CERTIFICATE" "/etc/podresources-exporter/otlp/ca.crt" }}{{ end }}
+{{- end }}
+{{- range $name, $value := .Values.env }}{{ $_ := set $env $name $value }}{{ end -}}
+
+- name: PODRESOURCES_EXPORTER_NODE_NAME
+  valueFrom:
+    fieldRef:
+      fieldPath: spec.nodeName
+- name: HOST_IP
+  valueFrom:
+    fieldRef:
+      fieldPath: status.hostIP
+{{- with .Values.otlp.headersSecret }}
+- name: OTEL_EXPORTER_OTLP_HEADERS
+  valueFrom:
+    secretKeyRef:
+      name: {{ quote . }}
+      key: headers
+{{- end }}
+{{- range $name, $value := $env }}
+- name: {{ $name }}
+  value: {{ kindIs "string" $value | ternary $value (toJson $value) | quote }}
+{{- end }}
+{{- end }}
+
+{{- define "exporter.readsCgroups" -}}
+{{ if and .Values.cgroups.enabled (not .Values.kubelet.socketOnly) }}true{{ end }}
+{{- end }}

@@ -1,0 +1,30 @@
+{{- if and .Values.rbac.create (eq .Values.pods.source "apiserver") -}}
+{{- if eq (include "exporter.serviceAccountName" .) "default" }}
+{{- fail "set serviceAccount.name: the default account would let every pod in the namespace read all pods" }}
+{{- end -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "exporter.fullname" . | quote }}
+  labels:
+    {{- include "exporter.labels" (list . dict) | nindent 4 }}
+rules:
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ include "exporter.fullname" . | quote }}
+  labels:
+    {{- include "exporter.labels" (list . dict) | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ include "exporter.fullname" . | quote }}
+subjects:
+- kind: ServiceAccount
+  name: {{ include "exporter.serviceAccountName" . | quote }}
+  namespace: {{ include "exporter.namespace" . | quote }}
+{{- end }}

@@ -1,0 +1,207 @@
+# No image is published: build one with `make image`.
+image:
+  registry: ""
+  repository: podresources-exporter
+  # Empty means the chart's appVersion.
+  tag: ""
+  # Wins over the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+nameOverride: ""
+fullnameOverride: ""
+namespaceOverride: ""
+commonLabels: {}
+
+kubelet:
+  # The kubelet's --root-dir on the nodes.
+  rootDir: /var/lib/kubelet
+  # Directories in rootDir that an empty volume covers. Each must exist on every node, or the container cannot start.
+  hiddenDirs: [pods, pki, plugins, plugins_registry, device-plugins, checkpoints]
+  # Mount no more than the kubelet's socket: no checkpoints and no cgroups.
+  socketOnly: false
+  maxReplySize: 32MiB
+
+pods:
+  # apiserver, kubelet (Kubernetes 1.37 or later), logs (names only) or none. Only apiserver gets RBAC and a token.
+  source: apiserver
+  # Mounted only for the logs source.
+  logsDir: /var/log/pods
+
+cgroups:
+  # Compare the kernel's limits with the kubelet's.
+  enabled: true
+
+metrics:
+  # compact exports only the allocated stage for a pod with no open resize.
+  sizes: all
+  # A regular expression of metric names to leave out.
+  exclude: ""
+  maxDeviceIDs: 1024
+
+poll:
+  interval: 15s
+
+resize:
+  # For traces and reports. Alerts go by prometheus.rules.resizeStuckAfter.
+  stuckAfter: 2m
+
+log:
+  level: info
+  format: logfmt
+
+web:
+  # A Secret mounted at /etc/podresources-exporter/web. Its key config.yaml sets TLS and basic auth, for probes too.
+  configSecret: ""
+
+otlp:
+  # Traces are off while this is empty. $(HOST_IP) stands for the node's address.
+  endpoint: ""
+  # http/protobuf or grpc.
+  protocol: http/protobuf
+  # A Secret whose key `headers` holds name=value pairs, separated by commas.
+  headersSecret: ""
+  # A Secret whose key ca.crt replaces the image's CA roots.
+  caSecret: ""
+
+rbac:
+  create: true
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+
+service:
+  # A headless Service. The ServiceMonitor turns it on too.
+  enabled: false
+  # Also the port on which the exporter listens.
+  port: 10078
+
+networkPolicy:
+  enabled: false
+  # Who may connect to the exporter.
+  from:
+  - namespaceSelector: {}
+    podSelector:
+      matchLabels:
+        app.kubernetes.io/name: prometheus
+
+prometheus:
+  # The job label that the monitors set.
+  job: podresources-exporter
+  podMonitor:
+    enabled: false
+    additionalLabels: {}
+    interval: 30s
+    scrapeTimeout: 10s
+    scheme: http
+    tlsConfig: {}
+    basicAuth: {}
+    relabelings: []
+    metricRelabelings: []
+  # The ServiceMonitor. Use it or the PodMonitor, not both.
+  monitor:
+    enabled: false
+    additionalLabels: {}
+    interval: 30s
+    scrapeTimeout: 10s
+    scheme: http
+    tlsConfig: {}
+    basicAuth: {}
+    relabelings: []
+    metricRelabelings: []
+  rules:
+    # Creates a PrometheusRule.
+    enabled: false
+    additionalLabels: {}
+    # Label matchers for the exporter's series. Empty means job="<prometheus.job>".
+    selector: ""
+    # Where your team reads docs/alerts.md. Each alert adds its own anchor.
+    runbookURL: docs/alerts.md
+    # Labels for every alert, such as a team to route by.
+    alertLabels: {}
+    # How long a resize may stay in each state.
+    resizeStuckAfter:
+      deferred: 3m
+      infeasible: 1m
+      error: 5m
+      inProgress: 10m
+      proposed: 10m
+    # How long PodResizeStuck holds while its node's exporter cannot tell whether the resize is open.
+    resizeGapTolerance: 15m
+    # How long a rejected pod counts as recent.
+    rejectionWindow: 15m
+    alerts:
+      PodResizeStuck: {enabled: true, severity: warning}
+      PodDeviceUnavailable: {enabled: true, severity: warning, for: 5m}
+      PodCgroupDrift: {enabled: true, severity: warning, for: 5m}
+      PodAdmissionRejected: {enabled: true, severity: warning}
+      KubeletAssignmentConflict: {enabled: true, severity: warning, for: 5m}
+      KubeletCheckpointCorrupt: {enabled: true, severity: critical, for: 1m}
+      PodResourcesSourceDown: {enabled: true, severity: warning, for: 5m}
+      PodResourcesExporterDown: {enabled: true, severity: warning, for: 5m}
+      PodResourcesExporterAbsent: {enabled: true, severity: warning, for: 5m}
+
+dashboards:
+  # One ConfigMap for each dashboard, for Grafana's sidecar.
+  enabled: false
+  # Empty means the release's namespace.
+  namespace: ""
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}
+
+resources:
+  requests:
+    cpu: 10m
+    memory: 32Mi
+  limits:
+    memory: 256Mi
+
+# Where SELinux is enforced, a type that may use the kubelet's socket and files, such as spc_t.
+seLinuxType: ""
+securityContext:
+  # The kubelet's socket and checkpoints are root's alone.
+  runAsUser: 0
+  runAsGroup: 0
+  seccompProfile:
+    type: RuntimeDefault
+containerSecurityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+livenessProbe:
+  httpGet:
+    path: /healthz
+    port: metrics
+  periodSeconds: 30
+  timeoutSeconds: 5
+readinessProbe:
+  httpGet:
+    path: /readyz
+    port: metrics
+  periodSeconds: 10
+  timeoutSeconds: 5
+
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations:
+- operator: Exists
+  effect: NoSchedule
+affinity: {}
+priorityClassName: ""
+updateStrategy:
+  type: RollingUpdate
+  rollingUpdate:
+    maxUnavailable: 10%
+podLabels: {}
+podAnnotations: {}
+
+# More variables, by name. They win over the chart's own, and `kubectl exec` commands see them, unlike extraArgs.
+env: {}
+extraArgs: []
+extraVolumes: []
+extraVolumeMounts: []

@@ -1,0 +1,187 @@
+# Generated from deploy/chart by `make generate`.
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: "podresources-exporter"
+  namespace: "podresources"
+  labels:
+    app.kubernetes.io/instance: podresources-exporter
+    app.kubernetes.io/name: podresources-exporter
+automountServiceAccountToken: false
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: "podresources-exporter"
+  labels:
+    app.kubernetes.io/instance: podresources-exporter
+    app.kubernetes.io/name: podresources-exporter
+rules:
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: "podresources-exporter"
+  labels:
+    app.kubernetes.io/instance: podresources-exporter
+    app.kubernetes.io/name: podresources-exporter
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: "podresources-exporter"
+subjects:
+- kind: ServiceAccount
+  name: "podresources-exporter"
+  namespace: "podresources"
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: "podresources-exporter"
+  namespace: "podresources"
+  labels:
+    app.kubernetes.io/instance: podresources-exporter
+    app.kubernetes.io/name: podresources-exporter
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: "podresources-exporter"
+      app.kubernetes.io/instance: "podresources-exporter"
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 10%
+    type: RollingUpdate
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: podresources-exporter
+        app.kubernetes.io/name: podresources-exporter
+    spec:
+      serviceAccountName: "podresources-exporter"
+      automountServiceAccountToken: true
+      enableServiceLinks: false
+      securityContext:
+        runAsGroup: 0
+        runAsUser: 0
+        seccompProfile:
+          type: RuntimeDefault
+      nodeSelector:
+        kubernetes.io/os: linux
+      tolerations:
+      - effect: NoSchedule
+        operator: Exists
+      containers:
+      - name: exporter
+        image: "podresources-exporter:dev"
+        imagePullPolicy: IfNotPresent
+        env:
+        - name: PODRESOURCES_EXPORTER_NODE_NAME
+          valueFrom:
+            fieldRef:
+              fieldPath: spec.nodeName
+        - name: HOST_IP
+          valueFrom:
+            fieldRef:
+              fieldPath: status.hostIP
+        - name: PODRESOURCES_EXPORTER_KUBELET_MAX_REPLY_SIZE
+          value: "32MiB"
+        - name: PODRESOURCES_EXPORTER_KUBELET_ROOT_DIR
+          value: "/var/lib/kubelet"
+        - name: PODRESOURCES_EXPORTER_LOG_FORMAT
+          value: "logfmt"
+        - name: PODRESOURCES_EXPORTER_LOG_LEVEL
+          value: "info"
+        - name: PODRESOURCES_EXPORTER_METRICS_MAX_DEVICE_IDS
+          value: "1024"
+        - name: PODRESOURCES_EXPORTER_METRICS_SIZES
+          value: "all"
+        - name: PODRESOURCES_EXPORTER_PATH_CGROUPFS
+          value: "/host/sys/fs/cgroup"
+        - name: PODRESOURCES_EXPORTER_PODS_SOURCE
+          value: "apiserver"
+        - name: PODRESOURCES_EXPORTER_POLL_INTERVAL
+          value: "15s"
+        - name: PODRESOURCES_EXPORTER_RESIZE_STUCK_AFTER
+          value: "2m"
+        - name: PODRESOURCES_EXPORTER_SOURCE_CGROUPS
+          value: "true"
+        - name: PODRESOURCES_EXPORTER_SOURCE_CHECKPOINTS
+          value: "true"
+        - name: PODRESOURCES_EXPORTER_WEB_LISTEN_ADDRESS
+          value: ":10078"
+        ports:
+        - name: metrics
+          containerPort: 10078
+        livenessProbe:
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 30
+          timeoutSeconds: 5
+        readinessProbe:
+          httpGet:
+            path: /readyz
+            port: metrics
+          periodSeconds: 10
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 256Mi
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /var/lib/kubelet
+          mountPropagation: HostToContainer
+          name: set-by-kubelet-rootdir
+          readOnly: true
+        - mountPath: /var/lib/kubelet/pods
+          name: set-by-kubelet-hiddendirs
+          readOnly: true
+        - mountPath: /var/lib/kubelet/pki
+          name: set-by-kubelet-hiddendirs
+          readOnly: true
+        - mountPath: /var/lib/kubelet/plugins
+          name: set-by-kubelet-hiddendirs
+          readOnly: true
+        - mountPath: /var/lib/kubelet/plugins_registry
+          name: set-by-kubelet-hiddendirs
+          readOnly: true
+        - mountPath: /var/lib/kubelet/device-plugins
+          name: set-by-kubelet-hiddendirs
+          readOnly: true
+        - mountPath: /var/lib/kubelet/checkpoints
+          name: set-by-kubelet-hiddendirs
+          readOnly: true
+        - mountPath: /var/lib/kubelet/pod-resources
+          name: set-by-kubelet-rootdir-socket
+          readOnly: true
+        - mountPath: /host/sys/fs/cgroup
+          name: cgroups
+          readOnly: true
+      volumes:
+      - hostPath:
+          path: /var/lib/kubelet
+          type: Directory
+        name: set-by-kubelet-rootdir
+      - emptyDir: {}
+        name: set-by-kubelet-hiddendirs
+      - hostPath:
+          path: /var/lib/kubelet/pod-resources
+          type: Directory
+        name: set-by-kubelet-rootdir-socket
+      - hostPath:
+          path: /sys/fs/cgroup
+          type: Directory
+        name: cgroups

@@ -1,0 +1,201 @@
+# Generated from deploy/chart by `make generate`.
+groups:
+- name: podresources-exporter
+  rules:
+  - alert: PodResourcesSourceDown
+    annotations:
+      description: The exporter on {{ $labels.node }} cannot read its {{ $labels.source
+        }} source. Run its check command for the remedy.
+      runbook_url: docs/alerts.md#podresourcessourcedown
+      summary: The exporter cannot read one of its sources.
+    expr: max by (cluster, node, source) (podresources_source_up{job="podresources-exporter"})
+      == 0
+    for: 5m
+    labels:
+      severity: warning
+  - alert: PodResourcesExporterDown
+    annotations:
+      description: The exporter at {{ $labels.instance }}{{ with $labels.node }} on
+        {{ . }}{{ end }} does not answer scrapes. Read its pod's events and log.
+      runbook_url: docs/alerts.md#podresourcesexporterdown
+      summary: Prometheus cannot scrape an exporter.
+    expr: max by (cluster, node, job, instance) (up{job="podresources-exporter"})
+      == 0
+    for: 5m
+    labels:
+      severity: warning
+  - alert: PodResourcesExporterAbsent
+    annotations:
+      description: No target matches the rules' selector, so no other alert can fire.
+        Check the monitor and the job label.
+      runbook_url: docs/alerts.md#podresourcesexporterabsent
+      summary: Prometheus knows of no exporter.
+    expr: |
+      absent(up{job="podresources-exporter"})
+    for: 5m
+    labels:
+      severity: warning
+- name: podresources-fleet
+  rules:
+  - expr: |
+      sum by (cluster, resource, unit) (max without (instance) (podresources_numa_allocatable{job="podresources-exporter"}))
+    record: cluster_resource:podresources_numa_allocatable:sum
+  - expr: |
+      sum by (cluster, resource, unit) (max without (instance) (podresources_numa_assigned{job="podresources-exporter"}))
+    record: cluster_resource:podresources_numa_assigned:sum
+  - expr: |
+      sum by (cluster, resource, unit) (max without (instance) (podresources_numa_free{job="podresources-exporter"}))
+    record: cluster_resource:podresources_numa_free:sum
+  - expr: |
+      max by (cluster, resource, unit) (podresources_numa_free{job="podresources-exporter"})
+    record: cluster_resource:podresources_numa_free:max
+  - expr: |
+      sum by (cluster, namespace, resource) (max without (instance) (podresources_container_devices{job="podresources-exporter"}))
+    record: namespace_resource:podresources_container_devices:sum
+  - expr: |
+      sum by (cluster, namespace) (max without (instance) (podresources_pod_exclusive_cpus{job="podresources-exporter"}))
+    record: namespace:podresources_pod_exclusive_cpus:sum
+  - expr: |
+      sum by (cluster, namespace, resource) (max without (instance) (podresources_pod_pinned_memory_bytes{job="podresources-exporter"}))
+    record: namespace_resource:podresources_pod_pinned_memory_bytes:sum
+  - expr: |
+      sum by (cluster, state) (max without (instance) (podresources_pod_resize_state{job="podresources-exporter"}))
+    record: cluster_state:podresources_pod_resize_state:sum
+  - expr: |
+      sum by (cluster, outcome) (rate(podresources_resizes_total{job="podresources-exporter"}[5m]))
+    record: cluster_outcome:podresources_resizes:rate5m
+  - expr: |
+      sum by (cluster, outcome, le) (rate(podresources_resize_duration_seconds_bucket{job="podresources-exporter"}[5m]))
+    record: cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m
+- name: podresources-node
+  rules:
+  - alert: PodDeviceUnavailable
+    annotations:
+      description: '{{ $labels.namespace }}/{{ $labels.pod }} holds {{ $value }} of
+        {{ $labels.resource }} that {{ $labels.node }} no longer offers. Check the
+        device and its plugin, then recreate the pod.'
+      runbook_url: docs/alerts.md#poddeviceunavailable
+      summary: A pod holds a device that is no longer allocatable.
+    expr: |
+      count by (cluster, node, namespace, pod, resource) (
+        group by (cluster, node, namespace, pod, resource, device_id) (podresources_container_device_unavailable{job="podresources-exporter"})
+      )
+    for: 5m
+    labels:
+      severity: warning
+  - alert: PodCgroupDrift
+    annotations:
+      description: The {{ $labels.setting }} of {{ with $labels.container }}container
+        {{ . }} in {{ end }}{{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node
+        }} is not what the kubelet set. Find what else writes to cgroups there, then
+        recreate the pod.
+      runbook_url: docs/alerts.md#podcgroupdrift
+      summary: The kernel enforces something other than what the kubelet set.
+    expr: |
+      group by (cluster, node, namespace, pod, container, setting) (
+        podresources_container_cgroup_drift{job="podresources-exporter"} or podresources_pod_cgroup_drift{job="podresources-exporter"}
+      )
+    for: 5m
+    labels:
+      severity: warning
+  - alert: PodAdmissionRejected
+    annotations:
+      description: '{{ $labels.node }} recently rejected {{ $value }} of the pods
+        in {{ $labels.namespace }} with {{ $labels.reason }}. Compare what they ask
+        for with what each NUMA node has free.'
+      runbook_url: docs/alerts.md#podadmissionrejected
+      summary: A kubelet has recently rejected pods that were scheduled to it.
+    expr: |
+      count by (cluster, node, namespace, reason) (
+        max by (cluster, node, namespace, pod, uid, reason) (
+          max_over_time(podresources_pod_rejected_timestamp_seconds{job="podresources-exporter"}[900s])
+        ) > time() - 900
+      )
+    labels:
+      severity: warning
+  - alert: KubeletAssignmentConflict
+    annotations:
+      description: On {{ $labels.node }}, more than one pod holds {{ $value }} of
+        {{ $labels.resource }}. Recreate all but one of them.
+      runbook_url: docs/alerts.md#kubeletassignmentconflict
+      summary: Two pods hold the same device or exclusive CPU.
+    expr: max by (cluster, node, resource) (podresources_assignment_conflicts{job="podresources-exporter"})
+      > 0
+    for: 5m
+    labels:
+      severity: warning
+  - alert: KubeletCheckpointCorrupt
+    annotations:
+      description: '{{ $labels.file }} on {{ $labels.node }} is corrupt. Drain the
+        node and remove the file before the kubelet restarts.'
+      runbook_url: docs/alerts.md#kubeletcheckpointcorrupt
+      summary: A checkpoint is corrupt, so the kubelet will not survive a restart.
+    expr: group by (cluster, node, file) (podresources_checkpoint_state{job="podresources-exporter",
+      state="corrupt"} == 1)
+    for: 1m
+    labels:
+      severity: critical
+- name: podresources-resize
+  rules:
+  - expr: |
+      max by (cluster, node, namespace, pod, uid) (
+        timestamp(podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter"})
+        and ignoring (state) (
+          podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", state="deferred"}
+            <= timestamp(podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter"}) - 180
+          or podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", state="infeasible"}
+            <= timestamp(podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter"}) - 60
+          or podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", state="error"}
+            <= timestamp(podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter"}) - 300
+          or podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", state="in_progress"}
+            <= timestamp(podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter"}) - 600
+          or podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", state="proposed"}
+            <= timestamp(podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter"}) - 600
+          or podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter"}
+            < on (cluster, node, namespace, pod, uid) group_left ()
+            max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds) - 10
+        )
+      )
+      or (
+        max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds)
+          > time() - 900
+        unless on (cluster, node, namespace, pod, uid) podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter"}
+        unless on (cluster, node) (
+          podresources_source_up{job="podresources-exporter"}
+          unless ignoring (source) podresources_source_up{job="podresources-exporter", source="pods"} == 0
+        )
+      )
+    record: pod:podresources_resize_stuck:last_seen_timestamp_seconds
+  - alert: PodResizeStuck
+    annotations:
+      cause: |-
+        {{- $pod := printf "{cluster=%q, namespace=%q, pod=%q, uid=%q, cause!=''}" $labels.cluster $labels.namespace $labels.pod $labels.uid }}
+        {{- range $i, $_ := printf "group by (state, cause) (podresources_pod_resize_cause_info%s)" $pod | query | sortByLabel "state" }}
+          {{- if $i }}, {{ end }}{{ .Labels.cause }}
+        {{- else }}none{{ end }}
+      description: |-
+        The resize of {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} is stuck.
+        {{- $pod := printf "{cluster=%q, namespace=%q, pod=%q, uid=%q}" $labels.cluster $labels.namespace $labels.pod $labels.uid }}
+        {{- $states := printf "group by (state, cause) (podresources_pod_resize_cause_info%s or ignoring (cause) podresources_pod_resize_state%s)" $pod $pod }}
+        {{- range query $states | sortByLabel "state" }}
+          {{- $state := .Labels.state }}{{ $cause := .Labels.cause }} State {{ $state }}{{ with $cause }}, cause {{ . }}{{ end }}:
+          {{- if eq $state "deferred" }} make room on the node, or ask for less.
+          {{- else if eq $cause "node_capacity" }} ask for less, or recreate the pod on a larger node.
+          {{- else if eq $state "infeasible" }} the kubelet will not retry, so revert the resize or recreate the pod.
+          {{- else if eq $cause "memory_in_use" }} raise the memory limit above what the pod uses, or free memory in it.
+          {{- else if eq $state "error" }} read the pod's PodResizeInProgress condition.
+          {{- else if eq $state "proposed" }} the kubelet has not answered, so check that it is running.
+          {{- else }} read the logs of the kubelet and the container runtime.
+          {{- end }}
+        {{- else }} It shows no state now: it is settling, or the exporter is not reporting.
+        {{- end }}
+      runbook_url: docs/alerts.md#podresizestuck
+      state: |-
+        {{- $pod := printf "{cluster=%q, namespace=%q, pod=%q, uid=%q}" $labels.cluster $labels.namespace $labels.pod $labels.uid }}
+        {{- range $i, $_ := printf "group by (state) (podresources_pod_resize_state%s)" $pod | query | sortByLabel "state" }}
+          {{- if $i }}, {{ end }}{{ .Labels.state }}
+        {{- else }}none{{ end }}
+      summary: An in-place resize of a pod is stuck.
+    expr: max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds)
+    labels:
+      severity: warning
