@@ -26,7 +26,7 @@ func compareNodes(a, b snapshot.IDSet) int {
 	if a.IsEmpty() || b.IsEmpty() {
 		return cmp.Compare(b.Size(), a.Size())
 	}
-	return cmp.Or(cmp.Compare(a.Size(), b.Size()), slices.Compare(a.List(), b.List()))
+	return cmp.Or(cmp.Compare(a.Size(), b.Size()), a.Compare(b))
 }
 
 // nodeColumns lists every NUMA node with a CPU, and each other set of nodes that has an account.

@@ -119,7 +119,7 @@ func (p sized) excuse(field snapshot.Field, at stage, asked, got snapshot.Amount
 		return "", false
 	case field.RunsAs(asked, got):
 		return "rounded", true
-	case p.container != nil && p.pod.Status != nil && p.container.RuntimeID == "":
+	case p.container != nil && p.pod.Status != nil && !p.container.Running:
 		return "not running", true
 	case p.container != nil && asked == snapshot.Unset && p.isPodLimit(field, got):
 		return "inherited from the pod", true
