@@ -98,7 +98,11 @@ func (s *podStore) record(kind watch.EventType, pod *corev1.Pod) {
 	} else {
 		s.pods[keyOf(pod)] = &stored
 	}
-	s.history = append(s.history[max(len(s.history)+1-HistoryLength, 0):], podEvent{kind, &stored})
+	if len(s.history) == HistoryLength {
+		// The array would keep the oldest pod alive.
+		s.history[0], s.history = podEvent{}, s.history[1:]
+	}
+	s.history = append(s.history, podEvent{kind, &stored})
 }
 
 func (s *podStore) advance() {
@@ -130,21 +134,30 @@ func (s *podStore) list() (pods []*corev1.Pod, version int) {
 	return pods, s.version
 }
 
+// since returns the events after version, and a channel that is closed at the next one.
+func (s *podStore) since(version int) (events []podEvent, changed <-chan struct{}, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	behind := s.version - version
+	if behind < 0 || behind > len(s.history) {
+		return nil, nil, errExpired
+	}
+	return slices.Clone(s.history[len(s.history)-behind:]), s.changed, nil
+}
+
 // follow sends every event after version, until ctx ends or the history no longer reaches back that far.
 func (s *podStore) follow(ctx context.Context, version int, send func(podEvent) error) error {
 	for {
-		s.mu.Lock()
-		history, behind, changed := s.history, s.version-version, s.changed
-		s.mu.Unlock()
-		if behind < 0 || behind > len(history) {
-			return errExpired
+		events, changed, err := s.since(version)
+		if err != nil {
+			return err
 		}
-		for _, event := range history[len(history)-behind:] {
+		for _, event := range events {
 			if err := send(event); err != nil {
 				return err
 			}
 		}
-		version += behind
+		version += len(events)
 		select {
 		case <-changed:
 		case <-ctx.Done():
