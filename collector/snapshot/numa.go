@@ -1,5 +1,7 @@
 package snapshot
 
+import "slices"
+
 // CPU is one logical CPU.
 type CPU struct {
 	ID int `json:"id"`
@@ -7,6 +9,14 @@ type CPU struct {
 	Core int `json:"core"`
 	// NUMA is empty where sysfs puts the CPU on no node.
 	NUMA IDSet `json:"numaNode,omitzero"`
+}
+
+// NodeOfCPU looks a CPU up in State.CPUs, and returns its NUMA node or the empty set.
+func NodeOfCPU(cpus []CPU, id int) IDSet {
+	if i, found := slices.BinarySearchFunc(cpus, id, func(cpu CPU, id int) int { return cpu.ID - id }); found {
+		return cpus[i].NUMA
+	}
+	return IDSet{}
 }
 
 // NUMAAccount balances one resource on one NUMA node, in logical CPUs, bytes or devices. A nil figure is unknown.

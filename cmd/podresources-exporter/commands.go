@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/prometheus/common/promslog"
+	"golang.org/x/term"
+
+	"github.com/podresources/podresources-exporter/collector"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/exporters/report"
+)
+
+func inspect(ctx context.Context, f *flags) (int, error) {
+	if f.pod == "" {
+		snap, err := look(f, func(node *collector.Collector) *snapshot.Snapshot { return node.Once(ctx) })
+		if err != nil {
+			return exitUnable, err
+		}
+		return exitCodeOf(report.Node(os.Stdout, snap, f.reportOptions()))
+	}
+	namespace, pod, _ := strings.Cut(f.pod, "/")
+	if namespace == "" || pod == "" {
+		return exitUnable, fmt.Errorf("%q names no pod; give it as NAMESPACE/POD", f.pod)
+	}
+	snap, err := look(f, func(node *collector.Collector) *snapshot.Snapshot { return node.OncePod(ctx, namespace, pod) })
+	if err != nil {
+		return exitUnable, err
+	}
+	return exitCodeOf(report.Pod(os.Stdout, snap, namespace, pod, f.reportOptions()))
+}
+
+func check(ctx context.Context, f *flags) (int, error) {
+	snap, err := look(f, func(node *collector.Collector) *snapshot.Snapshot { return node.Once(ctx) })
+	if err != nil {
+		return exitUnable, err
+	}
+	code, err := report.Check(os.Stdout, snap, f.reportOptions())
+	if err != nil {
+		return exitUnable, err
+	}
+	return code, nil
+}
+
+func decodeCheckpoint(f *flags) (int, error) {
+	contents, err := collector.DecodeCheckpoint(f.input)
+	if err == nil {
+		err = report.Checkpoint(os.Stdout, *contents, f.reportOptions())
+	}
+	if err == nil && (contents.State == snapshot.CheckpointCorrupt || contents.State == snapshot.CheckpointUnsupported) {
+		return exitProblem, nil
+	}
+	return exitCodeOf(err)
+}
+
+// look takes one snapshot of the node. The report tells of failing sources, so the log is silent unless debugging.
+func look(f *flags, take func(*collector.Collector) *snapshot.Snapshot) (*snapshot.Snapshot, error) {
+	logger := slog.New(slog.DiscardHandler)
+	if f.log.Level.Level() <= slog.LevelDebug {
+		logger = promslog.New(&f.log)
+	}
+	fitRuntime(logger)
+	config, stop, err := f.nodeConfig(logger)
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	node, err := collector.New(config)
+	if err != nil {
+		return nil, err
+	}
+	if snap := take(node); snap != nil {
+		return snap, nil
+	}
+	return nil, errors.New("interrupted")
+}
+
+func (f *flags) reportOptions() report.Options {
+	color := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return report.Options{JSON: f.output == "json", Color: color}
+}
+
+func exitCodeOf(err error) (int, error) {
+	if err != nil {
+		return exitUnable, err
+	}
+	return exitOK, nil
+}

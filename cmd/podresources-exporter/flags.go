@@ -1,0 +1,152 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"regexp"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+	"github.com/alecthomas/units"
+	"github.com/prometheus/common/promslog"
+	logflag "github.com/prometheus/common/promslog/flag"
+	"github.com/prometheus/common/version"
+	toolkit "github.com/prometheus/exporter-toolkit/web"
+	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
+
+	"github.com/podresources/podresources-exporter/collector"
+)
+
+const (
+	name           = "podresources-exporter"
+	defaultAddress = ":10078"
+
+	inspectCommand    = "inspect"
+	checkCommand      = "check"
+	checkpointCommand = "checkpoint"
+)
+
+type flags struct {
+	collector            collector.Config
+	podsSource           string
+	checkpoints, cgroups bool
+	maxReplySize         units.Base2Bytes
+	demo                 bool
+
+	exclude      *regexp.Regexp
+	sizes        string
+	maxDeviceIDs int
+
+	web                *toolkit.FlagConfig
+	addressGiven       bool
+	metricsPath        string
+	maxRequests        int
+	noExporterMetrics  bool
+	log                promslog.Config
+	output, pod, input string
+}
+
+func newApp() (*kingpin.Application, *flags) {
+	app := kingpin.New(name, "Exports who holds each device, CPU and block of memory on a Kubernetes node, and which in-place resizes are stuck.\n\n"+
+		"Every flag also reads PODRESOURCES_EXPORTER_<FLAG>, such as PODRESOURCES_EXPORTER_POLL_INTERVAL.")
+	app.DefaultEnvars().Version(version.Print(name)).UsageWriter(os.Stdout)
+	app.HelpFlag.Short('h').NoEnvar()
+	app.VersionFlag.NoEnvar()
+	f := &flags{}
+	f.addNodeFlags(app)
+	f.addServerFlags(app)
+	logflag.AddFlags(app, &f.log)
+
+	app.Command("serve", "Serve metrics, traces and the status page.").Default()
+	inspect := app.Command(inspectCommand, "Explain the node, or one pod.")
+	inspect.Arg("NAMESPACE/POD", "The pod to explain.").StringVar(&f.pod)
+	check := app.Command(checkCommand, "Say whether each source can be read, and list findings. Exits 0 for none, 1 for findings, 2 if it could not look.")
+	decode := app.Command(checkpointCommand, "Decode and verify one of the kubelet's state files. Exits 1 if it is damaged, 2 if it is no checkpoint.")
+	decode.Arg("FILE", "The file, or a copy of it.").Required().StringVar(&f.input)
+	for _, command := range []*kingpin.CmdClause{inspect, check, decode} {
+		command.Flag("output", "text or json.").Short('o').Default("text").EnumVar(&f.output, "text", "json")
+	}
+	nameErrors(app)
+	return app, f
+}
+
+func (f *flags) addNodeFlags(app *kingpin.Application) {
+	config, defaults := &f.collector, collector.Defaults()
+	app.Flag("path.rootfs", "Prefix for the defaults of the next four flags. Unlike node_exporter's, it never changes a path that is given.").
+		Default(defaults.RootFS).StringVar(&config.RootFS)
+	app.Flag("kubelet.root-dir", "The kubelet's root directory, with its sockets and checkpoints.").PlaceHolder(defaults.KubeletRootDir).StringVar(&config.KubeletRootDir)
+	app.Flag("path.pod-logs", "The pod log directories, for --pods.source=logs.").PlaceHolder(defaults.PodLogsDir).StringVar(&config.PodLogsDir)
+	app.Flag("path.sysfs", "Where sysfs is mounted.").PlaceHolder(defaults.SysfsDir).StringVar(&config.SysfsDir)
+	app.Flag("path.cgroupfs", "Where the host's cgroup file system is mounted.").PlaceHolder(defaults.CgroupfsDir).StringVar(&config.CgroupfsDir)
+	app.Flag("kubelet.max-reply-size", "The largest reply to accept from the kubelet.").
+		Default(units.Base2Bytes(defaults.MaxReplySize).String()).BytesVar(&f.maxReplySize)
+	app.Flag("node.name", "The node's name in Kubernetes. Default: $NODE_NAME, else the lower-cased host name.").StringVar(&config.NodeName)
+	app.Flag("kubeconfig", "Credentials for the API server. Default: $KUBECONFIG, else those of the pod.").StringVar(&config.Kubeconfig)
+	app.Flag("pods.source", "Where pods come from: apiserver, kubelet (1.37), logs (names only) or none. auto takes the first that is configured.").
+		Default(string(defaults.PodsSource)).EnumVar(&f.podsSource, "auto", "apiserver", "kubelet", "logs", "none")
+	app.Flag("source.checkpoints", "Read the kubelet's state files.").Default("true").BoolVar(&f.checkpoints)
+	app.Flag("source.cgroups", "Read cgroups, to find drift.").Default("true").BoolVar(&f.cgroups)
+	app.Flag("source.max-age", "How long a failing source's last good data is kept.").Default(defaults.MaxAge.String()).DurationVar(&config.MaxAge)
+	app.Flag("poll.interval", "The time between polls of a quiet node.").Default(defaults.PollInterval.String()).DurationVar(&config.PollInterval)
+	app.Flag("poll.timeout", "The deadline of each read.").Default(defaults.PollTimeout.String()).DurationVar(&config.PollTimeout)
+	app.Flag("resize.stuck-after", "How long a resize may be open before traces and reports call it stuck. Alerts have their own thresholds.").
+		Default(defaults.StuckAfter.String()).DurationVar(&config.StuckAfter)
+	app.Flag("demo", "Read an embedded stand-in node instead of this machine, and listen on loopback.").BoolVar(&f.demo)
+}
+
+func (f *flags) addServerFlags(app *kingpin.Application) {
+	app.Flag("metrics.exclude", "Leave out the metrics whose names this regular expression matches, in whole or part.").PlaceHolder("REGEXP").RegexpVar(&f.exclude)
+	app.Flag("metrics.sizes", "all, or compact for the allocated stage alone while a pod has no open resize.").Default("all").EnumVar(&f.sizes, "all", "compact")
+	app.Flag("metrics.max-device-ids", "The most series that a container has in each per-device metric. Counts stay exact.").Default("1024").IntVar(&f.maxDeviceIDs)
+	f.web = kingpinflag.AddFlags(app, defaultAddress)
+	app.GetFlag("web.listen-address").IsSetByUser(&f.addressGiven)
+	app.Flag("web.telemetry-path", "The route of the metrics.").Default("/metrics").StringVar(&f.metricsPath)
+	app.Flag("web.max-requests", "The most scrapes at once; more get a 503. With 0 there is no limit.").Default("40").IntVar(&f.maxRequests)
+	app.Flag("web.disable-exporter-metrics", "Leave out the go_ and process_ metrics.").BoolVar(&f.noExporterMetrics)
+}
+
+func (f *flags) validate() error {
+	for flag, duration := range map[string]time.Duration{
+		"poll.interval": f.collector.PollInterval, "poll.timeout": f.collector.PollTimeout,
+		"source.max-age": f.collector.MaxAge, "resize.stuck-after": f.collector.StuckAfter,
+	} {
+		if duration <= 0 {
+			return fmt.Errorf("--%s=%s must be above 0", flag, duration)
+		}
+	}
+	for flag, count := range map[string]int{"metrics.max-device-ids": f.maxDeviceIDs, "web.max-requests": f.maxRequests} {
+		if count < 0 {
+			return fmt.Errorf("--%s=%d must not be negative", flag, count)
+		}
+	}
+	if f.maxReplySize <= 0 || f.maxReplySize > math.MaxInt32 {
+		return fmt.Errorf("--kubelet.max-reply-size=%s must be above 0 and below 2GiB", f.maxReplySize)
+	}
+	if f.exclude != nil && f.exclude.String() == "" {
+		f.exclude = nil // an empty value means none, although it matches every name
+	}
+	return nil
+}
+
+func nameErrors(app *kingpin.Application) {
+	for _, flag := range app.Model().Flags {
+		// A wrapper would hide from kingpin that a flag takes no value, or many.
+		if _, repeats := flag.Value.(interface{ IsCumulative() bool }); !repeats && !flag.IsBoolFlag() {
+			app.GetFlag(flag.Name).SetValue(namedValue{flag.Value, flag.Name})
+		}
+	}
+}
+
+// namedValue puts the flag's name in its errors, which kingpin leaves out.
+type namedValue struct {
+	kingpin.Value
+	flag string
+}
+
+func (v namedValue) Set(text string) error {
+	if err := v.Value.Set(text); err != nil {
+		return fmt.Errorf("--%s: %w", v.flag, err)
+	}
+	return nil
+}

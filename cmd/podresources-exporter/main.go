@@ -1,0 +1,52 @@
+// Command podresources-exporter tells which container holds which device, CPU and memory on a Kubernetes node, and
+// which in-place resizes are stuck.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+const (
+	exitOK = iota
+	// exitProblem is for a server that could not run, for findings, and for a damaged checkpoint.
+	exitProblem
+	// exitUnable is for a wrong command line, and for a command that could not look.
+	exitUnable
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	context.AfterFunc(ctx, stop) // a second signal kills at once
+	code, err := run(ctx, os.Args[1:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "podresources-exporter:", err)
+	}
+	os.Exit(code)
+}
+
+func run(ctx context.Context, args []string) (exitCode int, err error) {
+	app, flags := newApp()
+	command, err := app.Parse(args)
+	if err == nil {
+		err = flags.validate()
+	}
+	if err != nil {
+		return exitUnable, fmt.Errorf("%w; see --help", err)
+	}
+	switch command {
+	case inspectCommand:
+		return inspect(ctx, flags)
+	case checkCommand:
+		return check(ctx, flags)
+	case checkpointCommand:
+		return decodeCheckpoint(flags)
+	}
+	if err := serve(ctx, flags); err != nil {
+		return exitProblem, err
+	}
+	return exitOK, nil
+}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector"
+	"github.com/podresources/podresources-exporter/internal/simnode"
+)
+
+// nodeConfig says which node to read: this machine's, or a demo's that runs until stop is called.
+func (f *flags) nodeConfig(logger *slog.Logger) (config collector.Config, stop func(), err error) {
+	config = f.collector
+	config.Logger, config.PodsSource, config.MaxReplySize = logger, collector.PodsSource(f.podsSource), int(f.maxReplySize)
+	config.DisableCheckpoints, config.DisableCgroups = !f.checkpoints, !f.cgroups
+	if !f.demo {
+		host, _ := os.Hostname() // the collector refuses an empty name
+		config.NodeName = strings.ToValidUTF8(cmp.Or(config.NodeName, os.Getenv("NODE_NAME"), strings.ToLower(host)), "\uFFFD")
+		config.Kubeconfig = cmp.Or(config.Kubeconfig, os.Getenv("KUBECONFIG"))
+		return config, func() {}, nil
+	}
+	demo, err := simnode.StartDemo()
+	if err != nil {
+		return config, nil, fmt.Errorf("starting the demo's node: %w", err)
+	}
+	logger.Warn("This is the demo: every pod and device is made up")
+	config.NodeName, config.RootFS, config.Kubeconfig = demo.Name(), demo.Root(), demo.Kubeconfig()
+	config.KubeletRootDir, config.PodLogsDir, config.SysfsDir, config.CgroupfsDir = "", "", "", ""
+	return config, func() {
+		if err := demo.Close(); err != nil {
+			logger.Warn("The demo's node did not end cleanly", "err", err)
+		}
+	}, nil
+}

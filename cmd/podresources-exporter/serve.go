@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/common/promslog"
+	"github.com/prometheus/common/version"
+
+	"github.com/podresources/podresources-exporter/collector"
+	"github.com/podresources/podresources-exporter/exporters/otel"
+	"github.com/podresources/podresources-exporter/exporters/prometheus"
+	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/exporters/web"
+)
+
+// flushTimeout and the web server's second of grace keep a shutdown within five seconds.
+const flushTimeout = 3500 * time.Millisecond
+
+func serve(ctx context.Context, f *flags) error {
+	logger := promslog.New(&f.log)
+	logger.Info("Starting "+name, "version", version.Info())
+	fitRuntime(logger)
+	config, stopNode, err := f.nodeConfig(logger)
+	if err != nil {
+		return err
+	}
+	defer stopNode()
+	if f.demo && !f.addressGiven && slices.Equal(*f.web.WebListenAddresses, []string{defaultAddress}) {
+		*f.web.WebListenAddresses = []string{"127.0.0.1" + defaultAddress}
+	}
+	metrics := prometheus.Config{
+		Node: config.NodeName, Exclude: f.exclude, CompactSizes: f.sizes == "compact", MaxDeviceIDs: f.maxDeviceIDs,
+		ProcessMetrics: !f.noExporterMetrics, Logger: logger,
+	}
+	tracing, err := otel.New(ctx, otel.Config{Node: config.NodeName, Version: version.Version, Logger: logger, Console: os.Stdout})
+	if err != nil {
+		return err
+	}
+	if tracing != nil {
+		defer flush(ctx, tracing, logger)
+		config.OnEvents, metrics.Tracing = tracing.Export, tracing
+	}
+	node, err := collector.New(config)
+	if err != nil {
+		return err
+	}
+	metrics.Snapshot = node.Snapshot
+	handler, err := web.Routes{
+		MetricsPath: f.metricsPath, Metrics: prometheus.NewHandler(metrics), MaxScrapes: f.maxRequests,
+		Snapshot: node.Snapshot, Alive: node.Alive, Page: report.Page, Logger: logger,
+	}.Handler()
+	if err != nil {
+		return err
+	}
+
+	var polling sync.WaitGroup
+	defer polling.Wait()
+	ctx, stopPolling := context.WithCancel(ctx)
+	defer stopPolling()
+	polling.Go(func() { node.Run(ctx) })
+	return web.Serve(ctx, handler, f.web, logger)
+}
+
+func flush(ctx context.Context, tracing *otel.Exporter, logger *slog.Logger) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
+	defer cancel()
+	if err := tracing.Shutdown(ctx); err != nil {
+		logger.Warn("Some spans were not sent before shutdown", "err", err)
+	}
+}

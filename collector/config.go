@@ -1,0 +1,128 @@
+package collector
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"k8s.io/utils/clock"
+
+	"github.com/podresources/podresources-exporter/collector/internal/pods"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// PodsSource says where pods' identity and status come from.
+type PodsSource string
+
+// The pod sources.
+const (
+	// PodsAuto takes the first of the next three that is configured, else PodsNone.
+	PodsAuto      PodsSource = "auto"
+	PodsAPIServer PodsSource = "apiserver"
+	// PodsKubelet is the Pods gRPC API of Kubernetes 1.37.
+	PodsKubelet PodsSource = "kubelet"
+	// PodsLogs gives names and UIDs only, from the pod log directories.
+	PodsLogs PodsSource = "logs"
+	PodsNone PodsSource = "none"
+)
+
+// Config says which node to read, and how. Every field but NodeName has a default.
+type Config struct {
+	NodeName string
+	// RootFS prefixes the defaults of the four directories, and never one that is given.
+	RootFS                                            string
+	KubeletRootDir, PodLogsDir, SysfsDir, CgroupfsDir string
+
+	PodsSource PodsSource
+	// Kubeconfig is empty for the credentials of the pod that this runs in.
+	Kubeconfig                         string
+	DisableCheckpoints, DisableCgroups bool
+	// MaxReplySize is the largest reply accepted from the kubelet, in bytes.
+	MaxReplySize int
+
+	PollInterval, PollTimeout time.Duration
+	// MaxAge is how long a failing source's last good data is kept.
+	MaxAge time.Duration
+	// StuckAfter is how long a resize may be open before it is called stuck.
+	StuckAfter time.Duration
+
+	// Clock drives polls and lifecycles. Deadlines for I/O are always in real time.
+	Clock  clock.Clock
+	Logger *slog.Logger
+	// OnEvents is given the events up to each snapshot, just before that is published. It must not block.
+	OnEvents func([]snapshot.Event)
+}
+
+// Defaults returns the value that each unset field of a Config takes.
+func Defaults() Config {
+	return Config{
+		RootFS:         "/",
+		KubeletRootDir: "/var/lib/kubelet",
+		PodLogsDir:     "/var/log/pods",
+		SysfsDir:       "/sys",
+		CgroupfsDir:    "/sys/fs/cgroup",
+		PodsSource:     PodsAuto,
+		MaxReplySize:   32 << 20,
+		PollInterval:   15 * time.Second,
+		PollTimeout:    5 * time.Second,
+		MaxAge:         2 * time.Minute,
+		StuckAfter:     2 * time.Minute,
+		Clock:          clock.RealClock{},
+		Logger:         slog.New(slog.DiscardHandler),
+		OnEvents:       func([]snapshot.Event) {},
+	}
+}
+
+func (c Config) complete() (Config, error) {
+	if c.NodeName == "" {
+		return c, errors.New("the node's name is empty; set --node.name or $NODE_NAME")
+	}
+	if min(c.PollInterval, c.PollTimeout, c.MaxAge, c.StuckAfter) < 0 || c.MaxReplySize < 0 {
+		return c, errors.New("a duration or size in the configuration is negative")
+	}
+	defaults := Defaults()
+	c.RootFS = cmp.Or(c.RootFS, defaults.RootFS)
+	c.KubeletRootDir = cmp.Or(c.KubeletRootDir, filepath.Join(c.RootFS, defaults.KubeletRootDir))
+	c.PodLogsDir = cmp.Or(c.PodLogsDir, filepath.Join(c.RootFS, defaults.PodLogsDir))
+	c.SysfsDir = cmp.Or(c.SysfsDir, filepath.Join(c.RootFS, defaults.SysfsDir))
+	c.CgroupfsDir = cmp.Or(c.CgroupfsDir, filepath.Join(c.RootFS, defaults.CgroupfsDir))
+	c.MaxReplySize = cmp.Or(c.MaxReplySize, defaults.MaxReplySize)
+	c.PollInterval = cmp.Or(c.PollInterval, defaults.PollInterval)
+	c.PollTimeout = cmp.Or(c.PollTimeout, defaults.PollTimeout)
+	c.MaxAge = cmp.Or(c.MaxAge, defaults.MaxAge)
+	c.StuckAfter = cmp.Or(c.StuckAfter, defaults.StuckAfter)
+	c.Clock = cmp.Or(c.Clock, defaults.Clock)
+	c.Logger = cmp.Or(c.Logger, defaults.Logger)
+	if c.OnEvents == nil {
+		c.OnEvents = defaults.OnEvents
+	}
+	switch c.PodsSource {
+	case "", PodsAuto:
+		c.PodsSource = c.firstConfiguredPodsSource()
+	case PodsAPIServer, PodsKubelet, PodsLogs, PodsNone:
+	default:
+		return c, fmt.Errorf("unknown pod source %q; use auto, apiserver, kubelet, logs or none", c.PodsSource)
+	}
+	return c, nil
+}
+
+func (c Config) firstConfiguredPodsSource() PodsSource {
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	switch {
+	case c.Kubeconfig != "", os.Getenv("KUBERNETES_SERVICE_HOST") != "" && exists("/var/run/secrets/kubernetes.io/serviceaccount/token"):
+		return PodsAPIServer
+	case exists(filepath.Dir(pods.SocketPath(c.KubeletRootDir))): // the directory outlives a restart of the kubelet
+		return PodsKubelet
+	case exists(c.PodLogsDir):
+		return PodsLogs
+	default:
+		return PodsNone
+	}
+}

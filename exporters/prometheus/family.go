@@ -1,0 +1,148 @@
+package prometheus
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	dto "github.com/prometheus/client_model/go"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+const prefix = "podresources_"
+
+// family is one metric: its public names, and how to find its series.
+type family struct {
+	name, help string
+	// labels come besides node, which every series has.
+	labels  []string
+	counter bool
+	collect func(*snapshot.Snapshot, *series)
+}
+
+// series gathers the series of one family.
+type series struct {
+	counter bool
+	names   []string
+	// position says where each label goes among the sorted ones.
+	position []int
+	// pairs are the last series' labels. The next shares those that are the same, which most are.
+	pairs   []*dto.LabelPair
+	subject []string
+	metrics []*dto.Metric
+}
+
+// build returns the family's series in a snapshot, or nil if it has none.
+func (f *family) build(snap *snapshot.Snapshot) *dto.MetricFamily {
+	s := &series{counter: f.counter, names: append([]string{"node"}, f.labels...), subject: []string{snap.Node}}
+	sorted := slices.Sorted(slices.Values(s.names))
+	for _, name := range s.names {
+		s.position = append(s.position, slices.Index(sorted, name))
+	}
+	s.pairs = make([]*dto.LabelPair, len(s.names))
+	f.collect(snap, s)
+	if len(s.metrics) == 0 {
+		return nil
+	}
+	kind := dto.MetricType_GAUGE
+	if f.counter {
+		kind = dto.MetricType_COUNTER
+	} else if s.metrics[0].Histogram != nil {
+		kind = dto.MetricType_HISTOGRAM
+	}
+	return &dto.MetricFamily{Name: new(prefix + f.name), Help: &f.help, Type: &kind, Metric: s.metrics}
+}
+
+// about sets the values of the labels that follow node, for the series to come.
+func (s *series) about(values ...string) { s.subject = append(s.subject[:1], values...) }
+
+// add appends a series, given the values of its remaining labels.
+func (s *series) add(value float64, labels ...string) {
+	if s.counter {
+		s.addMetric(&dto.Metric{Counter: &dto.Counter{Value: &value}}, labels...)
+	} else {
+		s.addMetric(&dto.Metric{Gauge: &dto.Gauge{Value: &value}}, labels...)
+	}
+}
+
+func (s *series) addMetric(metric *dto.Metric, labels ...string) {
+	for i := range s.names {
+		var value string
+		if i < len(s.subject) {
+			value = s.subject[i]
+		} else {
+			value = labels[i-len(s.subject)]
+		}
+		if pair := &s.pairs[s.position[i]]; *pair == nil || (*pair).GetValue() != value {
+			*pair = &dto.LabelPair{Name: &s.names[i], Value: new(value)}
+		}
+	}
+	metric.Label = slices.Clone(s.pairs)
+	s.metrics = append(s.metrics, metric)
+}
+
+func podLabels(more ...string) []string { return append([]string{"namespace", "pod", "uid"}, more...) }
+
+func containerLabels(more ...string) []string { return append(podLabels("container"), more...) }
+
+func perPod(collect func(*snapshot.Pod, *series)) func(*snapshot.Snapshot, *series) {
+	return func(snap *snapshot.Snapshot, s *series) {
+		for i := range snap.Pods {
+			pod := &snap.Pods[i]
+			s.about(pod.Namespace, pod.Name, pod.UID)
+			collect(pod, s)
+		}
+	}
+}
+
+func perContainerOf(include func(*snapshot.Pod) bool, collect func(*snapshot.Container, *series)) func(*snapshot.Snapshot, *series) {
+	return perPod(func(pod *snapshot.Pod, s *series) {
+		for i := 0; include(pod) && i < len(pod.Containers); i++ {
+			s.about(pod.Namespace, pod.Name, pod.UID, pod.Containers[i].Name)
+			collect(&pod.Containers[i], s)
+		}
+	})
+}
+
+func perContainer(collect func(*snapshot.Container, *series)) func(*snapshot.Snapshot, *series) {
+	return perContainerOf(func(*snapshot.Pod) bool { return true }, collect)
+}
+
+// unitOf names a resource's unit as kube-state-metrics does.
+func unitOf(resource string) string {
+	switch {
+	case resource == snapshot.ResourceCPU:
+		return "core"
+	case resource == snapshot.ResourceMemory, strings.HasPrefix(resource, "hugepages-"):
+		return "byte"
+	default:
+		return "integer"
+	}
+}
+
+// addAmount appends millicores as cores, and bytes as they are, with the labels resource and unit.
+func (s *series) addAmount(resource string, amount int64) {
+	value := float64(amount)
+	if resource == snapshot.ResourceCPU {
+		value /= 1000
+	}
+	s.add(value, resource, unitOf(resource))
+}
+
+func seconds(at time.Time) float64 { return float64(at.UnixMilli()) / 1000 }
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// addCounts appends a series for each key of one or two label values, in order.
+func addCounts(s *series, counts map[[2]string]int) {
+	for _, key := range slices.SortedFunc(maps.Keys(counts), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		s.add(float64(counts[key]), key[:]...)
+	}
+}

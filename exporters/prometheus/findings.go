@@ -1,0 +1,76 @@
+package prometheus
+
+import "github.com/podresources/podresources-exporter/collector/snapshot"
+
+// maxRejectedPods bounds the series of a controller that makes one doomed pod after another.
+const maxRejectedPods = 20
+
+// findingFamilies returns drift, conflicts, rejections and the condition of the checkpoints.
+func findingFamilies() []family {
+	drifted := func(drift []snapshot.Drift, s *series) {
+		for _, setting := range drift {
+			if setting.Confirmed {
+				s.add(1, setting.Setting)
+			}
+		}
+	}
+	return []family{{
+		name: "container_cgroup_drift", labels: containerLabels("setting"),
+		help:    "A setting on which a container's cgroup has disagreed with the kubelet for 30 seconds.",
+		collect: perContainer(func(c *snapshot.Container, s *series) { drifted(c.Drift, s) }),
+	}, {
+		name: "pod_cgroup_drift", labels: podLabels("setting"),
+		help:    "A limit on which a pod's own cgroup has allowed too little for 30 seconds.",
+		collect: perPod(func(pod *snapshot.Pod, s *series) { drifted(pod.Drift, s) }),
+	}, {
+		name: "assignment_conflicts", labels: []string{"resource"},
+		help: "Devices or exclusive CPUs that two unfinished pods have both held for a minute.",
+		collect: func(snap *snapshot.Snapshot, s *series) {
+			counts := map[[2]string]int{}
+			for _, conflict := range snap.Conflicts {
+				if conflict.Confirmed {
+					counts[[2]string{conflict.Resource}] += len(conflict.IDs)
+				}
+			}
+			addCounts(s, counts)
+		},
+	}, {
+		name: "pods_rejected", labels: []string{"namespace", "reason"},
+		help: "Failed pods that the kubelet refused at admission.",
+		collect: func(snap *snapshot.Snapshot, s *series) {
+			counts := map[[2]string]int{}
+			for i := range snap.Rejected {
+				counts[[2]string{snap.Rejected[i].Namespace, snap.Rejected[i].Status.Rejection.Reason}]++
+			}
+			addCounts(s, counts)
+		},
+	}, {
+		name: "pod_rejected_timestamp_seconds", labels: podLabels("reason"),
+		help: "When the kubelet refused a pod at admission, for the 20 newest.",
+		collect: func(snap *snapshot.Snapshot, s *series) {
+			for i := range min(len(snap.Rejected), maxRejectedPods) {
+				if pod := &snap.Rejected[i]; !pod.Status.StartedAt.IsZero() {
+					s.add(seconds(pod.Status.StartedAt), pod.Namespace, pod.Name, pod.UID, pod.Status.Rejection.Reason)
+				}
+			}
+		},
+	}, {
+		name: "checkpoint_state", labels: []string{"file", "state"},
+		help: "The condition of one of the kubelet's state files.",
+		collect: func(snap *snapshot.Snapshot, s *series) {
+			for _, file := range snap.Checkpoints {
+				s.add(1, file.File, string(file.State))
+			}
+		},
+	}, {
+		name: "checkpoint_orphans", labels: []string{"file"},
+		help: "Entries in a state file whose pod has been gone for 30 seconds. They are normal.",
+		collect: func(snap *snapshot.Snapshot, s *series) {
+			for _, file := range snap.Checkpoints {
+				if file.Orphans != nil {
+					s.add(float64(*file.Orphans), file.File)
+				}
+			}
+		},
+	}}
+}

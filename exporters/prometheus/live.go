@@ -1,0 +1,90 @@
+package prometheus
+
+import (
+	"math"
+
+	dto "github.com/prometheus/client_model/go"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// liveFamilies returns the few families that can change while the node does not.
+func liveFamilies(tracing Tracing) []family {
+	perSource := func(collect func(*snapshot.Source, *series)) func(*snapshot.Snapshot, *series) {
+		return func(snap *snapshot.Snapshot, s *series) {
+			for i := range snap.Sources {
+				s.about(string(snap.Sources[i].Name))
+				collect(&snap.Sources[i], s)
+			}
+		}
+	}
+	return []family{{
+		name: "source_up", labels: []string{"source"},
+		help:    "1 if a source's last read succeeded, else 0.",
+		collect: perSource(func(source *snapshot.Source, s *series) { s.add(oneIf(source.Up)) }),
+	}, {
+		name: "source_last_success_timestamp_seconds", labels: []string{"source"},
+		help: "When a source was last read without error.",
+		collect: perSource(func(source *snapshot.Source, s *series) {
+			if !source.LastSuccess.IsZero() {
+				s.add(seconds(source.LastSuccess))
+			}
+		}),
+	}, {
+		name: "source_errors_total", labels: []string{"source", "reason"}, counter: true,
+		help: "Failed reads of a source.",
+		collect: perSource(func(source *snapshot.Source, s *series) {
+			for _, reason := range snapshot.Reasons() {
+				s.add(float64(source.Errors[reason]), string(reason))
+			}
+		}),
+	}, {
+		name: "resizes_total", labels: []string{"outcome"}, counter: true,
+		help: "Resizes that have ended.",
+		collect: func(snap *snapshot.Snapshot, s *series) {
+			for _, total := range snap.Outcomes {
+				s.add(float64(total.Count), string(total.Outcome))
+			}
+		},
+	}, {
+		name: "resize_duration_seconds", labels: []string{"outcome"},
+		help: "How long resizes took, from being asked for to their end.",
+		collect: func(snap *snapshot.Snapshot, s *series) {
+			for _, total := range snap.Outcomes {
+				s.addMetric(&dto.Metric{Histogram: histogram(total, tracing)}, string(total.Outcome))
+			}
+		},
+	}, {
+		name: "spans_dropped_total", counter: true,
+		help: "Spans that never reached the trace collector.",
+		collect: func(_ *snapshot.Snapshot, s *series) {
+			var dropped uint64
+			if tracing != nil {
+				dropped = tracing.Dropped()
+			}
+			s.add(float64(dropped))
+		},
+	}}
+}
+
+func histogram(total snapshot.OutcomeTotal, tracing Tracing) *dto.Histogram {
+	histogram := &dto.Histogram{SampleCount: &total.Count, SampleSum: &total.Seconds}
+	var cumulative uint64
+	for _, counted := range total.Buckets {
+		cumulative += counted.Count
+		bucket := &dto.Bucket{UpperBound: new(counted.UpTo), CumulativeCount: new(cumulative)}
+		// An exemplar of a trace that was never sent would be a dead link.
+		if counted.Count > 0 && tracing != nil && tracing.Sampled(counted.NewestTrace) {
+			bucket.Exemplar = &dto.Exemplar{
+				Label:     []*dto.LabelPair{{Name: new("trace_id"), Value: new(counted.NewestTrace.TraceID)}},
+				Value:     new(counted.NewestSeconds),
+				Timestamp: timestamppb.New(counted.NewestEnd),
+			}
+		}
+		if !math.IsInf(counted.UpTo, 1) || bucket.Exemplar != nil { // the last bucket is otherwise implied
+			histogram.Bucket = append(histogram.Bucket, bucket)
+		}
+	}
+	return histogram
+}

@@ -1,0 +1,46 @@
+package prometheus
+
+import "github.com/podresources/podresources-exporter/collector/snapshot"
+
+type stage struct {
+	name, origin string
+	of           func(*snapshot.Sizes) snapshot.Size
+}
+
+// sizeFamilies returns requests and limits at each stage, for containers and for pods. In compact mode the stages
+// other than allocated are exported only during a resize, when they can differ.
+func sizeFamilies(compact bool) []family {
+	var families []family
+	for _, stage := range []stage{
+		{"desired", "in the spec", func(s *snapshot.Sizes) snapshot.Size { return s.Desired }},
+		{"allocated", "that the kubelet has admitted", func(s *snapshot.Sizes) snapshot.Size { return s.Allocated }},
+		{"actuated", "that the kubelet last gave the runtime", func(s *snapshot.Sizes) snapshot.Size { return s.Actuated }},
+		{"actual", "in the status", func(s *snapshot.Sizes) snapshot.Size { return s.Actual }},
+	} {
+		include := func(pod *snapshot.Pod) bool { return !compact || stage.name == "allocated" || pod.Resize != nil }
+		for _, kind := range []string{"requests", "limits"} {
+			add := func(sizes *snapshot.Sizes, s *series) {
+				size := stage.of(sizes)
+				for _, field := range snapshot.Fields() {
+					if field.IsLimit() == (kind == "limits") && size[field].IsSet() {
+						s.addAmount(field.Resource(), int64(size[field]))
+					}
+				}
+			}
+			families = append(families, family{
+				name: "container_" + stage.name + "_" + kind, labels: containerLabels("resource", "unit"),
+				help:    "A container's CPU and memory " + kind + " " + stage.origin + ".",
+				collect: perContainerOf(include, func(container *snapshot.Container, s *series) { add(&container.Sizes, s) }),
+			}, family{
+				name: "pod_" + stage.name + "_" + kind, labels: podLabels("resource", "unit"),
+				help: "Pod-level CPU and memory " + kind + " " + stage.origin + ", less overhead.",
+				collect: perPod(func(pod *snapshot.Pod, s *series) {
+					if include(pod) {
+						add(&pod.Sizes, s)
+					}
+				}),
+			})
+		}
+	}
+	return families
+}
