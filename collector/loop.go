@@ -73,11 +73,11 @@ func (c *Collector) awaitPoll(ctx context.Context, lastPoll time.Time, fileChang
 		if due.Before(soonest) {
 			due = soonest
 		}
-		wait := due.Sub(c.clock.Now())
-		if wait <= 0 {
+		timer := c.clock.NewTimer(due.Sub(c.clock.Now()))
+		if !c.clock.Now().Before(due) { // asked after the timer is set, so that no jump of the clock is missed
+			timer.Stop()
 			return
 		}
-		timer := c.clock.NewTimer(wait)
 		select {
 		case update := <-c.sources.podUpdates():
 			if c.apply(ctx, update) {

@@ -1,0 +1,115 @@
+// Package replay holds the exporter to what real kubelets answered.
+package replay
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+	clocktesting "k8s.io/utils/clock/testing"
+
+	"github.com/podresources/podresources-exporter/collector"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/exporters/prometheus"
+	"github.com/podresources/podresources-exporter/internal/simnode"
+	"github.com/podresources/podresources-exporter/test/harness"
+	"github.com/podresources/podresources-exporter/test/harness/recording"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// longestWait is enough to confirm every kind of finding.
+const longestWait = 61 * time.Second
+
+// exporter is a collector and its metrics on a stand-in node, with a clock that moves only when told to.
+type exporter struct {
+	*collector.Collector
+	node    *simnode.Node
+	clock   *clocktesting.FakeClock
+	metrics http.Handler
+
+	mu     sync.Mutex
+	events []snapshot.Event
+}
+
+func load(t *testing.T, release, name string) *recording.Step {
+	t.Helper()
+	step, err := recording.Load(release, name)
+	harness.Must(t, err)
+	return step
+}
+
+func startOn(t *testing.T, step *recording.Step, source collector.PodsSource) *exporter {
+	t.Helper()
+	e := &exporter{node: harness.StartNode(t), clock: clocktesting.NewFakeClock(step.RecordedAt)}
+	harness.Must(t, step.Play(e.node))
+	var err error
+	e.Collector, err = collector.New(collector.Config{
+		NodeName: e.node.Name(), RootFS: e.node.Root(), Kubeconfig: e.node.Kubeconfig(), PodsSource: source,
+		Clock: e.clock, PollTimeout: harness.Patience,
+		OnEvents: func(events []snapshot.Event) {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			e.events = append(e.events, events...)
+		},
+	})
+	harness.Must(t, err)
+	e.metrics = prometheus.NewHandler(prometheus.Config{Node: e.node.Name(), Snapshot: e.Snapshot, MaxDeviceIDs: 1024, Logger: slog.New(slog.DiscardHandler)})
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { e.Run(ctx) })
+	t.Cleanup(func() {
+		stop()
+		running.Wait()
+	})
+	e.pass(t, 0)
+	return e
+}
+
+// pass moves the clock, and waits for a poll that has seen it.
+func (e *exporter) pass(t *testing.T, wait time.Duration) {
+	t.Helper()
+	e.clock.Step(wait)
+	harness.Eventually(t, func() error {
+		if snap := e.Snapshot(); snap == nil || snap.TakenAt.Before(e.clock.Now()) {
+			return fmt.Errorf("no poll at %v", e.clock.Now())
+		}
+		return nil
+	})
+}
+
+func (e *exporter) text() string {
+	response := httptest.NewRecorder()
+	e.metrics.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+	return response.Body.String()
+}
+
+func (e *exporter) scrape(t *testing.T) harness.Metrics {
+	t.Helper()
+	metrics, err := harness.ParseMetrics(e.text())
+	harness.Must(t, err)
+	return metrics
+}
+
+// lines returns the series in a short form: no prefix, no node, the first digits of a UID, and no idle counter.
+func (e *exporter) lines(t *testing.T, omit string) []string {
+	t.Helper()
+	e.scrape(t)
+	omitted := regexp.MustCompile(`^#|^$|build_info|last_success|(_total|_duration_seconds_\w+)\{.* 0$|` + omit)
+	shorten := regexp.MustCompile(`^podresources_|,node="lab-node"|node="lab-node",?|(uid="\w{4})[\w-]+`)
+	var lines []string
+	for line := range strings.SplitSeq(e.text(), "\n") {
+		if !omitted.MatchString(line) {
+			lines = append(lines, strings.ReplaceAll(shorten.ReplaceAllString(line, "$1"), `"`, ""))
+		}
+	}
+	return lines
+}
