@@ -54,7 +54,7 @@ func startOn(t *testing.T, step *recording.Step, source collector.PodsSource) *e
 	var err error
 	e.Collector, err = collector.New(collector.Config{
 		NodeName: e.node.Name(), RootFS: e.node.Root(), Kubeconfig: e.node.Kubeconfig(), PodsSource: source,
-		Clock: e.clock, PollTimeout: harness.Patience,
+		Clock: e.clock, PollInterval: time.Second, PollTimeout: harness.Patience,
 		OnEvents: func(events []snapshot.Event) {
 			e.mu.Lock()
 			defer e.mu.Unlock()
@@ -84,6 +84,14 @@ func (e *exporter) pass(t *testing.T, wait time.Duration) {
 		}
 		return nil
 	})
+}
+
+func (e *exporter) takeEvents() []snapshot.Event {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	events := e.events
+	e.events = nil
+	return events
 }
 
 func (e *exporter) text() string {

@@ -186,13 +186,7 @@ func (t *Tracker) Suspend(now time.Time) {
 	}
 }
 
-// Advance does what time alone brings about.
-func (t *Tracker) Advance(now time.Time) {
-	for _, tracked := range t.pods {
-		t.advance(now, tracked)
-	}
-}
-
+// advance does what time alone brings about.
 func (t *Tracker) advance(now time.Time, tracked *trackedPod) {
 	blind := !tracked.blindSince.IsZero()
 	if since := tracked.gapSince; !blind && !since.IsZero() && now.Sub(since) >= checkpointGapTime {
@@ -243,7 +237,7 @@ func (t *Tracker) Resize(nodeUID string) *snapshot.Resize {
 // Outcomes returns the totals so far. The result is never changed afterwards.
 func (t *Tracker) Outcomes() []snapshot.OutcomeTotal { return t.totals }
 
-// Deadline returns when Advance next has something to do, or zero.
+// Deadline returns when the pods must next be observed even if none changes, or zero.
 func (t *Tracker) Deadline() time.Time {
 	var next time.Time
 	for _, tracked := range t.pods {

@@ -1,0 +1,122 @@
+package cgroup
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/test/harness"
+)
+
+const uid = "12-34"
+
+func write(t *testing.T, root string, files map[string]string) {
+	t.Helper()
+	for name, text := range files {
+		path := filepath.Join(root, name)
+		harness.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		harness.Must(t, os.WriteFile(path, []byte(text+"\n"), 0o600))
+	}
+}
+
+// filesOf returns a cgroup on CPUs 2-3. An empty quota or limit is none.
+func filesOf(unified bool, path, quota, memory string) map[string]string {
+	or := func(text, unlimited string) string { return map[bool]string{true: unlimited, false: text}[text == ""] }
+	if unified {
+		return map[string]string{
+			"cgroup.controllers": "cpuset cpu memory", path + "/cpu.max": or(quota, "max") + " 100000",
+			path + "/memory.max": or(memory, "max"), path + "/cpuset.cpus.effective": "2-3",
+		}
+	}
+	return map[string]string{
+		"cpu,cpuacct/" + path + "/cpu.cfs_quota_us": or(quota, "-1"), "cpu,cpuacct/" + path + "/cpu.cfs_period_us": "100000",
+		"memory/" + path + "/memory.limit_in_bytes": or(memory, "9223372036854771712"), "cpuset/" + path + "/cpuset.effective_cpus": "2-3",
+	}
+}
+
+func TestEveryDriverAndRuntime(t *testing.T) {
+	const systemdPod = "kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod12_34.slice"
+	for name, test := range map[string]struct{ pod, container string }{
+		"containerd, cgroupfs": {"kubepods/besteffort/pod12-34", "abc"},
+		"containerd, systemd":  {"kubepods.slice/kubepods-pod12_34.slice", "cri-containerd-abc.scope"},
+		"CRI-O, cgroupfs":      {"kubepods/pod12-34", "crio-abc"},
+		"CRI-O, systemd":       {systemdPod, "crio-abc.scope"},
+		"crun":                 {systemdPod, "crio-abc.scope/container"},
+		"a custom cgroupRoot":  {"kubelet.slice/kubelet-kubepods.slice/kubelet-kubepods-pod12_34.slice", "cri-containerd-abc.scope"},
+	} {
+		for _, unified := range []bool{true, false} {
+			root, files := t.TempDir(), filesOf(unified, test.pod, "", "")
+			scope, _, _ := strings.Cut(test.container, "/")
+			maps.Copy(files, filesOf(unified, test.pod+"/"+scope, "", ""))
+			maps.Copy(files, filesOf(unified, test.pod+"/crio-conmon-abc.scope", "1000", "1"))
+			maps.Copy(files, filesOf(unified, test.pod+"/"+test.container, "50000", "4096"))
+			write(t, root, files)
+
+			reading, failure := NewReader(root).Read([]Target{{NodeUID: uid, RuntimeIDs: []string{"abc", "just-ended"}}})
+			if failure != nil || len(reading.ByID) != 2 {
+				t.Fatalf("%s, v2 %t: got %v and the failure %v", name, unified, reading, failure)
+			}
+			pod, container := reading.ByID[uid], reading.ByID["abc"]
+			if pod.Limits != (snapshot.Size{1: snapshot.Unset, 3: snapshot.Unset}) || container.Limits != (snapshot.Size{1: 500, 3: 4096}) || container.CPUs.String() != "2-3" {
+				t.Errorf("%s, v2 %t: the pod has %v and the container %v", name, unified, pod, container)
+			}
+		}
+	}
+}
+
+func TestAReadingChangesWithTheKernel(t *testing.T) {
+	root, targets := t.TempDir(), []Target{{NodeUID: uid, RuntimeIDs: []string{"abc"}}}
+	write(t, root, filesOf(true, "kubepods/pod12-34", "", ""))
+	write(t, root, filesOf(true, "kubepods/pod12-34/abc", "", "4096"))
+	reader := NewReader(root)
+	first, _ := reader.Read(targets)
+	if again, _ := reader.Read(targets); again != first {
+		t.Error("unchanged cgroups were read as changed")
+	}
+	write(t, root, filesOf(true, "kubepods/pod12-34/abc", "", "8192"))
+	if next, _ := reader.Read(targets); next.ByID["abc"].Limits[snapshot.MemoryLimit] != 8192 || first.ByID["abc"].Limits[snapshot.MemoryLimit] != 4096 {
+		t.Errorf("got %v and then %v, want 4096 and then 8192", first.ByID["abc"], next.ByID["abc"])
+	}
+	harness.Must(t, os.RemoveAll(filepath.Join(root, "kubepods/pod12-34/abc")))
+	if last, failure := reader.Read(targets); failure != nil || last.ByID["abc"] != nil {
+		t.Errorf("a container that ended gave %v and the failure %v", last, failure)
+	}
+}
+
+func TestAContainersOwnCgroupIsNotTakenForTheNodes(t *testing.T) {
+	root := t.TempDir()
+	write(t, root, filesOf(true, ".", "", ""))
+	if _, failure := NewReader(root).Read(nil); failure == nil || failure.Reason != snapshot.ReasonAbsent || !strings.Contains(failure.Remedy, "--path.cgroupfs") {
+		t.Errorf("got the failure %v, want one that names the flag", failure)
+	}
+}
+
+func FuzzLimits(f *testing.F) {
+	for _, text := range []string{"max 100000", "50000 100000", "1000 5000", "-1", "0", "9223372036854771712"} {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		for _, parse := range []func([]byte) (snapshot.Amount, error){parseCPUMax, parseMemoryLimit} {
+			if limit, err := parse(text); limit < snapshot.Unset || (err != nil && limit != snapshot.Unknown) {
+				t.Errorf("got %d and the error %v", limit, err)
+			}
+		}
+	})
+}
+
+func FuzzPaths(f *testing.F) {
+	for _, name := range []string{"pod12-34", "kubepods-burstable-pod12_34.slice", "cri-containerd-abc.scope", "crio-conmon-abc"} {
+		f.Add(name)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		if uid, isPod := podUID(name); isPod && (uid == "" || !strings.Contains(strings.ReplaceAll(name, "_", "-"), strings.ReplaceAll("pod"+uid, "_", "-"))) {
+			t.Errorf("got the UID %q", uid)
+		}
+		if id, isContainer := containerID(name); isContainer && (id == "" || !strings.Contains(name, id)) {
+			t.Errorf("got the ID %q", id)
+		}
+	})
+}

@@ -1,0 +1,64 @@
+package snapshot
+
+import (
+	"encoding/json"
+	"testing"
+)
+
+func TestParentID(t *testing.T) {
+	for id, want := range map[string]string{
+		"GPU-c0::2": "GPU-c0", "nvidia0/vgpu1": "nvidia0", "nvidia0/gi7": "nvidia0", "nvidia0/gi7/vgpu1": "nvidia0",
+		"GPU-a0": "GPU-a0", "0000:3b:02.1": "0000:3b:02.1", "::1": "::1", "card::": "card::",
+	} {
+		if got := (Device{ID: id}).ParentID(); got != want {
+			t.Errorf("the parent of %s is %s, want %s", id, got, want)
+		}
+	}
+}
+
+func TestJSONTellsUnsetFromUnknown(t *testing.T) {
+	size := Size{CPURequest: 250, CPULimit: Unset}
+	encoded, err := json.Marshal(size)
+	if want := `{"cpuLimitMillicores":null,"cpuRequestMillicores":250}`; err != nil || string(encoded) != want {
+		t.Fatalf("got %s and the error %v, want %s", encoded, err, want)
+	}
+	var decoded Size
+	if err := json.Unmarshal(encoded, &decoded); err != nil || decoded != size {
+		t.Errorf("it reads back as %v, with the error %v", decoded, err)
+	}
+}
+
+func TestRunsAsAllowsRoundingAndNoMore(t *testing.T) {
+	for _, test := range []struct {
+		field      Field
+		asked, got Amount
+		want       bool
+	}{
+		{CPURequest, 1, 2, true}, {CPURequest, Unset, 2, true}, {CPURequest, 100, 101, false},
+		{CPULimit, 417, 420, true}, {CPULimit, 1, 10, true}, {CPULimit, 420, 430, false}, {CPULimit, 417, 410, false}, {CPULimit, 417, Unset, false},
+		{MemoryLimit, 100_000_001, 99_999_744, true}, {MemoryLimit, 1 << 20, 1<<20 - 4096, false}, {MemoryLimit, Unset, 4096, false},
+		{MemoryRequest, 4097, 4096, false},
+	} {
+		if got := test.field.RunsAs(test.asked, test.got); got != test.want {
+			t.Errorf("a %s of %d runs as %d: got %t", test.field, test.asked, test.got, got)
+		}
+	}
+}
+
+func FuzzIDSet(f *testing.F) {
+	for _, text := range []string{"", "0-1,4\n", "0-8191", "0-4000000000", "0-99999999999999999999", "3-1", "-1"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		set, err := ParseIDSet(text)
+		if err != nil {
+			return
+		}
+		if ids := set.List(); len(ids) > 0 && (ids[0] < 0 || ids[len(ids)-1] > MaxID) {
+			t.Fatalf("got %s", set)
+		}
+		if again, err := ParseIDSet(set.String()); err != nil || !again.Equals(set.CPUSet) {
+			t.Errorf("%s reads back as %s, with the error %v", set, again, err)
+		}
+	})
+}
