@@ -471,6 +471,28 @@ tests:
     eval_time: 40m
     exp_samples: [{labels: '{pod="web"}', value: 4}]
 
+- name: nor does one that is reported while the pod source is down
+  interval: 1m
+  input_series:
+  - series: 'podresources_source_up{job="podresources-exporter", instance="a", node="n1", source="pods"}'
+    values: 1x4 0x35
+  - series: 'podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter", instance="a", node="n1", namespace="shop", pod="web", uid="web-1"}'
+    values: 0x4 270x5 stale
+  - series: 'podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", instance="a", node="n1", namespace="shop", pod="web", uid="web-1", state="deferred"}'
+    values: 0x4 stale
+  - series: 'podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", instance="a", node="n1", namespace="shop", pod="web", uid="web-1", state="in_progress"}'
+    values: _x5 270x5 stale
+  promql_expr_test:
+  - expr: *firstMinute
+    eval_time: 40m
+    exp_samples: [{labels: '{pod="web"}', value: 3}]
+  - expr: *lastMinute
+    eval_time: 40m
+    exp_samples: [{labels: '{pod="web"}', value: 4}]
+  - expr: *minutesFiring
+    eval_time: 40m
+    exp_samples: [{labels: '{pod="web"}', value: 2}]
+
 - name: the next resize can be stuck in its own right
   interval: 1m
   input_series:

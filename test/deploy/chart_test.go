@@ -1,0 +1,211 @@
+package deploy
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/yaml"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/simnode"
+	"github.com/podresources/podresources-exporter/test/harness"
+)
+
+func expect[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func TestDefaultsAskForTheLeast(t *testing.T) {
+	rendered := render(t, "")
+	expect(t, "kinds", slices.Sorted(maps.Keys(rendered)), []string{"ClusterRole", "ClusterRoleBinding", "DaemonSet", "ServiceAccount"})
+	expect(t, "RBAC", only[rbacv1.ClusterRole](t, rendered, "ClusterRole").Rules,
+		[]rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{"get", "list", "watch"}}})
+
+	pod := podOf(t, rendered)
+	expect(t, "host namespaces", pod.HostPID || pod.HostIPC || pod.HostNetwork, false)
+	expect(t, "seccomp", pod.SecurityContext.SeccompProfile.Type, corev1.SeccompProfileTypeRuntimeDefault)
+	expect(t, "security context", pod.Containers[0].SecurityContext, &corev1.SecurityContext{
+		AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
+		Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+	})
+
+	volumes := map[string]corev1.Volume{}
+	for _, volume := range pod.Volumes {
+		volumes[volume.Name] = volume
+	}
+	var covered []string
+	for _, mount := range pod.Containers[0].VolumeMounts {
+		expect(t, mount.MountPath+" is read-only", mount.ReadOnly, true)
+		if host := volumes[mount.Name].HostPath; host != nil {
+			expect(t, mount.MountPath+" type", host.Type, new(corev1.HostPathDirectory))
+		} else if volumes[mount.Name].EmptyDir != nil && path.Dir(mount.MountPath) == "/var/lib/kubelet" {
+			covered = append(covered, path.Base(mount.MountPath))
+		}
+		if mount.MountPath == "/var/lib/kubelet" {
+			expect(t, "propagation", mount.MountPropagation, new(corev1.MountPropagationHostToContainer))
+		}
+	}
+	expect(t, "covered", covered, []string{"pods", "pki", "plugins", "plugins_registry", "device-plugins", "checkpoints"})
+}
+
+func TestEachModeMountsAndMayDoOnlyWhatItNeeds(t *testing.T) {
+	const kubelet, socket, cgroups = "/var/lib/kubelet", "/var/lib/kubelet/pod-resources", "/sys/fs/cgroup"
+	for _, mode := range []struct {
+		values    string
+		mounts    []string
+		apiServer bool
+	}{
+		{"", []string{kubelet, socket, cgroups}, true},
+		{"kubelet: {socketOnly: true}", []string{socket}, true},
+		{"kubelet: {rootDir: /var/lib/k0s/kubelet/}", []string{"/var/lib/k0s/kubelet", "/var/lib/k0s/kubelet/pod-resources", cgroups}, true},
+		{"{pods: {source: kubelet}, kubelet: {socketOnly: true}}", []string{socket, kubelet + "/pods-api"}, false},
+		{"pods: {source: logs}", []string{kubelet, socket, "/var/log/pods", cgroups}, false},
+		{"{pods: {source: none}, cgroups: {enabled: false}}", []string{kubelet, socket}, false},
+	} {
+		t.Run(mode.values, func(t *testing.T) {
+			rendered := render(t, mode.values)
+			pod := podOf(t, rendered)
+			expect(t, "host paths", hostPaths(pod), mode.mounts)
+			expect(t, "token", pod.AutomountServiceAccountToken, &mode.apiServer)
+			expect(t, "RBAC", len(rendered["ClusterRole"])+len(rendered["ClusterRoleBinding"]) > 0, mode.apiServer)
+		})
+	}
+}
+
+func TestABadValueFailsByName(t *testing.T) {
+	for values, name := range map[string]string{
+		"kubelet: {rootdir: /data}":                                           "rootdir",
+		"kubelet: {rootDir: data}":                                            "rootDir",
+		"kubelet: {hiddenDirs: [..]}":                                         "hiddenDirs",
+		"kubelet: {socketOnly: 'yes'}":                                        "socketOnly",
+		"pods: {source: auto}":                                                "source",
+		"service: {port: 70000}":                                              "port",
+		"otlp: {endpoint: 'collector:4317'}":                                  "endpoint",
+		"podMonitor: {enabled: true}":                                         "podMonitor",
+		"networkPolicy: {from: []}":                                           "from",
+		"serviceAccount: {create: false}":                                     "serviceAccount.name",
+		"prometheus: {rules: {resizeStuckAfter: {deferred: 180}}}":            "deferred",
+		"prometheus: {rules: {alerts: {PodResizeStuck: {for: 5m}}}}":          "PodResizeStuck",
+		"prometheus: {monitor: {enabled: true}, podMonitor: {enabled: true}}": "prometheus.podMonitor.enabled",
+	} {
+		if result := harness.RunCommand(t, helmTemplate(t, values)); result.ExitCode == 0 || !strings.Contains(result.Stderr, name) {
+			t.Errorf("%s: want a failure that names %s; got exit %d and %q", values, name, result.ExitCode, result.Stderr)
+		}
+	}
+}
+
+func TestEveryVariableIsOneThatTheBinaryReads(t *testing.T) {
+	help := harness.Run(t, nil, "--help-long")
+	pod := podOf(t, render(t, "{pods: {source: logs}, metrics: {exclude: x}, web: {configSecret: web}}"))
+	for name := range variables(pod) {
+		if name != "HOST_IP" && !strings.Contains(help.Stdout+help.Stderr, "($"+name+")") {
+			t.Errorf("no flag reads %s", name)
+		}
+	}
+}
+
+func TestTheBinaryRunsOnTheChartsVariables(t *testing.T) {
+	node := harness.StartNode(t)
+	harness.Must(t, node.PutPod(simnode.Pod{
+		Namespace: "shop", Name: "web", Containers: []simnode.Container{{Name: "app", Size: simnode.Guaranteed(500, simnode.GiB)}},
+	}))
+	pod := podOf(t, render(t, fmt.Sprintf(
+		"{kubelet: {rootDir: %q, socketOnly: true}, pods: {source: kubelet}, metrics: {sizes: compact, maxDeviceIDs: 2000000}}",
+		node.Path("/var/lib/kubelet"))))
+	exporterCommand := harness.Command(t, nil)
+	for name, variable := range variables(pod) {
+		if variable.ValueFrom != nil && variable.ValueFrom.FieldRef.FieldPath == "spec.nodeName" {
+			variable.Value = "named-by-the-chart"
+		}
+		exporterCommand.Env = append(exporterCommand.Env, name+"="+variable.Value)
+	}
+	exporter := harness.StartCommand(t, exporterCommand)
+
+	metrics := exporter.WaitFor(t, 0.5, "podresources_container_allocated_requests", "node=named-by-the-chart", "pod=web", "resource=cpu")
+	harness.Must(t, metrics.ExpectNone("podresources_container_desired_requests"))
+	for _, source := range exporter.Snapshot(t).Sources {
+		if source.Name == snapshot.SourceCheckpoints || source.Name == snapshot.SourceCgroups {
+			t.Errorf("socket-only mode left the %s source on", source.Name)
+		}
+	}
+}
+
+func TestOptionalPartsFitTogether(t *testing.T) {
+	rendered := render(t, `
+image: {registry: registry.example, digest: "sha256:`+strings.Repeat("0", 64)+`"}
+commonLabels: {team: platform}
+podLabels: {app.kubernetes.io/name: would-break-the-selector}
+seLinuxType: spc_t
+service: {port: 9000}
+networkPolicy: {enabled: true}
+prometheus: {monitor: {enabled: true}}
+web: {configSecret: web}
+otlp: {endpoint: "https://$(HOST_IP):4317", protocol: grpc, headersSecret: headers, caSecret: ca}
+env: {OTEL_BSP_MAX_QUEUE_SIZE: 1000000, PODRESOURCES_EXPORTER_LOG_LEVEL: debug}
+`)
+	daemonSet := only[appsv1.DaemonSet](t, rendered, "DaemonSet")
+	pod, podLabels := daemonSet.Spec.Template.Spec, labels.Set(daemonSet.Spec.Template.Labels)
+	service := only[corev1.Service](t, rendered, "Service")
+	policy := only[networkingv1.NetworkPolicy](t, rendered, "NetworkPolicy")
+	for kind, selector := range map[string]map[string]string{
+		"DaemonSet": daemonSet.Spec.Selector.MatchLabels, "Service": service.Spec.Selector, "NetworkPolicy": policy.Spec.PodSelector.MatchLabels,
+	} {
+		expect(t, kind+" selects the pods", len(selector) > 0 && labels.SelectorFromSet(selector).Matches(podLabels), true)
+	}
+	expect(t, "common label", service.Labels["team"], "platform")
+	expect(t, "image", pod.Containers[0].Image, "registry.example/podresources-exporter@sha256:"+strings.Repeat("0", 64))
+	expect(t, "SELinux type", pod.SecurityContext.SELinuxOptions.Type, "spc_t")
+	expect(t, "ports", []int32{pod.Containers[0].Ports[0].ContainerPort, policy.Spec.Ingress[0].Ports[0].Port.IntVal}, []int32{9000, 9000})
+
+	env := variables(pod)
+	expect(t, "count of variables", len(env), len(pod.Containers[0].Env))
+	expect(t, "headers", env["OTEL_EXPORTER_OTLP_HEADERS"].ValueFrom.SecretKeyRef.Name, "headers")
+	for name, want := range map[string]string{
+		"PODRESOURCES_EXPORTER_WEB_LISTEN_ADDRESS": ":9000",
+		"PODRESOURCES_EXPORTER_LOG_LEVEL":          "debug",
+		"OTEL_BSP_MAX_QUEUE_SIZE":                  "1000000",
+		"OTEL_EXPORTER_OTLP_PROTOCOL":              "grpc",
+		"OTEL_EXPORTER_OTLP_ENDPOINT":              "https://$(HOST_IP):4317",
+	} {
+		expect(t, name, env[name].Value, want)
+	}
+	for _, name := range []string{"OTEL_EXPORTER_OTLP_CERTIFICATE", "PODRESOURCES_EXPORTER_WEB_CONFIG_FILE"} {
+		expect(t, name+" is in a mounted directory", slices.ContainsFunc(pod.Containers[0].VolumeMounts, func(mount corev1.VolumeMount) bool {
+			return mount.MountPath == path.Dir(env[name].Value)
+		}), true)
+	}
+}
+
+func TestEachDashboardGetsAConfigMap(t *testing.T) {
+	got, want := map[string]any{}, map[string]any{}
+	parse := func(text string) (parsed any) {
+		harness.Must(t, json.Unmarshal([]byte(text), &parsed))
+		return parsed
+	}
+	for _, document := range render(t, "dashboards: {enabled: true}")["ConfigMap"] {
+		var configMap corev1.ConfigMap
+		harness.Must(t, yaml.UnmarshalStrict([]byte(document), &configMap))
+		expect(t, "the sidecar's label", configMap.Labels["grafana_dashboard"], "1")
+		for file, text := range configMap.Data {
+			got[file] = parse(text)
+		}
+	}
+	for name := range loadDashboards(t) {
+		want["podresources-"+name+".json"] = parse(read(t, root+"dashboards/json/"+name+".json"))
+	}
+	expect(t, "dashboards", got, want)
+}

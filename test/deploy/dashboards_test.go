@@ -1,0 +1,153 @@
+package deploy
+
+import (
+	"encoding/json"
+	"image"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/podresources/podresources-exporter/test/harness"
+)
+
+type dashboard struct {
+	UID, Description string
+	Editable         *bool
+	Tags             []string
+	Links            []struct{ Tags []string }
+	Templating       struct{ List []variable }
+	Panels           []panel
+}
+
+type variable struct {
+	Name, Label, Type, Query, AllValue string
+	Multi, IncludeAll                  bool
+	Refresh                            int
+}
+
+type panel struct {
+	ID                       int
+	Type, Title, Description string
+	Datasource               struct{ UID string }
+	GridPos                  struct{ X, Y, W, H int }
+	Targets                  []target
+	FieldConfig              struct {
+		Defaults  struct{ Unit string }
+		Overrides json.RawMessage
+	}
+}
+
+type target struct {
+	Expr              string
+	Instant, Exemplar bool
+	Datasource        struct{ UID string }
+}
+
+func loadDashboards(t *testing.T) map[string]dashboard {
+	t.Helper()
+	boards := map[string]dashboard{}
+	for _, name := range []string{"fleet", "node", "workload", "resizes"} {
+		var board dashboard
+		harness.Must(t, json.Unmarshal([]byte(read(t, root+"dashboards/json/"+name+".json")), &board))
+		if len(board.Panels) == 0 {
+			t.Fatalf("%s has no panels", name)
+		}
+		boards[name] = board
+	}
+	return boards
+}
+
+// selectors returns each use of one of the exporter's metrics in a query, with its matchers and range.
+func selectors(query string) []string {
+	return regexp.MustCompile(`\b(podresources_\w+|up\b)(\{[^}]*\})?(\[[^]]*\])?`).FindAllString(query, -1)
+}
+
+func TestDashboardsFollowTheConventions(t *testing.T) {
+	for name, board := range loadDashboards(t) {
+		t.Run(name, func(t *testing.T) {
+			expect(t, "uid", board.UID, "podresources-"+name)
+			expect(t, "editable", board.Editable, new(false))
+			expect(t, "links to the others", board.Links[0].Tags, board.Tags)
+
+			const onTimeChange = 2
+			byName := map[string]variable{}
+			for _, v := range board.Templating.List {
+				v.Query = ""
+				byName[v.Name] = v
+			}
+			expect(t, "data source", []string{byName["datasource"].Type, byName["datasource"].Label}, []string{"datasource", "Data source"})
+			for name, label := range map[string]string{"job": "Job", "instance": "Instance"} {
+				expect(t, name, byName[name], variable{
+					Name: name, Label: label, Type: "query", AllValue: ".+", Multi: true, IncludeAll: true, Refresh: onTimeChange,
+				})
+			}
+			for _, p := range board.Panels {
+				checkPanel(t, p)
+			}
+		})
+	}
+}
+
+func checkPanel(t *testing.T, p panel) {
+	t.Helper()
+	expect(t, p.Title+" is a core panel", slices.Contains([]string{"stat", "table", "timeseries"}, p.Type), true)
+	expect(t, p.Title+" has a title, description, unit and query",
+		p.Title != "" && p.Description != "" && p.FieldConfig.Defaults.Unit != "" && len(p.Targets) > 0, true)
+	expect(t, p.Title+" data source", p.Datasource.UID, "${datasource}")
+	counter := regexp.MustCompile(`^\w+_(total|bucket|count|sum)\b`)
+	for _, target := range p.Targets {
+		expect(t, p.Title+" data source", target.Datasource.UID, "${datasource}")
+		for _, selector := range selectors(target.Expr) {
+			if !strings.Contains(selector, `cluster="$cluster", job=~"$job", instance=~"$instance"`) {
+				t.Errorf("%s: %s ignores a variable", p.Title, selector)
+			}
+			asRate := strings.Contains(target.Expr, "rate("+selector) && strings.HasSuffix(selector, "[$__rate_interval]")
+			if counter.MatchString(selector) != asRate {
+				t.Errorf("%s: %s: counters, and only they, take a rate over $__rate_interval", p.Title, selector)
+			}
+		}
+	}
+}
+
+func TestPanelsFillTheGridWithoutOverlap(t *testing.T) {
+	for name, board := range loadDashboards(t) {
+		var boxes []image.Rectangle
+		var area, bottom int
+		for i, p := range board.Panels {
+			box := image.Rect(p.GridPos.X, p.GridPos.Y, p.GridPos.X+p.GridPos.W, p.GridPos.Y+p.GridPos.H)
+			if box.Empty() || box.Max.X > 24 || slices.ContainsFunc(boxes, box.Overlaps) {
+				t.Errorf("%s: %s, at %v, is empty, off the grid or on another panel", name, p.Title, box)
+			}
+			expect(t, p.Title+" id", p.ID, i+1)
+			boxes, area, bottom = append(boxes, box), area+box.Dx()*box.Dy(), max(bottom, box.Max.Y)
+		}
+		expect(t, name+": area of the panels", area, 24*bottom)
+	}
+}
+
+func TestLinksLeadToDashboardsAndVariablesThatExist(t *testing.T) {
+	boards := loadDashboards(t)
+	has := func(board dashboard, name string) bool {
+		return slices.ContainsFunc(board.Templating.List, func(v variable) bool { return v.Name == name })
+	}
+	for name, board := range boards {
+		links := 0
+		for _, p := range board.Panels {
+			for _, link := range regexp.MustCompile(`"/d/podresources-(\w+)\?([^"]*)"`).FindAllStringSubmatch(string(p.FieldConfig.Overrides), -1) {
+				links++
+				for _, set := range regexp.MustCompile(`var-(\w+)=\$\{(__data\.fields\.)?(\w+)\}`).FindAllStringSubmatch(link[2], -1) {
+					columns, _, _ := strings.Cut(p.Targets[0].Expr, ")")
+					isKnown := has(board, set[3])
+					if set[2] != "" {
+						isKnown = strings.Contains(columns, set[3])
+					}
+					if !has(boards[link[1]], set[1]) || !isKnown {
+						t.Errorf("%s: %s: the link %s is broken at %s", name, p.Title, link[0], set[0])
+					}
+				}
+			}
+		}
+		expect(t, name+" has links", links > 0, true)
+	}
+}

@@ -1,0 +1,64 @@
+package deploy
+
+import (
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/podresources/podresources-exporter/test/harness"
+)
+
+// stack returns the command, and listeners that hold its three ports until the caller closes them.
+func stack(t *testing.T) (*exec.Cmd, map[string]net.Listener) {
+	t.Helper()
+	harness.Program(t, "prometheus")
+	harness.Program(t, "alertmanager", "prometheus-alertmanager")
+	run := command(t, root+"deploy/stack/run.sh", harness.Binary(t))
+	run.Env = []string{"PATH=" + os.Getenv("PATH")}
+	run.Cancel = func() error { return run.Process.Signal(os.Interrupt) }
+	ports := map[string]net.Listener{}
+	for _, name := range []string{"EXPORTER", "PROMETHEUS", "ALERTMANAGER"} {
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+		harness.Must(t, err)
+		t.Cleanup(func() { _ = listener.Close() })
+		ports[name] = listener
+		_, port, _ := net.SplitHostPort(listener.Addr().String())
+		run.Env = append(run.Env, name+"_PORT="+port)
+	}
+	return run, ports
+}
+
+func TestTheStackDeliversAnAlertAndStopsCleanly(t *testing.T) {
+	t.Parallel()
+	run, ports := stack(t)
+	for _, listener := range ports {
+		harness.Must(t, listener.Close())
+	}
+	process, err := harness.StartProcess(run)
+	harness.Must(t, err)
+	harness.Eventually(t, func() error {
+		alerts, err := harness.Fetch(t.Context(), "http://"+ports["ALERTMANAGER"].Addr().String()+"/api/v2/alerts")
+		if !strings.Contains(alerts, "State deferred, cause cpu") {
+			return errors.Join(err, errors.New("no deferred resize among "+alerts+process.Log()))
+		}
+		return nil
+	})
+	harness.Must(t, process.Stop())
+	for name, listener := range ports {
+		if _, err := harness.Fetch(t.Context(), "http://"+listener.Addr().String()); err == nil {
+			t.Errorf("%s still answers", name)
+		}
+	}
+}
+
+func TestTheStackNamesATakenPort(t *testing.T) {
+	t.Parallel()
+	run, ports := stack(t)
+	harness.Must(t, errors.Join(ports["EXPORTER"].Close(), ports["ALERTMANAGER"].Close()))
+	if result := harness.RunCommand(t, run); result.ExitCode != 1 || !strings.Contains(result.Stderr, "PROMETHEUS_PORT") {
+		t.Errorf("want exit 1 and the variable to set; got %+v", result)
+	}
+}

@@ -1,0 +1,85 @@
+# Each expr is a heading in docs/recipes.md. Two nodes share IDs and CPU numbers, so that a join on too little fails.
+evaluation_interval: 1m
+tests:
+- interval: 1m
+  input_series:
+  - {series: 'podresources_container_device_info{node="a", namespace="ml", pod="trainer", container="main", device_id="GPU-1", parent_id="GPU-1"}', values: 1}
+  - {series: 'podresources_container_device_info{node="a", namespace="ml", pod="trainer", container="main", device_id="GPU-2", parent_id="GPU-2"}', values: 1}
+  - {series: 'podresources_container_device_info{node="b", namespace="ml", pod="one", container="main", device_id="GPU-3::0", parent_id="GPU-3"}', values: 1}
+  - {series: 'podresources_container_device_info{node="b", namespace="ml", pod="two", container="main", device_id="GPU-3::1", parent_id="GPU-3"}', values: 1}
+  - {series: 'podresources_container_device_info{node="b", namespace="ml", pod="two", container="main", device_id="GPU-3::2", parent_id="GPU-3"}', values: 1}
+  - {series: 'DCGM_FI_DEV_GPU_UTIL{UUID="GPU-1", gpu="0", namespace="gpu-operator", pod="dcgm"}', values: 90}
+  - {series: 'DCGM_FI_DEV_GPU_UTIL{UUID="GPU-2", gpu="1", namespace="gpu-operator", pod="dcgm"}', values: 70}
+  - {series: 'DCGM_FI_DEV_GPU_UTIL{UUID="GPU-3", gpu="0", exported_pod="one"}', values: 40}
+  - {series: 'DCGM_FI_DEV_GPU_UTIL{UUID="GPU-3", gpu="0", exported_pod="two"}', values: 40}
+  - {series: 'DCGM_FI_DEV_GPU_UTIL{UUID="GPU-4", gpu="1"}', values: 5}
+  promql_expr_test:
+  - expr: GPU use by pod
+    exp_samples:
+    - {labels: '{namespace="ml", pod="trainer"}', value: 80}
+    - {labels: '{namespace="ml", pod="one"}', value: 40}
+    - {labels: '{namespace="ml", pod="two"}', value: 40}
+
+- interval: 1m
+  input_series:
+  - {series: 'podresources_container_device_info{node="a", namespace="edge", pod="gateway", device_id="0000:3b:02.0"}', values: 1x10}
+  - {series: 'podresources_container_device_info{node="a", namespace="edge", pod="gateway", device_id="0000:3b:02.1"}', values: 1x10}
+  - {series: 'podresources_container_device_info{node="b", namespace="edge", pod="logger", device_id="0000:3b:02.0"}', values: 1x10}
+  - {series: 'sriov_vf_rx_bytes{node="a", pciAddr="0000:3b:02.0", vf="0"}', values: 0+6000x10}
+  - {series: 'sriov_vf_rx_bytes{node="a", pciAddr="0000:3b:02.1", vf="1"}', values: 0+3000x10}
+  - {series: 'sriov_vf_rx_bytes{node="b", pciAddr="0000:3b:02.0", vf="0"}', values: 0+60x10}
+  promql_expr_test:
+  - expr: Virtual function traffic by pod
+    eval_time: 10m
+    exp_samples:
+    - {labels: '{namespace="edge", pod="gateway"}', value: 150}
+    - {labels: '{namespace="edge", pod="logger"}', value: 1}
+
+- interval: 1m
+  input_series:
+  - {series: 'podresources_container_cpu_info{node="a", namespace="ml", pod="trainer", container="main", cpu="2"}', values: 1x10}
+  - {series: 'podresources_container_cpu_info{node="a", namespace="ml", pod="trainer", container="main", cpu="3"}', values: 1x10}
+  - {series: 'node_cpu_seconds_total{node="a", cpu="2", mode="idle"}', values: 0x10}
+  - {series: 'node_cpu_seconds_total{node="a", cpu="2", mode="user"}', values: 0+60x10}
+  - {series: 'node_cpu_seconds_total{node="a", cpu="3", mode="idle"}', values: 0+30x10}
+  - {series: 'node_cpu_seconds_total{node="b", cpu="2", mode="idle"}', values: 0+60x10}
+  promql_expr_test:
+  - expr: Load on pinned CPUs
+    eval_time: 10m
+    exp_samples: [{labels: '{namespace="ml", pod="trainer", container="main"}', value: 0.75}]
+
+- interval: 1m
+  input_series:
+  - {series: 'podresources_container_devices{node="a", namespace="ml", pod="trainer", uid="1", container="main", resource="nvidia.com/gpu"}', values: 2}
+  - {series: 'podresources_container_devices{node="b", namespace="ml", pod="ranker", uid="2", container="main", resource="nvidia.com/gpu"}', values: 1}
+  - {series: 'podresources_container_devices{node="b", namespace="ml", pod="stray", uid="3", container="main", resource="nvidia.com/gpu"}', values: 4}
+  - {series: 'kube_pod_labels{instance="first", namespace="ml", pod="trainer", uid="1", label_team="search"}', values: 1}
+  - {series: 'kube_pod_labels{instance="second", namespace="ml", pod="trainer", uid="1", label_team="search"}', values: 1}
+  - {series: 'kube_pod_labels{instance="first", namespace="ml", pod="ranker", uid="2", label_team="search"}', values: 1}
+  - {series: 'kube_pod_labels{instance="first", namespace="ml", pod="stray", uid="3"}', values: 1}
+  - {series: 'kube_pod_container_resource_limits{node="a", namespace="ml", pod="trainer", uid="1", container="main", resource="nvidia_com_gpu"}', values: 2}
+  - {series: 'kube_pod_container_resource_limits{node="a", namespace="ml", pod="trainer", uid="1", container="main", resource="cpu"}', values: 8}
+  - {series: 'kube_pod_container_resource_limits{node="b", namespace="ml", pod="ranker", uid="2", container="main", resource="nvidia_com_gpu"}', values: 3}
+  promql_expr_test:
+  - expr: Devices by team
+    exp_samples:
+    - {labels: '{label_team="search", resource="nvidia.com/gpu"}', value: 3}
+    - {labels: '{resource="nvidia.com/gpu"}', value: 4}
+  - expr: Devices asked for against devices held
+    exp_samples:
+    - {labels: '{namespace="ml", pod="trainer", container="main", resource="nvidia_com_gpu"}', value: 0}
+    - {labels: '{namespace="ml", pod="ranker", container="main", resource="nvidia_com_gpu"}', value: 2}
+
+- interval: 1m
+  input_series:
+  - {series: 'podresources_container_desired_requests{node="a", namespace="shop", pod="web", uid="1", container="app", resource="cpu", unit="core"}', values: 5}
+  - {series: 'podresources_container_actual_requests{node="a", namespace="shop", pod="web", uid="1", container="app", resource="cpu", unit="core"}', values: 0.5}
+  - {series: 'podresources_container_desired_requests{node="a", namespace="shop", pod="web", uid="1", container="app", resource="memory", unit="byte"}', values: 1024}
+  - {series: 'podresources_container_actual_requests{node="a", namespace="shop", pod="web", uid="1", container="app", resource="memory", unit="byte"}', values: 1024}
+  - {series: 'podresources_pod_resize_start_timestamp_seconds{node="a", namespace="shop", pod="web", uid="1"}', values: 0}
+  # Rounding, and no resize.
+  - {series: 'podresources_container_desired_requests{node="a", namespace="shop", pod="odd", uid="2", container="app", resource="cpu", unit="core"}', values: 0.001}
+  - {series: 'podresources_container_actual_requests{node="a", namespace="shop", pod="odd", uid="2", container="app", resource="cpu", unit="core"}', values: 0.002}
+  promql_expr_test:
+  - expr: Desired against actual size
+    exp_samples: [{labels: '{namespace="shop", pod="web", container="app", resource="cpu"}', value: 4.5}]
