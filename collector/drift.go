@@ -59,6 +59,18 @@ func (d *driftCheck) check(pod, source *snapshot.Pod) {
 	}
 }
 
+// podsInDoubt returns the pods whose cgroups must be read on every poll, so that no drift rests on an old reading.
+func podsInDoubt(state *snapshot.State) map[string]bool {
+	inDoubt := map[string]bool{}
+	for i := 0; state != nil && i < len(state.Pods); i++ {
+		pod := &state.Pods[i]
+		if pod.Resize != nil || pod.Drift != nil || slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return c.Drift != nil }) {
+			inDoubt[pod.NodeUID] = true
+		}
+	}
+	return inDoubt
+}
+
 func isBeingApplied(resize *snapshot.Resize) bool {
 	return resize != nil && slices.ContainsFunc(resize.States, func(state snapshot.ResizeState) bool {
 		return state.Name == snapshot.InProgress || state.Name == snapshot.Error

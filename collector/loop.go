@@ -108,7 +108,7 @@ func (c *Collector) apply(ctx context.Context, update podUpdate) bool {
 
 func (c *Collector) poll(ctx context.Context) {
 	started := c.clock.Now()
-	c.sources.readAll(ctx, c.node.pods.cgroupTargets)
+	c.sources.readAll(ctx, c.node)
 	if ctx.Err() != nil {
 		return // shutting down is no failure of a source
 	}

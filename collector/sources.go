@@ -109,13 +109,16 @@ func (s *sources) podUpdates() chan podUpdate {
 	return s.watch.updates
 }
 
-func (s *sources) readAll(ctx context.Context, cgroupTargets func() []cgroup.Target) {
+func (s *sources) readAll(ctx context.Context, node *node) {
 	if s.cgroups != nil {
 		var targets []cgroup.Target
 		if s.podsUsable(s.clock.Now()) {
-			targets = cgroupTargets()
+			targets = node.pods.cgroupTargets()
 		}
-		s.cgroups.read = func(context.Context) (*cgroup.Reading, *snapshot.Failure) { return s.cgroupReader.Read(targets) }
+		inDoubt := podsInDoubt(node.last)
+		s.cgroups.read = func(context.Context) (*cgroup.Reading, *snapshot.Failure) {
+			return s.cgroupReader.Read(targets, inDoubt)
+		}
 	}
 	s.read(ctx, s.polled...)
 }

@@ -24,24 +24,25 @@ type family struct {
 
 // series gathers the series of one family.
 type series struct {
+	*scratch
 	counter bool
 	names   []string
 	// position says where each label goes among the sorted ones.
 	position []int
-	// pairs are the last series' labels. The next shares those that are the same, which most are.
-	pairs   []*dto.LabelPair
+	// last is the last series' labels. The next shares those that are the same, which most are.
+	last    []*dto.LabelPair
 	subject []string
-	metrics []*dto.Metric
 }
 
-// build returns the family's series in a snapshot, or nil if it has none.
-func (f *family) build(snap *snapshot.Snapshot) *dto.MetricFamily {
-	s := &series{counter: f.counter, names: append([]string{"node"}, f.labels...), subject: []string{snap.Node}}
+// build returns the family's series in a snapshot, or nil if it has none. They are good until memory is used again.
+func (f *family) build(snap *snapshot.Snapshot, memory *scratch) *dto.MetricFamily {
+	memory.reset()
+	s := &series{scratch: memory, counter: f.counter, names: append([]string{"node"}, f.labels...), subject: []string{snap.Node}}
 	sorted := slices.Sorted(slices.Values(s.names))
 	for _, name := range s.names {
 		s.position = append(s.position, slices.Index(sorted, name))
 	}
-	s.pairs = make([]*dto.LabelPair, len(s.names))
+	s.last = make([]*dto.LabelPair, len(s.names))
 	f.collect(snap, s)
 	if len(s.metrics) == 0 {
 		return nil
@@ -60,11 +61,13 @@ func (s *series) about(values ...string) { s.subject = append(s.subject[:1], val
 
 // add appends a series, given the values of its remaining labels.
 func (s *series) add(value float64, labels ...string) {
+	next := s.samples.next()
+	next.value, next.gauge.Value = value, &next.value
+	next.metric = dto.Metric{Gauge: &next.gauge}
 	if s.counter {
-		s.addMetric(&dto.Metric{Counter: &dto.Counter{Value: &value}}, labels...)
-	} else {
-		s.addMetric(&dto.Metric{Gauge: &dto.Gauge{Value: &value}}, labels...)
+		next.metric = dto.Metric{Counter: &dto.Counter{Value: &next.value}}
 	}
+	s.addMetric(&next.metric, labels...)
 }
 
 func (s *series) addMetric(metric *dto.Metric, labels ...string) {
@@ -75,11 +78,14 @@ func (s *series) addMetric(metric *dto.Metric, labels ...string) {
 		} else {
 			value = labels[i-len(s.subject)]
 		}
-		if pair := &s.pairs[s.position[i]]; *pair == nil || (*pair).GetValue() != value {
-			*pair = &dto.LabelPair{Name: &s.names[i], Value: new(value)}
+		if last := s.last[s.position[i]]; last == nil || last.GetValue() != value {
+			next := s.pairs.next()
+			next.value, next.label = value, dto.LabelPair{Name: &s.names[i], Value: &next.value}
+			s.last[s.position[i]] = &next.label
 		}
 	}
-	metric.Label = slices.Clone(s.pairs)
+	s.labels = append(s.labels, s.last...)
+	metric.Label = s.labels[len(s.labels)-len(s.last):]
 	s.metrics = append(s.metrics, metric)
 }
 

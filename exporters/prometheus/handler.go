@@ -67,7 +67,7 @@ func NewHandler(config Config) http.Handler {
 	h.live = slices.DeleteFunc(liveFamilies(config.Tracing), isExcluded)
 	prometheus.WrapRegistererWith(prometheus.Labels{"node": config.Node}, h.process).MustRegister(version.NewCollector(prefix + "exporter"))
 	if config.ProcessMetrics {
-		h.process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+		h.process.MustRegister(collectors.NewGoCollector(), newProcessCollector())
 	}
 	return h
 }
@@ -149,8 +149,9 @@ func (h *handler) encodeLive(w io.Writer, format expfmt.Format, snap *snapshot.S
 
 // encode builds one family at a time, so that only one is ever in memory.
 func encode(encoder expfmt.Encoder, families []family, snap *snapshot.Snapshot) error {
+	var memory scratch
 	for i := range families {
-		if built := families[i].build(snap); built != nil {
+		if built := families[i].build(snap, &memory); built != nil {
 			if err := encoder.Encode(built); err != nil {
 				return err
 			}

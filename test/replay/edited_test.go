@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	podresourcesv1 "k8s.io/kubelet/pkg/apis/podresources/v1"
 
 	"github.com/podresources/podresources-exporter/collector"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
 	"github.com/podresources/podresources-exporter/test/harness/recording"
@@ -78,6 +80,34 @@ func TestEachKindOfDrift(t *testing.T) {
 		}
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestDriftIsFoundWithinTwoPollsAndNeverConfirmedOnceUndone(t *testing.T) {
+	t.Parallel()
+	steady, drifted := load(t, "1.37.2", "5-recovered"), load(t, "1.37.2", "6-drifted")
+	e := startOn(t, steady, collector.PodsAPIServer)
+	suspected := func() bool {
+		pods := e.Snapshot().Pods
+		return pods[slices.IndexFunc(pods, func(pod snapshot.Pod) bool { return pod.Name == "cache" })].Containers[0].Drift != nil
+	}
+	// The exporter reads quiet cgroups on every other poll, so try both phases.
+	for extraPolls := range 2 {
+		for range extraPolls + 1 {
+			e.pass(t, time.Second)
+		}
+		harness.Must(t, e.node.SetFiles(drifted.Files))
+		e.pass(t, time.Second)
+		if !suspected() {
+			e.pass(t, time.Second)
+		}
+		if !suspected() {
+			t.Fatal("two polls have not found the change")
+		}
+		harness.Must(t, e.node.SetFiles(steady.Files))
+		if e.pass(t, longestWait); suspected() {
+			t.Fatal("the drift outlived the change")
 		}
 	}
 }

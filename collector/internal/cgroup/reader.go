@@ -44,19 +44,24 @@ func NewReader(root string) *Reader {
 }
 
 // Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data.
-func (r *Reader) Read(targets []Target) (*Reading, *snapshot.Failure) {
+//
+// Cgroups are most of a poll's cost and rarely change, so every other call reads only the new ones and those of the
+// pods in doubt, which are given by node-side UID.
+func (r *Reader) Read(targets []Target, inDoubt map[string]bool) (*Reading, *snapshot.Failure) {
 	if err := r.locate(targets); err != nil {
 		r.layout = nil
 		return nil, r.failure(err)
 	}
 	r.poll++
+	readAll := r.poll%2 == 0 || r.files.failure != nil
 	r.files.failure = nil
 	clear(r.files.sets)
 	changed := r.last == nil
 	for _, target := range targets {
-		changed = r.refresh(target.NodeUID) || changed
+		due := readAll || inDoubt[target.NodeUID]
+		changed = r.refresh(target.NodeUID, due) || changed
 		for _, id := range target.RuntimeIDs {
-			changed = r.refresh(id) || changed
+			changed = r.refresh(id, due) || changed
 		}
 	}
 	for id, group := range r.groups {
@@ -143,14 +148,18 @@ func (r *Reader) locateContainer(podPath, id string) {
 	}
 }
 
-// refresh reads one cgroup and reports whether it changed.
-func (r *Reader) refresh(id string) bool {
+// refresh reads one cgroup if it is due or new, and reports whether it changed.
+func (r *Reader) refresh(id string, due bool) bool {
 	group := r.groups[id]
 	if group == nil {
 		return false
 	}
 	var now, before snapshot.Cgroup
 	if group.value != nil {
+		if !due {
+			group.lastPoll = r.poll
+			return false
+		}
 		before = *group.value
 	}
 	for i := range group.directories {
