@@ -23,6 +23,7 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+      ignore-enum-types: protowire\.Number$
     gocognit:
       min-complexity: 35
     nolintlint:

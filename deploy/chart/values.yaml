@@ -152,9 +152,10 @@ dashboards:
     grafana_dashboard: "1"
   annotations: {}
 
+# docs/performance.md has the measurements behind these.
 resources:
   requests:
-    cpu: 10m
+    cpu: 5m
     memory: 32Mi
   limits:
     memory: 256Mi

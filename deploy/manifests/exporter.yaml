@@ -132,7 +132,7 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: 10m
+            cpu: 5m
             memory: 32Mi
         securityContext:
           allowPrivilegeEscalation: false

@@ -77,7 +77,8 @@ func (h *handler) excluded(name string) bool {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	format := expfmt.NegotiateIncludingOpenMetrics(r.Header)
+	// These are the formats that Prometheus reads. The first is also for a client that accepts anything.
+	format := expfmt.NegotiateAccept(r.Header, expfmt.FmtText, expfmt.FmtOpenMetrics_1_0_0, expfmt.FmtOpenMetrics_0_0_1, expfmt.FmtProtoDelim)
 	snap, stored, err := h.current(format)
 	var rest bytes.Buffer
 	if err == nil {

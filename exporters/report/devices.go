@@ -78,23 +78,7 @@ func shelvesOf(snap *snapshot.Snapshot, holders []*holder) []*shelf {
 		}
 	}
 	for _, h := range holders {
-		for _, group := range h.holding.Devices {
-			s := shelfFor(group.Resource)
-			for _, device := range group.Devices {
-				if t := s.place(device); t != nil {
-					t.holders = append(t.holders, h.Name())
-				}
-			}
-		}
-		for _, device := range h.holding.DRA {
-			id := draName(device)
-			if device.Device != "" {
-				id = device.Pool + "/" + device.Device
-			}
-			if t := shelfFor(cmp.Or(device.Driver, "Claims") + " (DRA)").tile(id); t != nil && !slices.Contains(t.holders, h.Name()) {
-				t.holders = append(t.holders, h.Name())
-			}
-		}
+		placeHeld(h, shelfFor)
 	}
 	if snap.Allocatable != nil {
 		for _, group := range snap.Allocatable.Devices {
@@ -107,6 +91,26 @@ func shelvesOf(snap *snapshot.Snapshot, holders []*holder) []*shelf {
 		}
 	}
 	return slices.SortedFunc(maps.Values(shelves), func(a, b *shelf) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func placeHeld(h *holder, shelfFor func(name string) *shelf) {
+	for _, group := range h.holding.Devices {
+		s := shelfFor(group.Resource)
+		for _, device := range group.Devices {
+			if t := s.place(device); t != nil {
+				t.holders = append(t.holders, h.Name())
+			}
+		}
+	}
+	for _, device := range h.holding.DRA {
+		id := draName(device)
+		if device.Device != "" {
+			id = device.Pool + "/" + device.Device
+		}
+		if t := shelfFor(cmp.Or(device.Driver, "Claims") + " (DRA)").tile(id); t != nil && !slices.Contains(t.holders, h.Name()) {
+			t.holders = append(t.holders, h.Name())
+		}
+	}
 }
 
 // idleText does not call a device free while a holder could be hidden, as a running init container is.

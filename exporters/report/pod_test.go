@@ -177,7 +177,7 @@ func TestARejectedPodIsSetBesideWhatIsFree(t *testing.T) {
 			pod := podOf(snapshot.Container{Sizes: snapshot.Sizes{Desired: c.size}, OtherRequests: []snapshot.Quantity{{Resource: gpu, Amount: 1}}})
 			pod.Status = &snapshot.PodStatus{StartedAt: ago(time.Hour), Rejection: &snapshot.Rejection{Reason: "TopologyAffinityError"}}
 			snap := nodeWith()
-			snap.Rejected, snap.NUMA = []snapshot.Pod{pod}, append(c.gpus, account("cpu", ids(0), 1), account("cpu", ids(1), 4))
+			snap.Rejected, snap.NUMA = []snapshot.Pod{pod}, append([]snapshot.NUMAAccount{account("cpu", ids(0), 1), account("cpu", ids(1), 4)}, c.gpus...)
 			text := podText(t, snap)
 			says(t, text, append(c.want, "rejected 60m ago, TopologyAffinityError")...)
 			neverSays(t, text, c.never...)

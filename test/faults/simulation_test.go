@@ -186,7 +186,7 @@ func sourcesAre(up bool, names ...string) func(*snapshot.Snapshot) error {
 	return func(taken *snapshot.Snapshot) error {
 		for _, source := range taken.Sources {
 			if slices.Contains(names, string(source.Name)) && source.Up != up {
-				return fmt.Errorf("source %s is up: %t, with the failure %v", source.Name, source.Up, source.Failure)
+				return fmt.Errorf("source %s is up: %t, with the errors %v", source.Name, source.Up, source.Errors)
 			}
 		}
 		return nil

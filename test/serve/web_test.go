@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"golang.org/x/crypto/bcrypt"
@@ -46,6 +47,19 @@ func TestTLSAndAPasswordGuardEveryRoute(t *testing.T) {
 				return errors.Join(err, response.Body.Close())
 			})
 		}
+	}
+}
+
+func TestAClientThatAcceptsAnythingGetsPlainText(t *testing.T) {
+	t.Parallel()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, harness.Start(t, nil).URL+"/metrics", http.NoBody)
+	harness.Must(t, err)
+	request.Header.Set("Accept", "*/*")
+	response, err := http.DefaultClient.Do(request)
+	harness.Must(t, err)
+	defer response.Body.Close()
+	if got := response.Header.Get("Content-Type"); !strings.HasPrefix(got, "text/plain") {
+		t.Errorf("got %s", got)
 	}
 }
 

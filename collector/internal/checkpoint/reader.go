@@ -104,13 +104,14 @@ func (r *Reader) read(name string) (*snapshot.CheckpointContents, *snapshot.Fail
 	}
 	status := snapshot.Checkpoint{File: name, State: snapshot.CheckpointCorrupt, Problem: input.Cause(err).Error()}
 	failure := input.PathFailure(path, input.KubeletRootFlag, err)
-	switch {
-	case failure.Reason == snapshot.ReasonAbsent:
+	switch failure.Reason {
+	case snapshot.ReasonAbsent:
 		status, failure = snapshot.Checkpoint{File: name, State: snapshot.CheckpointAbsent}, nil
-	case failure.Reason == snapshot.ReasonDenied:
+	case snapshot.ReasonDenied:
 		status.State = snapshot.CheckpointDenied
-	case failure.Reason == snapshot.ReasonTooLarge:
+	case snapshot.ReasonTooLarge:
 		status.State = snapshot.CheckpointUnsupported
+	default:
 	}
 	if cached := r.cache[name]; cached.contents == nil || cached.contents.Checkpoint != status {
 		r.cache[name] = cachedFile{contents: &snapshot.CheckpointContents{Checkpoint: status}}

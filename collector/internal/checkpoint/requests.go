@@ -11,10 +11,13 @@ import (
 // requestEntries is requests by pod UID, container and resource.
 type requestEntries map[string]map[string]map[string]string
 
+// resizeStatuses is by pod UID. The checksum covers the name of this type.
+type resizeStatuses = map[string]corev1.PodResizeStatus //nolint:staticcheck // deprecated since these kubelets
+
 // decodeRequests reads the layout of Kubernetes 1.27 to 1.31, which has resize statuses and no limits.
 func decodeRequests(contents *snapshot.CheckpointContents, file object) error {
 	contents.Layout = "1.27-1.31"
-	entries, statuses := requestEntries{}, map[string]corev1.PodResizeStatus{}
+	entries, statuses := requestEntries{}, resizeStatuses{}
 	var stored uint64
 	if file.get("allocationEntries", &entries) != nil || file.get("resizeStatusEntries", &statuses) != nil || file.get("checksum", &stored) != nil {
 		return errShape
@@ -42,7 +45,7 @@ func decodeRequests(contents *snapshot.CheckpointContents, file object) error {
 
 // requestsChecksum hashes the private fields of each quantity, as the kubelet does. They need not survive JSON, so
 // an intact file can fail.
-func requestsChecksum(entries requestEntries, statuses map[string]corev1.PodResizeStatus) uint64 {
+func requestsChecksum(entries requestEntries, statuses resizeStatuses) uint64 {
 	parsed := map[string]map[string]corev1.ResourceList{}
 	for uid, containers := range entries {
 		parsed[uid] = map[string]corev1.ResourceList{}

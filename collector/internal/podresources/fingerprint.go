@@ -19,10 +19,10 @@ func fingerprint(wire *input.Wire, seed maphash.Seed, schema protoreflect.Messag
 			continue
 		}
 		var value uint64
-		switch kind := known.Kind(); {
-		case kind == protoreflect.MessageKind:
+		switch known.Kind() {
+		case protoreflect.MessageKind:
 			value = fingerprint(wire, seed, known.Message(), field.Bytes)
-		case kind == protoreflect.StringKind:
+		case protoreflect.StringKind:
 			value = maphash.Bytes(seed, field.Bytes)
 		default:
 			for number := range wire.Varints(field) {

@@ -68,3 +68,10 @@ metadata:
 		t.Errorf("got the UIDs %s and %s, and a resize asked for at %s", pod.UID, pod.NodeUID, asked)
 	}
 }
+
+func TestAnAbsurdQuantityCostsOnlyItself(t *testing.T) {
+	got := trimYAML(t, `spec: {containers: [{name: app, resources: {limits: {cpu: "1e999999999", memory: 1Ki}}}]}`).Containers[0].Sizes.Desired
+	if want := (snapshot.Size{snapshot.Unset, snapshot.Unknown, snapshot.Unset, 1024}); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
