@@ -35,6 +35,8 @@ const (
 // Resize is an in-place resize of one pod.
 type Resize struct {
 	Start time.Time `json:"start"`
+	// Undated means that Start is only when the exporter first saw the resize, which may be much older.
+	Undated bool `json:"undated,omitempty"`
 	// States is empty during the few seconds in which a resize settles.
 	States []ResizeState `json:"states,omitempty"`
 	// Stuck is set once the resize has been open for longer than the configured time.

@@ -154,6 +154,12 @@ groups:
           or podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter"}
             < on (cluster, node, namespace, pod, uid) group_left ()
             max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds) - 10
+          or abs(
+            podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter"}
+            - on (cluster, job, instance) group_left ()
+            max by (cluster, job, instance) (process_start_time_seconds{job="podresources-exporter"})
+          ) < 30
+            and on (cluster, node, namespace, pod, uid) pod:podresources_resize_stuck:last_seen_timestamp_seconds
         )
       )
       or (

@@ -147,6 +147,12 @@ func resizeFindings(resize *snapshot.Resize) (findings []finding) {
 	if resize == nil {
 		return nil
 	}
+	known := func(since time.Time) time.Time {
+		if isFirstSight(resize, since) {
+			return time.Time{}
+		}
+		return since
+	}
 	for _, state := range resize.States {
 		if isBlocked(state) {
 			title := "resize is " + string(state.Name)
@@ -155,13 +161,13 @@ func resizeFindings(resize *snapshot.Resize) (findings []finding) {
 			}
 			findings = append(findings, finding{
 				Kind: kindResize, Title: title, explanation: explainState(state, resize.Stuck),
-				Since: cmp.Or(state.Since, resize.Start), Confirmed: true,
+				Since: known(cmp.Or(state.Since, resize.Start)), Confirmed: true,
 			})
 		}
 	}
 	if len(findings) == 0 && resize.Stuck {
 		return []finding{{
-			Kind: kindResize, Title: "resize is stuck", explanation: explainResize(resize)[0], Since: resize.Start, Confirmed: true,
+			Kind: kindResize, Title: "resize is stuck", explanation: explainResize(resize)[0], Since: known(resize.Start), Confirmed: true,
 		}}
 	}
 	return findings

@@ -60,7 +60,7 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 		for i, e := range explainResize(resize) {
 			var since cell
 			if i < len(resize.States) && !resize.States[i].Since.IsZero() {
-				since = faint(" (for " + age(resize.States[i].Since, snap.TakenAt) + ")")
+				since = faint(" (for " + ageWithin(resize, resize.States[i].Since, snap.TakenAt) + ")")
 			}
 			s.blank()
 			s.line(plain(indent), states[i], since)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -50,11 +51,27 @@ func stateCells(resize *snapshot.Resize) (cells []cell) {
 	return cells
 }
 
+// ageWithin is the age of a resize or of one of its states. First sight gives only a lower bound.
+func ageWithin(resize *snapshot.Resize, since, now time.Time) string {
+	switch {
+	case !isFirstSight(resize, since):
+		return age(since, now)
+	case now.Sub(since) < time.Second:
+		return "an unknown time"
+	default:
+		return "at least " + age(since, now)
+	}
+}
+
+func isFirstSight(resize *snapshot.Resize, at time.Time) bool {
+	return resize.Undated && at.Equal(resize.Start)
+}
+
 func openFor(resize *snapshot.Resize, snap *snapshot.Snapshot) cell {
 	if resize.Stuck {
-		return cell{age(resize.Start, snap.TakenAt) + ", stuck", toneWarn}
+		return cell{ageWithin(resize, resize.Start, snap.TakenAt) + ", stuck", toneWarn}
 	}
-	return plain(age(resize.Start, snap.TakenAt))
+	return plain(ageWithin(resize, resize.Start, snap.TakenAt))
 }
 
 // changeLines has a line for each container and resource, such as "app: cpu request 400m → 5, limit 800m → 5".

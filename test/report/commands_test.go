@@ -185,3 +185,12 @@ func TestTheDemoShowsEveryKindOfFinding(t *testing.T) {
 	says(t, demo(0, "inspect"), "ml/trainer-0 train cpu 0 2-9", "Not within one NUMA node: ml/embedder-0", "ml/trainer-1")
 	says(t, demo(0, "inspect", "ml/trainer-1"), "no single NUMA node has enough")
 }
+
+func TestAResizeThatNothingDatesIsNotCalledNew(t *testing.T) {
+	t.Parallel()
+	node := playing(t, "1.31.4", "3-stuck")
+	says(t, run(t, node, 0, "inspect", "shop/web"), "Resize, open for an unknown time", "deferred (for an unknown time)")
+	if text := run(t, node, 1, "check"); strings.Contains(text, "(for ") {
+		t.Errorf("a finding has an age:\n%s", text)
+	}
+}

@@ -22,6 +22,7 @@ type resize struct {
 	baseline shape
 	// foundAtStart means that the baseline is what was in force then, which the status rounds.
 	foundAtStart bool
+	undated      bool
 	changes      []snapshot.SizeChange
 	specChanges  []time.Time
 	// admission holds proposed, deferred or infeasible; actuation holds in_progress or error.
@@ -185,5 +186,5 @@ func (r *resize) states() []snapshot.ResizeState {
 }
 
 func (r *resize) view() snapshot.Resize {
-	return snapshot.Resize{Start: r.start, States: r.states(), Stuck: r.stuck, Changes: r.changes, Trace: r.trace}
+	return snapshot.Resize{Start: r.start, Undated: r.undated, States: r.states(), Stuck: r.stuck, Changes: r.changes, Trace: r.trace}
 }

@@ -109,6 +109,7 @@ func (t *Tracker) observeCheckpoints(now time.Time, tracked *trackedPod, before 
 			before = seen.shape
 		}
 		t.open(now, tracked, before)
+		tracked.open.undated = !known
 	}
 }
 
@@ -133,9 +134,10 @@ func (p *trackedPod) askedAt() time.Time {
 // openFound opens a resize that began while nobody was watching, though not before notBefore.
 func (t *Tracker) openFound(now time.Time, tracked *trackedPod, baseline shape, notBefore time.Time) {
 	var age time.Duration
+	dated := false
 	older := func(at time.Time) {
 		if !at.IsZero() {
-			age = max(age, now.Sub(at))
+			age, dated = max(age, now.Sub(at)), true
 		}
 	}
 	older(tracked.askedAt())
@@ -146,7 +148,7 @@ func (t *Tracker) openFound(now time.Time, tracked *trackedPod, baseline shape, 
 		age = min(age, now.Sub(notBefore))
 	}
 	t.open(now.Add(-age), tracked, baseline) // counted back from now, to keep its monotonic reading
-	tracked.open.foundAtStart = notBefore.IsZero()
+	tracked.open.foundAtStart, tracked.open.undated = notBefore.IsZero(), !dated
 	tracked.open.backdateUntil = now.Add(bridgeTime)
 	tracked.open.update(now, &tracked.seen)
 	tracked.open.backdate(now, &tracked.seen)

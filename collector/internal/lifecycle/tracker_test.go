@@ -142,6 +142,25 @@ func TestWhatOpensNothing(t *testing.T) {
 	}
 }
 
+func TestOnlyAResizeThatNothingDatesIsUndated(t *testing.T) {
+	for name, test := range map[string]struct {
+		seen []*snapshot.Pod
+		want bool
+	}{
+		"found with no time": {[]*snapshot.Pod{deferredSince(time.Time{})}, true},
+		"found with a time":  {[]*snapshot.Pod{deferredSince(epoch())}, false},
+		"seen to begin":      {[]*snapshot.Pod{settledAt(100), deferredSince(time.Time{})}, false},
+	} {
+		l := newTimeline(epoch())
+		for _, pod := range test.seen {
+			l.see(pod)
+		}
+		if got := l.Resize("web-1").Undated; got != test.want {
+			t.Errorf("%s: undated is %t", name, got)
+		}
+	}
+}
+
 func TestAnOutageEndsNothing(t *testing.T) {
 	l := newTimeline(epoch())
 	l.see(deferredSince(epoch()))

@@ -6,6 +6,7 @@ rules:
 # 1. A resize becomes stuck when a scrape shows a state that is older than its threshold.
 # 2. It stays stuck, in any state or none, while the open resize began before that last scrape. The pod's next resize
 #    cannot have, whereas a start that a restarted exporter works out anew still did. 10s is for clocks that differ.
+#    Before Kubernetes 1.33 a restarted exporter can only give its own start, so a start that near counts too.
 # 3. With no open resize in sight, it stays stuck only while its node's exporter is silent or cannot see pods.
 #
 # It is one expression so that all three parts see the same scrapes.
@@ -27,6 +28,12 @@ rules:
         or podresources_pod_resize_start_timestamp_seconds{${selector}}
           < on (cluster, node, namespace, pod, uid) group_left ()
           max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds) - 10
+        or abs(
+          podresources_pod_resize_start_timestamp_seconds{${selector}}
+          - on (cluster, job, instance) group_left ()
+          max by (cluster, job, instance) (process_start_time_seconds{${selector}})
+        ) < 30
+          and on (cluster, node, namespace, pod, uid) pod:podresources_resize_stuck:last_seen_timestamp_seconds
       )
     )
     or (

@@ -233,6 +233,38 @@ tests:
     eval_time: 40m
     exp_samples: [{labels: '{pod="web"}', value: 6}]
 
+- name: it holds across a restart that cannot date the resize, and another pod inherits nothing
+  interval: 1m
+  input_series:
+  - series: 'podresources_source_up{job="podresources-exporter", instance="a", node="n1", source="pods"}'
+    values: 1x9 stale
+  - series: 'podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter", instance="a", node="n1", namespace="shop", pod="web", uid="web-1"}'
+    values: 0x9 stale
+  - series: 'podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", instance="a", node="n1", namespace="shop", pod="web", uid="web-1", state="deferred"}'
+    values: 0x9 stale
+  - series: 'podresources_source_up{job="podresources-exporter", instance="b", node="n1", source="pods"}'
+    values: _x12 1x28
+  - series: 'process_start_time_seconds{job="podresources-exporter", instance="b", node="n1"}'
+    values: _x12 700x28
+  - series: 'podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter", instance="b", node="n1", namespace="shop", pod="web", uid="web-1"}'
+    values: _x12 702x8 stale
+  - series: 'podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", instance="b", node="n1", namespace="shop", pod="web", uid="web-1", state="deferred"}'
+    values: _x12 702x8 stale
+  - series: 'podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter", instance="b", node="n1", namespace="shop", pod="young", uid="young-1"}'
+    values: _x12 702x1 stale
+  - series: 'podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", instance="b", node="n1", namespace="shop", pod="young", uid="young-1", state="deferred"}'
+    values: _x12 702x1 stale
+  promql_expr_test:
+  - expr: *firstMinute
+    eval_time: 40m
+    exp_samples: [{labels: '{pod="web"}', value: 3}]
+  - expr: *lastMinute
+    eval_time: 40m
+    exp_samples: [{labels: '{pod="web"}', value: 20}]
+  - expr: *minutesFiring
+    eval_time: 40m
+    exp_samples: [{labels: '{pod="web"}', value: 18}]
+
 - name: it holds when a restart moves the start back
   interval: 1m
   input_series:
