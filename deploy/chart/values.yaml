@@ -155,7 +155,9 @@ dashboards:
 # docs/performance.md has the measurements behind these.
 resources:
   requests:
-    cpu: 5m
+    # The scheduler counts a deferred resize against the node. With any CPU request, a new exporter would stay Pending
+    # just when there is something to report.
+    cpu: "0"
     memory: 32Mi
   limits:
     memory: 256Mi

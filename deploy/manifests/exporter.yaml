@@ -132,7 +132,7 @@ spec:
           limits:
             memory: 256Mi
           requests:
-            cpu: 5m
+            cpu: "0"
             memory: 32Mi
         securityContext:
           allowPrivilegeEscalation: false

@@ -59,6 +59,7 @@ func TestDefaultsAskForTheLeast(t *testing.T) {
 			expect(t, "propagation", mount.MountPropagation, new(corev1.MountPropagationHostToContainer))
 		}
 	}
+	expect(t, "fits a node that a deferred resize overfills", pod.Containers[0].Resources.Requests.Cpu().IsZero(), true)
 	expect(t, "covered", covered, []string{"pods", "pki", "plugins", "plugins_registry", "device-plugins", "checkpoints"})
 }
 
