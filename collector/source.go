@@ -28,7 +28,7 @@ func (h *health) record(now time.Time, failure *snapshot.Failure) {
 		h.Up, h.Failure, h.LastSuccess = true, nil, now
 		if before != nil {
 			h.changed = true
-			h.logger.Info("Source is up again", "source", h.Name)
+			h.logger.Info("Source is up again", "name", h.Name)
 		}
 		return
 	}
@@ -39,7 +39,7 @@ func (h *health) record(now time.Time, failure *snapshot.Failure) {
 	h.Up, h.Failure, h.Errors = false, failure, counts
 	if before == nil || before.Reason != failure.Reason {
 		h.changed = true
-		h.logger.Warn("Source is down", "source", h.Name, "reason", failure.Reason, "err", failure.Message, "remedy", failure.Remedy)
+		h.logger.Warn("Source is down", "name", h.Name, "reason", failure.Reason, "err", failure.Message, "remedy", failure.Remedy)
 	}
 }
 

@@ -184,7 +184,7 @@ func (s *sources) inputs(now time.Time) inputs {
 // health returns every source's health, and an event if any has changed since the last call.
 func (s *sources) health(pollStart, now time.Time) ([]snapshot.Source, *snapshot.HealthChanged) {
 	if s.watch != nil {
-		s.watch.readStart, s.watch.readEnd = pollStart, pollStart
+		s.watch.readStart, s.watch.readEnd = pollStart, now
 		if s.watch.Up {
 			s.watch.LastSuccess = now // a connected watch is fresh, however quiet
 		}

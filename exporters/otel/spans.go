@@ -40,6 +40,10 @@ func (s span) record(tracer trace.Tracer) {
 	if s.start.IsZero() {
 		s.start = s.end
 	}
+	// Jaeger warns of a span with no length. A child keeps its own, so as to stay within its root.
+	if !s.parent.isValid() && !s.end.After(s.start) {
+		s.end = s.start.Add(time.Microsecond)
+	}
 	_, recorded := tracer.Start(ctx, s.name, trace.WithTimestamp(s.start), trace.WithAttributes(s.attributes...))
 	if s.link.isValid() {
 		recorded.AddLink(trace.Link{SpanContext: s.link.spanContext()})

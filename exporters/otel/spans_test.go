@@ -201,6 +201,7 @@ func TestAReleaseSpansTheTimeHeldAndLinksToItsAssign(t *testing.T) {
 	equal(t, "the link", assign.SpanContext, release.Links[0].SpanContext)
 	equal(t, "the time held", []time.Time{at(5), at(50)}, []time.Time{release.StartTime, release.EndTime})
 	equal(t, "links with no assign", 0, len(heldFromStart.Links))
+	equal(t, "the assign has a length", true, assign.EndTime.After(assign.StartTime))
 	for _, s := range spans[:2] {
 		equal(t, s.Name, map[string]string{
 			"k8s.namespace.name": "shop", "k8s.pod.name": "web", "k8s.pod.uid": "uid-1", "k8s.container.name": "app",

@@ -155,7 +155,5 @@ func TestPodsAPIShowsAStaticPodByItsNodeUID(t *testing.T) {
 	expect("ADDED " + nodeUID)
 	expect("INITIAL_SYNC_COMPLETE ")
 	must(t, node.FinishPod("shop/web"))
-	expect("MODIFIED " + nodeUID)
-	must(t, node.RemovePod("shop/web"))
 	expect("DELETED " + nodeUID)
 }

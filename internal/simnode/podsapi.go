@@ -52,9 +52,26 @@ func (s *podsServer) WatchPods(_ *podsv1alpha1.WatchPodsRequest, stream podsv1al
 	if err := stream.Send(&podsv1alpha1.WatchPodsEvent{Type: podsv1alpha1.EventType_INITIAL_SYNC_COMPLETE}); err != nil {
 		return err
 	}
-	err := s.store.follow(stream.Context(), version, send)
+	err := s.store.follow(stream.Context(), version, func(event podEvent) error { return send(asStatusEvent(event)) })
 	if errors.Is(err, errExpired) {
 		return status.Error(codes.ResourceExhausted, "the watcher fell behind")
 	}
 	return err
+}
+
+// asStatusEvent has the quirks of a real kubelet's events: a finished pod is deleted, and the spec has the allocated
+// requests in place of the desired ones.
+func asStatusEvent(event podEvent) podEvent {
+	pod := event.pod.DeepCopy()
+	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+		event.kind = watch.Deleted
+	}
+	for _, status := range pod.Status.ContainerStatuses {
+		for i := range pod.Spec.Containers {
+			if pod.Spec.Containers[i].Name == status.Name {
+				pod.Spec.Containers[i].Resources.Requests = status.AllocatedResources
+			}
+		}
+	}
+	return podEvent{event.kind, pod}
 }

@@ -88,7 +88,7 @@ func TestADamagedCheckpointGivesNoWrongFigure(t *testing.T) {
 			}
 			metrics := o.awaitFailure(t, "checkpoints", test.reason, 1)
 			harness.Must(t, metrics.Expect(1, "podresources_container_devices", "pod=trainer"))
-			if len(o.logLinesWith(o.node.Path(simnode.KubeletRoot), "source=checkpoints", "reason="+test.reason)) == 0 {
+			if len(o.logLinesWith(o.node.Path(simnode.KubeletRoot), "name=checkpoints", "reason="+test.reason)) == 0 {
 				t.Error("no log line names the file")
 			}
 

@@ -175,7 +175,7 @@ func (o observed) expectExplained(t *testing.T, source string, parts ...string) 
 		if s.Failure == nil || s.Failure.Remedy == "" {
 			t.Fatalf("source %s has the failure %v, want one with a remedy", source, s.Failure)
 		}
-		parts = append(parts, "source="+source, "reason="+string(s.Failure.Reason), s.Failure.Remedy)
+		parts = append(parts, "name="+source, "reason="+string(s.Failure.Reason), s.Failure.Remedy)
 		if lines := o.logLinesWith(parts...); len(lines) != 1 {
 			t.Errorf("%d log lines have %q, want 1", len(lines), parts)
 		}

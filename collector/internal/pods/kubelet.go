@@ -1,9 +1,10 @@
 package pods
 
 import (
-	"maps"
+	"context"
+	"hash/maphash"
 	"path/filepath"
-	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,12 +14,22 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
+const (
+	// minListGap spares the rate limit that all clients of the Pods API share.
+	minListGap = 250 * time.Millisecond
+	// maxListGap finds what the kubelet sends no event for: it drops some, and a change of spec alone has none.
+	maxListGap = time.Minute
+)
+
 // SocketPath returns where a kubelet with this root directory serves the Pods API.
 func SocketPath(kubeletRoot string) string {
 	return filepath.Join(kubeletRoot, "pods-api", "pods-api.sock")
 }
 
 // WatchKubelet follows pods through the Pods API of Kubernetes 1.37, which needs no credentials.
+//
+// That API's events can carry the allocated spec in place of the desired one, and call a finished pod deleted. So
+// they only say when to list.
 func WatchKubelet(socket input.Socket, timeout time.Duration) *Watch {
 	return &Watch{
 		Target: socket.Path, timeout: timeout, maxRetry: 2 * time.Second,
@@ -27,7 +38,9 @@ func WatchKubelet(socket input.Socket, timeout time.Duration) *Watch {
 }
 
 func followKubelet(attempt *attempt, socket *input.Socket) *snapshot.Failure {
-	defer socket.Close()
+	var receiving sync.WaitGroup
+	defer receiving.Wait()
+	defer socket.Close() // which ends the stream
 	conn, failure := socket.Connect(attempt)
 	if failure != nil {
 		if failure.Reason == snapshot.ReasonAbsent {
@@ -35,39 +48,91 @@ func followKubelet(attempt *attempt, socket *input.Socket) *snapshot.Failure {
 		}
 		return failure
 	}
-	stream, err := api.NewPodsClient(conn).WatchPods(attempt, &api.WatchPodsRequest{})
+	lister := &kubeletLister{attempt: attempt, socket: socket, client: api.NewPodsClient(conn), seed: maphash.MakeSeed()}
+	stream, err := lister.client.WatchPods(attempt, &api.WatchPodsRequest{})
 	if err != nil {
 		return socket.Fail("WatchPods", err)
 	}
-	initial := map[string]*snapshot.Pod{} // nil once it is sent
+	changes, ended := make(chan struct{}, 1), make(chan error, 1)
+	receiving.Go(func() { ended <- signalChanges(stream, changes) })
 	for {
-		event, err := stream.Recv()
-		if err != nil {
+		select {
+		case err := <-ended:
 			return socket.Fail("WatchPods", err)
+		case <-changes:
+		case <-time.After(maxListGap):
 		}
-		var pod corev1.Pod
-		if pod.Unmarshal(event.GetPod()) != nil {
-			return &snapshot.Failure{Reason: snapshot.ReasonInvalid, Message: socket.Path + ": WatchPods gave a pod that cannot be decoded", Remedy: "upgrade the exporter, or use --pods.source=apiserver"}
+		if failure := lister.list(); failure != nil {
+			return failure
 		}
-		switch event.GetType() {
-		case api.EventType_INITIAL_SYNC_COMPLETE:
-			if initial != nil {
-				attempt.synced(slices.Collect(maps.Values(initial)))
-				initial = nil
-			}
-		case api.EventType_ADDED, api.EventType_MODIFIED:
-			if initial != nil {
-				initial[string(pod.UID)] = Trim(&pod)
-			} else {
-				attempt.send(Update{Kind: Changed, Pods: []*snapshot.Pod{Trim(&pod)}})
-			}
-		case api.EventType_DELETED:
-			if initial != nil {
-				delete(initial, string(pod.UID))
-			} else {
-				attempt.send(Update{Kind: Deleted, Pods: []*snapshot.Pod{Trim(&pod)}})
-			}
-		case api.EventType_UNSPECIFIED:
+		select {
+		case <-time.After(minListGap):
+		case <-attempt.Done():
 		}
 	}
+}
+
+// signalChanges signals once the initial events are over, and after each later one, until the stream ends.
+func signalChanges(stream api.Pods_WatchPodsClient, changes chan<- struct{}) error {
+	for synced := false; ; {
+		event, err := stream.Recv()
+		if err != nil {
+			return err
+		}
+		if synced = synced || event.GetType() == api.EventType_INITIAL_SYNC_COMPLETE; !synced {
+			continue
+		}
+		select {
+		case changes <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// kubeletLister turns one list after another into updates, and decodes only the pods whose bytes changed.
+type kubeletLister struct {
+	attempt *attempt
+	socket  *input.Socket
+	client  api.PodsClient
+	seed    maphash.Seed
+	// known is by the hash of each pod's bytes, and nil before the first list.
+	known map[uint64]*snapshot.Pod
+}
+
+func (l *kubeletLister) list() *snapshot.Failure {
+	ctx, cancel := context.WithTimeout(l.attempt, l.attempt.timeout)
+	defer cancel()
+	reply, err := l.client.ListPods(ctx, &api.ListPodsRequest{})
+	if err != nil {
+		return l.socket.Fail("ListPods", err)
+	}
+	before, present := l.known, map[string]bool{}
+	l.known = make(map[uint64]*snapshot.Pod, len(reply.GetPods()))
+	var changed []*snapshot.Pod
+	for _, encoded := range reply.GetPods() {
+		hash := maphash.Bytes(l.seed, encoded)
+		pod := before[hash]
+		if pod == nil {
+			var whole corev1.Pod
+			if whole.Unmarshal(encoded) != nil {
+				return &snapshot.Failure{Reason: snapshot.ReasonInvalid, Message: l.socket.Path + ": ListPods gave a pod that cannot be decoded", Remedy: "upgrade the exporter, or use --pods.source=apiserver"}
+			}
+			pod = Trim(&whole)
+			changed = append(changed, pod)
+		}
+		l.known[hash], present[pod.NodeUID] = pod, true
+	}
+	if before == nil {
+		l.attempt.synced(changed)
+		return nil
+	}
+	for _, pod := range before {
+		if !present[pod.NodeUID] {
+			l.attempt.send(Update{Kind: Deleted, Pods: []*snapshot.Pod{pod}})
+		}
+	}
+	for _, pod := range changed {
+		l.attempt.send(Update{Kind: Changed, Pods: []*snapshot.Pod{pod}})
+	}
+	return nil
 }
