@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"log/slog"
 	"os"
 	"runtime"
@@ -25,5 +26,5 @@ func fitRuntime(logger *slog.Logger) {
 		debug.SetGCPercent(gcPercent)
 	}
 	limit, err := memlimit.Set(memlimit.WithRatio(memoryLimitShare))
-	logger.Debug("Fitted the Go runtime", "memory_limit", limit, "err", err)
+	logger.Debug("Fitted the Go runtime", "memory_limit", limit, "err", errors.Join(err, relaxTimers()))
 }

@@ -93,6 +93,15 @@ func podLabels(more ...string) []string { return append([]string{"namespace", "p
 
 func containerLabels(more ...string) []string { return append(podLabels("container"), more...) }
 
+func perSource(collect func(*snapshot.Source, *series)) func(*snapshot.Snapshot, *series) {
+	return func(snap *snapshot.Snapshot, s *series) {
+		for i := range snap.Sources {
+			s.about(string(snap.Sources[i].Name))
+			collect(&snap.Sources[i], s)
+		}
+	}
+}
+
 func perPod(collect func(*snapshot.Pod, *series)) func(*snapshot.Snapshot, *series) {
 	return func(snap *snapshot.Snapshot, s *series) {
 		for i := range snap.Pods {

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,7 +22,7 @@ const gzipHeader = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 // storedPrefix is the start of a response, kept as deflate blocks that more can follow. The whole is then one gzip
 // member; two members would be simpler, but many clients read only the first.
 type storedPrefix struct {
-	deflated []byte
+	deflated [][]byte
 	size     int64
 	checksum uint32
 }
@@ -46,30 +48,43 @@ func storePrefix(write func(io.Writer) error) (*storedPrefix, error) {
 	if err := errors.Join(buffered.Flush(), compressor.Flush()); err != nil {
 		return nil, err
 	}
-	stored.deflated = bytes.Clone(deflated.Bytes())
+	stored.deflated = [][]byte{bytes.Clone(deflated.Bytes())}
 	return stored, nil
+}
+
+// followedBy returns a longer prefix, which shares this one's bytes. Nothing can follow the last.
+func (p *storedPrefix) followedBy(plain []byte, last bool) (*storedPrefix, error) {
+	var deflated bytes.Buffer
+	if err := flate.StatelessDeflate(&deflated, plain, last, nil); err != nil {
+		return nil, err
+	}
+	longer := *p
+	longer.deflated = append(slices.Clip(p.deflated), deflated.Bytes())
+	_, err := longer.Write(plain)
+	return &longer, err
 }
 
 // writeGzip writes the prefix and then rest, compressed.
 func (p *storedPrefix) writeGzip(w http.ResponseWriter, rest []byte) error {
-	var end bytes.Buffer
-	if err := flate.StatelessDeflate(&end, rest, true, nil); err != nil {
+	whole, err := p.followedBy(rest, true)
+	if err != nil {
 		return err
 	}
-	trailer := binary.LittleEndian.AppendUint32(nil, crc32.Update(p.checksum, crc32.IEEETable, rest))
-	end.Write(binary.LittleEndian.AppendUint32(trailer, uint32(p.size)+uint32(len(rest))))
-	w.Header().Set("Content-Length", strconv.Itoa(len(gzipHeader)+len(p.deflated)+end.Len()))
-	for _, part := range [][]byte{[]byte(gzipHeader), p.deflated, end.Bytes()} {
-		if _, err := w.Write(part); err != nil {
-			return err
-		}
+	trailer := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, whole.checksum), uint32(whole.size))
+	parts := net.Buffers(slices.Concat([][]byte{[]byte(gzipHeader)}, whole.deflated, [][]byte{trailer}))
+	length := 0
+	for _, part := range parts {
+		length += len(part)
 	}
-	return nil
+	w.Header().Set("Content-Length", strconv.Itoa(length))
+	_, err = parts.WriteTo(w)
+	return err
 }
 
 // writePlain writes the prefix and then rest, as they were. Few ask for this, so the plain bytes are not kept.
 func (p *storedPrefix) writePlain(w io.Writer, rest []byte) error {
-	if _, err := io.CopyN(w, flate.NewReader(bytes.NewReader(p.deflated)), p.size); err != nil {
+	deflated := net.Buffers(slices.Clone(p.deflated))
+	if _, err := io.CopyN(w, flate.NewReader(&deflated), p.size); err != nil {
 		return err
 	}
 	_, err := w.Write(rest)

@@ -1,7 +1,7 @@
 // Package prometheus serves snapshots as Prometheus metrics.
 //
-// Nearly all series change only when the node does. Those are encoded and compressed once for each change, and a
-// scrape sends the stored bytes followed by the few that are live.
+// Nearly all series change only when the node does, and most of the others only when something is counted. Both kinds
+// are encoded and compressed once for each change, and a scrape sends the stored bytes followed by the few live series.
 package prometheus
 
 import (
@@ -46,14 +46,20 @@ type Tracing interface {
 }
 
 type handler struct {
-	config       Config
-	stable, live []family
-	process      *prometheus.Registry
+	config                Config
+	stable, tallies, live []family
+	process               *prometheus.Registry
 
 	mu sync.Mutex
-	// stored has the stable families of one state, in each format that has been asked for.
-	stored   map[expfmt.Format]*storedPrefix
+	// stored has one state, in each format that has been asked for.
+	stored   map[expfmt.Format]*encoded
 	storedOf *snapshot.State
+}
+
+// encoded is the stable families, and the same followed by those of one tally.
+type encoded struct {
+	stable, withTallies *storedPrefix
+	tally               tally
 }
 
 // NewHandler returns the handler of the metrics route. It never calls the kubelet.
@@ -64,7 +70,8 @@ func NewHandler(config Config) http.Handler {
 		sizeFamilies(config.CompactSizes), deviceFamilies(config.MaxDeviceIDs, h.excluded), pinningFamilies(),
 		numaFamilies(), resizeFamilies(), findingFamilies(),
 	), isExcluded)
-	h.live = slices.DeleteFunc(liveFamilies(config.Tracing), isExcluded)
+	h.tallies = slices.DeleteFunc(tallyFamilies(config.Tracing), isExcluded)
+	h.live = slices.DeleteFunc(liveFamilies(), isExcluded)
 	prometheus.WrapRegistererWith(prometheus.Labels{"node": config.Node}, h.process).MustRegister(version.NewCollector(prefix + "exporter"))
 	if config.ProcessMetrics {
 		h.process.MustRegister(collectors.NewGoCollector(), newProcessCollector())
@@ -102,7 +109,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// current returns the newest snapshot with its stable families. Scrapers that come together share one encoding.
+// current returns the newest snapshot with all but its live families. Scrapers that come together share one encoding.
 func (h *handler) current(format expfmt.Format) (*snapshot.Snapshot, *storedPrefix, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -111,16 +118,28 @@ func (h *handler) current(format expfmt.Format) (*snapshot.Snapshot, *storedPref
 		return nil, &storedPrefix{}, nil
 	}
 	if snap.State != h.storedOf {
-		h.storedOf, h.stored = snap.State, map[expfmt.Format]*storedPrefix{}
+		h.storedOf, h.stored = snap.State, map[expfmt.Format]*encoded{}
 	}
 	if h.stored[format] == nil {
-		stored, err := storePrefix(func(w io.Writer) error { return encode(expfmt.NewEncoder(w, format), h.stable, snap) })
+		stable, err := storePrefix(func(w io.Writer) error { return encode(expfmt.NewEncoder(w, format), h.stable, snap) })
 		if err != nil {
 			return nil, nil, err
 		}
-		h.stored[format] = stored
+		h.stored[format] = &encoded{stable: stable}
 	}
-	return snap, h.stored[format], nil
+	stored := h.stored[format]
+	if tally := tallyOf(snap, h.config.Tracing); stored.withTallies == nil || stored.tally != tally {
+		var plain bytes.Buffer
+		if err := encode(expfmt.NewEncoder(&plain, format), h.tallies, snap); err != nil {
+			return nil, nil, err
+		}
+		withTallies, err := stored.stable.followedBy(plain.Bytes(), false)
+		if err != nil {
+			return nil, nil, err
+		}
+		stored.withTallies, stored.tally = withTallies, tally
+	}
+	return snap, stored.withTallies, nil
 }
 
 func (h *handler) encodeLive(w io.Writer, format expfmt.Format, snap *snapshot.Snapshot) error {

@@ -9,28 +9,38 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// liveFamilies returns the few families that can change while the node does not.
-func liveFamilies(tracing Tracing) []family {
-	perSource := func(collect func(*snapshot.Source, *series)) func(*snapshot.Snapshot, *series) {
-		return func(snap *snapshot.Snapshot, s *series) {
-			for i := range snap.Sources {
-				s.about(string(snap.Sources[i].Name))
-				collect(&snap.Sources[i], s)
-			}
+// tally differs between two snapshots if the tally families do. Counters only rise, so their sum tells.
+type tally struct{ sourcesUp, counted uint64 }
+
+func tallyOf(snap *snapshot.Snapshot, tracing Tracing) (t tally) {
+	for i, source := range snap.Sources {
+		if source.Up {
+			t.sourcesUp |= 1 << i
+		}
+		for _, count := range source.Errors {
+			t.counted += count
 		}
 	}
+	for _, total := range snap.Outcomes {
+		t.counted += total.Count
+	}
+	t.counted += droppedSpans(tracing)
+	return t
+}
+
+func droppedSpans(tracing Tracing) uint64 {
+	if tracing == nil {
+		return 0
+	}
+	return tracing.Dropped()
+}
+
+// tallyFamilies returns the families that can change while the node does not, but seldom do.
+func tallyFamilies(tracing Tracing) []family {
 	return []family{{
 		name: "source_up", labels: []string{"source"},
 		help:    "1 if a source's last read succeeded, else 0.",
 		collect: perSource(func(source *snapshot.Source, s *series) { s.add(oneIf(source.Up)) }),
-	}, {
-		name: "source_last_success_timestamp_seconds", labels: []string{"source"},
-		help: "When a source was last read without error.",
-		collect: perSource(func(source *snapshot.Source, s *series) {
-			if !source.LastSuccess.IsZero() {
-				s.add(seconds(source.LastSuccess))
-			}
-		}),
 	}, {
 		name: "source_errors_total", labels: []string{"source", "reason"}, counter: true,
 		help: "Failed reads of a source.",
@@ -57,14 +67,21 @@ func liveFamilies(tracing Tracing) []family {
 		},
 	}, {
 		name: "spans_dropped_total", counter: true,
-		help: "Spans that never reached the trace collector.",
-		collect: func(_ *snapshot.Snapshot, s *series) {
-			var dropped uint64
-			if tracing != nil {
-				dropped = tracing.Dropped()
+		help:    "Spans that never reached the trace collector.",
+		collect: func(_ *snapshot.Snapshot, s *series) { s.add(float64(droppedSpans(tracing))) },
+	}}
+}
+
+// liveFamilies returns the families that change with every poll.
+func liveFamilies() []family {
+	return []family{{
+		name: "source_last_success_timestamp_seconds", labels: []string{"source"},
+		help: "When a source was last read without error.",
+		collect: perSource(func(source *snapshot.Source, s *series) {
+			if !source.LastSuccess.IsZero() {
+				s.add(seconds(source.LastSuccess))
 			}
-			s.add(float64(dropped))
-		},
+		}),
 	}}
 }
 
