@@ -68,7 +68,7 @@ func (c *Collector) OncePod(ctx context.Context, namespace, name string) *snapsh
 		c.poll(ctx)
 		return c.Snapshot()
 	}
-	get := podresources.Get(c.sources.kubeletSocket, namespace, name)
+	get := c.sources.kubelet.Get(namespace, name)
 	defer get.Close()
 	list := c.sources.list.read
 	c.sources.list.read = func(ctx context.Context) (*podresources.Listing, *snapshot.Failure) {

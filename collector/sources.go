@@ -19,9 +19,9 @@ const podUpdateBacklog = 256
 
 // sources is all of a Collector's I/O. A source that is not configured is nil.
 type sources struct {
-	config        *Config
-	clock         *steadyClock
-	kubeletSocket input.Socket
+	config  *Config
+	clock   *steadyClock
+	kubelet podresources.Client
 
 	list        *polled[podresources.Listing]
 	allocatable *polled[snapshot.Holding]
@@ -46,11 +46,10 @@ type poller interface {
 }
 
 func newSources(config *Config, clock *steadyClock) (*sources, error) {
-	s := &sources{config: config, clock: clock}
-	s.kubeletSocket = input.Socket{Path: podresources.SocketPath(config.KubeletRootDir), MaxReplySize: config.MaxReplySize}
-	list, allocatable := podresources.List(s.kubeletSocket), podresources.Allocatable(s.kubeletSocket)
-	s.list = addPolled(s, snapshot.SourcePodResources, s.kubeletSocket.Path, list.Read)
-	s.allocatable = addPolled(s, snapshot.SourceAllocatable, s.kubeletSocket.Path, allocatable.Read)
+	s := &sources{config: config, clock: clock, kubelet: podresources.NewClient(config.KubeletRootDir, config.MaxReplySize)}
+	list, allocatable := s.kubelet.List(), s.kubelet.Allocatable()
+	s.list = addPolled(s, snapshot.SourcePodResources, s.kubelet.Path(), list.Read)
+	s.allocatable = addPolled(s, snapshot.SourceAllocatable, s.kubelet.Path(), allocatable.Read)
 	s.close = func() {
 		s.list.join()
 		s.allocatable.join()

@@ -52,7 +52,7 @@ func serve(ctx context.Context, f *flags) error {
 	metrics.Snapshot = node.Snapshot
 	handler, err := web.Routes{
 		MetricsPath: f.metricsPath, Metrics: prometheus.NewHandler(metrics), MaxScrapes: f.maxRequests,
-		Snapshot: node.Snapshot, Alive: node.Alive, Page: report.Page, Logger: logger,
+		Snapshot: node.Snapshot, Alive: node.Alive, Page: report.Page, JSON: report.Snapshot, Logger: logger,
 	}.Handler()
 	if err != nil {
 		return err

@@ -20,6 +20,23 @@ func writeJSON(w io.Writer, document any) error {
 	return nil
 }
 
+// Snapshot writes a snapshot as one line of JSON.
+func Snapshot(w io.Writer, snap *snapshot.Snapshot) error {
+	return json.NewEncoder(w).Encode(newSnapshotDocument(withState(snap)))
+}
+
+type snapshotDocument struct {
+	snapshot.Snapshot
+	IDsOmitted int `json:"idsOmitted,omitempty"`
+}
+
+func newSnapshotDocument(snap *snapshot.Snapshot) snapshotDocument {
+	var limit idLimit
+	limited := *snap
+	limited.State = limit.state(snap.State)
+	return snapshotDocument{limited, limit.omitted}
+}
+
 type podDocument struct {
 	Node         string                 `json:"node"`
 	TakenAt      time.Time              `json:"takenAt"`
@@ -41,7 +58,7 @@ func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []findi
 	}
 }
 
-// A command run through kubectl exec shares the exporter's memory limit, and the encoder holds the whole document.
+// The encoder holds the whole document, within the exporter's memory limit even for a command run through kubectl exec.
 const maxIDsInJSON = 1024
 
 // idLimit copies values with their lists of devices cut short, and counts what it leaves out.

@@ -11,14 +11,10 @@ func Node(w io.Writer, snap *snapshot.Snapshot, options Options) error {
 	snap = withState(snap)
 	findings := findingsOf(snap)
 	if options.JSON {
-		var limit idLimit
-		limited := *snap
-		limited.State = limit.state(snap.State)
 		return writeJSON(w, struct {
-			*snapshot.Snapshot
-			Findings   []finding `json:"findings"`
-			IDsOmitted int       `json:"idsOmitted,omitempty"`
-		}{&limited, findings, limit.omitted})
+			snapshotDocument
+			Findings []finding `json:"findings"`
+		}{newSnapshotDocument(snap), findings})
 	}
 
 	s := newScreen(w, options)

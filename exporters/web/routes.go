@@ -2,7 +2,6 @@
 package web
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -26,6 +25,7 @@ type Routes struct {
 	Snapshot func() *snapshot.Snapshot
 	Alive    func() bool
 	Page     func(w io.Writer, snap *snapshot.Snapshot, metricsPath string) error
+	JSON     func(w io.Writer, snap *snapshot.Snapshot) error
 	Logger   *slog.Logger
 }
 
@@ -35,7 +35,7 @@ func (r Routes) Handler() (http.Handler, error) {
 	turns := make(chan struct{}, maxRenderings)
 	routes := map[string]http.Handler{
 		"/":              r.rendering(turns, "text/html; charset=utf-8", func(w io.Writer, snap *snapshot.Snapshot) error { return r.Page(w, snap, r.MetricsPath) }),
-		"/snapshot.json": r.rendering(turns, "application/json", func(w io.Writer, snap *snapshot.Snapshot) error { return json.NewEncoder(w).Encode(snap) }),
+		"/snapshot.json": r.rendering(turns, "application/json", r.JSON),
 		"/healthz":       probe(r.Alive, "the poll loop has stopped"),
 		"/readyz":        probe(func() bool { return r.Snapshot() != nil }, notReady),
 	}

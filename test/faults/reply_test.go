@@ -146,7 +146,9 @@ func TestAReplyWith400000Devices(t *testing.T) {
 		return o.Scrape(t).Expect(ids+1, "podresources_container_devices", "resource="+resource)
 	})
 	o.Get(t, "/")
-	o.Get(t, "/snapshot.json")
+	if omitted := fmt.Sprintf(`"idsOmitted":%d}`, 2*(ids-seriesCap)+1); !strings.Contains(o.Get(t, "/snapshot.json"), omitted) {
+		t.Errorf("the snapshot lacks %s, for what is held and what is allocatable", omitted)
+	}
 	expectPeakMemoryUnder(t, o.Exporter, chartMemoryLimit)
 }
 

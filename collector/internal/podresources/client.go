@@ -18,9 +18,27 @@ import (
 // CPUs and Memory only for a pod-level assignment.
 type Listing struct{ Pods []snapshot.Pod }
 
+// Client makes the calls of one kubelet's API.
+type Client struct {
+	socket input.Socket
+	// turn is held while a reply is read and decoded, which takes several times its size in memory.
+	turn chan struct{}
+}
+
+// NewClient returns the Client of a kubelet's root directory. It dials nothing yet.
+func NewClient(kubeletRoot string, maxReplySize int) Client {
+	return Client{
+		socket: input.Socket{Path: filepath.Join(kubeletRoot, "pod-resources", "kubelet.sock"), MaxReplySize: maxReplySize},
+		turn:   make(chan struct{}, 1),
+	}
+}
+
+// Path returns the path of the socket.
+func (c Client) Path() string { return c.socket.Path }
+
 // Call is one method of the API on a connection of its own, so that it fails alone.
 type Call[T any] struct {
-	socket         input.Socket
+	client         Client
 	method         string
 	request, reply proto.Message
 	decode         func(*decoder, []byte) *T
@@ -30,33 +48,28 @@ type Call[T any] struct {
 	last        *T
 }
 
-// SocketPath returns where a kubelet with this root directory serves the API.
-func SocketPath(kubeletRoot string) string {
-	return filepath.Join(kubeletRoot, "pod-resources", "kubelet.sock")
-}
-
 // List asks what every pod holds.
-func List(socket input.Socket) *Call[Listing] {
+func (c Client) List() *Call[Listing] {
 	return &Call[Listing]{
-		socket: socket, seed: maphash.MakeSeed(), decode: (*decoder).listing,
+		client: c, seed: maphash.MakeSeed(), decode: (*decoder).listing,
 		method:  api.PodResourcesLister_List_FullMethodName,
 		request: &api.ListPodResourcesRequest{}, reply: &api.ListPodResourcesResponse{},
 	}
 }
 
 // Get asks what one pod holds.
-func Get(socket input.Socket, namespace, name string) *Call[Listing] {
+func (c Client) Get(namespace, name string) *Call[Listing] {
 	// On the wire, its reply is that of List with one pod.
-	call := List(socket)
+	call := c.List()
 	call.method = api.PodResourcesLister_Get_FullMethodName
 	call.request = &api.GetPodResourcesRequest{PodNamespace: namespace, PodName: name}
 	return call
 }
 
 // Allocatable asks what the node can hand out.
-func Allocatable(socket input.Socket) *Call[snapshot.Holding] {
+func (c Client) Allocatable() *Call[snapshot.Holding] {
 	return &Call[snapshot.Holding]{
-		socket: socket, seed: maphash.MakeSeed(), decode: (*decoder).allocatable,
+		client: c, seed: maphash.MakeSeed(), decode: (*decoder).allocatable,
 		method:  api.PodResourcesLister_GetAllocatableResources_FullMethodName,
 		request: &api.AllocatableResourcesRequest{}, reply: &api.AllocatableResourcesResponse{},
 	}
@@ -64,14 +77,39 @@ func Allocatable(socket input.Socket) *Call[snapshot.Holding] {
 
 // Read makes the call. It returns the same pointer for as long as the kubelet's answer means the same.
 func (c *Call[T]) Read(ctx context.Context) (*T, *snapshot.Failure) {
-	conn, failure := c.socket.Connect(ctx)
+	socket := &c.client.socket
+	conn, failure := socket.Connect(ctx)
 	if failure != nil {
 		return nil, failure
 	}
-	var reply []byte
-	if err := conn.Invoke(ctx, c.method, c.request, &reply, grpc.ForceCodec(rawReplyCodec{})); err != nil {
-		return nil, c.socket.Fail(filepath.Base(c.method), err)
+	stream, err := c.ask(ctx, conn)
+	if err != nil {
+		return nil, socket.Fail(filepath.Base(c.method), err)
 	}
+	// The turn is taken only once the kubelet answers, so a call that hangs holds up no other.
+	c.client.turn <- struct{}{}
+	defer func() { <-c.client.turn }()
+	var reply []byte
+	if err := stream.RecvMsg(&reply); err != nil {
+		return nil, socket.Fail(filepath.Base(c.method), err)
+	}
+	return c.interpret(reply)
+}
+
+// ask sends the request and waits for the reply to begin. Flow control keeps the rest in the kubelet until it is read.
+func (c *Call[T]) ask(ctx context.Context, conn *grpc.ClientConn) (grpc.ClientStream, error) {
+	stream, err := conn.NewStream(ctx, &grpc.StreamDesc{}, c.method, grpc.ForceCodec(rawReplyCodec{}))
+	if err != nil {
+		return nil, err
+	}
+	if err := stream.SendMsg(c.request); err != nil {
+		return nil, err
+	}
+	_, err = stream.Header()
+	return stream, err
+}
+
+func (c *Call[T]) interpret(reply []byte) (*T, *snapshot.Failure) {
 	decoder := newDecoder()
 	sum := fingerprint(&decoder.Wire, c.seed, c.reply.ProtoReflect().Descriptor(), reply)
 	value := c.last
@@ -81,7 +119,7 @@ func (c *Call[T]) Read(ctx context.Context) (*T, *snapshot.Failure) {
 	if decoder.Err != nil {
 		return nil, &snapshot.Failure{
 			Reason:  snapshot.ReasonInvalid,
-			Message: c.socket.Path + ": " + filepath.Base(c.method) + " gave a bad reply: " + decoder.Err.Error(),
+			Message: c.client.Path() + ": " + filepath.Base(c.method) + " gave a bad reply: " + decoder.Err.Error(),
 			Remedy:  "check that this is the kubelet's own socket, and what its device plugins report",
 		}
 	}
@@ -90,7 +128,7 @@ func (c *Call[T]) Read(ctx context.Context) (*T, *snapshot.Failure) {
 }
 
 // Close drops the connection.
-func (c *Call[T]) Close() { c.socket.Close() }
+func (c *Call[T]) Close() { c.client.socket.Close() }
 
 // rawReplyCodec sends generated messages and leaves replies as bytes.
 type rawReplyCodec struct{}
