@@ -31,7 +31,7 @@ func matches(pattern, text string) (found []string) {
 
 func TestTheManualListsEveryFlag(t *testing.T) {
 	const flag = `--(?:\[no-\])?([a-z][a-z.-]+)`
-	inHelp := matches(`(?m)^ +(?:-\w, )?`+flag, harness.Run(t, nil, "--help").Stdout)
+	inHelp := matches(`(?m)^  (?:-\w, |    )`+flag, harness.Run(t, nil, "--help").Stdout)
 	if diff := cmp.Diff(inHelp, matches("(?m)^\\| `"+flag, read(t, root+"/docs/flags.md"))); diff != "" || len(inHelp) == 0 {
 		t.Errorf("(-help +docs/flags.md):\n%s", diff)
 	}

@@ -146,6 +146,9 @@ func (l moodyListener) Accept() (net.Conn, error) {
 		if mood(l.server.mood.Load()) != down {
 			return connection, nil
 		}
+		// net/http takes a close before its request for that of an idle connection, which the SDK does not retry.
+		_ = connection.SetReadDeadline(time.Now().Add(harness.Patience))
+		_, _ = connection.Read(make([]byte, 1))
 		_ = connection.Close()
 	}
 }
