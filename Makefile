@@ -35,7 +35,7 @@ vet: ## Run go vet on all Go code
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
-	  go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$(dirname $$file) || exit; \
+	  go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x $$(dirname $$file) || exit; \
 	done
 
 bench: ## Measure CPU and memory against a usual exporter
