@@ -25,6 +25,13 @@ func (n *Node) SetAllocatableReply(reply *podresourcesv1.AllocatableResourcesRes
 	n.kubelet.resources.fixed.allocatable.Store(reply)
 }
 
+// SetAllocatableBytes is SetListBytes for GetAllocatableResources.
+func (n *Node) SetAllocatableBytes(wire []byte) {
+	reply := &podresourcesv1.AllocatableResourcesResponse{}
+	reply.ProtoReflect().SetUnknown(wire)
+	n.SetAllocatableReply(reply)
+}
+
 type replies struct {
 	list        atomic.Pointer[podresourcesv1.ListPodResourcesResponse]
 	allocatable atomic.Pointer[podresourcesv1.AllocatableResourcesResponse]
@@ -57,9 +64,11 @@ func (s *podResourcesServer) GetAllocatableResources(context.Context, *podresour
 	if current == nil {
 		current = s.modelled.allocatable.Load()
 	}
-	return &podresourcesv1.AllocatableResourcesResponse{
+	reply := &podresourcesv1.AllocatableResourcesResponse{
 		Devices: shuffled(current.GetDevices()), CpuIds: shuffled(current.GetCpuIds()), Memory: shuffled(current.GetMemory()),
-	}, nil
+	}
+	reply.ProtoReflect().SetUnknown(current.ProtoReflect().GetUnknown())
+	return reply, nil
 }
 
 func (s *podResourcesServer) Get(_ context.Context, request *podresourcesv1.GetPodResourcesRequest) (*podresourcesv1.GetPodResourcesResponse, error) {

@@ -142,8 +142,8 @@ func TestAnExpiredWatchIsListedAgain(t *testing.T) {
 			o := observe(t, node)
 			for range 2 {
 				watches := node.Calls().APIWatches
-				node.ExpireWatches()
 				harness.Eventually(t, func() error {
+					node.ExpireWatches() // each time, since a watch is counted before it has a version to expire
 					harness.Must(t, o.expectAsBefore(o.Scrape(t)))
 					if node.Calls().APIWatches == watches {
 						return errors.New("no new watch")

@@ -28,6 +28,13 @@ func listing(containers ...*podresourcesv1.ContainerResources) *podresourcesv1.L
 	}}
 }
 
+func encoded(t *testing.T, reply proto.Message) []byte {
+	t.Helper()
+	wire, err := proto.Marshal(reply)
+	harness.Must(t, err)
+	return wire
+}
+
 func TestRepeatedEntriesCountOnce(t *testing.T) {
 	t.Parallel()
 	claim := &podresourcesv1.DynamicResource{ClaimName: "accel", ClaimNamespace: "ml", ClaimResources: []*podresourcesv1.ClaimResource{
@@ -64,10 +71,8 @@ func TestNamesThatAreNotUTF8(t *testing.T) {
 	reply.PodResources = append(reply.PodResources, &podresourcesv1.PodResources{
 		Namespace: "ml@", Name: "odd@", Containers: []*podresourcesv1.ContainerResources{{Name: "main@", CpuIds: []int64{4}}},
 	})
-	wire, err := proto.Marshal(reply)
-	harness.Must(t, err)
 	node := startScene(t)
-	node.SetListBytes(bytes.ReplaceAll(bytes.ReplaceAll(wire, []byte("@"), []byte{0xff}), []byte("~"), []byte{0xfe}))
+	node.SetListBytes(bytes.ReplaceAll(bytes.ReplaceAll(encoded(t, reply), []byte("@"), []byte{0xff}), []byte("~"), []byte{0xfe}))
 	cart := node.PodObject("shop/cart")
 	cart.Name, cart.UID, cart.Spec.Containers[0].Name = "cart\xff", "uid\xff", "api\xff"
 	node.SendPod(cart)
@@ -119,13 +124,14 @@ func TestAReplyWith400000Devices(t *testing.T) {
 	for i := range devices {
 		devices[i] = deviceOn(1, resource, fmt.Sprintf("GPU-5d1c9e0a-7b42-4f6e-a3d8-%04d::%06d", i%8, i))
 	}
-	reply := listing(&podresourcesv1.ContainerResources{Name: "train", Devices: devices})
-	if size := proto.Size(reply); size < 29e6 || size > 31e6 {
+	// Encoding these for every call would take the stand-in longer than the test can wait, under the race detector.
+	reply := encoded(t, listing(&podresourcesv1.ContainerResources{Name: "train", Devices: devices}))
+	if size := len(reply); size < 29e6 || size > 31e6 {
 		t.Fatalf("the reply has %d bytes, want about 30 MB", size)
 	}
 	node := startScene(t)
-	node.SetListReply(reply)
-	node.SetAllocatableReply(&podresourcesv1.AllocatableResourcesResponse{Devices: devices})
+	node.SetListBytes(reply)
+	node.SetAllocatableBytes(encoded(t, &podresourcesv1.AllocatableResourcesResponse{Devices: devices}))
 
 	// In its container, the exporter sets the runtime's limit to 70% of the cgroup's.
 	command := harness.Command(t, node, "--poll.interval=500ms", "--poll.timeout="+harness.Patience.String())
@@ -141,7 +147,7 @@ func TestAReplyWith400000Devices(t *testing.T) {
 	}
 
 	// A change has the old reply and the new in memory at once.
-	node.SetListReply(listing(&podresourcesv1.ContainerResources{Name: "train", Devices: append(devices, deviceOn(1, resource, "one more"))}))
+	node.SetListBytes(encoded(t, listing(&podresourcesv1.ContainerResources{Name: "train", Devices: append(devices, deviceOn(1, resource, "one more"))})))
 	harness.Eventually(t, func() error {
 		return o.Scrape(t).Expect(ids+1, "podresources_container_devices", "resource="+resource)
 	})
