@@ -25,6 +25,7 @@ func fitRuntime(logger *slog.Logger) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	limit, err := memlimit.Set(memlimit.WithRatio(memoryLimitShare))
-	logger.Debug("Fitted the Go runtime", "memory_limit", limit, "err", errors.Join(err, relaxTimers()))
+	timersErr := relaxTimers()
+	limit, limitErr := memlimit.Set(memlimit.WithRatio(memoryLimitShare))
+	logger.Debug("Fitted the Go runtime", "memory_limit", limit, "err", errors.Join(limitErr, timersErr))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"hash/maphash"
 	"path/filepath"
+	"sync"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -22,14 +23,14 @@ type Listing struct{ Pods []snapshot.Pod }
 type Client struct {
 	socket input.Socket
 	// turn is held while a reply is read and decoded, which takes several times its size in memory.
-	turn chan struct{}
+	turn *sync.Mutex
 }
 
 // NewClient returns the Client of a kubelet's root directory. It dials nothing yet.
 func NewClient(kubeletRoot string, maxReplySize int) Client {
 	return Client{
 		socket: input.Socket{Path: filepath.Join(kubeletRoot, "pod-resources", "kubelet.sock"), MaxReplySize: maxReplySize},
-		turn:   make(chan struct{}, 1),
+		turn:   &sync.Mutex{},
 	}
 }
 
@@ -87,8 +88,8 @@ func (c *Call[T]) Read(ctx context.Context) (*T, *snapshot.Failure) {
 		return nil, socket.Fail(filepath.Base(c.method), err)
 	}
 	// The turn is taken only once the kubelet answers, so a call that hangs holds up no other.
-	c.client.turn <- struct{}{}
-	defer func() { <-c.client.turn }()
+	c.client.turn.Lock()
+	defer c.client.turn.Unlock()
 	var reply []byte
 	if err := stream.RecvMsg(&reply); err != nil {
 		return nil, socket.Fail(filepath.Base(c.method), err)
