@@ -67,7 +67,7 @@ func pause(ctx context.Context, length time.Duration) error {
 
 // pollWaiter returns a function that waits for the next poll and then for half an interval, to where the exporter is
 // idle. It reports whether that was the only poll since it last returned.
-func (s *subject) pollWaiter(interval time.Duration) func(context.Context) (bool, error) {
+func (s *subject) pollWaiter() func(context.Context) (bool, error) {
 	polled := make(chan struct{}, 1)
 	s.node.SetFault(func(context.Context) error {
 		select {
@@ -85,7 +85,7 @@ func (s *subject) pollWaiter(interval time.Duration) func(context.Context) (bool
 		case <-ctx.Done():
 			return false, ctx.Err()
 		}
-		err := pause(ctx, interval/2)
+		err := pause(ctx, cycleInterval/2)
 		before := polls
 		polls = s.node.Calls().List
 		if polls != before+1 {
@@ -100,8 +100,8 @@ func (s *subject) pollWaiter(interval time.Duration) func(context.Context) (bool
 }
 
 // unchangedCycle scrapes, and lets the next poll go by.
-func (s *subject) unchangedCycle(interval time.Duration) cycleFunc {
-	awaitPoll := s.pollWaiter(interval)
+func (s *subject) unchangedCycle() cycleFunc {
+	awaitPoll := s.pollWaiter()
 	return func(ctx context.Context) (gzipped, bool, error) {
 		scrape, err := s.scrape(ctx)
 		if err != nil {
@@ -114,8 +114,8 @@ func (s *subject) unchangedCycle(interval time.Duration) cycleFunc {
 
 // changedCycle resizes one pod between two polls: three pod events, its cgroups and both checkpoints. Each scrape must
 // show the resize before it.
-func (s *subject) changedCycle(interval time.Duration) cycleFunc {
-	awaitPoll := s.pollWaiter(interval)
+func (s *subject) changedCycle() cycleFunc {
+	awaitPoll := s.pollWaiter()
 	pod := servicePod(changingPod)
 	size := pod.Containers[0].Size
 	return func(ctx context.Context) (gzipped, bool, error) {
@@ -142,9 +142,9 @@ func showsMemoryLimit(text, stage string, pod simnode.Pod, limit int64) bool {
 }
 
 // usualCycle is a scrape alone, at the same pace. The usual exporter is not charged for a poll.
-func (t *target) usualCycle(interval time.Duration) cycleFunc {
+func (t *target) usualCycle() cycleFunc {
 	return func(ctx context.Context) (gzipped, bool, error) {
-		next := time.Now().Add(interval)
+		next := time.Now().Add(cycleInterval)
 		scrape, err := t.scrape(ctx)
 		if err != nil {
 			return nil, false, err

@@ -45,10 +45,10 @@ func (b bench) measure(ctx context.Context, pods int) (r results, err error) {
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	run := func(into *cost, cycle func(*subject, time.Duration) cycleFunc, flags ...string) {
+	run := func(into *cost, cycle func(*subject) cycleFunc, flags ...string) {
 		group.Go(func() error {
 			return b.withSubject(ctx, pods, append(flags, "--poll.interval="+cycleInterval.String()), func(s *subject) (err error) {
-				*into, err = s.measure(ctx, b.cycles, cycle(s, cycleInterval))
+				*into, err = s.measure(ctx, b.cycles, cycle(s))
 				return err
 			})
 		})
@@ -83,7 +83,7 @@ func (b bench) measureUsual(ctx context.Context, scrape string) (cost, error) {
 	if err != nil {
 		return cost{}, err
 	}
-	measured, err := usual.measure(ctx, b.cycles, usual.usualCycle(cycleInterval))
+	measured, err := usual.measure(ctx, b.cycles, usual.usualCycle())
 	if err = errors.Join(err, usual.Stop()); err != nil {
 		return cost{}, err
 	}
