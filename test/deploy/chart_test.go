@@ -127,14 +127,14 @@ func TestTheBinaryRunsOnTheChartsVariables(t *testing.T) {
 	pod := podOf(t, render(t, fmt.Sprintf(
 		"{kubelet: {rootDir: %q, socketOnly: true}, pods: {source: kubelet}, metrics: {sizes: compact, maxDeviceIDs: 2000000}}",
 		node.Path("/var/lib/kubelet"))))
-	exporterCommand := harness.Command(t, nil)
+	var env []string
 	for name, variable := range variables(pod) {
 		if variable.ValueFrom != nil && variable.ValueFrom.FieldRef.FieldPath == "spec.nodeName" {
 			variable.Value = "named-by-the-chart"
 		}
-		exporterCommand.Env = append(exporterCommand.Env, name+"="+variable.Value)
+		env = append(env, name+"="+variable.Value)
 	}
-	exporter := harness.StartCommand(t, exporterCommand)
+	exporter := harness.StartWithEnv(t, nil, env)
 
 	metrics := exporter.WaitFor(t, 0.5, "podresources_container_allocated_requests", "node=named-by-the-chart", "pod=web", "resource=cpu")
 	harness.Must(t, metrics.ExpectNone("podresources_container_desired_requests"))

@@ -18,9 +18,8 @@ import (
 
 func startDemo(t *testing.T, flags ...string) *harness.Exporter {
 	t.Helper()
-	command := harness.Command(t, nil, append(flags, "--demo")...)
-	command.Env = append(command.Env, "OTEL_TRACES_EXPORTER=console") // only a trace that is sent becomes an exemplar
-	return harness.StartCommand(t, command)
+	// Only a trace that is sent becomes an exemplar.
+	return harness.StartWithEnv(t, nil, []string{"OTEL_TRACES_EXPORTER=console"}, append(flags, "--demo")...)
 }
 
 // scrapedDemo is a real Prometheus that scrapes the demo and evaluates the rules.

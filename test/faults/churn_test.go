@@ -81,7 +81,7 @@ func (s *simulation) wave(t *testing.T, first int, events map[string]int) {
 	}
 	s.node.SetListReply(nil)
 	awaitPods(0)
-	for _, event := range s.takeEvents() {
+	for _, event := range s.TakeEvents() {
 		events[fmt.Sprintf("%T", event)]++
 	}
 }

@@ -135,7 +135,7 @@ func TestTooShortAnAnswerIsBelievedOnlyOnceItLasts(t *testing.T) {
 			s.node.SetListReply(reply)
 			s.pass(t, 55*time.Second, func(now *snapshot.Snapshot) error { return errors.Join(s.asBefore(now), s.noFalseBalance(now)) })
 			s.poll(t, 15*time.Second)
-			released := slices.ContainsFunc(s.takeEvents(), func(event snapshot.Event) bool {
+			released := slices.ContainsFunc(s.TakeEvents(), func(event snapshot.Event) bool {
 				release, isRelease := event.(snapshot.Released)
 				return isRelease && release.Pod.Name == "trainer"
 			})
@@ -173,7 +173,7 @@ func TestTheWallClockStepsBack(t *testing.T) {
 		return nil
 	})
 	s.healthy = s.Snapshot()
-	s.takeEvents()
+	s.TakeEvents()
 
 	s.clock.setBack.Store(int64(time.Hour))
 	s.pass(t, 30*time.Second, s.asBefore)
@@ -181,7 +181,7 @@ func TestTheWallClockStepsBack(t *testing.T) {
 	harness.Must(t, s.node.RemovePod("ml/trainer"))
 	var resizes, holdings []time.Duration
 	s.pollUntil(t, func(*snapshot.Snapshot) error {
-		for _, event := range s.takeEvents() {
+		for _, event := range s.TakeEvents() {
 			switch event := event.(type) {
 			case snapshot.ResizeClosed:
 				resizes = append(resizes, event.End.Sub(event.Resize.Start))

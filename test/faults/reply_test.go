@@ -134,9 +134,8 @@ func TestAReplyWith400000Devices(t *testing.T) {
 	node.SetAllocatableBytes(encoded(t, &podresourcesv1.AllocatableResourcesResponse{Devices: devices}))
 
 	// In its container, the exporter sets the runtime's limit to 70% of the cgroup's.
-	command := harness.Command(t, node, "--poll.interval=500ms", "--poll.timeout="+harness.Patience.String())
-	command.Env = append(command.Env, fmt.Sprint("GOMEMLIMIT=", chartMemoryLimit*7/10))
-	o := observed{Exporter: harness.StartCommand(t, command), node: node}
+	env := []string{fmt.Sprint("GOMEMLIMIT=", chartMemoryLimit*7/10)}
+	o := observed{Exporter: harness.StartWithEnv(t, node, env, "--poll.interval=500ms", "--poll.timeout="+harness.Patience.String()), node: node}
 	metrics := o.awaitPolls(t, 1)
 	harness.Must(t, metrics.Expect(ids, "podresources_container_devices", "resource="+resource))
 	harness.Must(t, metrics.Expect(ids, "podresources_numa_assigned", "resource="+resource))

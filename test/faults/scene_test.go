@@ -65,9 +65,7 @@ type observed struct {
 
 func observe(t *testing.T, node *simnode.Node, flags ...string) observed {
 	t.Helper()
-	command := harness.Command(t, node, flags...)
-	command.Env = append(command.Env, "OTEL_TRACES_EXPORTER=console", "PODRESOURCES_EXPORTER_POLL_INTERVAL=500ms")
-	exporter := harness.StartCommand(t, command)
+	exporter := harness.StartWithEnv(t, node, []string{"OTEL_TRACES_EXPORTER=console", "PODRESOURCES_EXPORTER_POLL_INTERVAL=500ms"}, flags...)
 	return observed{exporter, node, exporter.Scrape(t)}
 }
 

@@ -1,12 +1,10 @@
 package faults
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -19,6 +17,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
+	"github.com/podresources/podresources-exporter/test/harness/inprocess"
 )
 
 const pollInterval = 500 * time.Millisecond
@@ -35,14 +34,11 @@ func (c *wallClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
 
 // simulation is the collector in this process, on the scene and under a clock that the test moves.
 type simulation struct {
-	*collector.Collector
+	*inprocess.Collector
 	node  *simnode.Node
 	clock *wallClock
 	// healthy is the first snapshot.
 	healthy *snapshot.Snapshot
-
-	mu     sync.Mutex
-	events []snapshot.Event
 }
 
 // simulate fails its test if a goroutine outlives the collector, so such a test cannot be parallel.
@@ -54,21 +50,7 @@ func simulate(t *testing.T, podSource collector.PodsSource) *simulation {
 	s := &simulation{clock: &wallClock{FakeClock: clocktesting.NewFakeClock(time.Now().Truncate(time.Second))}}
 	s.node = startScene(t, simnode.WithClock(s.clock))
 	s.clock.Step(time.Minute)
-	var err error
-	s.Collector, err = collector.New(collector.Config{
-		NodeName: s.node.Name(), RootFS: s.node.Root(), Kubeconfig: s.node.Kubeconfig(), PodsSource: podSource,
-		PollInterval: pollInterval, PollTimeout: harness.Patience, Clock: s.clock,
-		OnEvents: func(events []snapshot.Event) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.events = append(s.events, events...)
-		},
-	})
-	harness.Must(t, err)
-	ctx, stop := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { s.Run(ctx) })
-	t.Cleanup(func() { stop(); running.Wait() })
+	s.Collector = inprocess.Start(t, s.node, collector.Config{PodsSource: podSource, PollInterval: pollInterval, Clock: s.clock})
 
 	s.healthy = s.poll(t, pollInterval)
 	if trainer := podNamed(s.healthy, "trainer"); trainer == nil || len(trainer.Containers[0].Holding.Devices) != 1 {
@@ -114,17 +96,9 @@ func (s *simulation) pollUntil(t *testing.T, check func(*snapshot.Snapshot) erro
 	harness.Eventually(t, func() error { return check(s.poll(t, pollInterval)) })
 }
 
-func (s *simulation) takeEvents() []snapshot.Event {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	events := s.events
-	s.events = nil
-	return events
-}
-
 // nothingHappened refuses any event on the node, but for the scene's deferred resize growing old.
 func (s *simulation) nothingHappened(*snapshot.Snapshot) error {
-	for _, event := range s.takeEvents() {
+	for _, event := range s.TakeEvents() {
 		stuck, isStuck := event.(snapshot.ResizeStuck)
 		if _, isHealth := event.(snapshot.HealthChanged); !isHealth && (!isStuck || stuck.Pod.Name != "web") {
 			return fmt.Errorf("the fault gave rise to %T%+v", event, event)

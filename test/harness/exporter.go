@@ -23,12 +23,14 @@ type Exporter struct {
 // Start runs the binary as Command sets it up, and returns once it is ready.
 func Start(t testing.TB, node *simnode.Node, flags ...string) *Exporter {
 	t.Helper()
-	return StartCommand(t, Command(t, node, flags...))
+	return StartWithEnv(t, node, nil, flags...)
 }
 
-// StartCommand is Start for a Command that the test has changed, say by adding to its environment.
-func StartCommand(t testing.TB, command *exec.Cmd) *Exporter {
+// StartWithEnv is Start with variables, each as "NAME=value".
+func StartWithEnv(t testing.TB, node *simnode.Node, env []string, flags ...string) *Exporter {
 	t.Helper()
+	command := Command(t, node, flags...)
+	command.Env = append(command.Env, env...)
 	e := Launch(t, command)
 	Must(t, Await(e.running, func() error {
 		_, err := Fetch(t.Context(), e.URL+"/readyz")

@@ -70,7 +70,7 @@ func TestEachKindOfDrift(t *testing.T) {
 		"not the same limit, by period":   {"1-steady", "web", true, "cpu.max", "25000 50000", ""},
 		"not while a resize fails":        {"3-stuck", "cache", true, "memory.max", "4096000", ""},
 	} {
-		step := load(t, "1.37.2", test.step)
+		step := recording.MustLoad(t, "1.37.2", test.step)
 		setCgroup(t, step, test.pod, test.ofContainer, test.file, test.text)
 		metric := map[bool]string{true: "podresources_container_cgroup_drift", false: "podresources_pod_cgroup_drift"}[test.ofContainer]
 		metrics := scrapeOnceConfirmed(t, step)
@@ -86,7 +86,7 @@ func TestEachKindOfDrift(t *testing.T) {
 
 func TestDriftIsFoundWithinTwoPollsAndNeverConfirmedOnceUndone(t *testing.T) {
 	t.Parallel()
-	steady, drifted := load(t, "1.37.2", "5-recovered"), load(t, "1.37.2", "6-drifted")
+	steady, drifted := recording.MustLoad(t, "1.37.2", "5-recovered"), recording.MustLoad(t, "1.37.2", "6-drifted")
 	e := startOn(t, steady, collector.PodsAPIServer)
 	suspected := func() bool {
 		pods := e.Snapshot().Pods
@@ -116,7 +116,7 @@ func TestAConflictNeedsTwoUnfinishedPods(t *testing.T) {
 	t.Parallel()
 	// This kubelet still lists the finished pod.
 	for other, want := range map[string]float64{"idle": 1, "finished": 0} {
-		step := load(t, "1.33.4", "1-steady")
+		step := recording.MustLoad(t, "1.33.4", "1-steady")
 		listed(step, other).GetContainers()[0].Devices = listed(step, "notebook").GetContainers()[0].GetDevices()[:1]
 		conflicts := scrapeOnceConfirmed(t, step).Select("podresources_assignment_conflicts", "resource=example.com/gpu.shared")
 		if conflicts.Sum() != want || len(conflicts) != int(want) {
@@ -127,7 +127,7 @@ func TestAConflictNeedsTwoUnfinishedPods(t *testing.T) {
 
 func TestWhatARunningInitContainerHoldsIsNotFree(t *testing.T) {
 	t.Parallel()
-	step := load(t, "1.34.3", "1-steady")
+	step := recording.MustLoad(t, "1.34.3", "1-steady")
 	before := scrapeOnceConfirmed(t, step)
 	trainer := podIn(step, "trainer")
 	trainer.Spec.InitContainers[0].RestartPolicy = nil
@@ -144,7 +144,7 @@ func TestWhatARunningInitContainerHoldsIsNotFree(t *testing.T) {
 
 func TestOnlyTheMemoryManagersStateSplitsABlockAmongNodes(t *testing.T) {
 	t.Parallel()
-	step := load(t, "1.32.3", "1-steady")
+	step := recording.MustLoad(t, "1.32.3", "1-steady")
 	delete(step.Files, simnode.MemoryManagerState)
 	metrics := scrapeOnceConfirmed(t, step)
 	harness.Must(t, metrics.Expect(128<<20, "podresources_pod_pinned_memory_bytes", "pod=straddler", "numa_node=0-1"))

@@ -2,14 +2,12 @@
 package replay
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -17,10 +15,10 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/podresources/podresources-exporter/collector"
-	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/prometheus"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
+	"github.com/podresources/podresources-exporter/test/harness/inprocess"
 	"github.com/podresources/podresources-exporter/test/harness/recording"
 )
 
@@ -31,45 +29,17 @@ const longestWait = 61 * time.Second
 
 // exporter is a collector and its metrics on a stand-in node, with a clock that moves only when told to.
 type exporter struct {
-	*collector.Collector
+	*inprocess.Collector
 	node    *simnode.Node
 	clock   *clocktesting.FakeClock
 	metrics http.Handler
-
-	mu     sync.Mutex
-	events []snapshot.Event
-}
-
-func load(t *testing.T, release, name string) *recording.Step {
-	t.Helper()
-	step, err := recording.Load(release, name)
-	harness.Must(t, err)
-	return step
 }
 
 func startOn(t *testing.T, step *recording.Step, source collector.PodsSource) *exporter {
 	t.Helper()
-	e := &exporter{node: harness.StartNode(t), clock: clocktesting.NewFakeClock(step.RecordedAt)}
-	harness.Must(t, step.Play(e.node))
-	var err error
-	e.Collector, err = collector.New(collector.Config{
-		NodeName: e.node.Name(), RootFS: e.node.Root(), Kubeconfig: e.node.Kubeconfig(), PodsSource: source,
-		Clock: e.clock, PollInterval: time.Second, PollTimeout: harness.Patience,
-		OnEvents: func(events []snapshot.Event) {
-			e.mu.Lock()
-			defer e.mu.Unlock()
-			e.events = append(e.events, events...)
-		},
-	})
-	harness.Must(t, err)
+	e := &exporter{node: step.StartNode(t), clock: clocktesting.NewFakeClock(step.RecordedAt)}
+	e.Collector = inprocess.Start(t, e.node, collector.Config{PodsSource: source, PollInterval: time.Second, Clock: e.clock})
 	e.metrics = prometheus.NewHandler(prometheus.Config{Node: e.node.Name(), Snapshot: e.Snapshot, MaxDeviceIDs: 1024, Logger: slog.New(slog.DiscardHandler)})
-	ctx, stop := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { e.Run(ctx) })
-	t.Cleanup(func() {
-		stop()
-		running.Wait()
-	})
 	e.pass(t, 0)
 	return e
 }
@@ -84,14 +54,6 @@ func (e *exporter) pass(t *testing.T, wait time.Duration) {
 		}
 		return nil
 	})
-}
-
-func (e *exporter) takeEvents() []snapshot.Event {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	events := e.events
-	e.events = nil
-	return events
 }
 
 func (e *exporter) text() string {

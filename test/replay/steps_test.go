@@ -17,7 +17,7 @@ import (
 
 func TestAColdStartDatesAResizeFromBeforeTheKubeletRestarted(t *testing.T) {
 	t.Parallel()
-	step := load(t, "1.34.3", "4-restarted")
+	step := recording.MustLoad(t, "1.34.3", "4-restarted")
 	// The condition itself says 08:18:17, when the kubelet came back.
 	asked := float64(time.Date(2026, 12, 25, 8, 17, 34, 0, time.UTC).Unix())
 	metrics := startOn(t, step, collector.PodsAPIServer).scrape(t)
@@ -49,7 +49,7 @@ func TestDriftIsFoundWhereALimitWasChangedByHandAndNowhereElse(t *testing.T) {
 func TestARestartOfTheKubeletIsNoEvent(t *testing.T) {
 	t.Parallel()
 	for _, release := range []string{"1.29.4", "1.31.4", "1.32.3", "1.33.4", "1.34.3", "1.37.2"} {
-		stuck, restarted := load(t, release, "3-stuck"), load(t, release, "4-restarted")
+		stuck, restarted := recording.MustLoad(t, release, "3-stuck"), recording.MustLoad(t, release, "4-restarted")
 		e := startOn(t, stuck, collector.PodsAPIServer)
 		before := e.scrape(t).Select("podresources_pod_resize_state_since_timestamp_seconds", "pod=web")
 		harness.Must(t, e.node.StopKubelet())
@@ -66,7 +66,7 @@ func TestARestartOfTheKubeletIsNoEvent(t *testing.T) {
 		if len(before) == 0 || before.String() != after.String() {
 			t.Errorf("%s: the clocks were\n%sand are\n%s", release, before, after)
 		}
-		for _, event := range e.takeEvents() {
+		for _, event := range e.TakeEvents() {
 			switch event.(type) {
 			case snapshot.Assigned, snapshot.Released, snapshot.ResizeClosed:
 				t.Errorf("%s: got %T%+v", release, event, event)
@@ -95,7 +95,7 @@ func TestThePodsAPIGivesTheSameSeries(t *testing.T) {
 
 func TestWhatEachLesserPodSourceStillGives(t *testing.T) {
 	t.Parallel()
-	step := load(t, "1.34.3", "3-stuck")
+	step := recording.MustLoad(t, "1.34.3", "3-stuck")
 	linesFrom := func(source collector.PodsSource) []string {
 		e := startOn(t, step, source)
 		e.pass(t, longestWait)

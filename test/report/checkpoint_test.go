@@ -23,9 +23,7 @@ func saved(t *testing.T, name string, content []byte) string {
 
 func recordedFile(t *testing.T, release, name string) []byte {
 	t.Helper()
-	step, err := recording.Load(release, "3-stuck")
-	harness.Must(t, err)
-	return step.Files[path.Join(simnode.KubeletRoot, name)]
+	return recording.MustLoad(t, release, "3-stuck").Files[path.Join(simnode.KubeletRoot, name)]
 }
 
 func TestEveryLayoutReadsTheSameWhenCopiedByHand(t *testing.T) {

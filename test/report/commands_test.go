@@ -20,11 +20,7 @@ func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
 
 func playing(t *testing.T, release, name string) *simnode.Node {
 	t.Helper()
-	step, err := recording.Load(release, name)
-	harness.Must(t, err)
-	node := harness.StartNode(t)
-	harness.Must(t, step.Play(node))
-	return node
+	return recording.MustLoad(t, release, name).StartNode(t)
 }
 
 // run returns the standard output of a command that must exit with the code, and must not show the env value.
@@ -76,8 +72,7 @@ func TestEveryReportOnEveryRecording(t *testing.T) {
 	for _, step := range steps {
 		t.Run(step.String(), func(t *testing.T) {
 			t.Parallel()
-			node := harness.StartNode(t)
-			harness.Must(t, step.Play(node))
+			node := step.StartNode(t)
 			says(t, run(t, node, 0, "inspect"), "Node "+recording.NodeName, "NUMA 1 | 6 7 | 8 9 | 10 11 |")
 			seen := decode[struct {
 				withFindings

@@ -2,7 +2,6 @@ package serve
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -22,9 +21,8 @@ func TestCompactSizesKeepEveryStageOfAnOpenResize(t *testing.T) {
 
 func TestFlagsAndVariablesTrimTheScrape(t *testing.T) {
 	t.Parallel()
-	command := harness.Command(t, stuckNode(t), "--metrics.max-device-ids=1", "--web.telemetry-path=/m", "--no-source.checkpoints")
-	command.Env = append(command.Env, "PODRESOURCES_EXPORTER_METRICS_EXCLUDE=_actual_|build_info", "PODRESOURCES_EXPORTER_WEB_DISABLE_EXPORTER_METRICS=true")
-	text := harness.StartCommand(t, command).Get(t, "/m")
+	env := []string{"PODRESOURCES_EXPORTER_METRICS_EXCLUDE=_actual_|build_info", "PODRESOURCES_EXPORTER_WEB_DISABLE_EXPORTER_METRICS=true"}
+	text := harness.StartWithEnv(t, stuckNode(t), env, "--metrics.max-device-ids=1", "--web.telemetry-path=/m", "--no-source.checkpoints").Get(t, "/m")
 	if unwanted := regexp.MustCompile(`(?m)^(go_|process_|\w+_(actual|actuated|checkpoint|build)_).*`).FindString(text); unwanted != "" {
 		t.Errorf("the scrape has %s", unwanted)
 	}
@@ -38,15 +36,14 @@ func TestFlagsAndVariablesTrimTheScrape(t *testing.T) {
 
 func TestAutoTakesTheFirstPodSourceThatIsConfigured(t *testing.T) {
 	t.Parallel()
-	node := stuckNode(t)
-	flags := []string{"--path.rootfs=" + node.Root(), "--kubeconfig=" + node.Kubeconfig(), "--node.name=" + node.Name()}
+	flags := harness.NodeFlags(stuckNode(t))
 	for want, flags := range map[string][]string{
 		"apiserver": flags,
 		"kubelet":   flags[:1],
 		"logs":      {flags[0], "--kubelet.root-dir=" + t.TempDir()},
 		"none":      nil,
 	} {
-		if log := harness.Start(t, nil, slices.Clone(flags)...).Log(); !strings.Contains(log, "pods_source="+want) {
+		if log := harness.Start(t, nil, flags...).Log(); !strings.Contains(log, "pods_source="+want) {
 			t.Errorf("with %s, want the source %s; the log is:\n%s", flags, want, log)
 		}
 	}

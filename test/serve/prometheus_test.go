@@ -27,11 +27,7 @@ func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
 // stuckNode is a real node's moment with devices, pinned CPUs and three stuck resizes.
 func stuckNode(t *testing.T) *simnode.Node {
 	t.Helper()
-	step, err := recording.Load("1.37.2", "3-stuck")
-	harness.Must(t, err)
-	node := harness.StartNode(t)
-	harness.Must(t, step.Play(node))
-	return node
+	return recording.MustLoad(t, "1.37.2", "3-stuck").StartNode(t)
 }
 
 func TestPromtoolAcceptsAFullScrape(t *testing.T) {
@@ -71,9 +67,7 @@ func TestPrometheusAnswersQueriesFromEveryFormat(t *testing.T) {
 	t.Parallel()
 	harness.Program(t, "prometheus")
 	began, node := time.Now(), stuckNode(t)
-	command := harness.Command(t, node)
-	command.Env = append(command.Env, "OTEL_TRACES_EXPORTER=console")
-	exporter := harness.StartCommand(t, command)
+	exporter := harness.StartWithEnv(t, node, []string{"OTEL_TRACES_EXPORTER=console"})
 	addresses := map[string]expfmt.FormatType{}
 	for _, kind := range []expfmt.FormatType{expfmt.TypeTextPlain, expfmt.TypeOpenMetrics, expfmt.TypeProtoDelim} {
 		for _, encoding := range []string{"gzip", "identity"} {

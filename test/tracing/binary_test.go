@@ -34,13 +34,6 @@ func nodeWithWeb(t *testing.T) *simnode.Node {
 	return node
 }
 
-func start(t *testing.T, node *simnode.Node, env []string, flags ...string) *harness.Exporter {
-	t.Helper()
-	command := harness.Command(t, node, flags...)
-	command.Env = append(command.Env, env...)
-	return harness.StartCommand(t, command)
-}
-
 // assignGPU returns once a scrape shows it, which proves that a poll and a scrape have run since.
 func assignGPU(t *testing.T, node *simnode.Node, exporter *harness.Exporter, job string) {
 	t.Helper()
@@ -65,7 +58,7 @@ func TestSpansArriveOverTLSWithHeaders(t *testing.T) {
 		t.Parallel()
 		secure, certificates := mutualTLS(t)
 		collector, node := startServer(t, protocol, secure), nodeWithWeb(t)
-		exporter := start(t, node, slices.Concat(collector.env, certificates, []string{"OTEL_EXPORTER_OTLP_HEADERS=authorization=Bearer%20s3cret"}))
+		exporter := harness.StartWithEnv(t, node, slices.Concat(collector.env, certificates, []string{"OTEL_EXPORTER_OTLP_HEADERS=authorization=Bearer%20s3cret"}))
 
 		harness.Must(t, node.Resize(web, "app", cpu(750)))
 		assignGPU(t, node, exporter, "job")
@@ -108,7 +101,7 @@ func TestAnUntrustedCollectorGetsNothing(t *testing.T) {
 		secure, certificates := mutualTLS(t)
 		_, others := mutualTLS(t)
 		collector, node := startServer(t, protocol, secure), nodeWithWeb(t)
-		exporter := start(t, node, slices.Concat(collector.env, certificates[:2], others[2:], []string{"OTEL_EXPORTER_OTLP_TIMEOUT=1000"}))
+		exporter := harness.StartWithEnv(t, node, slices.Concat(collector.env, certificates[:2], others[2:], []string{"OTEL_EXPORTER_OTLP_TIMEOUT=1000"}))
 		assignGPU(t, node, exporter, "job")
 		waitForDrops(t, exporter)
 		if collector.connections.Load() == 0 || collector.requests.Load() > 0 {
@@ -120,7 +113,7 @@ func TestAnUntrustedCollectorGetsNothing(t *testing.T) {
 func TestConsolePrintsASpanALine(t *testing.T) {
 	t.Parallel()
 	node := nodeWithWeb(t)
-	exporter := start(t, node, []string{"OTEL_TRACES_EXPORTER=console"})
+	exporter := harness.StartWithEnv(t, node, []string{"OTEL_TRACES_EXPORTER=console"})
 	assignGPU(t, node, exporter, "job")
 	harness.Must(t, exporter.Stop())
 	var names []string
@@ -139,7 +132,7 @@ func TestWithTracingOffNothingDials(t *testing.T) {
 		t.Run(off, func(t *testing.T) {
 			t.Parallel()
 			collector, node := startServer(t, overHTTP, nil), nodeWithWeb(t)
-			exporter := start(t, node, append(collector.env, off))
+			exporter := harness.StartWithEnv(t, node, append(collector.env, off))
 			assignGPU(t, node, exporter, "job")
 			harness.Must(t, exporter.Stop()) // which would flush
 			if collector.connections.Load() > 0 || exporter.Stdout() != "" {
@@ -174,7 +167,7 @@ func TestABadCollectorDelaysNothing(t *testing.T) {
 				t.Parallel()
 				collector, node := startServer(t, protocol, nil), nodeWithWeb(t)
 				collector.become(c.mood)
-				exporter := start(t, node, append(collector.env, c.env...))
+				exporter := harness.StartWithEnv(t, node, append(collector.env, c.env...))
 				for job := range 4 {
 					assignGPU(t, node, exporter, fmt.Sprint("job-", job))
 				}
@@ -191,13 +184,13 @@ func TestABadCollectorDelaysNothing(t *testing.T) {
 func TestADeferredResizeIsOneTraceAcrossARestart(t *testing.T) {
 	t.Parallel()
 	collector, node := startServer(t, overGRPC, nil), nodeWithWeb(t)
-	first := start(t, node, collector.env, "--resize.stuck-after=1s")
+	first := harness.StartWithEnv(t, node, collector.env, "--resize.stuck-after=1s")
 	harness.Must(t, node.AskResize(web, "app", cpu(9000)))
 	harness.Must(t, node.DeferResize(web, simnode.ShortfallMessage("cpu", 9000, 25_000, 30_000)))
 	collector.waitFor(t, 1, "resize.stuck")
 	harness.Must(t, first.Stop())
 
-	second := start(t, node, collector.env, "--resize.stuck-after=1s")
+	second := harness.StartWithEnv(t, node, collector.env, "--resize.stuck-after=1s")
 	stuck := collector.waitFor(t, 2, "resize.stuck")
 	if !bytes.Equal(stuck[0].GetSpanId(), stuck[1].GetSpanId()) {
 		t.Error("resize.stuck was repeated under a new ID")
@@ -227,9 +220,8 @@ func TestNoSpanHasAnEnvValue(t *testing.T) {
 	t.Parallel()
 	steps, err := recording.Steps("1.37.2")
 	harness.Must(t, err)
-	collector, node := startServer(t, overHTTP, nil), harness.StartNode(t)
-	harness.Must(t, steps[2].Play(node))
-	exporter := start(t, node, collector.env, "--resize.stuck-after=1s")
+	collector, node := startServer(t, overHTTP, nil), steps[2].StartNode(t)
+	exporter := harness.StartWithEnv(t, node, collector.env, "--resize.stuck-after=1s")
 	collector.waitFor(t, 1, "resize.stuck")
 	harness.Must(t, steps[4].Play(node))
 	harness.Eventually(t, func() error {
