@@ -3,8 +3,8 @@ package collector
 import (
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/lifecycle"
+	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 

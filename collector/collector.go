@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/lifecycle"
-	"github.com/podresources/podresources-exporter/collector/internal/podresources"
+	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/podresources"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/lifecycle"
-	"github.com/podresources/podresources-exporter/collector/internal/pods"
+	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/podresources/podresources-exporter/collector/internal/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/lifecycle"
+	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 

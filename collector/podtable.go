@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"reflect"
 
-	"github.com/podresources/podresources-exporter/collector/internal/cgroup"
 	"github.com/podresources/podresources-exporter/collector/internal/lifecycle"
+	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 

@@ -3,7 +3,7 @@ package collector
 import (
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 

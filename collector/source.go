@@ -7,8 +7,8 @@ import (
 	"maps"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/input"
-	"github.com/podresources/podresources-exporter/collector/internal/pods"
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 

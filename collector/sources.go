@@ -4,13 +4,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/cgroup"
-	"github.com/podresources/podresources-exporter/collector/internal/checkpoint"
-	"github.com/podresources/podresources-exporter/collector/internal/input"
 	"github.com/podresources/podresources-exporter/collector/internal/lifecycle"
-	"github.com/podresources/podresources-exporter/collector/internal/podresources"
-	"github.com/podresources/podresources-exporter/collector/internal/pods"
-	"github.com/podresources/podresources-exporter/collector/internal/topology"
+	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
+	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/source/podresources"
+	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
+	"github.com/podresources/podresources-exporter/collector/internal/source/topology"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 

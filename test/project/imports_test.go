@@ -31,10 +31,10 @@ func mayImport(importer string) string {
 		return "collector|collector/snapshot|exporters/.*|internal/simnode"
 	case importer == "collector":
 		return "collector/.*"
-	case importer == "collector/internal/lifecycle", importer == "collector/internal/input", strings.HasPrefix(importer, "exporters/"):
+	case importer == "collector/internal/lifecycle", importer == "collector/internal/source/input", strings.HasPrefix(importer, "exporters/"):
 		return "collector/snapshot"
 	case strings.HasPrefix(importer, "collector/internal/"):
-		return "collector/snapshot|collector/internal/input"
+		return "collector/snapshot|collector/internal/source/input"
 	default:
 		return ""
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/podresources/podresources-exporter/collector/internal/pods"
+	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/test/harness/recording"
 )

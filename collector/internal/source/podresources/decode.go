@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/input"
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
