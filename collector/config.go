@@ -11,6 +11,8 @@ import (
 
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/internal/source"
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -125,4 +127,25 @@ func (c Config) firstConfiguredPodsSource() PodsSource {
 	default:
 		return PodsNone
 	}
+}
+
+// sources wires what the configuration says to read.
+func (c Config) sources() (_ *source.Sources, err error) {
+	config := source.Config{
+		KubeletRootDir: c.KubeletRootDir, SysfsDir: c.SysfsDir, CgroupfsDir: c.CgroupfsDir,
+		Checkpoints: !c.DisableCheckpoints, Cgroups: !c.DisableCgroups,
+		MaxReplySize: c.MaxReplySize, Timeout: c.PollTimeout, MaxAge: c.MaxAge, Clock: c.Clock, Logger: c.Logger,
+	}
+	switch c.PodsSource {
+	case PodsAPIServer:
+		if config.PodWatch, err = pods.WatchAPIServer(c.Kubeconfig, c.NodeName, c.PollTimeout); err != nil {
+			return nil, err
+		}
+	case PodsKubelet:
+		config.PodWatch = pods.WatchKubelet(input.Socket{Path: pods.SocketPath(c.KubeletRootDir), MaxReplySize: c.MaxReplySize}, c.PollTimeout)
+	case PodsLogs:
+		config.PodLogsDir = c.PodLogsDir
+	case PodsAuto, PodsNone:
+	}
+	return source.New(config), nil
 }

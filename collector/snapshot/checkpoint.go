@@ -14,6 +14,9 @@ const (
 	CheckpointUnsupported CheckpointState = "unsupported"
 )
 
+// HasData reports whether the contents of a file in this state are used.
+func (s CheckpointState) HasData() bool { return s == CheckpointOK || s == CheckpointUnverified }
+
 // Checkpoint is the condition of one state file.
 type Checkpoint struct {
 	File  string          `json:"file"`

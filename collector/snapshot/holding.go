@@ -19,6 +19,22 @@ func (h Holding) IsZero() bool {
 	return len(h.Devices) == 0 && len(h.DRA) == 0 && h.CPUs.IsEmpty() && len(h.Memory) == 0
 }
 
+// NUMANodes returns every NUMA node that the holding is known to touch, given State.CPUs.
+func (h Holding) NUMANodes(cpus []CPU) (nodes IDSet) {
+	for _, id := range h.CPUs.UnsortedList() {
+		nodes = nodes.With(NodeOfCPU(cpus, id))
+	}
+	for _, block := range h.Memory {
+		nodes = nodes.With(block.NUMA)
+	}
+	for _, group := range h.Devices {
+		for _, device := range group.Devices {
+			nodes = nodes.With(device.NUMA)
+		}
+	}
+	return nodes
+}
+
 // DevicesOf returns the devices of one resource, by ID.
 func (h Holding) DevicesOf(resource string) []Device {
 	for _, group := range h.Devices {

@@ -46,6 +46,21 @@ func ParseIDSet(text string) (IDSet, error) {
 // Compare orders sets by their numbers, lowest first.
 func (s IDSet) Compare(other IDSet) int { return slices.Compare(s.List(), other.List()) }
 
+// Same reports whether two sets have the same numbers. It is Equals without the cost of reflection.
+func (s IDSet) Same(other IDSet) bool { return s.Size() == other.Size() && s.IsSubsetOf(other.CPUSet) }
+
+// With returns the union of two sets, which is one of them where that has all.
+func (s IDSet) With(other IDSet) IDSet {
+	switch {
+	case other.IsSubsetOf(s.CPUSet):
+		return s
+	case s.IsEmpty():
+		return other
+	default:
+		return IDSet{s.Union(other.CPUSet)}
+	}
+}
+
 // IsZero lets JSON leave an empty set out.
 func (s IDSet) IsZero() bool { return s.IsEmpty() }
 

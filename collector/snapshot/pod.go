@@ -101,6 +101,9 @@ type Cgroup struct {
 	CPUs   IDSet `json:"cpus,omitzero"`
 }
 
+// SettingCPUSet is the Setting of drift in a container's CPUs. That of a limit is the name of its Field.
+const SettingCPUSet = "cpuset"
+
 // Drift is a setting on which the kernel disagrees with the kubelet.
 type Drift struct {
 	// Setting is "cpu_limit", "memory_limit" or "cpuset".

@@ -1,6 +1,9 @@
 package snapshot
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // StateName is a stage of an open resize.
 type StateName string
@@ -13,6 +16,9 @@ const (
 	InProgress StateName = "in_progress"
 	Error      StateName = "error"
 )
+
+// IsBlocked reports whether the kubelet has refused the resize or failed at it.
+func (n StateName) IsBlocked() bool { return n == Deferred || n == Infeasible || n == Error }
 
 // Cause says why a resize is Deferred, Infeasible or in Error. It is empty for the other states.
 type Cause string
@@ -45,6 +51,14 @@ type Resize struct {
 	// Trace identifies the resize's root span.
 	Trace SpanRef `json:"trace"`
 }
+
+// IsBeingApplied reports whether the kubelet is changing the pod's cgroups, or failing to. The resize may be nil.
+func (r *Resize) IsBeingApplied() bool {
+	return r != nil && slices.ContainsFunc(r.States, func(state ResizeState) bool { return state.Name == InProgress || state.Name == Error })
+}
+
+// IsFirstSight reports whether a time of the resize says only when the exporter first saw it.
+func (r *Resize) IsFirstSight(at time.Time) bool { return r.Undated && at.Equal(r.Start) }
 
 // ResizeState is one state of a resize.
 type ResizeState struct {

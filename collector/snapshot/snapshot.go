@@ -32,6 +32,8 @@ type State struct {
 	NUMA       []NUMAAccount `json:"numa,omitempty"`
 	FreeCores  []FreeCores   `json:"freeCores,omitempty"`
 	Conflicts  []Conflict    `json:"conflicts,omitempty"`
+	// Findings has the confirmed ones first. It is nil only in a snapshot that an older release made.
+	Findings []Finding `json:"findings"`
 }
 
 // Suspicion dates a disagreement that is normal for a moment, and a fault once it has lasted.

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/upgrade"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const (
@@ -18,9 +20,9 @@ const (
 // Check writes whether each source can be read, and the findings. The exit code is 0 for no confirmed finding,
 // 1 for some, and 2 if nothing of the kubelet's could be read or the report could not be written.
 func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int, err error) {
-	snap = withState(snap)
+	snap = upgrade.Snapshot(snap)
 	findings := findingsOf(snap)
-	result, verdict := "ok", tally(findings)
+	result, verdict := "ok", findingsSummary(findings)
 	switch {
 	case !couldLook(snap):
 		exitCode, result = exitCouldNotLook, "could_not_look"
@@ -78,7 +80,7 @@ func sourcesTable(snap *snapshot.Snapshot) *table {
 				state.Text += ": " + string(s.Failure.Reason)
 			}
 			if !s.LastSuccess.IsZero() {
-				lastRead = age(s.LastSuccess, snap.TakenAt) + " ago"
+				lastRead = words.Age(s.LastSuccess, snap.TakenAt) + " ago"
 			}
 		}
 		t.add(plain(string(s.Name)), state, plain(lastRead), faint(s.Target))

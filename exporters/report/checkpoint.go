@@ -6,18 +6,19 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // Checkpoint writes a state file's condition and, if it can be believed, its contents.
 func Checkpoint(w io.Writer, contents snapshot.CheckpointContents, options Options) error {
-	advice := explainCheckpoint(contents.Checkpoint)
+	advice := words.ExplainCheckpoint(contents.Checkpoint)
 	if options.JSON {
-		if contents.Pods == nil && isReadable(contents.State) {
+		if contents.Pods == nil && contents.State.HasData() {
 			contents.Pods = []snapshot.CheckpointEntry{}
 		}
 		return writeJSON(w, struct {
 			snapshot.CheckpointContents
-			Explanation explanation `json:"explanation,omitzero"`
+			Explanation snapshot.Explanation `json:"explanation,omitzero"`
 		}{contents, advice})
 	}
 
@@ -28,34 +29,30 @@ func Checkpoint(w io.Writer, contents snapshot.CheckpointContents, options Optio
 	}
 	s.line(cell{contents.File, toneStrong}, plain(": "), checkpointStateCell(contents.State), layout)
 	s.explain(indent, advice)
-	if !isReadable(contents.State) {
+	if !contents.State.HasData() {
 		return s.close()
 	}
 
 	if contents.Policy != "" {
-		s.say("Policy: " + clip(contents.Policy, maxNameRunes))
+		s.say("Policy: " + words.Clip(contents.Policy, words.MaxNameRunes))
 	}
 	if contents.SharedPool != nil {
-		s.say("Shared pool: " + cpusText(*contents.SharedPool))
+		s.say("Shared pool: " + words.CPUs(*contents.SharedPool))
 	}
 	if len(contents.PinnedByNode) > 0 {
 		s.heading("Held by pods")
 		pinned := newTable("NUMA", "Resource", "Held")
 		for _, block := range contents.PinnedByNode {
-			pinned.add(plain(block.NUMA.String()), plain(block.Resource), plain(bytesText(block.Bytes)))
+			pinned.add(plain(block.NUMA.String()), plain(block.Resource), plain(words.Bytes(block.Bytes)))
 		}
 		s.table(pinned)
 	}
-	s.heading(counted(len(contents.Pods), "pod"))
+	s.heading(words.Counted(len(contents.Pods), "pod"))
 	if len(contents.Pods) > 0 {
 		s.table(entriesTable(contents.Pods))
 		s.note("A state file can keep pods that have gone.")
 	}
 	return s.close()
-}
-
-func isReadable(state snapshot.CheckpointState) bool {
-	return state == snapshot.CheckpointOK || state == snapshot.CheckpointUnverified
 }
 
 func entriesTable(pods []snapshot.CheckpointEntry) *table {
@@ -64,7 +61,7 @@ func entriesTable(pods []snapshot.CheckpointEntry) *table {
 		// Each layout holds only some of the fields, and the others get no column.
 		var rows [][]cell
 		if slices.ContainsFunc(pod.Size[:], snapshot.Amount.IsSet) || !pod.CPUs.IsEmpty() || len(pod.Memory) > 0 {
-			rows = append(rows, entryRow(wholePod, pod))
+			rows = append(rows, entryRow(words.WholePod, pod))
 		}
 		for _, container := range pod.Containers {
 			rows = append(rows, entryRow(container.Name, container))
@@ -76,7 +73,7 @@ func entriesTable(pods []snapshot.CheckpointEntry) *table {
 		if pod.Name != "" {
 			name = snapshot.PodRef{Namespace: pod.Namespace, Name: pod.Name}.String()
 		}
-		t.addGroup([]cell{plain(cmp.Or(pod.UID, unknownText)), plain(name), {pod.ResizeStatus, toneWarn}}, rows)
+		t.addGroup([]cell{plain(cmp.Or(pod.UID, words.Unknown)), plain(name), {pod.ResizeStatus, toneWarn}}, rows)
 	}
 	return t
 }
@@ -86,14 +83,14 @@ func entryRow(label string, entry snapshot.CheckpointEntry) []cell {
 	for _, field := range snapshot.Fields() {
 		switch amount := entry.Size[field]; {
 		case amount.IsSet():
-			row = append(row, plain(amountText(field, amount)))
+			row = append(row, plain(words.Amount(field, amount)))
 		case amount == snapshot.Unset:
-			row = append(row, faint(unsetText))
+			row = append(row, faint(words.Unset))
 		default:
 			row = append(row, cell{})
 		}
 	}
-	return append(row, plain(entry.CPUs.String()), plain(firstOf(entry.Memory, maxIDsOfHolder, func(block snapshot.MemoryBlock) string {
-		return block.Resource + " " + bytesText(block.Bytes) + " on " + nodeName(block.NUMA)
+	return append(row, plain(entry.CPUs.String()), plain(words.FirstOf(entry.Memory, maxIDsOfHolder, func(block snapshot.MemoryBlock) string {
+		return block.Resource + " " + words.Bytes(block.Bytes) + " on " + nodeName(block.NUMA)
 	})))
 }

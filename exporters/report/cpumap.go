@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // cpuUse is what a CPU is used for. Its fields serve the page too.
@@ -23,7 +24,7 @@ func unlistedCPU() cpuUse {
 	return cpuUse{"unlisted", "+", "set aside for an init container or a pod that has gone", ""}
 }
 func contestedCPU() cpuUse { return cpuUse{"contested", "!", "held by more than one pod", toneBad} }
-func unknownCPU() cpuUse   { return cpuUse{"unknown", unknownText, "unknown", toneFaint} }
+func unknownCPU() cpuUse   { return cpuUse{"unknown", words.Unknown, "unknown", toneFaint} }
 
 // cpuMap says who has each CPU, by NUMA node and physical core.
 type cpuMap struct {
@@ -110,7 +111,7 @@ func sharedPoolText(snap *snapshot.Snapshot) string {
 	case pool != nil && pool.IsEmpty():
 		return "The shared pool is empty."
 	case pool != nil:
-		return fmt.Sprintf("The shared pool has %s: %s.", counted(pool.Size(), "CPU"), cpusText(*pool))
+		return fmt.Sprintf("The shared pool has %s: %s.", words.Counted(pool.Size(), "CPU"), words.CPUs(*pool))
 	case snap.Allocatable != nil && snap.Allocatable.CPUs.IsEmpty():
 		return "The kubelet hands out no exclusive CPUs."
 	default:
@@ -159,5 +160,5 @@ func (s *screen) cpuMap(m cpuMap) {
 	for _, use := range m.Legend {
 		legend = append(legend, fmt.Sprintf("%q is %s", use.Symbol, use.Meaning))
 	}
-	s.note(sentence(strings.Join(legend, "; ")))
+	s.note(words.Sentence(strings.Join(legend, "; ")))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const (
@@ -30,7 +31,7 @@ type tile struct {
 }
 
 // Holders is for the page.
-func (t *tile) Holders() string { return firstOf(t.holders, maxHoldersOfOne, itself) }
+func (t *tile) Holders() string { return words.FirstOf(t.holders, maxHoldersOfOne, words.Itself) }
 
 // tile returns nil for a new device once the shelf is full.
 func (s *shelf) tile(id string) *tile {
@@ -40,7 +41,7 @@ func (s *shelf) tile(id string) *tile {
 			s.Partial = true
 			return nil
 		}
-		t = &tile{ID: clip(id, maxNameRunes)}
+		t = &tile{ID: words.Clip(id, words.MaxNameRunes)}
 		s.tiles[id] = t
 	}
 	return t
@@ -66,7 +67,7 @@ func shelvesOf(snap *snapshot.Snapshot, holders []*holder) []*shelf {
 	shelves := map[string]*shelf{}
 	shelfFor := func(name string) *shelf {
 		if shelves[name] == nil {
-			shelves[name] = &shelf{Name: clip(name, maxNameRunes), tiles: map[string]*tile{}}
+			shelves[name] = &shelf{Name: words.Clip(name, words.MaxNameRunes), tiles: map[string]*tile{}}
 		}
 		return shelves[name]
 	}

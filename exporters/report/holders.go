@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const (
@@ -29,7 +30,7 @@ type holder struct {
 }
 
 // Name is for the page too.
-func (h *holder) Name() string { return h.Pod.String() + " " + cmp.Or(h.Container, wholePod) }
+func (h *holder) Name() string { return h.Pod.String() + " " + cmp.Or(h.Container, words.WholePod) }
 
 // hues is the number of colours that the page defines.
 const hues = 8
@@ -94,7 +95,7 @@ func noHoldersText(snap *snapshot.Snapshot) string {
 func holdersTable(snap *snapshot.Snapshot, holders []*holder) *table {
 	t := newTable("", "Pod", "Container", "Resource", "NUMA", "Holds")
 	for _, h := range holders {
-		t.addGroup([]cell{{h.Key, toneStrong}, plain(h.Pod.String()), plain(cmp.Or(h.Container, wholePod))}, h.rows(snap.CPUs, maxIDsOfHolder))
+		t.addGroup([]cell{{h.Key, toneStrong}, plain(h.Pod.String()), plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, maxIDsOfHolder))
 	}
 	return t
 }
@@ -110,7 +111,7 @@ func misalignedText(holders []*holder) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "Not within one NUMA node: " + firstOf(names, maxIDsInFinding, itself) + "."
+	return "Not within one NUMA node: " + words.FirstOf(names, words.MaxNamesInSentence, words.Itself) + "."
 }
 
 // rows gives the resource, its NUMA nodes and what is held of it.
@@ -123,27 +124,27 @@ func (h *holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]cell) {
 		}
 		nodes := plain(numa.String())
 		if numa.IsEmpty() {
-			nodes = faint(unknownText)
+			nodes = faint(words.Unknown)
 		}
-		rows = append(rows, []cell{plain(clip(resourceName, maxNameRunes)), nodes, plain(held)})
+		rows = append(rows, []cell{plain(words.Clip(resourceName, words.MaxNameRunes)), nodes, plain(held)})
 	}
 	if held := h.holding.CPUs; !held.IsEmpty() {
 		numa := nodesOf(cpus, func(cpu snapshot.CPU) (snapshot.IDSet, bool) { return cpu.NUMA, held.Contains(cpu.ID) })
-		add(snapshot.ResourceCPU, numa, cpusText(held))
+		add(snapshot.ResourceCPU, numa, words.CPUs(held))
 	}
 	for _, block := range h.holding.Memory {
-		add(block.Resource, block.NUMA, bytesText(block.Bytes))
+		add(block.Resource, block.NUMA, words.Bytes(block.Bytes))
 	}
 	for _, group := range h.holding.Devices {
 		numa := nodesOf(group.Devices, func(d snapshot.Device) (snapshot.IDSet, bool) { return d.NUMA, true })
-		add(group.Resource, numa, firstOf(group.Devices, maxIDs, func(d snapshot.Device) string { return d.ID }))
+		add(group.Resource, numa, words.FirstOf(group.Devices, maxIDs, func(d snapshot.Device) string { return d.ID }))
 	}
 	for rest := h.holding.DRA; len(rest) > 0; {
 		end := 1
 		for end < len(rest) && rest[end].Claim == rest[0].Claim {
 			end++
 		}
-		add("claim "+rest[0].Claim, snapshot.IDSet{}, firstOf(rest[:end], maxIDs, draName))
+		add("claim "+rest[0].Claim, snapshot.IDSet{}, words.FirstOf(rest[:end], maxIDs, draName))
 		rest = rest[end:]
 	}
 	if omitted > 0 {
@@ -163,7 +164,7 @@ func nodesOf[T any](items []T, nodes func(T) (numa snapshot.IDSet, counts bool))
 
 func draName(device snapshot.DRADevice) string {
 	if device.Device == "" {
-		return cmp.Or(device.CDIDevice, unknownText)
+		return cmp.Or(device.CDIDevice, words.Unknown)
 	}
 	return strings.Join([]string{device.Driver, device.Pool, device.Device}, "/")
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/upgrade"
 )
 
 // writeJSON also escapes the control and bidi characters that JSON allows, since it is often read in a terminal.
@@ -22,7 +23,7 @@ func writeJSON(w io.Writer, document any) error {
 
 // Snapshot writes a snapshot as one line of JSON.
 func Snapshot(w io.Writer, snap *snapshot.Snapshot) error {
-	return json.NewEncoder(w).Encode(newSnapshotDocument(withState(snap)))
+	return json.NewEncoder(w).Encode(newSnapshotDocument(upgrade.Snapshot(snap)))
 }
 
 type snapshotDocument struct {
@@ -42,7 +43,7 @@ type podDocument struct {
 	TakenAt      time.Time              `json:"takenAt"`
 	Pod          snapshot.Pod           `json:"pod"`
 	Differences  []difference           `json:"differences"`
-	Explanations []explanation          `json:"explanations"`
+	Explanations []snapshot.Explanation `json:"explanations"`
 	Findings     []finding              `json:"findings"`
 	NUMA         []snapshot.NUMAAccount `json:"numa,omitempty"`
 	FreeCores    []snapshot.FreeCores   `json:"freeCores,omitempty"`
@@ -54,7 +55,7 @@ func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []findi
 	limited := limit.pod(*pod)
 	return podDocument{
 		Node: snap.Node, TakenAt: snap.TakenAt, Pod: limited, Findings: findings, IDsOmitted: limit.omitted,
-		Differences: []difference{}, Explanations: []explanation{},
+		Differences: []difference{}, Explanations: []snapshot.Explanation{},
 	}
 }
 

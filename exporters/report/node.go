@@ -4,21 +4,20 @@ import (
 	"io"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/upgrade"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // Node writes the node's resizes, findings, holders, CPU map and free resources.
 func Node(w io.Writer, snap *snapshot.Snapshot, options Options) error {
-	snap = withState(snap)
+	snap = upgrade.Snapshot(snap)
 	findings := findingsOf(snap)
 	if options.JSON {
-		return writeJSON(w, struct {
-			snapshotDocument
-			Findings []finding `json:"findings"`
-		}{newSnapshotDocument(snap), findings})
+		return writeJSON(w, newSnapshotDocument(snap))
 	}
 
 	s := newScreen(w, options)
-	s.line(cell{"Node " + snap.Node, toneStrong}, plain(": "+censusText(snap)+", "), tally(findings))
+	s.line(cell{"Node " + snap.Node, toneStrong}, plain(": "+censusText(snap)+", "), findingsSummary(findings))
 
 	s.heading("Resizes")
 	resizes := resizesTable(snap)
@@ -55,10 +54,10 @@ func Node(w io.Writer, snap *snapshot.Snapshot, options Options) error {
 func censusText(snap *snapshot.Snapshot) string {
 	text := "pods unknown"
 	if knowsPods(snap) || len(snap.Pods) > 0 {
-		text = counted(len(snap.Pods), "pod")
+		text = words.Counted(len(snap.Pods), "pod")
 	}
 	if resizes := len(resizingPods(snap)); resizes > 0 || knowsPodStatus(snap) {
-		text += ", " + counted(resizes, "open resize")
+		text += ", " + words.Counted(resizes, "open resize")
 	}
 	return text
 }

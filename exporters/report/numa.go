@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const (
@@ -66,9 +67,9 @@ func findAccount(accounts []snapshot.NUMAAccount, resourceName string, numa snap
 
 func figureText(resourceName string, figure *int64) string {
 	if figure == nil {
-		return unknownText
+		return words.Unknown
 	}
-	return countText(resourceName, *figure)
+	return words.Count(resourceName, *figure)
 }
 
 func freeCoreCells(snap *snapshot.Snapshot, columns []snapshot.IDSet) []cell {
@@ -91,7 +92,7 @@ func resourceRank(name string) int {
 		return 0
 	case name == snapshot.ResourceMemory:
 		return 1
-	case isInBytes(name):
+	case words.IsInBytes(name):
 		return 2
 	default:
 		return 3
@@ -112,7 +113,7 @@ func freeTable(snap *snapshot.Snapshot) *table {
 	columns := nodeColumns(snap.CPUs, snap.NUMA)
 	t := newTable(append([]string{"Resource"}, nodeNames(columns)...)...)
 	for _, name := range slices.Compact(resources) {
-		row := []cell{plain(clip(name, maxNameRunes))}
+		row := []cell{plain(words.Clip(name, words.MaxNameRunes))}
 		for _, column := range columns {
 			c := faint(notThereText)
 			if account := findAccount(snap.NUMA, name, column); account != nil {

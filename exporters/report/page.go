@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/upgrade"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 var (
@@ -25,7 +27,7 @@ type page struct {
 	TakenAt     time.Time
 	MetricsLink string
 	Census      string
-	Tally       cell
+	Summary     cell
 	Sources     []snapshot.Source
 
 	Findings []finding
@@ -45,7 +47,7 @@ type pageResize struct {
 	OpenFor      cell
 	Changes      []string
 	States       []cell
-	Explanations []explanation
+	Explanations []snapshot.Explanation
 }
 
 // Page writes the status page: one HTML document, with no script and no other asset.
@@ -56,7 +58,7 @@ func Page(w io.Writer, snap *snapshot.Snapshot, metricsPath string) error {
 		return fmt.Errorf("parsing the status page: %w", err)
 	}
 	out := bufio.NewWriter(w)
-	if err = parsed.Execute(escapingWriter{out, goEscape}, newPage(withState(snap), metricsPath)); err == nil {
+	if err = parsed.Execute(escapingWriter{out, goEscape}, newPage(upgrade.Snapshot(snap), metricsPath)); err == nil {
 		err = out.Flush()
 	}
 	if err != nil {
@@ -74,7 +76,7 @@ func newPage(snap *snapshot.Snapshot, metricsPath string) page {
 		// Relative, so that it works through the API server's proxy.
 		MetricsLink: "./" + strings.TrimLeft(metricsPath, "/"),
 		Census:      censusText(snap),
-		Tally:       tally(findings),
+		Summary:     findingsSummary(findings),
 		Sources:     snap.Sources,
 
 		Findings: besidesResizes(findings),
@@ -100,7 +102,7 @@ func newPage(snap *snapshot.Snapshot, metricsPath string) page {
 	}
 	for _, pod := range resizingPods(snap) {
 		p.Resizes = append(p.Resizes, pageResize{
-			pod.String(), openFor(pod.Resize, snap), changeLines(pod.Resize.Changes), stateCells(pod.Resize), explainResize(pod.Resize),
+			pod.String(), openFor(pod.Resize, snap), changeLines(pod.Resize.Changes), stateCells(pod.Resize), words.ExplainResize(pod.Resize),
 		})
 	}
 	return p

@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/upgrade"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // Pod writes one pod's resize, its sizes at every stage and what it holds; or, for a rejected pod, what it asked for
 // beside what is free. It writes nothing for a pod that is not on the node.
 func Pod(w io.Writer, snap *snapshot.Snapshot, namespace, name string, options Options) error {
-	snap = withState(snap)
+	snap = upgrade.Snapshot(snap)
 	isWanted := func(pod snapshot.Pod) bool { return pod.Namespace == namespace && pod.Name == name }
 	if i := slices.IndexFunc(snap.Pods, isWanted); i >= 0 {
 		return livePod(w, snap, &snap.Pods[i], options)
@@ -22,7 +24,7 @@ func Pod(w io.Writer, snap *snapshot.Snapshot, namespace, name string, options O
 	if i := slices.IndexFunc(snap.Rejected, isWanted); i >= 0 {
 		return rejectedPod(w, snap, &snap.Rejected[i], options)
 	}
-	return errors.New(visible(notFoundText(snap, clip(namespace+"/"+name, maxCellRunes))))
+	return errors.New(visible(notFoundText(snap, words.Clip(namespace+"/"+name, maxCellRunes))))
 }
 
 func notFoundText(snap *snapshot.Snapshot, pod string) string {
@@ -43,13 +45,13 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 		document := newPodDocument(snap, pod, findings)
 		document.Differences = differences
 		if pod.Resize != nil {
-			document.Explanations = explainResize(pod.Resize)
+			document.Explanations = words.ExplainResize(pod.Resize)
 		}
 		return writeJSON(w, document)
 	}
 
 	s := newScreen(w, options)
-	s.line(cell{"Pod " + pod.String(), toneStrong}, plain(" on "+snap.Node+": "+phaseText(snap, pod)), tally(findings))
+	s.line(cell{"Pod " + pod.String(), toneStrong}, plain(" on "+snap.Node+": "+phaseText(snap, pod)), findingsSummary(findings))
 	if resize := pod.Resize; resize != nil {
 		s.blank()
 		s.line(cell{"Resize", toneStrong}, plain(", open for "), openFor(resize, snap))
@@ -57,7 +59,7 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 			s.say(change)
 		}
 		states := stateCells(resize)
-		for i, e := range explainResize(resize) {
+		for i, e := range words.ExplainResize(resize) {
 			var since cell
 			if i < len(resize.States) && !resize.States[i].Since.IsZero() {
 				since = faint(" (for " + ageWithin(resize, resize.States[i].Since, snap.TakenAt) + ")")
@@ -77,7 +79,7 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 		s.heading("Holds")
 		held := newTable("Container", "Resource", "NUMA", "Holds")
 		for _, h := range holders {
-			held.addGroup([]cell{plain(cmp.Or(h.Container, wholePod))}, h.rows(snap.CPUs, maxIDsOfOnePod))
+			held.addGroup([]cell{plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, maxIDsOfOnePod))
 		}
 		s.tableOr(held, noHoldersText(snap))
 		s.note(misalignedText(holders))
@@ -97,7 +99,7 @@ func phaseText(snap *snapshot.Snapshot, pod *snapshot.Pod) (text string) {
 		text += "being deleted, "
 	}
 	if !pod.Status.StartedAt.IsZero() {
-		text += "started " + age(pod.Status.StartedAt, snap.TakenAt) + " ago, "
+		text += "started " + words.Age(pod.Status.StartedAt, snap.TakenAt) + " ago, "
 	}
 	return text
 }
@@ -107,8 +109,8 @@ func stagesLegend(stages *table, parted bool) string {
 	if parted {
 		legend = append(legend, `"*" differs from the stage before it`)
 	}
-	if slices.ContainsFunc(stages.Rows, func(row []cell) bool { return slices.Contains(row, faint(unknownText)) }) {
+	if slices.ContainsFunc(stages.Rows, func(row []cell) bool { return slices.Contains(row, faint(words.Unknown)) }) {
 		legend = append(legend, `"?" is not given by any source`)
 	}
-	return sentence(strings.Join(legend, "; "))
+	return words.Sentence(strings.Join(legend, "; "))
 }

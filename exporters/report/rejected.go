@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const maxRejectedRows = 20
@@ -21,16 +22,16 @@ func rejectionOf(pod *snapshot.Pod) snapshot.Rejection {
 
 func rejectedAge(snap *snapshot.Snapshot, pod *snapshot.Pod) string {
 	if pod.Status == nil {
-		return unknownText
+		return words.Unknown
 	}
-	return age(pod.Status.StartedAt, snap.TakenAt)
+	return words.Age(pod.Status.StartedAt, snap.TakenAt)
 }
 
 func rejectedTable(snap *snapshot.Snapshot) *table {
 	t := newTable("Pod", "Age", "Reason")
 	for i := range min(len(snap.Rejected), maxRejectedRows) {
 		pod := &snap.Rejected[i]
-		t.add(plain(pod.String()), plain(rejectedAge(snap, pod)), cell{clip(rejectionOf(pod).Reason, maxNameRunes), toneWarn})
+		t.add(plain(pod.String()), plain(rejectedAge(snap, pod)), cell{words.Clip(rejectionOf(pod).Reason, words.MaxNameRunes), toneWarn})
 	}
 	if rest := len(snap.Rejected) - maxRejectedRows; rest > 0 {
 		t.add(faint(fmt.Sprintf("and %d older", rest)))
@@ -39,21 +40,21 @@ func rejectedTable(snap *snapshot.Snapshot) *table {
 }
 
 func rejectedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Options) error {
-	rejection, findings := rejectionOf(pod), confirmedFirst(sourceFindings(snap))
+	rejection, findings := rejectionOf(pod), findingsOfPod(snap, pod)
 	if options.JSON {
 		document := newPodDocument(snap, pod, findings)
-		document.Explanations = []explanation{explainRejection(rejection)}
+		document.Explanations = []snapshot.Explanation{words.ExplainRejection(rejection)}
 		document.NUMA, document.FreeCores = snap.NUMA, snap.FreeCores
 		return writeJSON(w, document)
 	}
 
 	s := newScreen(w, options)
 	when := ""
-	if text := rejectedAge(snap, pod); text != unknownText {
+	if text := rejectedAge(snap, pod); text != words.Unknown {
 		when = " " + text + " ago"
 	}
 	s.line(cell{"Pod " + pod.String(), toneStrong}, plain(" on "+snap.Node+": rejected"+when+", "), cell{rejection.Reason, toneBad})
-	s.explain(indent, explainRejection(rejection))
+	s.explain(indent, words.ExplainRejection(rejection))
 
 	s.heading("Asked for, beside what is free now")
 	fit := fitOf(snap, pod)
@@ -95,7 +96,7 @@ func asksOf(pod *snapshot.Pod) (asks []ask) {
 		}
 		return a
 	}
-	asks = append(asks, newAsk(wholePod, pod.Sizes.Desired, nil))
+	asks = append(asks, newAsk(words.WholePod, pod.Sizes.Desired, nil))
 	together, running := ask{"(together)", map[string]int64{}, true, guaranteed}, 0
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
@@ -121,7 +122,7 @@ func (a ask) isPinned(resourceName string) bool {
 	if resourceName == snapshot.ResourceCPU {
 		return a.pinnedCPU
 	}
-	return a.pinnedMemory || !isInBytes(resourceName)
+	return a.pinnedMemory || !words.IsInBytes(resourceName)
 }
 
 func isGuaranteed(pod *snapshot.Pod) bool {
@@ -165,9 +166,9 @@ func (f *fit) add(a ask) {
 	short := make([]bool, len(f.columns))
 	compared, certain := false, true
 	for _, name := range slices.SortedFunc(maps.Keys(a.amounts), compareResources) {
-		row := []cell{plain(clip(name, maxNameRunes)), plain(quantityText(snapshot.Quantity{Resource: name, Amount: a.amounts[name]}))}
+		row := []cell{plain(words.Clip(name, words.MaxNameRunes)), plain(words.Quantity(snapshot.Quantity{Resource: name, Amount: a.amounts[name]}))}
 		if why := f.whyNotCompared(a, name); why != "" {
-			certain = certain && (f.snap.Allocatable != nil && !isDevice(name) || !a.isPinned(name))
+			certain = certain && (f.snap.Allocatable != nil && !words.IsDevice(name) || !a.isPinned(name))
 			rows = append(rows, slices.Concat(row, make([]cell, len(f.columns)), []cell{faint(why)}))
 			continue
 		}
@@ -206,7 +207,7 @@ func (f *fit) whyNotCompared(a ask, resourceName string) string {
 		return ""
 	case f.snap.Allocatable == nil:
 		return "unknown"
-	case isDevice(resourceName):
+	case words.IsDevice(resourceName):
 		return "no device plugin offers any"
 	default:
 		return "not pinned on this node"

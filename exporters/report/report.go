@@ -10,16 +10,6 @@ type Options struct {
 	Color bool
 }
 
-// withState lets every report read the state without asking whether there is one.
-func withState(snap *snapshot.Snapshot) *snapshot.Snapshot {
-	if snap.State != nil {
-		return snap
-	}
-	filled := *snap
-	filled.State = &snapshot.State{}
-	return &filled
-}
-
 // source returns the zero Source, which is not up, for one that is not configured.
 func source(snap *snapshot.Snapshot, name snapshot.SourceName) snapshot.Source {
 	for _, s := range snap.Sources {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const maxChangeLines = 8
@@ -30,15 +31,15 @@ func noResizesText(snap *snapshot.Snapshot) string {
 	return "None seen, but pod status is not available, and most resizes show only there."
 }
 
-// stateCells has one cell for each of explainResize's explanations.
+// stateCells has one cell for each of words.ExplainResize's explanations.
 func stateCells(resize *snapshot.Resize) (cells []cell) {
 	if len(resize.States) == 0 {
 		return []cell{plain("settling")}
 	}
 	for _, state := range resize.States {
-		c := plain(settingText(string(state.Name)))
+		c := plain(words.Setting(string(state.Name)))
 		if state.Cause != "" && state.Cause != snapshot.CauseUnknown && state.Cause != snapshot.CauseOther {
-			c.Text += ": " + settingText(string(state.Cause))
+			c.Text += ": " + words.Setting(string(state.Cause))
 		}
 		switch {
 		case state.Name == snapshot.Infeasible || state.Name == snapshot.Error:
@@ -54,17 +55,13 @@ func stateCells(resize *snapshot.Resize) (cells []cell) {
 // ageWithin is the age of a resize or of one of its states. First sight gives only a lower bound.
 func ageWithin(resize *snapshot.Resize, since, now time.Time) string {
 	switch {
-	case !isFirstSight(resize, since):
-		return age(since, now)
+	case !resize.IsFirstSight(since):
+		return words.Age(since, now)
 	case now.Sub(since) < time.Second:
 		return "an unknown time"
 	default:
-		return "at least " + age(since, now)
+		return "at least " + words.Age(since, now)
 	}
-}
-
-func isFirstSight(resize *snapshot.Resize, at time.Time) bool {
-	return resize.Undated && at.Equal(resize.Start)
 }
 
 func openFor(resize *snapshot.Resize, snap *snapshot.Snapshot) cell {
@@ -77,7 +74,7 @@ func openFor(resize *snapshot.Resize, snap *snapshot.Snapshot) cell {
 // changeLines has a line for each container and resource, such as "app: cpu request 400m → 5, limit 800m → 5".
 func changeLines(changes []snapshot.SizeChange) (lines []string) {
 	for _, change := range changes {
-		subject := cmp.Or(change.Container, wholePod)
+		subject := cmp.Or(change.Container, words.WholePod)
 		if change.Volume != "" {
 			subject = "volume " + change.Volume
 		}
@@ -86,7 +83,7 @@ func changeLines(changes []snapshot.SizeChange) (lines []string) {
 			for _, field := range snapshot.Fields() {
 				if from, to := change.Old[field], change.New[field]; field.Resource() == resourceName && from != to && to != snapshot.Unknown {
 					kind := strings.TrimPrefix(field.String(), resourceName+"_")
-					steps = append(steps, fmt.Sprintf("%s %s → %s", kind, amountText(field, from), amountText(field, to)))
+					steps = append(steps, fmt.Sprintf("%s %s → %s", kind, words.Amount(field, from), words.Amount(field, to)))
 				}
 			}
 			if len(steps) > 0 {

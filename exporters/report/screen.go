@@ -6,6 +6,9 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const (
@@ -60,7 +63,7 @@ func (s *screen) write(line string) { _, _ = s.out.WriteString(strings.TrimRight
 func (s *screen) line(cells ...cell) {
 	var line strings.Builder
 	for _, c := range cells {
-		line.WriteString(s.paint(visible(clip(c.Text, maxCellRunes)), c.Tone))
+		line.WriteString(s.paint(visible(words.Clip(c.Text, maxCellRunes)), c.Tone))
 	}
 	s.write(line.String())
 }
@@ -83,7 +86,7 @@ func (s *screen) paragraph(label string, text cell) {
 		s.write(s.paint(label, toneFaint) + s.paint(line, text.Tone))
 		label, line = strings.Repeat(" ", width(label)), ""
 	}
-	for word := range strings.FieldsSeq(clip(text.Text, 2*maxMessageRunes)) {
+	for word := range strings.FieldsSeq(words.Clip(text.Text, 2*words.MaxMessageRunes)) {
 		word = visible(word)
 		if line != "" && width(label)+width(line)+1+width(word) > screenWidth {
 			flush()
@@ -108,7 +111,7 @@ func (s *screen) table(t *table) {
 	widths := make([]int, len(header))
 	for _, row := range rows {
 		for i := range row {
-			row[i].Text = visible(clip(row[i].Text, maxCellRunes))
+			row[i].Text = visible(words.Clip(row[i].Text, maxCellRunes))
 			widths[i] = max(widths[i], width(row[i].Text))
 		}
 	}
@@ -131,7 +134,7 @@ func (s *screen) tableOr(t *table, sentence string) {
 }
 
 // explain writes what happened, the kubelet's own words and what to do.
-func (s *screen) explain(margin string, e explanation) {
+func (s *screen) explain(margin string, e snapshot.Explanation) {
 	s.paragraph(margin, plain(e.Summary))
 	s.paragraph(margin+"Kubelet: ", plain(e.Message))
 	s.paragraph(margin+"Next: ", plain(e.NextStep))

@@ -5,23 +5,10 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-// stage is a step on a size's way from the spec to the kernel.
-type stage int
-
-const (
-	desired stage = iota
-	allocated
-	actuated
-	actual
-	kernel
-	stageCount
-)
-
-func (s stage) String() string {
-	return [...]string{"desired", "allocated", "actuated", "actual", "kernel"}[s]
-}
+const stageCount = snapshot.StageKernel + 1
 
 // difference is a place where the stages part.
 type difference struct {
@@ -35,33 +22,32 @@ type difference struct {
 type sized struct {
 	pod       *snapshot.Pod
 	container *snapshot.Container
-	volume    string
-	sizes     snapshot.Sizes
-	cgroup    *snapshot.Cgroup
-	drift     []snapshot.Drift
+	snapshot.Part
+	cgroup *snapshot.Cgroup
+	drift  []snapshot.Drift
 }
 
 func sizedPartsOf(pod *snapshot.Pod) (parts []sized) {
 	// Every pod has a cgroup, but it is of interest only beside a pod-level size or when it has drifted.
 	if pod.Sizes != (snapshot.Sizes{}) || len(pod.Drift) > 0 {
-		parts = append(parts, sized{pod: pod, sizes: pod.Sizes, cgroup: pod.Cgroup, drift: pod.Drift})
+		parts = append(parts, sized{pod: pod, Part: pod.WholePart(), cgroup: pod.Cgroup, drift: pod.Drift})
 	}
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
-		parts = append(parts, sized{pod: pod, container: c, sizes: c.Sizes, cgroup: c.Cgroup, drift: c.Drift})
+		parts = append(parts, sized{pod: pod, container: c, Part: pod.ContainerPart(c), cgroup: c.Cgroup, drift: c.Drift})
 	}
-	for _, volume := range pod.Volumes {
-		parts = append(parts, sized{pod: pod, volume: volume.Name, sizes: volume.Sizes})
+	for i := range pod.Volumes {
+		parts = append(parts, sized{pod: pod, Part: pod.VolumePart(&pod.Volumes[i])})
 	}
 	return parts
 }
 
 func (p sized) label() string {
 	switch {
-	case p.volume != "":
-		return "volume " + p.volume
+	case p.Volume != "":
+		return "volume " + p.Volume
 	case p.container == nil:
-		return wholePod
+		return words.WholePod
 	case p.container.Init:
 		return p.container.Name + " (init)"
 	default:
@@ -84,102 +70,64 @@ type comparison struct {
 // compare sets each known stage against the last one before it that was known and needed no excuse.
 func (p sized) compare(field snapshot.Field) comparison {
 	c := comparison{amounts: [stageCount]snapshot.Amount{
-		p.sizes.Desired[field], p.sizes.Allocated[field], p.sizes.Actuated[field], p.sizes.Actual[field],
+		p.Sizes.Desired[field], p.Sizes.Allocated[field], p.Sizes.Actuated[field], p.Sizes.Actual[field],
 	}}
 	if p.cgroup != nil {
-		c.amounts[kernel] = p.cgroup.Limits[field]
+		c.amounts[snapshot.StageKernel] = p.cgroup.Limits[field]
 	}
 	before := snapshot.Unknown
 	for at := range stageCount {
 		got := c.amounts[at]
 		switch {
-		case at == kernel && p.hasDrifted(field.String()):
+		case at == snapshot.StageKernel && p.hasDrifted(field.String()):
 			c.parts[at] = true
 		case got == snapshot.Unknown:
 		case before == snapshot.Unknown || got == before:
 			before = got
-		case at == kernel && got == c.amounts[actuated]:
+		case at == snapshot.StageKernel && got == c.amounts[snapshot.StageActuated]:
 			// The status lags, and is marked already.
 		default:
-			excuse, excused := p.excuse(field, at, before, got)
-			if c.parts[at] = !excused; !excused {
+			differs, because := p.differs(field, at, before, got)
+			if c.parts[at] = differs; differs {
 				before = got
-			} else if excuse != "" && !slices.Contains(c.excuses, excuse) {
-				c.excuses = append(c.excuses, excuse)
+			} else if because != "" && !slices.Contains(c.excuses, string(because)) {
+				c.excuses = append(c.excuses, string(because))
 			}
 		}
 	}
 	return c
 }
 
-// excuse reports whether it is normal for a stage to have got after the one before had asked, and why.
-func (p sized) excuse(field snapshot.Field, at stage, asked, got snapshot.Amount) (why string, excused bool) {
-	switch {
-	case at == allocated:
-		return "", false
-	case field.RunsAs(asked, got):
-		return "rounded", true
-	case p.container != nil && p.pod.Status != nil && !p.container.Running:
-		return "not running", true
-	case p.container != nil && asked == snapshot.Unset && p.isPodLimit(field, got):
-		return "inherited from the pod", true
-	case field == snapshot.CPULimit && got == snapshot.Unset && at >= actual && p.hasExclusiveCPUs():
-		return "no quota on exclusive CPUs", true
-	case at >= actual && p.pod.Status != nil && p.pod.Status.HasClaims && asked.IsSet() && got > asked:
-		return "raised by a claim", true
-	case at == actual && field == snapshot.CPURequest && p.container == nil:
-		return "rounded", true
-	case at == actual && field == snapshot.MemoryRequest && got == p.sizes.Allocated[field]:
-		// Before Kubernetes 1.35 the status copies this from the allocation.
-		return "", true
-	case at == kernel && field == snapshot.CPULimit && got == snapshot.Unset:
-		return "no quota", true
-	case at == kernel:
-		// Drift is the authority here, as it knows of overhead and the whole node, except while it pauses for a resize.
-		return "", p.container == nil || !isBeingApplied(p.pod.Resize)
-	default:
-		return "", false
+// differs leaves the kernel's stage to the drift check, which knows the whole node, except while that pauses for a resize.
+func (p sized) differs(field snapshot.Field, at snapshot.Stage, asked, got snapshot.Amount) (bool, snapshot.Allowance) {
+	differs, because := p.Differs(field, at, asked, got)
+	if at != snapshot.StageKernel || because != "" {
+		return differs, because
 	}
-}
-
-func (p sized) isPodLimit(field snapshot.Field, got snapshot.Amount) bool {
-	sizes := p.pod.Sizes
-	return field.IsLimit() && slices.ContainsFunc(
-		[]snapshot.Size{sizes.Desired, sizes.Allocated, sizes.Actuated, sizes.Actual},
-		func(size snapshot.Size) bool { return size[field].IsSet() && field.RunsAs(size[field], got) })
-}
-
-func (p sized) hasExclusiveCPUs() bool {
-	if p.container != nil {
-		return !p.container.Holding.CPUs.IsEmpty()
+	if field == snapshot.CPULimit && got == snapshot.Unset {
+		return false, "no quota"
 	}
-	return !p.pod.CPUs.IsEmpty()
-}
-
-func isBeingApplied(resize *snapshot.Resize) bool {
-	return resize != nil && slices.ContainsFunc(resize.States, func(state snapshot.ResizeState) bool {
-		return state.Name == snapshot.InProgress || state.Name == snapshot.Error
-	})
+	return differs && p.container != nil && p.pod.Resize.IsBeingApplied(), ""
 }
 
 // differencesOf never returns nil, which JSON would spell null.
 func differencesOf(pod *snapshot.Pod) []difference {
 	differences := []difference{}
 	for _, part := range sizedPartsOf(pod) {
-		where := difference{Volume: part.volume}
+		where := difference{Volume: part.Volume}
 		if part.container != nil {
 			where.Container = part.container.Name
 		}
 		for _, field := range snapshot.Fields() {
 			for at, parts := range part.compare(field).parts {
 				if parts {
-					where.Field, where.Stage = field.String(), stage(at).String()
+					where.Field, where.Stage = field.String(), snapshot.Stage(at).String()
 					differences = append(differences, where)
 				}
 			}
 		}
-		if part.hasDrifted("cpuset") {
-			where.Field, where.Stage = "cpuset", kernel.String()
+		if part.hasDrifted(snapshot.SettingCPUSet) {
+			where.Field, where.Stage = snapshot.SettingCPUSet, snapshot.StageKernel.String()
 			differences = append(differences, where)
 		}
 	}
@@ -203,16 +151,16 @@ func stagesTable(pod *snapshot.Pod) *table {
 func (p sized) rows() (rows [][]cell) {
 	for _, field := range snapshot.Fields() {
 		c := p.compare(field)
-		if p.container == nil && !c.parts[kernel] && !slices.ContainsFunc(c.amounts[:kernel], snapshot.Amount.IsSet) {
+		if p.container == nil && !c.parts[snapshot.StageKernel] && !slices.ContainsFunc(c.amounts[:snapshot.StageKernel], snapshot.Amount.IsSet) {
 			continue
 		}
-		row := []cell{plain(settingText(field.String()))}
+		row := []cell{plain(words.Setting(field.String()))}
 		for at := range stageCount {
-			value := plain(amountText(field, c.amounts[at]))
+			value := plain(words.Amount(field, c.amounts[at]))
 			switch {
 			case c.parts[at]:
 				value = cell{value.Text + partsMark, toneWarn}
-			case at == kernel && (!field.IsLimit() || p.volume != ""):
+			case at == snapshot.StageKernel && (!field.IsLimit() || p.Volume != ""):
 				value = cell{}
 			case !c.amounts[at].IsSet():
 				value.Tone = toneFaint
@@ -223,9 +171,9 @@ func (p sized) rows() (rows [][]cell) {
 	}
 	if p.container != nil && p.cgroup != nil && !p.cgroup.CPUs.IsEmpty() {
 		row := make([]cell, 1+stageCount)
-		row[0], row[1+kernel] = plain("cpuset"), plain(cpusText(p.cgroup.CPUs))
-		if p.hasDrifted("cpuset") {
-			row[1+kernel] = cell{cpusText(p.cgroup.CPUs) + partsMark, toneWarn}
+		row[0], row[1+snapshot.StageKernel] = plain(snapshot.SettingCPUSet), plain(words.CPUs(p.cgroup.CPUs))
+		if p.hasDrifted(snapshot.SettingCPUSet) {
+			row[1+snapshot.StageKernel] = cell{words.CPUs(p.cgroup.CPUs) + partsMark, toneWarn}
 		}
 		rows = append(rows, row)
 	}

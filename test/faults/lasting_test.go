@@ -177,6 +177,9 @@ func TestTheWallClockStepsBack(t *testing.T) {
 
 	s.clock.setBack.Store(int64(time.Hour))
 	s.pass(t, 30*time.Second, s.asBefore)
+	if before, after := s.healthy.TakenAt, s.Snapshot().TakenAt; after.Unix() >= before.Unix() || !after.After(before) {
+		t.Fatalf("the clock went from %s to %s, want it earlier on the wall and later in truth", before, after)
+	}
 	harness.Must(t, s.node.ApplyResize("shop/cart"))
 	harness.Must(t, s.node.RemovePod("ml/trainer"))
 	var resizes, holdings []time.Duration

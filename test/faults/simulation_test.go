@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
@@ -28,7 +29,13 @@ type wallClock struct {
 	setBack atomic.Int64
 }
 
-func (c *wallClock) Now() time.Time { return c.FakeClock.Now().Add(-time.Duration(c.setBack.Load())) }
+// Now steps only the wall reading, and leaves the monotonic one, as the real clock does. The time package has no way
+// to make such a value, so this changes the seconds that a time.Time keeps above the 30 bits of its nanoseconds.
+func (c *wallClock) Now() time.Time {
+	now := c.FakeClock.Now()
+	*(*uint64)(unsafe.Pointer(&now)) -= uint64(c.setBack.Load()/int64(time.Second)) << 30
+	return now
+}
 
 func (c *wallClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
 
@@ -47,7 +54,9 @@ func simulate(t *testing.T, podSource collector.PodsSource) *simulation {
 	others := goleak.IgnoreCurrent()
 	t.Cleanup(func() { goleak.VerifyNone(t, others) })
 
-	s := &simulation{clock: &wallClock{FakeClock: clocktesting.NewFakeClock(time.Now().Truncate(time.Second))}}
+	now := time.Now()
+	now = now.Add(-time.Duration(now.Nanosecond())) // Truncate would drop the monotonic reading
+	s := &simulation{clock: &wallClock{FakeClock: clocktesting.NewFakeClock(now)}}
 	s.node = startScene(t, simnode.WithClock(s.clock))
 	s.clock.Step(time.Minute)
 	s.Collector = inprocess.Start(t, s.node, collector.Config{PodsSource: podSource, PollInterval: pollInterval, Clock: s.clock})

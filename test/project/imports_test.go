@@ -31,10 +31,20 @@ func mayImport(importer string) string {
 		return "collector|collector/snapshot|exporters/.*|internal/simnode"
 	case importer == "collector":
 		return "collector/.*"
-	case importer == "collector/internal/lifecycle", importer == "collector/internal/source/input", strings.HasPrefix(importer, "exporters/"):
-		return "collector/snapshot"
+	case importer == "collector/upgrade":
+		return "collector/snapshot|collector/internal/findings"
+	case importer == "collector/internal/source":
+		return "collector/snapshot|collector/internal/(stage|source/.*)"
+	case strings.HasPrefix(importer, "collector/internal/source/"):
+		return "collector/snapshot|collector/internal/(stage|source/(input|watch))"
+	case importer == "collector/internal/findings":
+		return "collector/snapshot|collector/internal/stage|internal/words"
 	case strings.HasPrefix(importer, "collector/internal/"):
-		return "collector/snapshot|collector/internal/source/input"
+		return "collector/snapshot|collector/internal/stage"
+	case strings.HasPrefix(importer, "exporters/"):
+		return "collector/(snapshot|upgrade)|internal/words"
+	case importer == "internal/words":
+		return "collector/snapshot"
 	default:
 		return ""
 	}

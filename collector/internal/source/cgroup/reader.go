@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -15,8 +16,26 @@ type Target struct {
 	RuntimeIDs []string
 }
 
-// Reading has the cgroups that were found, by pod UID or container ID.
-type Reading struct{ ByID map[string]*snapshot.Cgroup }
+// Targets returns the pods that have cgroups. The pods may be nil.
+func Targets(pods *stage.Pods) []Target {
+	if pods == nil {
+		return nil
+	}
+	targets := make([]Target, 0, len(pods.ByNodeUID))
+	for _, pod := range pods.ByNodeUID {
+		if pod.Status.Finished() || pod.Status.StartedAt.IsZero() {
+			continue
+		}
+		target := Target{NodeUID: pod.NodeUID, RuntimeIDs: make([]string, 0, len(pod.Containers))}
+		for i := range pod.Containers {
+			if id := pod.Containers[i].RuntimeID; id != "" {
+				target.RuntimeIDs = append(target.RuntimeIDs, id)
+			}
+		}
+		targets = append(targets, target)
+	}
+	return targets
+}
 
 // Reader remembers where cgroups are, so that a poll of an unchanged node lists no directory.
 type Reader struct {
@@ -25,7 +44,7 @@ type Reader struct {
 	groups map[string]*group
 	files  fileReader
 	poll   int
-	last   *Reading
+	last   *stage.Cgroups
 }
 
 type group struct {
@@ -46,8 +65,8 @@ func NewReader(root string) *Reader {
 // Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data.
 //
 // Cgroups are most of a poll's cost and rarely change, so every other call reads only the new ones and those of the
-// pods in doubt, which are given by node-side UID.
-func (r *Reader) Read(targets []Target, inDoubt map[string]bool) (*Reading, *snapshot.Failure) {
+// pods to watch closely, which are given by node-side UID.
+func (r *Reader) Read(targets []Target, watchClosely map[string]bool) (*stage.Cgroups, *snapshot.Failure) {
 	if err := r.locate(targets); err != nil {
 		r.layout = nil
 		return nil, r.failure(err)
@@ -58,7 +77,7 @@ func (r *Reader) Read(targets []Target, inDoubt map[string]bool) (*Reading, *sna
 	clear(r.files.sets)
 	changed := r.last == nil
 	for _, target := range targets {
-		due := readAll || inDoubt[target.NodeUID]
+		due := readAll || watchClosely[target.NodeUID]
 		changed = r.refresh(target.NodeUID, due) || changed
 		for _, id := range target.RuntimeIDs {
 			changed = r.refresh(id, due) || changed
@@ -71,7 +90,7 @@ func (r *Reader) Read(targets []Target, inDoubt map[string]bool) (*Reading, *sna
 		}
 	}
 	if changed {
-		r.last = &Reading{ByID: make(map[string]*snapshot.Cgroup, len(r.groups))}
+		r.last = &stage.Cgroups{ByID: make(map[string]*snapshot.Cgroup, len(r.groups))}
 		for id, group := range r.groups {
 			r.last.ByID[id] = group.value
 		}

@@ -88,13 +88,7 @@ func decodeInto(contents *snapshot.CheckpointContents, data []byte) error {
 
 // withoutBOM undoes what an editor or PowerShell does to a copy.
 func withoutBOM(data []byte) []byte {
-	if len(data) > 0 && data[0] == '{' {
-		return data
-	}
-	plain, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return data
-	}
+	plain, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return plain
 }
 
@@ -125,18 +119,6 @@ func checksum(rendering string) uint64 {
 func markUnverified(contents *snapshot.CheckpointContents) {
 	contents.State = snapshot.CheckpointUnverified
 	contents.Problem = "the checksum does not match, which in this layout is no sign of damage"
-}
-
-// Entry returns the pod with this node-side UID, or nil. The contents may be nil.
-func Entry(contents *snapshot.CheckpointContents, uid string) *snapshot.CheckpointEntry {
-	if contents == nil {
-		return nil
-	}
-	i, found := slices.BinarySearchFunc(contents.Pods, uid, func(entry snapshot.CheckpointEntry, uid string) int { return cmp.Compare(entry.UID, uid) })
-	if !found {
-		return nil
-	}
-	return &contents.Pods[i]
 }
 
 func sortByName(entries []snapshot.CheckpointEntry) {

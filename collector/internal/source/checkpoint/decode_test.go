@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
@@ -188,11 +189,11 @@ func FuzzDecode(f *testing.F) {
 			`{"policyName":"","defaultCpuSet":"",` + asManager, `{"policyName":"","machineState":{},` + asManager,
 		} {
 			got := decode("file", []byte(file))
-			if !Usable(got) && (got.Pods != nil || got.SharedPool != nil || got.Problem == "") {
+			if !got.State.HasData() && (got.Pods != nil || got.SharedPool != nil || got.Problem == "") {
 				t.Errorf("an unusable file gave %s", asJSON(t, got))
 			}
 			for _, pod := range got.Pods {
-				if Entry(got, pod.UID) == nil {
+				if stage.Entry(got, pod.UID) == nil {
 					t.Errorf("pod %q cannot be looked up", pod.UID)
 				}
 				for _, entry := range append(pod.Containers, pod) {

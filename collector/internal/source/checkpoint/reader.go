@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -30,33 +31,13 @@ func IsStateFile(name string) bool {
 	return name == allocatedFile || name == oldAllocatedFile || name == actuatedFile || name == cpuFile || name == memoryFile
 }
 
-// Role is what a file tells. It indexes Files.
-type Role int
-
-// The roles.
-const (
-	Allocated Role = iota
-	Actuated
-	CPUs
-	Memory
-	roles
-)
-
-// Files is the state files as they are now, whether or not they can be believed.
-type Files [roles]*snapshot.CheckpointContents
-
-// Usable reports whether a file's data can be believed.
-func Usable(file *snapshot.CheckpointContents) bool {
-	return file.State == snapshot.CheckpointOK || file.State == snapshot.CheckpointUnverified
-}
-
 // Reader reads the state files in a kubelet's root directory, and decodes those that changed.
 type Reader struct {
 	root   string
 	seed   maphash.Seed
 	buffer []byte
 	cache  map[string]cachedFile
-	last   *Files
+	last   *stage.Files
 }
 
 type cachedFile struct {
@@ -70,19 +51,21 @@ func NewReader(root string) *Reader {
 }
 
 // Read returns the same pointer while no file has changed. A failure of one file comes with the other files' data.
-func (r *Reader) Read(context.Context) (*Files, *snapshot.Failure) {
+func (r *Reader) Read(context.Context) (*stage.Files, *snapshot.Failure) {
 	if _, err := os.Stat(r.root); err != nil && !errors.Is(err, fs.ErrPermission) {
 		return nil, input.PathFailure(r.root, input.KubeletRootFlag, err)
 	}
-	var files Files
-	var failures [roles]*snapshot.Failure
-	for role, name := range [roles]string{Allocated: allocatedFile, Actuated: actuatedFile, CPUs: cpuFile, Memory: memoryFile} {
+	var files stage.Files
+	var failures [stage.Roles]*snapshot.Failure
+	for role, name := range [stage.Roles]string{
+		stage.AllocatedFile: allocatedFile, stage.ActuatedFile: actuatedFile, stage.CPUFile: cpuFile, stage.MemoryFile: memoryFile,
+	} {
 		files[role], failures[role] = r.read(name)
 	}
 	// A newer kubelet leaves the old file behind, so that counts only where the new one is absent.
-	if files[Allocated].State == snapshot.CheckpointAbsent {
+	if files[stage.AllocatedFile].State == snapshot.CheckpointAbsent {
 		if old, failure := r.read(oldAllocatedFile); old.State != snapshot.CheckpointAbsent {
-			files[Allocated], failures[Allocated] = old, failure
+			files[stage.AllocatedFile], failures[stage.AllocatedFile] = old, failure
 		}
 	}
 	if r.last == nil || *r.last != files {
@@ -139,7 +122,7 @@ func (r *Reader) load(path, name string) (*snapshot.CheckpointContents, error) {
 		return nil, err
 	}
 	contents := decode(name, data)
-	if Usable(contents) && !fitsName(contents) {
+	if contents.State.HasData() && !fitsName(contents) {
 		contents = &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{
 			File: name, State: snapshot.CheckpointUnsupported, Problem: "it has the layout of another state file",
 		}}

@@ -6,73 +6,50 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// Watcher tells when a state file changes. A nil Watcher tells nothing.
-//
-// It watches the directory, since the kubelet replaces each file by rename.
+// Watcher tells when a state file changes. It watches the directory, since the kubelet replaces each file by rename.
 type Watcher struct {
-	root    string
-	notify  *fsnotify.Watcher
-	changes chan struct{}
-	done    chan struct{}
+	root   string
+	events *fsnotify.Watcher
+	done   chan struct{}
 }
 
-// NewWatcher returns a Watcher of the kubelet's root directory, which starts at the first Rearm.
-func NewWatcher(root string) (*Watcher, error) {
-	notify, err := fsnotify.NewWatcher()
+// NewWatcher returns a Watcher of the kubelet's root directory, which calls notify from the first Rearm on.
+func NewWatcher(root string, notify func()) (*Watcher, error) {
+	events, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{root: root, notify: notify, changes: make(chan struct{}, 1), done: make(chan struct{})}
-	go w.forward()
+	w := &Watcher{root: root, events: events, done: make(chan struct{})}
+	go w.forward(notify)
 	return w, nil
 }
 
-func (w *Watcher) forward() {
+func (w *Watcher) forward(notify func()) {
 	defer close(w.done)
 	for {
 		select {
-		case event, open := <-w.notify.Events:
+		case event, open := <-w.events.Events:
 			if !open {
 				return
 			}
-			if !IsStateFile(filepath.Base(event.Name)) {
-				continue
+			if IsStateFile(filepath.Base(event.Name)) {
+				notify()
 			}
-		case <-w.notify.Errors: // events were lost
-		}
-		select {
-		case w.changes <- struct{}{}:
-		default:
+		case <-w.events.Errors: // events were lost
+			notify()
 		}
 	}
 }
 
 // Rearm is called just before the files are read. It watches the directory if that has only now appeared.
 func (w *Watcher) Rearm() {
-	if w == nil {
-		return
+	if len(w.events.WatchList()) == 0 {
+		_ = w.events.Add(w.root) // the Reader reports a missing directory
 	}
-	if len(w.notify.WatchList()) == 0 {
-		_ = w.notify.Add(w.root) // the Reader reports a missing directory
-	}
-	select {
-	case <-w.changes:
-	default:
-	}
-}
-
-// Changes receives once for any number of changes.
-func (w *Watcher) Changes() <-chan struct{} {
-	if w == nil {
-		return nil
-	}
-	return w.changes
 }
 
 // Close ends the watch.
 func (w *Watcher) Close() {
-	if w != nil {
-		_ = w.notify.Close()
-		<-w.done
-	}
+	_ = w.events.Close()
+	<-w.done
 }

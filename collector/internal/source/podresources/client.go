@@ -12,25 +12,22 @@ import (
 	api "k8s.io/kubelet/pkg/apis/podresources/v1"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
-
-// Listing is the pods that the kubelet lists, by namespace and name. They have names and holdings only, and
-// CPUs and Memory only for a pod-level assignment.
-type Listing struct{ Pods []snapshot.Pod }
 
 // Client makes the calls of one kubelet's API.
 type Client struct {
 	socket input.Socket
-	// turn is held while a reply is read and decoded, which takes several times its size in memory.
-	turn *sync.Mutex
+	// decodeMu is held while a reply is read and decoded, which takes several times its size in memory.
+	decodeMu *sync.Mutex
 }
 
 // NewClient returns the Client of a kubelet's root directory. It dials nothing yet.
 func NewClient(kubeletRoot string, maxReplySize int) Client {
 	return Client{
-		socket: input.Socket{Path: filepath.Join(kubeletRoot, "pod-resources", "kubelet.sock"), MaxReplySize: maxReplySize},
-		turn:   &sync.Mutex{},
+		socket:   input.Socket{Path: filepath.Join(kubeletRoot, "pod-resources", "kubelet.sock"), MaxReplySize: maxReplySize},
+		decodeMu: &sync.Mutex{},
 	}
 }
 
@@ -50,21 +47,12 @@ type Call[T any] struct {
 }
 
 // List asks what every pod holds.
-func (c Client) List() *Call[Listing] {
-	return &Call[Listing]{
+func (c Client) List() *Call[stage.Listing] {
+	return &Call[stage.Listing]{
 		client: c, seed: maphash.MakeSeed(), decode: (*decoder).listing,
 		method:  api.PodResourcesLister_List_FullMethodName,
 		request: &api.ListPodResourcesRequest{}, reply: &api.ListPodResourcesResponse{},
 	}
-}
-
-// Get asks what one pod holds.
-func (c Client) Get(namespace, name string) *Call[Listing] {
-	// On the wire, its reply is that of List with one pod.
-	call := c.List()
-	call.method = api.PodResourcesLister_Get_FullMethodName
-	call.request = &api.GetPodResourcesRequest{PodNamespace: namespace, PodName: name}
-	return call
 }
 
 // Allocatable asks what the node can hand out.
@@ -87,9 +75,9 @@ func (c *Call[T]) Read(ctx context.Context) (*T, *snapshot.Failure) {
 	if err != nil {
 		return nil, socket.Fail(filepath.Base(c.method), err)
 	}
-	// The turn is taken only once the kubelet answers, so a call that hangs holds up no other.
-	c.client.turn.Lock()
-	defer c.client.turn.Unlock()
+	// The lock is taken only once the kubelet answers, so a call that hangs holds up no other.
+	c.client.decodeMu.Lock()
+	defer c.client.decodeMu.Unlock()
 	var reply []byte
 	if err := stream.RecvMsg(&reply); err != nil {
 		return nil, socket.Fail(filepath.Base(c.method), err)

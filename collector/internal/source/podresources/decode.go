@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -44,7 +45,7 @@ type podBuilder struct {
 	containers map[string]*holdingBuilder
 }
 
-func (d *decoder) listing(reply []byte) *Listing {
+func (d *decoder) listing(reply []byte) *stage.Listing {
 	builders := map[snapshot.PodRef]*podBuilder{}
 	for field := range d.Fields(reply) {
 		if field.Number != replyPods {
@@ -56,7 +57,7 @@ func (d *decoder) listing(reply []byte) *Listing {
 		}
 		d.pod(builders[ref], field.Bytes)
 	}
-	listing := &Listing{Pods: make([]snapshot.Pod, 0, len(builders))}
+	listing := &stage.Listing{Pods: make([]snapshot.Pod, 0, len(builders))}
 	for ref, builder := range builders {
 		own := builder.own.build()
 		pod := snapshot.Pod{PodRef: ref, CPUs: own.CPUs, Memory: own.Memory, Containers: make([]snapshot.Container, len(builder.order))}

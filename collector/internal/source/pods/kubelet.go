@@ -11,6 +11,7 @@ import (
 	api "k8s.io/kubelet/pkg/apis/pods/v1alpha1"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -128,11 +129,11 @@ func (l *kubeletLister) list() *snapshot.Failure {
 	}
 	for _, pod := range before {
 		if !present[pod.NodeUID] {
-			l.attempt.send(Update{Kind: Deleted, Pods: []*snapshot.Pod{pod}})
+			l.attempt.send(stage.PodUpdate{Kind: stage.Deleted, Pods: []*snapshot.Pod{pod}})
 		}
 	}
 	for _, pod := range changed {
-		l.attempt.send(Update{Kind: Changed, Pods: []*snapshot.Pod{pod}})
+		l.attempt.send(stage.PodUpdate{Kind: stage.Changed, Pods: []*snapshot.Pod{pod}})
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package pods
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -23,9 +24,10 @@ func TestAPodMadeAgainHasItsNewestLogDirectory(t *testing.T) {
 		t.Fatal(failure)
 	}
 	var got []string
-	for _, pod := range names.Pods {
+	for _, pod := range names.ByNodeUID {
 		got = append(got, pod.String()+" "+pod.NodeUID)
 	}
+	slices.Sort(got)
 	if diff := cmp.Diff([]string{"db/pg-0 b", "db/pg-1 d"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

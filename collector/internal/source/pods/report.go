@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -31,25 +32,9 @@ func reportedStates(status *corev1.PodStatus) []snapshot.ResizeState {
 		states = append(states, state)
 	}
 	if states == nil {
-		return ReportedByStatus(string(status.Resize))
+		return stage.ReportedByStatus(string(status.Resize))
 	}
 	return states
-}
-
-// ReportedByStatus reads the resize status of Kubernetes 1.27 to 1.32, which has neither a message nor a time.
-func ReportedByStatus(status string) []snapshot.ResizeState {
-	switch status {
-	case "Proposed":
-		return []snapshot.ResizeState{{Name: snapshot.Proposed}}
-	case "Deferred":
-		return []snapshot.ResizeState{{Name: snapshot.Deferred, Cause: snapshot.CauseUnknown}}
-	case "Infeasible":
-		return []snapshot.ResizeState{{Name: snapshot.Infeasible, Cause: snapshot.CauseUnknown}}
-	case "InProgress":
-		return []snapshot.ResizeState{{Name: snapshot.InProgress}}
-	default:
-		return nil
-	}
 }
 
 func deferredCause(message string) (snapshot.Cause, snapshot.Quantity) {

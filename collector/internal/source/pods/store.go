@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -63,12 +64,12 @@ func (s *forwardingStore) Replace(objects []any, _ string) error {
 	return nil
 }
 
-func (s *forwardingStore) Add(object any) error    { return s.forward(Changed, object) }
-func (s *forwardingStore) Update(object any) error { return s.forward(Changed, object) }
-func (s *forwardingStore) Delete(object any) error { return s.forward(Deleted, object) }
+func (s *forwardingStore) Add(object any) error    { return s.forward(stage.Changed, object) }
+func (s *forwardingStore) Update(object any) error { return s.forward(stage.Changed, object) }
+func (s *forwardingStore) Delete(object any) error { return s.forward(stage.Deleted, object) }
 func (s *forwardingStore) Resync() error           { return nil }
 
-func (s *forwardingStore) forward(kind UpdateKind, object any) error {
-	s.attempt.send(Update{Kind: kind, Pods: []*snapshot.Pod{trimmed(object)}})
+func (s *forwardingStore) forward(kind stage.UpdateKind, object any) error {
+	s.attempt.send(stage.PodUpdate{Kind: kind, Pods: []*snapshot.Pod{trimmed(object)}})
 	return nil
 }

@@ -8,29 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
-
-// UpdateKind says what an Update holds.
-type UpdateKind int
-
-const (
-	// Synced holds every pod of the node. The watch is connected from now until Failed.
-	Synced UpdateKind = iota
-	// Changed holds a pod that is new or different.
-	Changed
-	// Deleted holds the identity of a pod that has gone.
-	Deleted
-	// Failed holds the reason why the watch is not connected.
-	Failed
-)
-
-// Update is one step of a watch.
-type Update struct {
-	Kind    UpdateKind
-	Pods    []*snapshot.Pod
-	Failure *snapshot.Failure
-}
 
 const (
 	firstRetry = 250 * time.Millisecond
@@ -51,14 +31,14 @@ type Watch struct {
 // attempt is one list and the watch that follows it.
 type attempt struct {
 	context.Context
-	send func(Update)
+	send func(stage.PodUpdate)
 	// deadline ends the attempt unless it is stopped. It runs while the server owes an answer.
 	deadline *time.Timer
 	timeout  time.Duration
 }
 
 // Run sends updates in order until ctx ends. It reconnects by itself.
-func (w *Watch) Run(ctx context.Context, send func(Update)) {
+func (w *Watch) Run(ctx context.Context, send func(stage.PodUpdate)) {
 	retry, timeout := firstRetry, w.timeout
 	for {
 		started := time.Now()
@@ -67,7 +47,7 @@ func (w *Watch) Run(ctx context.Context, send func(Update)) {
 			return
 		}
 		if failure != nil {
-			send(Update{Kind: Failed, Failure: failure})
+			send(stage.PodUpdate{Kind: stage.Failed, Failure: failure})
 		}
 		if failure != nil && failure.Reason == snapshot.ReasonTimeout {
 			timeout = min(2*timeout, maxTimeoutGrowth*w.timeout)
@@ -83,7 +63,7 @@ func (w *Watch) Run(ctx context.Context, send func(Update)) {
 	}
 }
 
-func (w *Watch) attempt(ctx context.Context, timeout time.Duration, send func(Update)) *snapshot.Failure {
+func (w *Watch) attempt(ctx context.Context, timeout time.Duration, send func(stage.PodUpdate)) *snapshot.Failure {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	deadline := time.AfterFunc(timeout, func() { cancel(context.DeadlineExceeded) })
@@ -97,5 +77,5 @@ func (w *Watch) attempt(ctx context.Context, timeout time.Duration, send func(Up
 
 func (a *attempt) synced(pods []*snapshot.Pod) {
 	a.deadline.Stop()
-	a.send(Update{Kind: Synced, Pods: pods})
+	a.send(stage.PodUpdate{Kind: stage.Synced, Pods: pods})
 }

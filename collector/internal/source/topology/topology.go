@@ -7,22 +7,17 @@ import (
 	"strconv"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 const maxFileSize = 64 << 10
 
-// Topology is the online CPUs, by ID.
-type Topology struct {
-	Online snapshot.IDSet
-	CPUs   []snapshot.CPU
-}
-
 // Reader reads the topology, and reads it again when CPUs go on or off line.
 type Reader struct {
 	system string
 	online string
-	last   *Topology
+	last   *stage.Topology
 }
 
 // NewReader returns a Reader of the sysfs mounted at the given path.
@@ -31,7 +26,7 @@ func NewReader(sysfs string) *Reader {
 }
 
 // Read returns the same pointer while the same CPUs are online.
-func (r *Reader) Read(context.Context) (*Topology, *snapshot.Failure) {
+func (r *Reader) Read(context.Context) (*stage.Topology, *snapshot.Failure) {
 	path := filepath.Join(r.system, "cpu", "online")
 	online, err := input.ReadFile(path, maxFileSize)
 	if err != nil {
@@ -48,7 +43,7 @@ func (r *Reader) Read(context.Context) (*Topology, *snapshot.Failure) {
 	return topology, nil
 }
 
-func (r *Reader) readAll() (*Topology, *snapshot.Failure) {
+func (r *Reader) readAll() (*stage.Topology, *snapshot.Failure) {
 	online, failure := r.list("cpu/online")
 	if failure != nil {
 		return nil, failure
@@ -57,7 +52,7 @@ func (r *Reader) readAll() (*Topology, *snapshot.Failure) {
 	if failure != nil {
 		return nil, failure
 	}
-	topology := &Topology{Online: online}
+	topology := &stage.Topology{Online: online}
 	for _, id := range online.List() {
 		threads, failure := r.list("cpu/cpu" + strconv.Itoa(id) + "/topology/thread_siblings_list")
 		if failure != nil {

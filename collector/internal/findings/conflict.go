@@ -1,0 +1,91 @@
+package findings
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+func holdersAreCurrent(n *node) bool { return n.Listing.Fresh && n.Pods.Fresh }
+
+// findConflicts finds the devices and exclusive CPUs that several pods hold at once.
+func findConflicts(n *node, suspect suspectFunc) []snapshot.Finding {
+	found := conflicts{}
+	for resource, held := range n.Devices {
+		for holders := range held.ByDevice() {
+			if len(holders) > 1 {
+				pods := make([]*snapshot.Pod, len(holders))
+				for i, holder := range holders {
+					pods[i] = holder.Pod
+				}
+				found.add(resource, holders[0].ID, pods)
+			}
+		}
+	}
+	byCPU := map[int][]*snapshot.Pod{}
+	for i := range n.State.Pods {
+		for _, cpu := range n.State.Pods[i].CPUs.UnsortedList() {
+			byCPU[cpu] = append(byCPU[cpu], &n.State.Pods[i])
+		}
+	}
+	for _, cpu := range slices.Sorted(maps.Keys(byCPU)) {
+		if len(byCPU[cpu]) > 1 {
+			found.add(snapshot.ResourceCPU, strconv.Itoa(cpu), byCPU[cpu])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		if suspicion, shown := suspect(key{name}); shown {
+			found[name].Suspicion = suspicion
+			n.State.Conflicts = append(n.State.Conflicts, *found[name])
+		}
+	}
+	return conflictFindings(n.State.Conflicts)
+}
+
+// conflicts groups what is held twice by resource and holders.
+type conflicts map[string]*snapshot.Conflict
+
+// add leaves out a pod without status: it may have finished, and an old kubelet lists those too.
+func (c conflicts) add(resource, id string, holders []*snapshot.Pod) {
+	var refs []snapshot.PodRef
+	for _, pod := range holders {
+		if pod.Status != nil && !slices.Contains(refs, pod.PodRef) {
+			refs = append(refs, pod.PodRef)
+		}
+	}
+	if len(refs) < 2 {
+		return
+	}
+	slices.SortFunc(refs, snapshot.PodRef.Compare)
+	parts := []string{resource}
+	for _, ref := range refs {
+		parts = append(parts, ref.String(), ref.UID)
+	}
+	name := strings.Join(parts, " ")
+	if c[name] == nil {
+		c[name] = &snapshot.Conflict{Resource: resource, Pods: refs}
+	}
+	c[name].IDs = append(c[name].IDs, id)
+}
+
+func conflictFindings(conflicts []snapshot.Conflict) (found []snapshot.Finding) {
+	for _, conflict := range conflicts {
+		ids := words.FirstOf(conflict.IDs, words.MaxNamesInSentence, words.Itself)
+		if conflict.Resource == snapshot.ResourceCPU {
+			ids = "CPU " + ids
+		}
+		found = append(found, snapshot.Finding{
+			Kind: snapshot.KindConflict, Severity: snapshot.Critical, Subject: conflict.Resource, About: []string{conflict.Resource},
+			Title: "held by more than one pod", Pods: conflict.Pods, Since: conflict.Since, Confirmed: conflict.Confirmed,
+			Explanation: words.Advise(
+				fmt.Sprintf("The kubelet gave %s to each of %s.", ids, words.FirstOf(conflict.Pods, words.MaxNamesInSentence, snapshot.PodRef.String)),
+				"Recreate all but one of these pods, and keep the kubelet's log for a bug report."),
+		})
+	}
+	return found
+}

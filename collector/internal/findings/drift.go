@@ -1,0 +1,146 @@
+package findings
+
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+func driftIsCurrent(n *node) bool {
+	return n.Cgroups.Fresh && n.Pods.Fresh && !n.Listing.IsStale() &&
+		!slices.ContainsFunc(n.Contents[:], stage.Reading[snapshot.CheckpointContents].IsStale)
+}
+
+// driftCheck compares cgroups with what the kubelet last applied. Where it cannot be sure, it finds nothing.
+type driftCheck struct {
+	*node
+	suspect suspectFunc
+	// quotasInUse is false on a node whose kubelet has cpuCFSQuota off.
+	quotasInUse bool
+}
+
+func findDrift(n *node, suspect suspectFunc) []snapshot.Finding {
+	check := driftCheck{node: n, suspect: suspect, quotasInUse: slices.ContainsFunc(n.State.Pods, hasQuota)}
+	for i := range n.State.Pods {
+		pod := &n.State.Pods[i]
+		if pod.Status == nil || pod.Status.Deleting || pod.Resize.IsBeingApplied() {
+			continue
+		}
+		for j := range pod.Containers {
+			if container := &pod.Containers[j]; container.Cgroup != nil {
+				container.Drift = check.containerDrift(pod, container)
+			}
+		}
+		if pod.Cgroup != nil {
+			pod.Drift = check.podDrift(pod)
+		}
+	}
+	return driftFindings(n.State.Pods)
+}
+
+func hasQuota(pod snapshot.Pod) bool {
+	return slices.ContainsFunc(pod.Containers, func(container snapshot.Container) bool {
+		return container.Cgroup != nil && container.Cgroup.Limits[snapshot.CPULimit].IsSet()
+	})
+}
+
+func limitFields() [2]snapshot.Field {
+	return [2]snapshot.Field{snapshot.CPULimit, snapshot.MemoryLimit}
+}
+
+func (d *driftCheck) containerDrift(pod *snapshot.Pod, container *snapshot.Container) (drift []snapshot.Drift) {
+	expectedCPUs, pinned := d.expectedCPUs(pod, container)
+	part := pod.ContainerPart(container)
+	part.MayLackQuota = pinned || !d.quotasInUse
+	for _, field := range limitFields() {
+		drift = d.compareLimit(drift, container.RuntimeID, &part, field, container.Sizes.InForce(field), container.Cgroup)
+	}
+	if kernel := container.Cgroup.CPUs; !expectedCPUs.IsEmpty() && !kernel.IsEmpty() && !d.runsOn(expectedCPUs, kernel) {
+		// The key has the kernel's CPUs, so that a kernel that trails a changing shared pool is never confirmed.
+		if suspicion, shown := d.suspect(key{container.RuntimeID, snapshot.SettingCPUSet, kernel.String()}); shown {
+			drift = append(drift, snapshot.Drift{Setting: snapshot.SettingCPUSet, Expected: snapshot.Cgroup{CPUs: expectedCPUs}, Suspicion: suspicion})
+		}
+	}
+	return drift
+}
+
+// compareLimit appends the drift of one limit, if there is any.
+func (d *driftCheck) compareLimit(drift []snapshot.Drift, id string, part *snapshot.Part, field snapshot.Field, expected snapshot.Amount, kernel *snapshot.Cgroup) []snapshot.Drift {
+	if differs, _ := part.Differs(field, snapshot.StageKernel, expected, kernel.Limits[field]); !differs {
+		return drift
+	}
+	suspicion, shown := d.suspect(key{id, field.String()})
+	if !shown {
+		return drift
+	}
+	found := snapshot.Drift{Setting: field.String(), Suspicion: suspicion}
+	found.Expected.Limits[field] = expected
+	return append(drift, found)
+}
+
+// expectedCPUs returns the CPUs that a container should run on, if known, and whether they may be pinned ones.
+func (d *driftCheck) expectedCPUs(pod *snapshot.Pod, container *snapshot.Container) (cpus snapshot.IDSet, pinned bool) {
+	if !container.Holding.CPUs.IsEmpty() {
+		return container.Holding.CPUs, true
+	}
+	manager := d.Contents[stage.CPUFile].Value
+	if manager == nil {
+		// The kubelet's list lacks init containers and pools inside a pod, and whole cores are all that it pins.
+		desired := container.Sizes.Desired
+		wholeCores := desired[snapshot.CPULimit] == desired[snapshot.CPURequest] && desired[snapshot.CPULimit]%1000 == 0
+		return snapshot.IDSet{}, !pod.CPUs.IsEmpty() || (wholeCores && (container.Init || d.Listing.Value == nil))
+	}
+	if entry := stage.Entry(manager, pod.NodeUID); entry != nil {
+		if cpus := stage.EntryNamed(entry.Containers, container.Name).CPUs; !cpus.IsEmpty() {
+			return cpus, true
+		}
+	}
+	if manager.SharedPool == nil {
+		return snapshot.IDSet{}, false
+	}
+	return *manager.SharedPool, false
+}
+
+// runsOn allows for CPUs that have gone off line, which the kernel leaves out.
+func (d *driftCheck) runsOn(expected, kernel snapshot.IDSet) bool {
+	topology := d.Topology.Value
+	return expected.Same(kernel) || (topology != nil && expected.Intersection(topology.Online.CPUSet).Equals(kernel.CPUSet))
+}
+
+func (d *driftCheck) podDrift(pod *snapshot.Pod) (drift []snapshot.Drift) {
+	part := pod.WholePart()
+	for _, field := range limitFields() {
+		drift = d.compareLimit(drift, pod.NodeUID, &part, field, podLimit(pod, field), pod.Cgroup)
+	}
+	return drift
+}
+
+// podLimit returns the least that a pod's cgroup must allow, or Unknown.
+func podLimit(pod *snapshot.Pod, field snapshot.Field) snapshot.Amount {
+	if pod.Sizes.Desired[field].IsSet() {
+		// The status reads this value back from the cgroup, so it would agree with any drift.
+		return pod.Sizes.Actuated[field].Or(pod.Sizes.Allocated[field]).Or(settledOnly(pod, pod.Sizes.Desired[field]))
+	}
+	var total snapshot.Amount
+	for i := range pod.Containers {
+		container := &pod.Containers[i]
+		limit := container.Sizes.InForce(field)
+		// A container that is not running takes its allocated size when it starts, and its pod has that already.
+		if !container.Running {
+			limit = container.Sizes.Allocated[field].Or(container.Sizes.Actual[field]).Or(settledOnly(pod, container.Sizes.Desired[field]))
+		}
+		if !container.Init && limit.IsSet() {
+			total += limit
+		}
+	}
+	return total
+}
+
+// settledOnly returns a desired amount, which is in force only while no resize is open.
+func settledOnly(pod *snapshot.Pod, desired snapshot.Amount) snapshot.Amount {
+	if pod.Resize != nil {
+		return snapshot.Unknown
+	}
+	return desired
+}

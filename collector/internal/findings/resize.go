@@ -1,0 +1,49 @@
+package findings
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+// findResizes finds each state in which a resize is blocked, and each resize that is stuck without one.
+func findResizes(n *node, _ suspectFunc) (found []snapshot.Finding) {
+	for i := range n.State.Pods {
+		pod := &n.State.Pods[i]
+		if pod.Resize == nil {
+			continue
+		}
+		before := len(found)
+		var names []string
+		for _, state := range pod.Resize.States {
+			names = append(names, string(state.Name))
+			if !state.Name.IsBlocked() {
+				continue
+			}
+			title := "resize is " + string(state.Name)
+			if state.Name == snapshot.Error {
+				title = "resize is failing"
+			}
+			found = append(found, resizeFinding(pod, title, words.ExplainState(state, pod.Resize.Stuck), state.Since, string(state.Name)))
+		}
+		if len(found) == before && pod.Resize.Stuck {
+			found = append(found, resizeFinding(pod, "resize is stuck", words.ExplainResize(pod.Resize)[0], pod.Resize.Start, names...))
+		}
+	}
+	return found
+}
+
+func resizeFinding(pod *snapshot.Pod, title string, explanation snapshot.Explanation, since time.Time, states ...string) snapshot.Finding {
+	finding := snapshot.Finding{
+		Kind: snapshot.KindResize, Severity: snapshot.Info, About: states, Title: title, Explanation: explanation, Confirmed: true,
+	}
+	if since = cmp.Or(since, pod.Resize.Start); !pod.Resize.IsFirstSight(since) {
+		finding.Since = since
+	}
+	if pod.Resize.Stuck {
+		finding.Severity = snapshot.Warning
+	}
+	return ofPod(pod, "", finding)
+}

@@ -1,0 +1,80 @@
+package inventory
+
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// without returns what is in a and not in b.
+func without(a, b snapshot.Holding) (rest snapshot.Holding) {
+	if b.IsZero() {
+		return a
+	}
+	for _, group := range a.Devices {
+		others := b.DevicesOf(group.Resource)
+		devices := filter(group.Devices, func(device snapshot.Device) bool {
+			_, found := slices.BinarySearchFunc(others, device, snapshot.Device.Compare)
+			return !found
+		})
+		if devices != nil {
+			rest.Devices = append(rest.Devices, snapshot.DeviceGroup{Resource: group.Resource, Devices: devices})
+		}
+	}
+	rest.DRA = filter(a.DRA, func(device snapshot.DRADevice) bool { return !slices.Contains(b.DRA, device) })
+	if !a.CPUs.IsSubsetOf(b.CPUs.CPUSet) {
+		rest.CPUs = snapshot.IDSet{CPUSet: a.CPUs.Difference(b.CPUs.CPUSet)}
+	}
+	rest.Memory = filter(a.Memory, func(block snapshot.MemoryBlock) bool {
+		return !slices.ContainsFunc(b.Memory, func(other snapshot.MemoryBlock) bool {
+			return block.Resource == other.Resource && block.Bytes == other.Bytes && block.NUMA.Same(other.NUMA)
+		})
+	})
+	return rest
+}
+
+func filter[T any](values []T, keep func(T) bool) (kept []T) {
+	for _, value := range values {
+		if keep(value) {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}
+
+// bridge returns what is seen, with each kind that only fell short of what is held put back, and whether any was.
+// A kind that gained something comes from a kubelet that knows its state, and CPUs can shrink in place.
+func bridge(held, seen snapshot.Holding) (bridged snapshot.Holding, fellShort bool) {
+	lost := without(held, seen)
+	if lost.IsZero() {
+		return seen, false
+	}
+	gained := without(seen, held)
+	if lost.Devices != nil && gained.Devices == nil {
+		seen.Devices, fellShort = held.Devices, true
+	}
+	if lost.DRA != nil && gained.DRA == nil {
+		seen.DRA, fellShort = held.DRA, true
+	}
+	if lost.Memory != nil && gained.Memory == nil {
+		seen.Memory, fellShort = held.Memory, true
+	}
+	if !lost.CPUs.IsEmpty() && seen.CPUs.IsEmpty() {
+		seen.CPUs, fellShort = held.CPUs, true
+	}
+	return seen, fellShort
+}
+
+// overlaps reports whether two holdings have a device or a CPU in common.
+func overlaps(a, b snapshot.Holding) bool {
+	for _, group := range a.Devices {
+		others := b.DevicesOf(group.Resource)
+		if others != nil && slices.ContainsFunc(group.Devices, func(device snapshot.Device) bool {
+			_, found := slices.BinarySearchFunc(others, device, snapshot.Device.Compare)
+			return found
+		}) {
+			return true
+		}
+	}
+	return !b.CPUs.IsEmpty() && slices.ContainsFunc(a.CPUs.UnsortedList(), b.CPUs.Contains)
+}

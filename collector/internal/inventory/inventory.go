@@ -1,0 +1,141 @@
+// Package inventory is the second stage of a poll. It remembers which pods and devices exist and who holds what,
+// through restarts of the kubelet and outages of a source. It does no I/O and reads no clock.
+package inventory
+
+import (
+	"slices"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Keeper keeps the inventory from one poll to the next.
+type Keeper struct {
+	identities identities
+	ledger     ledger
+	// emptySince is when the kubelet began to list no pod at all.
+	emptySince time.Time
+	// notOfferedSince has the held device resources of which the kubelet offers nothing.
+	notOfferedSince map[string]time.Time
+	deadline        time.Time
+}
+
+// NewKeeper returns a Keeper that hands assignments and releases to emit.
+func NewKeeper(now time.Time, ids *stage.IDs, emit func(snapshot.Event)) *Keeper {
+	return &Keeper{
+		identities: identities{byName: map[podName]*snapshot.Pod{}, deleted: map[podName]bool{}},
+		ledger:     ledger{started: now, ids: ids, emit: emit, accounts: map[podName]*account{}},
+	}
+}
+
+// Deadline returns when Update must next be called even if nothing changes, or zero.
+func (k *Keeper) Deadline() time.Time { return k.deadline }
+
+// Update takes one poll's inputs. Of the last poll's pods, those with an open resize outlast the expiry of the pods.
+func (k *Keeper) Update(in *stage.Inputs, lastPods []snapshot.Pod) *stage.Inventory {
+	k.identities.update(in)
+	listed := &reply{now: in.Now, pods: k.identities.identify(in.Listing), fresh: in.Listing.Fresh, hasEnded: k.identities.hasEnded}
+	if in.Topology.Value != nil {
+		listed.cpus = in.Topology.Value.CPUs
+	}
+	k.deadline = k.ledger.update(listed)
+
+	inventory := &stage.Inventory{Pods: k.livePods(in, lastPods)}
+	inventory.ListIsWhole = k.listIsWhole(in, inventory.Pods)
+	inventory.KnowsEveryUID = in.Pods.Fresh && (in.HasStatus() || inventory.ListIsWhole) &&
+		!slices.ContainsFunc(inventory.Pods, func(pod stage.LivePod) bool { return pod.NodeUID == "" })
+	inventory.Withdrawn = k.withdrawn(in)
+	return inventory
+}
+
+// livePods returns the pods to export, in order. Without status, a pod is live if the kubelet lists it.
+func (k *Keeper) livePods(in *stage.Inputs, lastPods []snapshot.Pod) []stage.LivePod {
+	live := make([]stage.LivePod, 0, len(k.ledger.accounts))
+	placed := make(map[*account]bool, len(k.ledger.accounts))
+	if in.HasStatus() {
+		for _, pod := range in.Pods.Value.ByNodeUID {
+			if pod.Status.Finished() {
+				continue
+			}
+			name := nameOf(&pod.PodRef)
+			held := k.ledger.accounts[name]
+			if held != nil && held.nodeUID != pod.NodeUID && (held.nodeUID != "" || k.identities.byName[name] != pod) {
+				held = nil // a namesake's
+			}
+			live, placed[held] = append(live, livePod(pod, held, in)), true
+		}
+	}
+	for _, held := range k.ledger.accounts {
+		if !placed[held] && (in.Listing.Value != nil || (held.nodeUID != "" && !in.HasStatus())) {
+			live = append(live, livePod(held.pod(), held, in))
+		}
+	}
+	for i := 0; in.Pods.Value == nil && i < len(lastPods); i++ {
+		if pod := &lastPods[i]; pod.Resize != nil {
+			live = append(live, stage.LivePod{Pod: &snapshot.Pod{PodRef: pod.PodRef, NodeUID: pod.NodeUID}})
+		}
+	}
+	slices.SortStableFunc(live, func(a, b stage.LivePod) int { return a.Compare(b.PodRef) })
+	return slices.CompactFunc(live, func(a, b stage.LivePod) bool { return a.PodRef == b.PodRef })
+}
+
+// livePod gives a pod what is in its account, which may be nil, unless the kubelet's list has expired.
+func livePod(pod *snapshot.Pod, held *account, in *stage.Inputs) stage.LivePod {
+	live := stage.LivePod{Pod: pod}
+	if held != nil && in.Listing.Value != nil {
+		live.Holders = make([]stage.Holder, len(held.holders))
+		for i := range held.holders {
+			live.Holders[i] = held.holders[i].Holder
+		}
+	}
+	return live
+}
+
+// pod returns all that is known of a pod that has no status.
+func (a *account) pod() *snapshot.Pod {
+	pod := &snapshot.Pod{PodRef: a.PodRef, NodeUID: a.nodeUID}
+	for _, holder := range a.holders[1:] {
+		pod.Containers = append(pod.Containers, snapshot.Container{Name: holder.Name})
+	}
+	return pod
+}
+
+// listIsWhole doubts a list that lacks a running pod or, where nothing says which pods run, one that has none.
+func (k *Keeper) listIsWhole(in *stage.Inputs, live []stage.LivePod) bool {
+	k.emptySince = timer(k.emptySince, in.Now, in.Listing.Fresh && len(in.Listing.Value.Pods) == 0)
+	switch {
+	case in.Listing.Value == nil:
+		return false
+	case in.HasFreshStatus():
+		return !slices.ContainsFunc(live, func(pod stage.LivePod) bool {
+			return pod.Holders == nil && pod.Status.Phase == "Running" && !pod.Status.Deleting
+		})
+	case len(in.Listing.Value.Pods) > 0 || len(k.ledger.accounts) > 0 || hasLasted(k.emptySince, in.Now):
+		return true
+	default:
+		k.deadline = stage.Earliest(k.deadline, stage.After(k.emptySince, stage.RestartGrace))
+		return false
+	}
+}
+
+// withdrawn waits because a kubelet that restarts has no device of a resource until its plugin registers again.
+func (k *Keeper) withdrawn(in *stage.Inputs) map[string]bool {
+	before, withdrawn := k.notOfferedSince, map[string]bool{}
+	k.notOfferedSince = map[string]time.Time{}
+	for _, held := range k.ledger.accounts {
+		for i := range held.holders {
+			for _, group := range held.holders[i].Holding.Devices {
+				if in.Allocatable.Fresh && in.Allocatable.Value.DevicesOf(group.Resource) == nil {
+					k.notOfferedSince[group.Resource] = timer(before[group.Resource], in.Now, true)
+				}
+			}
+		}
+	}
+	for resource, since := range k.notOfferedSince {
+		if withdrawn[resource] = hasLasted(since, in.Now); !withdrawn[resource] {
+			k.deadline = stage.Earliest(k.deadline, since.Add(stage.RestartGrace))
+		}
+	}
+	return withdrawn
+}

@@ -1,0 +1,96 @@
+package inventory
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+func fresh[T any](value T) stage.Reading[T] { return stage.Reading[T]{Value: &value, Fresh: true} }
+
+func stale[T any](reading stage.Reading[T]) stage.Reading[T] {
+	return stage.Reading[T]{Value: reading.Value}
+}
+
+func withStatus(phase, name, uid string) stage.Reading[stage.Pods] {
+	pod := podHolding(name, uid)
+	pod.Status = &snapshot.PodStatus{Phase: phase, StartedAt: epoch()}
+	return fresh(stage.Pods{HasStatus: true, ByNodeUID: map[string]*snapshot.Pod{uid: &pod}})
+}
+
+// listing has one pod, "a", with these devices.
+func listing(ids ...string) stage.Reading[stage.Listing] {
+	return fresh(stage.Listing{Pods: []snapshot.Pod{podHolding("a", "", ids...)}})
+}
+
+// after returns the inventory after polls that are 40s apart.
+func after(polls ...stage.Readings) (inventory *stage.Inventory) {
+	keeper := NewKeeper(epoch(), stage.NewIDs([32]byte{}), func(snapshot.Event) {})
+	for i, readings := range polls {
+		inventory = keeper.Update(&stage.Inputs{Readings: readings, Now: epoch().Add(time.Duration(i) * 40 * time.Second)}, nil)
+	}
+	return inventory
+}
+
+func TestWhoIsAHolder(t *testing.T) {
+	running, finished := withStatus("Running", "a", "a-1"), withStatus("Succeeded", "a", "a-1")
+	noPods, empty := fresh(stage.Pods{HasStatus: true}), fresh(stage.Listing{})
+	for name, test := range map[string]struct {
+		polls []stage.Readings
+		want  string
+	}{
+		"a running pod":                          {[]stage.Readings{{Pods: running, Listing: listing("GPU-0")}}, "a-1:GPU-0"},
+		"a finished pod that is still listed":    {[]stage.Readings{{Pods: finished, Listing: listing("GPU-0")}}, ""},
+		"the same entry once the pods are stale": {[]stage.Readings{{Pods: finished, Listing: listing("GPU-0")}, {Pods: stale(finished), Listing: listing("GPU-0")}}, ""},
+		"a new entry under a stale finished pod's name": {
+			[]stage.Readings{{Pods: finished, Listing: empty}, {Pods: stale(finished), Listing: listing("GPU-0")}}, ":GPU-0",
+		},
+		"a changed entry under a stale deleted pod's name": {
+			[]stage.Readings{{Pods: running, Listing: listing("GPU-0")}, {Pods: noPods, Listing: listing("GPU-0")}, {Pods: stale(noPods), Listing: listing("GPU-1")}}, ":GPU-1",
+		},
+		"any entry once the pods have expired":     {[]stage.Readings{{Pods: finished, Listing: listing("GPU-0")}, {Listing: listing("GPU-0")}}, ":GPU-0"},
+		"a pod keeps its UID when the pods expire": {[]stage.Readings{{Pods: running, Listing: listing("GPU-0")}, {Listing: listing("GPU-0")}}, "a-1:GPU-0"},
+		"nobody once the list has expired":         {[]stage.Readings{{Pods: running, Listing: listing("GPU-0")}, {Pods: running}}, ""},
+	} {
+		var got []string
+		for _, pod := range after(test.polls...).Pods {
+			for _, holder := range pod.Holders {
+				for _, device := range holder.Holding.DevicesOf(gpu) {
+					got = append(got, pod.UID+":"+device.ID)
+				}
+			}
+		}
+		if strings.Join(got, " ") != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestWhatTheInventoryVouchesFor(t *testing.T) {
+	running, empty := withStatus("Running", "a", "a-1"), stage.Readings{Listing: fresh(stage.Listing{})}
+	for name, test := range map[string]struct {
+		polls                      []stage.Readings
+		listIsWhole, knowsEveryUID bool
+	}{
+		"all is fresh":                   {[]stage.Readings{{Pods: running, Listing: listing()}}, true, true},
+		"the pods are stale":             {[]stage.Readings{{Pods: stale(running), Listing: listing()}}, true, false},
+		"a running pod is not listed":    {[]stage.Readings{{Pods: running, Listing: empty.Listing}}, false, true},
+		"a listed pod has no UID":        {[]stage.Readings{{Pods: fresh(stage.Pods{HasStatus: true}), Listing: listing()}}, true, false},
+		"the list is empty":              {[]stage.Readings{empty, empty}, false, false},
+		"it has been empty for a minute": {[]stage.Readings{empty, empty, empty}, true, false},
+	} {
+		if got := after(test.polls...); got.ListIsWhole != test.listIsWhole || got.KnowsEveryUID != test.knowsEveryUID {
+			t.Errorf("%s: ListIsWhole is %t and KnowsEveryUID is %t", name, got.ListIsWhole, got.KnowsEveryUID)
+		}
+	}
+}
+
+func TestAResourceIsWithdrawnOnlyAfterTheRestartGrace(t *testing.T) {
+	poll := stage.Readings{Listing: listing("GPU-0"), Allocatable: fresh(snapshot.Holding{})}
+	if early, late := after(poll, poll).Withdrawn[gpu], after(poll, poll, poll).Withdrawn[gpu]; early || !late {
+		t.Errorf("withdrawn is %t after 40s and %t after 80s", early, late)
+	}
+}

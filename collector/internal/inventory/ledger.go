@@ -1,0 +1,209 @@
+package inventory
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// account is what one pod holds.
+type account struct {
+	snapshot.PodRef
+	nodeUID string
+	// holders are its containers, after the pod itself, which has no name.
+	holders     []holder
+	absentSince time.Time
+	// unreported is set while what it holds may be an ended pod's, whose release was an event already.
+	unreported bool
+}
+
+type holder struct {
+	stage.Holder
+	grants     []grant
+	shortSince time.Time
+}
+
+// grant is a part of a holding that was gained at one time.
+type grant struct {
+	holding snapshot.Holding
+	since   time.Time
+	span    snapshot.SpanRef
+}
+
+// reply is what the kubelet has handed out at one moment.
+type reply struct {
+	now time.Time
+	// pods are the listed pods that are not known to have ended.
+	pods []listedPod
+	// fresh is false while the kubelet does not answer. Its silence then counts for nothing.
+	fresh    bool
+	hasEnded func(*account) bool
+	cpus     []snapshot.CPU
+}
+
+// hasHandedOn reports whether some of what a pod no longer lists is now another pod's.
+func (r *reply) hasHandedOn(lost snapshot.Holding, from *account) bool {
+	return r.fresh && !lost.IsZero() && slices.ContainsFunc(r.pods, func(pod listedPod) bool {
+		return nameOf(&pod.PodRef) != nameOf(&from.PodRef) && !pod.mayHaveEnded &&
+			slices.ContainsFunc(pod.Containers, func(container snapshot.Container) bool { return overlaps(lost, container.Holding) })
+	})
+}
+
+// ledger knows who holds what. A restarting kubelet lists too little, so it believes a loss only once the pod has
+// ended, another pod has what was lost, or the loss has lasted.
+type ledger struct {
+	started  time.Time
+	ids      *stage.IDs
+	emit     func(snapshot.Event)
+	accounts map[podName]*account
+	primed   bool
+}
+
+// update takes a reply, and returns when it must next be called even if nothing changes, or zero.
+func (l *ledger) update(reply *reply) (deadline time.Time) {
+	listed := make(map[podName]*listedPod, len(reply.pods))
+	for i := range reply.pods {
+		listed[nameOf(&reply.pods[i].PodRef)] = &reply.pods[i]
+	}
+	// Releases go first, so that a device that changed hands is never told as held twice.
+	for name, account := range l.accounts {
+		pod := listed[name]
+		account.absentSince = timer(account.absentSince, reply.now, pod == nil && reply.fresh)
+		if !account.isClosed(reply, pod) {
+			deadline = stage.Earliest(deadline, stage.After(account.absentSince, stage.RestartGrace))
+			continue
+		}
+		for i := range account.holders {
+			l.release(reply, account, &account.holders[i], snapshot.Holding{})
+		}
+		delete(l.accounts, name)
+	}
+	for i := range reply.pods {
+		deadline = stage.Earliest(deadline, l.updatePod(reply, &reply.pods[i]))
+	}
+	l.primed = l.primed || reply.fresh
+	return deadline
+}
+
+// isClosed reports whether the account's pod has gone, given what is listed under its name.
+func (a *account) isClosed(reply *reply, pod *listedPod) bool {
+	if pod != nil {
+		return (pod.NodeUID != "" && a.nodeUID != "" && pod.NodeUID != a.nodeUID) || (a.unreported && !pod.mayHaveEnded)
+	}
+	return a.unreported || reply.hasEnded(a) || hasLasted(a.absentSince, reply.now) ||
+		slices.ContainsFunc(a.holders, func(holder holder) bool { return reply.hasHandedOn(holder.Holding, a) })
+}
+
+// timer starts, keeps or clears the time since which a condition has held.
+func timer(since, now time.Time, holds bool) time.Time {
+	if !holds {
+		return time.Time{}
+	}
+	return cmp.Or(since, now)
+}
+
+func hasLasted(since, now time.Time) bool {
+	return !since.IsZero() && now.Sub(since) >= stage.RestartGrace
+}
+
+func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
+	held := l.accounts[nameOf(&pod.PodRef)]
+	if held == nil {
+		held = &account{PodRef: pod.PodRef, holders: make([]holder, 1, 1+len(pod.Containers)), unreported: pod.mayHaveEnded}
+		l.accounts[nameOf(&pod.PodRef)] = held
+	}
+	if pod.NodeUID != "" {
+		held.PodRef, held.nodeUID = pod.PodRef, pod.NodeUID
+	}
+	for i := range pod.Containers {
+		if name := pod.Containers[i].Name; !slices.ContainsFunc(held.holders, func(holder holder) bool { return holder.Name == name }) {
+			held.holders = append(held.holders, holder{Holder: stage.Holder{Name: name}})
+		}
+	}
+	for i := range held.holders {
+		holder := &held.holders[i]
+		seen := pod.holding(holder.Name)
+		next, fellShort := bridge(holder.Holding, seen)
+		holder.shortSince = timer(holder.shortSince, reply.now, fellShort && reply.fresh)
+		if hasLasted(holder.shortSince, reply.now) || (fellShort && reply.hasHandedOn(without(next, seen), held)) {
+			next, holder.shortSince = seen, time.Time{}
+		}
+		deadline = stage.Earliest(deadline, stage.After(holder.shortSince, stage.RestartGrace))
+		if !held.unreported {
+			l.release(reply, held, holder, next)
+			l.assign(reply, pod, holder, next)
+		}
+		holder.Holding = next
+	}
+	held.holders = slices.DeleteFunc(held.holders, func(holder holder) bool {
+		return holder.Name != "" && holder.Holding.IsZero() && pod.container(holder.Name) == nil
+	})
+	return deadline
+}
+
+func (p *listedPod) container(name string) *snapshot.Container {
+	for i := range p.Containers {
+		if p.Containers[i].Name == name {
+			return &p.Containers[i]
+		}
+	}
+	return nil
+}
+
+// holding returns what is listed for a container, or with no name for the pod as a whole.
+func (p *listedPod) holding(name string) snapshot.Holding {
+	if name == "" {
+		return snapshot.Holding{CPUs: p.CPUs, Memory: p.Memory}
+	}
+	if container := p.container(name); container != nil {
+		return container.Holding
+	}
+	return snapshot.Holding{}
+}
+
+// release ends whatever the holder has that is not in next.
+func (l *ledger) release(reply *reply, account *account, holder *holder, next snapshot.Holding) {
+	kept := holder.grants[:0]
+	for _, granted := range holder.grants {
+		if lost := without(granted.holding, next); !lost.IsZero() {
+			l.emit(snapshot.Released{
+				Pod: account.PodRef, Container: holder.Name, Holding: lost, NUMA: lost.NUMANodes(reply.cpus),
+				Since: granted.since, At: granted.since.Add(reply.now.Sub(granted.since)), Assign: granted.span,
+			})
+			granted.holding = without(granted.holding, lost)
+		}
+		if !granted.holding.IsZero() {
+			kept = append(kept, granted)
+		}
+	}
+	clear(holder.grants[len(kept):])
+	holder.grants = kept
+}
+
+// assign records whatever is in next that the holder does not have.
+func (l *ledger) assign(reply *reply, pod *listedPod, holder *holder, next snapshot.Holding) {
+	now := reply.now
+	gained := grant{holding: without(next, holder.Holding), since: now}
+	if gained.holding.IsZero() {
+		return
+	}
+	var podStart time.Time
+	if pod.Status != nil {
+		podStart = pod.Status.StartedAt
+	}
+	// The first reply may have come from a restarting kubelet, so an older pod's holdings can turn up later.
+	olderPod := !podStart.IsZero() && podStart.Before(l.started.Truncate(time.Second))
+	switch heldAtStart := !l.primed || (olderPod && holder.Holding.IsZero()); {
+	case !heldAtStart:
+		gained.span = l.ids.Random()
+		l.emit(snapshot.Assigned{
+			Pod: pod.PodRef, Container: holder.Name, Holding: gained.holding, NUMA: gained.holding.NUMANodes(reply.cpus), At: now, Span: gained.span,
+		})
+	case olderPod:
+		gained.since = now.Add(-max(now.Sub(podStart), 0))
+	}
+	holder.grants = append(holder.grants, gained)
+}

@@ -1,0 +1,63 @@
+package join
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+func addHoldings(pod *snapshot.Pod, holders []stage.Holder, cpus []snapshot.CPU) {
+	if holders == nil {
+		return
+	}
+	for _, holder := range holders[1:] {
+		if holder.Holding.IsZero() {
+			continue
+		}
+		i := slices.IndexFunc(pod.Containers, func(container snapshot.Container) bool { return container.Name == holder.Name })
+		if i < 0 { // the pod's status may be an older namesake's, which must not hide a holder
+			i, pod.Containers = len(pod.Containers), append(pod.Containers, snapshot.Container{Name: holder.Name})
+		}
+		pod.Containers[i].Holding, pod.Containers[i].NUMAAligned = holder.Holding, isAligned(holder.Holding, cpus)
+		pod.CPUs, pod.Memory = pod.CPUs.With(holder.Holding.CPUs), addBlocks(pod.Memory, holder.Holding.Memory)
+	}
+	own := holders[0].Holding
+	if !own.CPUs.IsEmpty() {
+		pod.CPUs = own.CPUs
+	}
+	if own.Memory != nil {
+		pod.Memory = own.Memory
+	}
+}
+
+func addBlocks(total, blocks []snapshot.MemoryBlock) []snapshot.MemoryBlock {
+	for _, block := range blocks {
+		if i, found := slices.BinarySearchFunc(total, block, snapshot.MemoryBlock.Compare); found {
+			total[i].Bytes += block.Bytes
+		} else {
+			total = slices.Insert(total, i, block)
+		}
+	}
+	return total
+}
+
+func heldDevices(pods []snapshot.Pod) map[string]stage.HeldDevices {
+	held := map[string]stage.HeldDevices{}
+	for i := range pods {
+		for j := range pods[i].Containers {
+			for _, group := range pods[i].Containers[j].Holding.Devices {
+				all := slices.Grow(held[group.Resource], len(group.Devices))
+				for k := range group.Devices {
+					all = append(all, stage.HeldDevice{Device: &group.Devices[k], Pod: &pods[i]})
+				}
+				held[group.Resource] = all
+			}
+		}
+	}
+	for _, devices := range held {
+		slices.SortFunc(devices, func(a, b stage.HeldDevice) int { return cmp.Compare(a.ID, b.ID) })
+	}
+	return held
+}

@@ -1,0 +1,74 @@
+// Package join is the third stage of a poll. It turns the inputs and the inventory into a State, with no clock and
+// no memory.
+package join
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Join returns the node as the inputs show it.
+func Join(in *stage.Inputs, inventory *stage.Inventory) *stage.Joined {
+	state := &snapshot.State{Allocatable: in.Allocatable.Value, Checkpoints: checkpoints(in.Files.Value), Rejected: rejectedPods(in)}
+	if in.Topology.Value != nil {
+		state.CPUs = in.Topology.Value.CPUs
+	}
+	if manager := in.Contents[stage.CPUFile].Value; manager != nil {
+		state.SharedPool = manager.SharedPool
+	}
+	allocated, actuated := in.Contents[stage.AllocatedFile], in.Contents[stage.ActuatedFile]
+	shown, fresh := sizeFiles{allocated.Value, actuated.Value}, sizeFiles{allocated.IfFresh(), actuated.IfFresh()}
+	state.Pods = joinPods(inventory.Pods, shown, in.Cgroups.Value, state.CPUs)
+
+	joined := &stage.Joined{State: state, FreshPods: state.Pods, PodUpdates: sizedUpdates(in, fresh), Devices: heldDevices(state.Pods)}
+	if shown != fresh {
+		joined.FreshPods = joinPods(inventory.Pods, fresh, in.Cgroups.Value, state.CPUs)
+	}
+	accountNUMA(joined, in, inventory)
+	return joined
+}
+
+func joinPods(live []stage.LivePod, files sizeFiles, cgroups *stage.Cgroups, cpus []snapshot.CPU) []snapshot.Pod {
+	pods := make([]snapshot.Pod, len(live))
+	for i := range live {
+		pod := &pods[i]
+		*pod = withSizes(live[i].Pod, files)
+		addHoldings(pod, live[i].Holders, cpus)
+		if cgroups != nil && pod.Status != nil {
+			pod.Cgroup = cgroups.ByID[pod.NodeUID]
+			for j := range pod.Containers {
+				pod.Containers[j].Cgroup = cgroups.ByID[pod.Containers[j].RuntimeID]
+			}
+		}
+	}
+	return pods
+}
+
+func checkpoints(files *stage.Files) (states []snapshot.Checkpoint) {
+	if files == nil {
+		return nil
+	}
+	for _, file := range files {
+		states = append(states, file.Checkpoint)
+	}
+	slices.SortFunc(states, func(a, b snapshot.Checkpoint) int { return cmp.Compare(a.File, b.File) })
+	return states
+}
+
+func rejectedPods(in *stage.Inputs) (rejected []snapshot.Pod) {
+	if !in.HasStatus() {
+		return nil
+	}
+	for _, pod := range in.Pods.Value.ByNodeUID {
+		if pod.Status.Rejection != nil {
+			rejected = append(rejected, *pod)
+		}
+	}
+	slices.SortFunc(rejected, func(a, b snapshot.Pod) int {
+		return cmp.Or(b.Status.StartedAt.Compare(a.Status.StartedAt), a.Compare(b.PodRef))
+	})
+	return rejected
+}

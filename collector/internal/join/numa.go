@@ -1,0 +1,94 @@
+package join
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// numaCount is a NUMAAccount while it is being counted.
+type numaCount struct {
+	resource                    string
+	numa                        snapshot.IDSet
+	allocatable, assigned, free int64
+	// Either of the first two also makes free unknown.
+	allocatableUnknown, assignedUnknown, freeUnknown bool
+}
+
+// numaCounts has the counts of each resource, of which there are as few as there are NUMA nodes.
+type numaCounts map[string][]*numaCount
+
+func (c numaCounts) of(resource string, numa snapshot.IDSet) *numaCount {
+	for _, count := range c[resource] {
+		if count.numa.Same(numa) {
+			return count
+		}
+	}
+	count := &numaCount{resource: resource, numa: numa}
+	c[resource] = append(c[resource], count)
+	return count
+}
+
+// accountNUMA fills in what each NUMA node can hand out, has handed out and has left.
+func accountNUMA(joined *stage.Joined, in *stage.Inputs, inventory *stage.Inventory) {
+	state, counts := joined.State, numaCounts{}
+	var allocatable snapshot.Holding
+	if state.Allocatable != nil {
+		allocatable = *state.Allocatable
+	}
+	isLive := liveTest(inventory)
+	state.FreeCores = countCPUs(counts, state, allocatable.CPUs, managerState(in, stage.CPUFile), isLive, inventory.ListIsWhole)
+	countMemory(counts, state.Pods, allocatable.Memory, managerState(in, stage.MemoryFile), isLive, inventory.ListIsWhole)
+	countDevices(counts, allocatable, joined.Devices, in, inventory)
+
+	for _, ofResource := range counts {
+		for _, count := range ofResource {
+			account := snapshot.NUMAAccount{Resource: count.resource, NUMA: count.numa}
+			if state.Allocatable != nil && !count.allocatableUnknown {
+				account.Allocatable = &count.allocatable
+			}
+			if !count.assignedUnknown {
+				account.Assigned = &count.assigned
+			}
+			if account.Allocatable != nil && account.Assigned != nil && !count.freeUnknown {
+				account.Free = &count.free
+			}
+			state.NUMA = append(state.NUMA, account)
+		}
+	}
+	slices.SortFunc(state.NUMA, func(a, b snapshot.NUMAAccount) int {
+		if a.Resource != b.Resource {
+			return cmp.Compare(a.Resource, b.Resource)
+		}
+		return a.NUMA.Compare(b.NUMA)
+	})
+}
+
+// managerState returns a manager's state file, unless it is stale and the kubelet's list is not.
+func managerState(in *stage.Inputs, role stage.Role) *snapshot.CheckpointContents {
+	if in.Listing.Fresh {
+		return in.Contents[role].IfFresh()
+	}
+	return in.Contents[role].Value
+}
+
+// liveTest returns a test of whether a state file's UID is a live pod's, or nil where nothing tells.
+func liveTest(inventory *stage.Inventory) func(nodeUID string) bool {
+	if !inventory.KnowsEveryUID {
+		return nil
+	}
+	live := make(map[string]bool, len(inventory.Pods))
+	for _, pod := range inventory.Pods {
+		live[pod.NodeUID] = true
+	}
+	return func(nodeUID string) bool { return live[nodeUID] }
+}
+
+func oneIf(condition bool) int64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

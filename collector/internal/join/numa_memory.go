@@ -1,0 +1,74 @@
+package join
+
+import (
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// countMemory counts pinned memory and huge pages. Only the memory manager's state splits a block among its nodes.
+func countMemory(counts numaCounts, pods []snapshot.Pod, allocatable []snapshot.MemoryBlock, manager *snapshot.CheckpointContents, isLive func(string) bool, listIsWhole bool) {
+	touched := map[*numaCount]bool{}
+	of := func(resource string, numa snapshot.IDSet) *numaCount {
+		count := counts.of(resource, numa)
+		touched[count] = true
+		return count
+	}
+	for _, block := range allocatable {
+		of(block.Resource, block.NUMA).allocatable += block.Bytes
+	}
+	// The state keeps dead pods until the next admission, so it is of no use where nothing tells which those are.
+	fromState := manager != nil && len(manager.PinnedByNode) > 0 && isLive != nil
+	if fromState {
+		countPinnedInState(of, manager, isLive)
+	} else {
+		countPinnedInList(of, pods)
+	}
+	for count := range touched {
+		count.assignedUnknown = count.assignedUnknown || (!fromState && !listIsWhole)
+		count.allocatableUnknown = len(allocatable) == 0
+		count.free = max(count.allocatable-count.assigned, 0)
+	}
+}
+
+type accountKey struct{ resource, numa string }
+
+func countPinnedInState(of func(string, snapshot.IDSet) *numaCount, manager *snapshot.CheckpointContents, isLive func(string) bool) {
+	pinned := map[accountKey]int64{}
+	for _, block := range manager.PinnedByNode {
+		pinned[accountKey{block.Resource, block.NUMA.String()}] = block.Bytes
+	}
+	for _, entry := range manager.Pods {
+		if isLive(entry.UID) {
+			continue
+		}
+		blocks := entry.Memory // a pod-level assignment includes its containers'
+		for i := 0; entry.Memory == nil && i < len(entry.Containers); i++ {
+			blocks = append(blocks, entry.Containers[i].Memory...)
+		}
+		for _, block := range blocks {
+			// As the kubelet will: take what the first node has, and the rest from the next.
+			for _, node := range block.NUMA.List() {
+				key := accountKey{block.Resource, snapshot.NewIDSet(node).String()}
+				share := min(block.Bytes, pinned[key])
+				pinned[key], block.Bytes = pinned[key]-share, block.Bytes-share
+			}
+		}
+	}
+	for _, block := range manager.PinnedByNode {
+		// The state has a row for every page size, used on this machine or not.
+		if bytes := pinned[accountKey{block.Resource, block.NUMA.String()}]; bytes > 0 {
+			of(block.Resource, block.NUMA).assigned = bytes
+		}
+	}
+}
+
+func countPinnedInList(of func(string, snapshot.IDSet) *numaCount, pods []snapshot.Pod) {
+	for i := range pods {
+		for _, block := range pods[i].Memory {
+			for _, node := range block.NUMA.List() {
+				count := of(block.Resource, snapshot.NewIDSet(node))
+				count.assigned += block.Bytes
+				count.assignedUnknown = count.assignedUnknown || block.NUMA.Size() > 1
+			}
+		}
+	}
+}

@@ -1,0 +1,69 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// sizeFiles are the two checkpoints that hold sizes. Either may be nil.
+type sizeFiles struct{ allocated, actuated *snapshot.CheckpointContents }
+
+// sizedUpdates gives the checkpoints' sizes to the newest version of each pod. They would be too new for the others.
+func sizedUpdates(in *stage.Inputs, files sizeFiles) []stage.PodUpdate {
+	updates := slices.Clone(in.PodUpdates)
+	for i := range updates {
+		pods := slices.Clone(updates[i].Pods)
+		for j, pod := range pods {
+			if in.Pods.Value != nil && in.Pods.Value.ByNodeUID[pod.NodeUID] == pod {
+				pods[j] = new(withSizes(pod, files))
+			}
+		}
+		updates[i].Pods = pods
+	}
+	return updates
+}
+
+// withSizes returns a copy of a pod with its allocated and actuated sizes.
+func withSizes(source *snapshot.Pod, files sizeFiles) snapshot.Pod {
+	pod := *source
+	pod.Containers, pod.Volumes = slices.Clone(pod.Containers), slices.Clone(pod.Volumes)
+	if pod.NodeUID == "" {
+		return pod
+	}
+	if entry := stage.Entry(files.allocated, pod.NodeUID); entry != nil {
+		fillStage(&pod, entry, func(sizes *snapshot.Sizes) *snapshot.Size { return &sizes.Allocated })
+	}
+	if entry := stage.Entry(files.actuated, pod.NodeUID); entry != nil {
+		fillStage(&pod, entry, func(sizes *snapshot.Sizes) *snapshot.Size { return &sizes.Actuated })
+	}
+	// From 1.38 every pod has an actuated pod-level size, whether or not its spec sets one.
+	for _, field := range snapshot.Fields() {
+		set := pod.Sizes.Desired[field]
+		if pod.Status == nil {
+			set = pod.Sizes.Allocated[field]
+		}
+		if !set.IsSet() {
+			pod.Sizes.Allocated[field], pod.Sizes.Actuated[field] = snapshot.Unknown, snapshot.Unknown
+		}
+	}
+	return pod
+}
+
+// fillStage lays a checkpoint's values over what the status gave for the same stage.
+func fillStage(pod *snapshot.Pod, entry *snapshot.CheckpointEntry, sizeOf func(*snapshot.Sizes) *snapshot.Size) {
+	fill := func(sizes *snapshot.Sizes, from snapshot.Size) {
+		size := sizeOf(sizes)
+		for _, field := range snapshot.Fields() {
+			size[field] = from[field].Or(size[field])
+		}
+	}
+	fill(&pod.Sizes, entry.Size)
+	for i := range pod.Containers {
+		fill(&pod.Containers[i].Sizes, stage.EntryNamed(entry.Containers, pod.Containers[i].Name).Size)
+	}
+	for i := range pod.Volumes {
+		fill(&pod.Volumes[i].Sizes, stage.EntryNamed(entry.Volumes, pod.Volumes[i].Name).Size)
+	}
+}

@@ -1,0 +1,140 @@
+package resize
+
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// shape is a pod's sizes as the tracker compares them.
+type shape []snapshot.Part
+
+// shapeOf takes a pod's sizes. Without pod status, the allocated size is all that is known of the desired one.
+// A part of which nothing later is known keeps what was known before, so that silence never reads as agreement.
+func shapeOf(pod *snapshot.Pod, before shape) shape {
+	s := make(shape, 0, len(pod.Containers)+len(pod.Volumes))
+	add := func(next snapshot.Part) {
+		if old := before.find(next.Container, next.Volume); old != nil && !hasLaterStage(&next) {
+			next.Sizes.Allocated, next.Sizes.Actuated, next.Sizes.Actual = old.Sizes.Allocated, old.Sizes.Actuated, old.Sizes.Actual
+			next.Running = old.Running
+		}
+		if pod.Status == nil {
+			next.Sizes.Desired, next.PodSizes.Desired = next.Sizes.Allocated, next.PodSizes.Allocated
+		}
+		s = append(s, next)
+	}
+	if pod.Sizes != (snapshot.Sizes{}) {
+		add(pod.WholePart())
+	}
+	for i := range pod.Containers {
+		add(pod.ContainerPart(&pod.Containers[i]))
+	}
+	for i := range pod.Volumes {
+		add(pod.VolumePart(&pod.Volumes[i]))
+	}
+	return s
+}
+
+func (s shape) find(container, volume string) *snapshot.Part {
+	for i := range s {
+		if s[i].Container == container && s[i].Volume == volume {
+			return &s[i]
+		}
+	}
+	return nil
+}
+
+func hasLaterStage(p *snapshot.Part) bool { return p.Sizes != snapshot.Sizes{Desired: p.Sizes.Desired} }
+
+// showsDesired reports whether the status gives a running part its desired size.
+func showsDesired(p *snapshot.Part) bool {
+	for _, field := range snapshot.Fields() {
+		desired, actual := p.Sizes.Desired[field], p.Sizes.Actual[field]
+		if desired.IsSet() && !field.RunsAs(desired, actual) {
+			return false
+		}
+	}
+	return p.Running
+}
+
+// inForce returns the amount that a part has, which is the one asked for unless the two differ, and its stage.
+func inForce(p *snapshot.Part, field snapshot.Field) (asked, amount snapshot.Amount, at snapshot.Stage) {
+	asked = p.Sizes.Allocated[field].Or(p.Sizes.Desired[field])
+	amount, at = p.Sizes.Actual[field], snapshot.StageActual
+	// The actuated size of a container that is not running is stale until it starts again.
+	if actuated := p.Sizes.Actuated[field]; p.Running && actuated != snapshot.Unknown {
+		amount, at = actuated, snapshot.StageActuated
+	}
+	if differs, _ := p.Differs(field, at, asked, amount); !differs {
+		amount = asked
+	}
+	return asked, amount, at
+}
+
+// gaps says where a pod's stages disagree.
+type gaps struct {
+	// allocation: the allocated size is not the desired one.
+	allocation bool
+	// actuation: the size in force is not the allocated one.
+	actuation bool
+	// unplaced: the size in force is not the desired one, and the allocated one is unknown.
+	unplaced bool
+	// beyondStatus: one of those rests on more than the resources in the status.
+	beyondStatus bool
+}
+
+func (g gaps) any() bool { return g.allocation || g.actuation || g.unplaced }
+
+func (s shape) gaps() (found gaps) {
+	for i := range s {
+		p := &s[i]
+		for _, field := range snapshot.Fields() {
+			desired, allocated := p.Sizes.Desired[field], p.Sizes.Allocated[field]
+			if desired == snapshot.Unknown {
+				continue
+			}
+			if differs, _ := p.Differs(field, snapshot.StageAllocated, desired, allocated); differs {
+				found.allocation, found.beyondStatus = true, true
+			}
+			if asked, amount, at := inForce(p, field); amount != asked {
+				found.actuation = found.actuation || allocated != snapshot.Unknown
+				found.unplaced = found.unplaced || allocated == snapshot.Unknown
+				found.beyondStatus = found.beyondStatus || at != snapshot.StageActual
+			}
+		}
+	}
+	return found
+}
+
+// inForce returns the shape with what is in force as its desired sizes: the baseline of a resize found under way.
+func (s shape) inForce() shape {
+	baseline := slices.Clone(s)
+	for i := range s {
+		for _, field := range snapshot.Fields() {
+			if s[i].Sizes.Desired[field] != snapshot.Unknown {
+				_, baseline[i].Sizes.Desired[field], _ = inForce(&s[i], field)
+			}
+		}
+	}
+	return baseline
+}
+
+// changesFrom lists the parts whose desired size is not the baseline's.
+func (s shape) changesFrom(baseline shape) []snapshot.SizeChange {
+	var changes []snapshot.SizeChange
+	for i := range s {
+		p := &s[i]
+		if old := baseline.find(p.Container, p.Volume); old != nil && p.Sizes.Desired != old.Sizes.Desired && p.Sizes.Desired != (snapshot.Size{}) {
+			changes = append(changes, snapshot.SizeChange{Container: p.Container, Volume: p.Volume, Old: old.Sizes.Desired, New: p.Sizes.Desired})
+		}
+	}
+	return changes
+}
+
+// departsFrom reports whether a part that the kubelet has taken on has a new desired size. Any other part is
+// created at its new size, and not resized.
+func (s shape) departsFrom(baseline shape) bool {
+	return slices.ContainsFunc(s.changesFrom(baseline), func(change snapshot.SizeChange) bool {
+		return hasLaterStage(s.find(change.Container, change.Volume))
+	})
+}

@@ -1,0 +1,91 @@
+// Package resize is the fourth stage of a poll. It follows every pod's resizes from opening to outcome.
+//
+// It does no I/O and reads no clock: each call is given the time.
+package resize
+
+import (
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Update takes one poll, and gives each pod of its state the resize that is open.
+func (t *Tracker) Update(in *stage.Inputs, joined *stage.Joined) {
+	for _, update := range joined.PodUpdates {
+		t.apply(t.notEarlier(update.Arrival), update)
+	}
+	now := t.notEarlier(in.Now)
+	switch {
+	case in.HasFreshStatus():
+		for i := range joined.FreshPods {
+			if pod := &joined.FreshPods[i]; pod.Status != nil {
+				t.Observe(now, pod, pod.Status.Reported)
+			}
+		}
+	case in.Pods.Fresh && sizesAreCurrent(in):
+		t.observeWithoutStatus(now, joined.FreshPods, in.Contents[stage.AllocatedFile].Value)
+	default:
+		t.Suspend(now)
+	}
+	for i := range joined.State.Pods {
+		pod := &joined.State.Pods[i]
+		pod.Resize = t.Resize(pod.NodeUID)
+	}
+}
+
+// notEarlier keeps time in order, since an update can arrive while the poll before is still reading.
+func (t *Tracker) notEarlier(at time.Time) time.Time {
+	if at.After(t.now) {
+		t.now = at
+	}
+	return t.now
+}
+
+func (t *Tracker) apply(now time.Time, update stage.PodUpdate) {
+	switch update.Kind {
+	case stage.Failed:
+		t.Suspend(now)
+		return
+	case stage.Deleted:
+		t.Forget(now, update.Pods[0].NodeUID)
+	case stage.Synced:
+		t.resync(now, update.Pods)
+	case stage.Changed:
+		t.Observe(now, update.Pods[0], update.Pods[0].Status.Reported)
+	}
+	t.lastUpdate = now
+}
+
+// resync takes a new list, which may hold what a silent watch missed.
+func (t *Tracker) resync(now time.Time, pods []*snapshot.Pod) {
+	silenceStart := now.Add(-min(now.Sub(t.lastUpdate), stage.MaxSilence))
+	present := make(map[string]bool, len(pods))
+	for _, pod := range pods {
+		present[pod.NodeUID] = true
+		if tracked := t.pods[pod.NodeUID]; tracked != nil && tracked.open == nil && tracked.outageStart.IsZero() {
+			tracked.outageStart = silenceStart
+		}
+		t.Observe(now, pod, pod.Status.Reported)
+	}
+	t.ForgetAllBut(now, func(nodeUID string) bool { return present[nodeUID] })
+}
+
+// sizesAreCurrent reports whether both files of sizes were just read, or are known not to exist.
+func sizesAreCurrent(in *stage.Inputs) bool {
+	isCurrent := func(role stage.Role) bool {
+		return in.Contents[role].Fresh || in.Files.Value[role].State == snapshot.CheckpointAbsent
+	}
+	return in.Files.Fresh && isCurrent(stage.AllocatedFile) && isCurrent(stage.ActuatedFile)
+}
+
+func (t *Tracker) observeWithoutStatus(now time.Time, pods []snapshot.Pod, allocated *snapshot.CheckpointContents) {
+	observed := map[string]bool{}
+	for i := range pods {
+		if entry := stage.Entry(allocated, pods[i].NodeUID); entry != nil {
+			observed[pods[i].NodeUID] = true
+			t.Observe(now, &pods[i], stage.ReportedByStatus(entry.ResizeStatus))
+		}
+	}
+	t.ForgetAllBut(now, func(nodeUID string) bool { return observed[nodeUID] })
+}

@@ -1,0 +1,35 @@
+package source
+
+import (
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+)
+
+// cache keeps a reading fresh, then stale through an outage, and then absent. Every source has one.
+type cache[T any] struct {
+	reading     *stage.Reading[T]
+	outageStart time.Time
+}
+
+// store takes the newest read's value, or nil for none.
+func (c *cache[T]) store(now time.Time, value *T) {
+	switch {
+	case value != nil:
+		*c.reading = stage.Reading[T]{Value: value, Fresh: true}
+	case c.reading.Fresh:
+		c.reading.Fresh, c.outageStart = false, now
+	}
+}
+
+// expire drops a stale value that is too old. It returns when one that is left will be, or zero.
+func (c *cache[T]) expire(now time.Time, maxAge time.Duration) time.Time {
+	if !c.reading.IsStale() {
+		return time.Time{}
+	}
+	if now.Sub(c.outageStart) >= maxAge {
+		c.reading.Value = nil
+		return time.Time{}
+	}
+	return c.outageStart.Add(maxAge)
+}

@@ -1,0 +1,60 @@
+package source
+
+import (
+	"log/slog"
+	"maps"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// health is one source's record of success and failure.
+type health struct {
+	snapshot.Source
+	logger *slog.Logger
+	// changed is set from a change of health until a poll reports it.
+	changed            bool
+	readStart, readEnd time.Time
+}
+
+// record takes the result of one read, and logs it if it changes the source's health.
+func (h *health) record(now time.Time, failure *snapshot.Failure) {
+	before := h.Failure
+	if failure == nil {
+		h.Up, h.Failure, h.LastSuccess = true, nil, now
+		if before != nil {
+			h.changed = true
+			h.logger.Info("Source is up again", "name", h.Name)
+		}
+		return
+	}
+	failure.Message = input.Text(failure.Message)
+	counts := map[snapshot.Reason]uint64{} // published snapshots share the old map
+	maps.Copy(counts, h.Errors)
+	counts[failure.Reason]++
+	h.Up, h.Failure, h.Errors = false, failure, counts
+	if before == nil || before.Reason != failure.Reason {
+		h.changed = true
+		h.logger.Warn("Source is down", "name", h.Name, "reason", failure.Reason, "err", failure.Message, "remedy", failure.Remedy)
+	}
+}
+
+// reportHealth returns every source's health, and an event if any has changed since the last call.
+func reportHealth(sources []*health, pollStart, now time.Time) ([]snapshot.Source, *snapshot.HealthChanged) {
+	all := make([]snapshot.Source, len(sources))
+	changed := false
+	for i, source := range sources {
+		all[i], changed = source.Source, changed || source.changed
+	}
+	if !changed {
+		return all, nil
+	}
+	during := func(at time.Time) time.Time { return pollStart.Add(max(at.Sub(pollStart), 0)) }
+	event := &snapshot.HealthChanged{Start: pollStart, End: during(now)}
+	for _, source := range sources {
+		event.Reads = append(event.Reads, snapshot.SourceRead{Source: source.Source, Changed: source.changed, Start: during(source.readStart), End: during(source.readEnd)})
+		source.changed = false
+	}
+	return all, event
+}

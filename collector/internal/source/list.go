@@ -1,0 +1,42 @@
+package source
+
+import (
+	"context"
+
+	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
+	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/podresources"
+	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
+	"github.com/podresources/podresources-exporter/collector/internal/source/topology"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// addAll is the list of sources, in the order of a snapshot.
+func (s *Sources) addAll() {
+	config, into := &s.config, &s.readings
+
+	kubelet := podresources.NewClient(config.KubeletRootDir, config.MaxReplySize)
+	list, allocatable := kubelet.List(), kubelet.Allocatable()
+	listSource := addPolled(s, snapshot.SourcePodResources, kubelet.Path(), &into.Listing, whole(list.Read))
+	allocatableSource := addPolled(s, snapshot.SourceAllocatable, kubelet.Path(), &into.Allocatable, whole(allocatable.Read))
+	s.cleanups = append(s.cleanups, listSource.wait, list.Close, allocatableSource.wait, allocatable.Close)
+
+	if config.Checkpoints {
+		addPolled(s, snapshot.SourceCheckpoints, config.KubeletRootDir, &into.Files, whole(checkpoint.NewReader(config.KubeletRootDir).Read))
+	}
+	if config.PodWatch != nil {
+		s.addPodWatch(config.PodWatch)
+	} else if config.PodLogsDir != "" {
+		addPolled(s, snapshot.SourcePods, config.PodLogsDir, &into.Pods, whole((&pods.LogReader{Dir: config.PodLogsDir}).Read))
+	}
+	addPolled(s, snapshot.SourceTopology, config.SysfsDir, &into.Topology, whole(topology.NewReader(config.SysfsDir).Read))
+
+	// Only pod status has the container IDs that name cgroups.
+	if config.Cgroups && config.PodWatch != nil {
+		reader := cgroup.NewReader(config.CgroupfsDir)
+		addPolled(s, snapshot.SourceCgroups, config.CgroupfsDir, &into.Cgroups, func(_ context.Context, wanted request) (*stage.Cgroups, *snapshot.Failure) {
+			return reader.Read(cgroup.Targets(wanted.pods), wanted.watchClosely)
+		})
+	}
+}

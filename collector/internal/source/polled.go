@@ -1,0 +1,86 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"k8s.io/utils/clock"
+
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// request is what a reader may need to know of what to read.
+type request struct {
+	// pods is nil while they are absent.
+	pods *stage.Pods
+	// watchClosely has the node-side UIDs of the pods whose cgroups must be read on every poll.
+	watchClosely map[string]bool
+}
+
+// readFunc may give a value together with a failure, when only a part failed.
+type readFunc[T any] func(context.Context, request) (*T, *snapshot.Failure)
+
+// whole adapts a reader that always reads the same.
+func whole[T any](read func(context.Context) (*T, *snapshot.Failure)) readFunc[T] {
+	return func(ctx context.Context, _ request) (*T, *snapshot.Failure) { return read(ctx) }
+}
+
+// polled is a source that is read on each poll, on a goroutine of its own so that it can hang alone.
+type polled[T any] struct {
+	*health
+	cache[T]
+	clock   clock.PassiveClock
+	read    readFunc[T]
+	pending chan readResult[T]
+}
+
+type readResult[T any] struct {
+	value   *T
+	failure *snapshot.Failure
+	end     time.Time
+}
+
+// begin starts a read, unless the last one is still stuck in the kernel.
+func (p *polled[T]) begin(ctx context.Context, wanted request) {
+	p.readStart = p.clock.Now()
+	if p.pending != nil && len(p.pending) == 0 {
+		return
+	}
+	pending := make(chan readResult[T], 1)
+	p.pending = pending
+	go func() {
+		value, failure := p.read(ctx, wanted)
+		pending <- readResult[T]{value, failure, p.clock.Now()}
+	}()
+}
+
+// finish waits for the read until giveUp ends.
+func (p *polled[T]) finish(giveUp context.Context) {
+	var result readResult[T]
+	select {
+	case result = <-p.pending:
+		p.pending = nil
+	case <-giveUp.Done():
+		result = readResult[T]{failure: input.Timeout(p.Target), end: p.clock.Now()}
+		if len(p.pending) > 0 { // it was done in time, and an earlier source took all the waiting
+			result, p.pending = <-p.pending, nil
+		}
+	}
+	if errors.Is(giveUp.Err(), context.Canceled) {
+		return // shutting down is no failure of a source
+	}
+	p.readEnd = result.end
+	p.record(result.end, result.failure)
+	p.store(result.end, result.value)
+}
+
+// wait waits for a read that was given up on. It is for reads that their context ends.
+func (p *polled[T]) wait() {
+	if p.pending != nil {
+		<-p.pending
+		p.pending = nil
+	}
+}

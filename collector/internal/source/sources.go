@@ -1,0 +1,182 @@
+// Package source is the first stage of a poll, and does all of its I/O. For every source alike, it owns the health,
+// the last good data and its expiry. Each subpackage is one reader.
+package source
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"k8s.io/utils/clock"
+
+	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// redialGap is how soon a kubelet that has gone is tried again.
+const redialGap = 1500 * time.Millisecond
+
+// Config says what to read.
+type Config struct {
+	KubeletRootDir, SysfsDir, CgroupfsDir string
+	Checkpoints, Cgroups                  bool
+	// Pods come from PodWatch if it is set, else from PodLogsDir if that is.
+	PodWatch   *pods.Watch
+	PodLogsDir string
+
+	MaxReplySize    int
+	Timeout, MaxAge time.Duration
+	Clock           clock.PassiveClock
+	Logger          *slog.Logger
+}
+
+// Sources reads one node. Its methods are for one goroutine.
+type Sources struct {
+	config   Config
+	readings stage.Readings
+	contents checkpointCache
+
+	health []*health
+	polled []poller
+	caches []expirer
+	// pods is nil unless they are watched, and files unless those are.
+	pods  *watchedPods
+	files *checkpoint.Watcher
+
+	changes  chan struct{}
+	deadline time.Time
+	cleanups []func()
+}
+
+type poller interface {
+	begin(context.Context, request)
+	finish(giveUp context.Context)
+}
+
+type expirer interface {
+	expire(now time.Time, maxAge time.Duration) time.Time
+}
+
+// New wires the sources. It dials nothing yet.
+func New(config Config) *Sources {
+	s := &Sources{config: config, changes: make(chan struct{}, 1)}
+	for role := range s.contents {
+		s.contents[role].reading = &s.readings.Contents[role]
+		s.caches = append(s.caches, &s.contents[role])
+	}
+	s.addAll()
+	return s
+}
+
+func (s *Sources) addHealth(name snapshot.SourceName, target string) *health {
+	added := &health{Source: snapshot.Source{Name: name, Target: target}, logger: s.config.Logger}
+	s.health = append(s.health, added)
+	return added
+}
+
+func addPolled[T any](s *Sources, name snapshot.SourceName, target string, into *stage.Reading[T], read readFunc[T]) *polled[T] {
+	added := &polled[T]{health: s.addHealth(name, target), cache: cache[T]{reading: into}, clock: s.config.Clock, read: read}
+	s.polled, s.caches = append(s.polled, added), append(s.caches, added)
+	return added
+}
+
+func (s *Sources) addPodWatch(watch *pods.Watch) {
+	s.pods = &watchedPods{
+		health: s.addHealth(snapshot.SourcePods, watch.Target), cache: cache[stage.Pods]{reading: &s.readings.Pods},
+		clock: s.config.Clock, watch: watch, updates: make(chan stage.PodUpdate, podUpdateBacklog),
+	}
+	s.caches = append(s.caches, s.pods)
+}
+
+// Start follows the pods until the function that it returns is called. It waits for their first list or failure.
+func (s *Sources) Start(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	if s.pods != nil {
+		running.Go(func() { s.pods.follow(ctx, s.notify) })
+		select {
+		case <-s.changes:
+		case <-ctx.Done():
+		}
+	}
+	return func() {
+		cancel()
+		running.Wait()
+		for _, cleanup := range s.cleanups {
+			cleanup()
+		}
+	}
+}
+
+// WatchFiles makes Changes tell of the state files too.
+func (s *Sources) WatchFiles() {
+	if !s.config.Checkpoints {
+		return
+	}
+	var err error
+	if s.files, err = checkpoint.NewWatcher(s.config.KubeletRootDir, s.notify); err != nil {
+		s.config.Logger.Warn("Cannot watch the checkpoints, so only the timer notices their changes", "err", err,
+			"remedy", "raise fs.inotify.max_user_instances on the node")
+		return
+	}
+	s.cleanups = append(s.cleanups, s.files.Close)
+}
+
+func (s *Sources) notify() {
+	select {
+	case s.changes <- struct{}{}:
+	default:
+	}
+}
+
+// Changes receives once for any number of changes since the last Read began.
+func (s *Sources) Changes() <-chan struct{} { return s.changes }
+
+// Deadline returns when the sources must next be read even if nothing tells of a change, or zero.
+func (s *Sources) Deadline() time.Time { return s.deadline }
+
+// Read reads every source. The cgroups of the pods in watchClosely, by node-side UID, are read however quiet they are.
+func (s *Sources) Read(ctx context.Context, watchClosely map[string]bool) *stage.Inputs {
+	started, in := s.config.Clock.Now(), &stage.Inputs{}
+	if s.files != nil {
+		s.files.Rearm()
+	}
+	select {
+	case <-s.changes:
+	default:
+	}
+	// The kubelet writes a checkpoint before the status that goes with it. In this order, no checkpoint is the older.
+	if s.pods != nil {
+		in.PodUpdates = s.pods.take(started)
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.config.Timeout)
+	defer cancel()
+	for _, source := range s.polled {
+		source.begin(ctx, request{pods: s.readings.Pods.Value, watchClosely: watchClosely})
+	}
+	for _, source := range s.polled {
+		source.finish(ctx)
+	}
+
+	in.Now = s.config.Clock.Now()
+	s.contents.store(in.Now, s.readings.Files.IfFresh())
+	s.deadline = time.Time{}
+	for _, cache := range s.caches {
+		s.deadline = stage.Earliest(s.deadline, cache.expire(in.Now, s.config.MaxAge))
+	}
+	in.Readings = s.readings
+	in.Health, in.HealthChange = reportHealth(s.health, started, in.Now)
+	for _, source := range in.Health {
+		if source.Name == snapshot.SourcePodResources && isGone(source.Failure) {
+			s.deadline = stage.Earliest(s.deadline, started.Add(redialGap))
+		}
+	}
+	return in
+}
+
+func isGone(failure *snapshot.Failure) bool {
+	return failure != nil && (failure.Reason == snapshot.ReasonAbsent || failure.Reason == snapshot.ReasonUnavailable)
+}

@@ -1,0 +1,73 @@
+// Package stage holds the values that one stage of a poll hands to the next, so that no stage imports another.
+package stage
+
+import (
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// RestartGrace is how long a restarting kubelet may leave out a pod, a device or a resize state.
+const RestartGrace = time.Minute
+
+// Reading is a source's data: fresh, stale or, with a nil Value, absent.
+//
+// Stale data may be shown. It never filters fresh data, and never opens, closes or confirms anything.
+type Reading[T any] struct {
+	// Value is never changed, and is the same pointer for as long as the data is the same.
+	Value *T
+	Fresh bool
+}
+
+// IfFresh returns the value, or nil unless it is fresh.
+func (r Reading[T]) IfFresh() *T {
+	if !r.Fresh {
+		return nil
+	}
+	return r.Value
+}
+
+// IsStale reports whether the value is the last good one of a failing source.
+func (r Reading[T]) IsStale() bool { return r.Value != nil && !r.Fresh }
+
+// Readings is every source's data. Two of them are == if nothing changed between them.
+type Readings struct {
+	Listing     Reading[Listing]
+	Allocatable Reading[snapshot.Holding]
+	Pods        Reading[Pods]
+	Topology    Reading[Topology]
+	Cgroups     Reading[Cgroups]
+	// Files has the condition of each state file, and Contents its data, which ages apart from the others'.
+	Files    Reading[Files]
+	Contents [Roles]Reading[snapshot.CheckpointContents]
+}
+
+// HasStatus reports whether there is pod status to show, fresh or stale.
+func (r *Readings) HasStatus() bool { return r.Pods.Value != nil && r.Pods.Value.HasStatus }
+
+// HasFreshStatus reports whether there is pod status that is known to be current.
+func (r *Readings) HasFreshStatus() bool { return r.Pods.Fresh && r.Pods.Value.HasStatus }
+
+// Inputs is what the sources give to one poll.
+type Inputs struct {
+	Readings
+	Now time.Time
+	// PodUpdates are the steps from the last poll's pods to these. All came before the state files were read.
+	PodUpdates []PodUpdate
+	Health     []snapshot.Source
+	// HealthChange is nil unless a source went down, came up or failed for a new reason.
+	HealthChange *snapshot.HealthChanged
+}
+
+// Listing is the pods that the kubelet lists, by namespace and name. They have names and holdings only, and
+// CPUs and Memory only for a pod-level assignment.
+type Listing struct{ Pods []snapshot.Pod }
+
+// Topology is the online CPUs, by ID.
+type Topology struct {
+	Online snapshot.IDSet
+	CPUs   []snapshot.CPU
+}
+
+// Cgroups has the cgroups that were found, by node-side pod UID or by container ID.
+type Cgroups struct{ ByID map[string]*snapshot.Cgroup }

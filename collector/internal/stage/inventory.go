@@ -1,0 +1,76 @@
+package stage
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Inventory says which pods and devices exist, and who holds what.
+type Inventory struct {
+	// Pods are the unfinished pods, by namespace and name.
+	Pods []LivePod
+	// KnowsEveryUID means that a UID which none of those has is a dead pod's. Otherwise nothing is known of it.
+	KnowsEveryUID bool
+	// ListIsWhole is false while the kubelet's list is absent or may lack pods, as after a restart.
+	ListIsWhole bool
+	// Withdrawn has the held device resources of which the kubelet has offered nothing for RestartGrace.
+	Withdrawn map[string]bool
+}
+
+// LivePod is a pod as its source gives it, with what it holds.
+type LivePod struct {
+	*snapshot.Pod
+	// Holders are the containers that the kubelet lists, after the pod itself, which has no name.
+	Holders []Holder
+}
+
+// Holder is a container, or a pod as a whole.
+type Holder struct {
+	Name    string
+	Holding snapshot.Holding
+}
+
+// Joined is the node as one poll's inputs show it. The later stages add resizes and findings to its State.
+type Joined struct {
+	State *snapshot.State
+	// FreshPods are State.Pods without the sizes from any stale checkpoint.
+	FreshPods []snapshot.Pod
+	// PodUpdates are those of the inputs, with the sizes from the checkpoints.
+	PodUpdates []PodUpdate
+	// Devices are the held devices of each resource by ID, once for each container that holds them.
+	Devices map[string]HeldDevices
+}
+
+// HeldDevice is a device with a pod that holds it.
+type HeldDevice struct {
+	*snapshot.Device
+	Pod *snapshot.Pod
+}
+
+// HeldDevices is sorted by ID.
+type HeldDevices []HeldDevice
+
+// Has reports whether the device is held.
+func (h HeldDevices) Has(id string) bool {
+	_, found := slices.BinarySearchFunc(h, id, func(held HeldDevice, id string) int { return cmp.Compare(held.ID, id) })
+	return found
+}
+
+// ByDevice yields the holders of one device after another.
+func (h HeldDevices) ByDevice() iter.Seq[HeldDevices] {
+	return func(yield func(HeldDevices) bool) {
+		for rest := h; len(rest) > 0; {
+			end := 1
+			for end < len(rest) && rest[end].ID == rest[0].ID {
+				end++
+			}
+			if !yield(rest[:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package collector
+
+import (
+	"context"
+	"crypto/rand"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/internal/findings"
+	"github.com/podresources/podresources-exporter/collector/internal/inventory"
+	"github.com/podresources/podresources-exporter/collector/internal/join"
+	"github.com/podresources/podresources-exporter/collector/internal/resize"
+	"github.com/podresources/podresources-exporter/collector/internal/source"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// pipeline is the stages of a poll, with what the last one left.
+type pipeline struct {
+	sources   *source.Sources
+	inventory *inventory.Keeper
+	resizes   *resize.Tracker
+	findings  findings.Finder
+
+	// inputs are those from which state was made, and nil before the first poll.
+	inputs *stage.Inputs
+	state  *snapshot.State
+	events []snapshot.Event
+}
+
+func newPipeline(sources *source.Sources, now time.Time, stuckAfter time.Duration) *pipeline {
+	var seed [32]byte
+	_, _ = rand.Read(seed[:])
+	p, ids := &pipeline{sources: sources, state: &snapshot.State{}}, stage.NewIDs(seed)
+	emit := func(event snapshot.Event) { p.events = append(p.events, event) }
+	p.inventory, p.resizes = inventory.NewKeeper(now, ids, emit), resize.NewTracker(stuckAfter, ids, emit)
+	return p
+}
+
+// poll reads the node. It returns no snapshot if ctx ends first.
+func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Event) {
+	in := p.sources.Read(ctx, podsInDoubt(p.state))
+	if ctx.Err() != nil {
+		return nil, nil
+	}
+	if p.isNews(in) {
+		inventory := p.inventory.Update(in, p.state.Pods)
+		joined := join.Join(in, inventory)
+		p.resizes.Update(in, joined)
+		p.findings.Update(in, inventory, joined)
+		if p.inputs = in; !reflect.DeepEqual(joined.State, p.state) {
+			p.state = joined.State
+		}
+	}
+	events := p.events
+	if p.events = nil; in.HealthChange != nil {
+		events = append(events, *in.HealthChange)
+	}
+	return &snapshot.Snapshot{TakenAt: in.Now, Sources: in.Health, Outcomes: p.resizes.Outcomes(), State: p.state}, events
+}
+
+// isNews reports whether the stages could make another state of these inputs than of the last.
+func (p *pipeline) isNews(in *stage.Inputs) bool {
+	deadline := p.stateDeadline()
+	return p.inputs == nil || in.Readings != p.inputs.Readings || len(in.PodUpdates) > 0 || (!deadline.IsZero() && !in.Now.Before(deadline)) ||
+		!slices.EqualFunc(in.Health, p.inputs.Health, func(a, b snapshot.Source) bool { return reflect.DeepEqual(a.Failure, b.Failure) })
+}
+
+// stateDeadline returns when time alone next changes the state, or zero.
+func (p *pipeline) stateDeadline() time.Time {
+	return stage.Earliest(p.inventory.Deadline(), p.resizes.Deadline(), p.findings.Deadline())
+}
+
+// podsInDoubt returns the pods whose cgroups must be read on every poll, so that no drift rests on an old reading.
+func podsInDoubt(state *snapshot.State) map[string]bool {
+	inDoubt := map[string]bool{}
+	for i := range state.Pods {
+		pod := &state.Pods[i]
+		if pod.Resize != nil || pod.Drift != nil || slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return c.Drift != nil }) {
+			inDoubt[pod.NodeUID] = true
+		}
+	}
+	return inDoubt
+}

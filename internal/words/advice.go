@@ -1,0 +1,152 @@
+package words
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Advise returns an explanation with no message of the kubelet's.
+func Advise(summary, nextStep string) snapshot.Explanation {
+	return snapshot.Explanation{Summary: summary, NextStep: nextStep}
+}
+
+const recreateAtNewSize = "Set the size back, and recreate the pod at the new size."
+
+// ExplainState explains one state of a resize.
+func ExplainState(state snapshot.ResizeState, stuck bool) snapshot.Explanation {
+	var e snapshot.Explanation
+	switch state.Name {
+	case snapshot.Proposed:
+		e = Advise("The kubelet has not yet answered this size.", "Wait: it usually answers within seconds.")
+		if stuck {
+			e.NextStep = "Check that the kubelet is running and can reach the API server."
+		}
+	case snapshot.InProgress:
+		e = Advise("The kubelet has accepted the size, and has not finished applying it.", "Wait: it usually takes seconds.")
+		if stuck {
+			e.NextStep = "Look for this pod in the kubelet's and the container runtime's logs. Recreating the pod also applies the size."
+		}
+	case snapshot.Deferred:
+		e = explainDeferred(state)
+	case snapshot.Infeasible:
+		e = explainInfeasible(state.Cause)
+	case snapshot.Error:
+		e = Advise("The kubelet accepted the size, but applying it failed. It keeps trying.",
+			"Look for this pod in the kubelet's and the container runtime's logs, or set the size back.")
+		if state.Cause == snapshot.CauseMemoryInUse {
+			e = Advise("The new memory limit is below what is in use, so the kubelet holds it back and keeps trying.",
+				"Make the workload release memory, or raise the limit above its use.")
+		}
+	}
+	e.Message = Clip(state.Message, MaxMessageRunes)
+	return e
+}
+
+func explainDeferred(state snapshot.ResizeState) snapshot.Explanation {
+	const retries = " The kubelet retries by itself."
+	switch state.Cause {
+	case snapshot.CauseCPU, snapshot.CauseMemory:
+		what := strings.Replace(string(state.Cause), "cpu", "CPU", 1)
+		summary := fmt.Sprintf("Other pods' requests leave too little %s on the node", what)
+		if state.Shortfall.Amount > 0 {
+			summary += ": it is short by " + Quantity(state.Shortfall)
+		}
+		return Advise(summary+".", fmt.Sprintf("Move or shrink other pods to free %s requests, or ask for less.", what)+retries)
+	case snapshot.CauseUnknown:
+		return Advise("The node has no room for the new size now. This kubelet does not say what it lacks.",
+			"Compare requests with allocatable in `kubectl describe node`, then free some or ask for less."+retries)
+	default:
+		return Advise("The kubelet cannot admit the new size now.", "Clear what its message names, or set the size back."+retries)
+	}
+}
+
+func explainInfeasible(cause snapshot.Cause) snapshot.Explanation {
+	const final = " The kubelet will not retry."
+	switch cause {
+	case snapshot.CauseNodeCapacity:
+		return Advise("The pod asks for more than this node has, even when empty."+final,
+			"Ask for less, or recreate the pod on a larger node.")
+	case snapshot.CauseStaticCPUPolicy:
+		return Advise("The static CPU manager policy rules out this resize of a Guaranteed pod."+final, recreateAtNewSize)
+	case snapshot.CauseStaticMemoryPolicy:
+		return Advise("The static memory manager policy rules out this resize of a Guaranteed pod."+final, recreateAtNewSize)
+	case snapshot.CauseSwap:
+		return Advise("The memory of a container that can swap is not resized in place."+final,
+			"Recreate the pod at the new size. With a memory resizePolicy of RestartContainer, later resizes work.")
+	case snapshot.CauseUnsupported:
+		return Advise("This node does not support this kind of resize, or has its feature gate off."+final, recreateAtNewSize)
+	case snapshot.CauseUnknown:
+		return Advise("The resize was refused, and this kubelet does not say why."+final,
+			"Ask for less if the size is beyond the node's allocatable. Otherwise recreate the pod at the new size.")
+	default:
+		return Advise("The resize was refused."+final, recreateAtNewSize)
+	}
+}
+
+// ExplainResize gives one explanation for each state, or one for a resize that is between states.
+func ExplainResize(resize *snapshot.Resize) []snapshot.Explanation {
+	if len(resize.States) == 0 {
+		return []snapshot.Explanation{Advise("The kubelet reports nothing pending. The resize closes once its sizes have agreed for a few seconds.",
+			"Look again in a moment. If it stays open, see which stage differs in `inspect NAMESPACE/POD`.")}
+	}
+	var explanations []snapshot.Explanation
+	for _, state := range resize.States {
+		explanations = append(explanations, ExplainState(state, resize.Stuck))
+	}
+	return explanations
+}
+
+// ExplainRejection explains the kubelet's reason for refusing a pod.
+func ExplainRejection(rejection snapshot.Rejection) snapshot.Explanation {
+	const recreate = " A rejected pod is never retried, so delete it and create it again."
+	var e snapshot.Explanation
+	switch lacking, isOutOf := strings.CutPrefix(rejection.Reason, "OutOf"); {
+	case isOutOf:
+		e = Advise(fmt.Sprintf("The node had too little left of %q.", Clip(lacking, MaxNameRunes)),
+			"Free some, ask for less, or let the scheduler choose another node."+recreate)
+	case rejection.Reason == "TopologyAffinityError":
+		e = Advise("What the pod asks for could not be aligned on NUMA nodes as the topology manager's policy demands. "+
+			"The scheduler sees only the node's totals.",
+			"Free enough on one NUMA node, ask for less, or use another node."+recreate)
+	case rejection.Reason == "SMTAlignmentError":
+		e = Advise("The CPU manager hands out whole physical cores only. The request is not a whole number of them, or too few were free.",
+			"Ask for a multiple of the threads in a core, or free whole cores."+recreate)
+	case rejection.Reason == "UnexpectedAdmissionError":
+		e = Advise("The CPU, memory or device manager could not allocate what the pod asks for.",
+			"If the message names a device, check that its plugin is running and the device is healthy."+recreate)
+	case rejection.Reason == "EmptyPodSharedPoolError":
+		e = Advise("The containers with exclusive resources take the pod's whole assignment, and leave nothing for the others.",
+			"Raise the pod-level request, or lower those containers'."+recreate)
+	default:
+		e = Advise("The kubelet refused to admit the pod.", "Clear what its message names."+recreate)
+	}
+	e.Message = Clip(rejection.Message, MaxMessageRunes)
+	return e
+}
+
+// ExplainCheckpoint says nothing of a file that is ok.
+func ExplainCheckpoint(checkpoint snapshot.Checkpoint) snapshot.Explanation {
+	because := "."
+	if checkpoint.Problem != "" {
+		because = ": " + checkpoint.Problem + "."
+	}
+	switch checkpoint.State {
+	case snapshot.CheckpointCorrupt:
+		return Advise("The file is damaged"+because+" A kubelet does not start on a damaged state file that it uses.",
+			"Drain the node, stop the kubelet, move the file aside and start the kubelet, which writes a new one.")
+	case snapshot.CheckpointUnsupported:
+		return Advise("This version of the exporter cannot read the file"+because,
+			"Upgrade the exporter. If the kubelet was downgraded and does not start, drain the node and move the file aside.")
+	case snapshot.CheckpointUnverified:
+		return Advise("The checksum could not be verified. In this layout an intact file can fail it, so that is no sign of damage.",
+			"Nothing, if the kubelet starts. If it stops on this file, drain the node and move the file aside.")
+	case snapshot.CheckpointDenied:
+		return Advise("The file may not be read"+because, "Run as root: the kubelet's files are for root alone.")
+	case snapshot.CheckpointAbsent:
+		return Advise("There is no such file, which is normal until the kubelet has something to keep in it.", "")
+	default:
+		return snapshot.Explanation{}
+	}
+}
