@@ -130,7 +130,7 @@ func (c Config) firstConfiguredPodsSource() PodsSource {
 }
 
 // sources wires what the configuration says to read.
-func (c Config) sources() (_ *source.Sources, err error) {
+func (c Config) sources() (*source.Sources, error) {
 	config := source.Config{
 		KubeletRootDir: c.KubeletRootDir, SysfsDir: c.SysfsDir, CgroupfsDir: c.CgroupfsDir,
 		Checkpoints: !c.DisableCheckpoints, Cgroups: !c.DisableCgroups,
@@ -138,11 +138,15 @@ func (c Config) sources() (_ *source.Sources, err error) {
 	}
 	switch c.PodsSource {
 	case PodsAPIServer:
-		if config.PodWatch, err = pods.WatchAPIServer(c.Kubeconfig, c.NodeName, c.PollTimeout); err != nil {
+		server, err := input.NewAPIServer(c.Kubeconfig)
+		if err != nil {
+			return nil, err
+		}
+		if config.PodWatch, err = pods.WatchAPIServer(server, c.NodeName, c.PollTimeout, clock.RealClock{}); err != nil {
 			return nil, err
 		}
 	case PodsKubelet:
-		config.PodWatch = pods.WatchKubelet(input.Socket{Path: pods.SocketPath(c.KubeletRootDir), MaxReplySize: c.MaxReplySize}, c.PollTimeout)
+		config.PodWatch = pods.WatchKubelet(input.Socket{Path: pods.SocketPath(c.KubeletRootDir), MaxReplySize: c.MaxReplySize}, c.PollTimeout, clock.RealClock{})
 	case PodsLogs:
 		config.PodLogsDir = c.PodLogsDir
 	case PodsAuto, PodsNone:

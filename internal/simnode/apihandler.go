@@ -25,7 +25,7 @@ func (a *apiServer) servePods(w http.ResponseWriter, r *http.Request) {
 		a.lists.Add(1)
 	}
 	a.mu.Lock()
-	refusal, interrupted := a.refusal, a.interrupted
+	refusal, breakage, interrupted := a.refusal, a.breakage, a.interrupted
 	a.mu.Unlock()
 
 	selector, err := fields.ParseSelector(query.Get("fieldSelector"))
@@ -34,8 +34,10 @@ func (a *apiServer) servePods(w http.ResponseWriter, r *http.Request) {
 		_ = out.object(refusal, failure(refusal, "pods: "+http.StatusText(refusal)))
 	case err != nil:
 		_ = out.object(http.StatusBadRequest, failure(http.StatusBadRequest, err.Error()))
-	case query.Has("sendInitialEvents") && a.noStreamingLists.Load():
-		_ = out.object(http.StatusUnprocessableEntity, failure(http.StatusUnprocessableEntity, "sendInitialEvents is forbidden for watch"))
+	case isWatch && breakage != 0:
+		if out.startStream() == nil && breakage != http.StatusOK {
+			_ = out.event(watch.Error, failure(breakage, http.StatusText(breakage)))
+		}
 	case isWatch:
 		ctx, cancel := watchContext(r.Context(), query, interrupted)
 		defer cancel()
@@ -83,19 +85,19 @@ func (a *apiServer) list(selector fields.Selector) *corev1.PodList {
 }
 
 func (a *apiServer) watch(ctx context.Context, out apiResponse, query url.Values, selector fields.Selector) error {
+	silences := a.silences.Load()
 	if err := out.startStream(); err != nil {
 		return err
 	}
 	send := func(event podEvent) error {
-		if !selects(selector, event.pod) {
+		if !selects(selector, event.pod) || silences != a.silences.Load() {
 			return nil
 		}
 		return out.event(event.kind, event.pod)
 	}
 	// No version, like version 0, asks for the present state first.
 	version, _ := strconv.Atoi(query.Get("resourceVersion"))
-	isStreamingList := query.Get("sendInitialEvents") == "true"
-	if version == 0 || isStreamingList {
+	if version == 0 {
 		var pods []*corev1.Pod
 		pods, version = a.pods.list()
 		for _, pod := range pods {
@@ -104,32 +106,16 @@ func (a *apiServer) watch(ctx context.Context, out apiResponse, query url.Values
 			}
 		}
 	}
-	if isStreamingList {
-		if err := out.event(watch.Bookmark, endOfInitialEvents(version)); err != nil {
-			return err
-		}
-	}
 	return a.pods.follow(ctx, version, send)
-}
-
-func endOfInitialEvents(version int) *corev1.Pod {
-	return &corev1.Pod{
-		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
-		ObjectMeta: metav1.ObjectMeta{
-			ResourceVersion: strconv.Itoa(version),
-			Annotations:     map[string]string{metav1.InitialEventsAnnotationKey: "true"},
-		},
-	}
 }
 
 func failure(code int, message string) *metav1.Status {
 	reasons := map[int]metav1.StatusReason{
-		http.StatusBadRequest:          metav1.StatusReasonBadRequest,
-		http.StatusUnauthorized:        metav1.StatusReasonUnauthorized,
-		http.StatusForbidden:           metav1.StatusReasonForbidden,
-		http.StatusGone:                metav1.StatusReasonExpired,
-		http.StatusUnprocessableEntity: metav1.StatusReasonInvalid,
-		http.StatusTooManyRequests:     metav1.StatusReasonTooManyRequests,
+		http.StatusBadRequest:      metav1.StatusReasonBadRequest,
+		http.StatusUnauthorized:    metav1.StatusReasonUnauthorized,
+		http.StatusForbidden:       metav1.StatusReasonForbidden,
+		http.StatusGone:            metav1.StatusReasonExpired,
+		http.StatusTooManyRequests: metav1.StatusReasonTooManyRequests,
 	}
 	return &metav1.Status{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},

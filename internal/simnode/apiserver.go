@@ -13,13 +13,14 @@ import (
 type apiServer struct {
 	pods                  *podStore
 	lists, watches, bytes atomic.Int64
-	noStreamingLists      atomic.Bool
+	// silences counts the calls of SilenceWatches. A watch that has seen it change sends nothing more.
+	silences atomic.Int64
 
-	mu      sync.Mutex
-	address string
-	server  *http.Server
-	done    chan struct{}
-	refusal int
+	mu                sync.Mutex
+	address           string
+	server            *http.Server
+	done              chan struct{}
+	refusal, breakage int
 	// interrupted is closed to end the watches that are open.
 	interrupted chan struct{}
 }
@@ -74,17 +75,22 @@ func (n *Node) APIServerURL() string {
 }
 
 // RefuseAPIRequests ends the open watches, and answers every request with an HTTP status such as 403. Zero stops that.
-func (n *Node) RefuseAPIRequests(code int) {
-	a := n.api
+func (n *Node) RefuseAPIRequests(code int) { n.api.interrupt(func() { n.api.refusal = code }) }
+
+// BreakWatches ends the open watches, and ends each new one with an error inside its stream, such as 504. With 200 they
+// end with no error, and zero stops that. Lists still work.
+func (n *Node) BreakWatches(code int) { n.api.interrupt(func() { n.api.breakage = code }) }
+
+// SilenceWatches leaves the open watches open, and sends nothing more on them.
+func (n *Node) SilenceWatches() { n.api.silences.Add(1) }
+
+func (a *apiServer) interrupt(change func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.refusal = code
+	change()
 	close(a.interrupted)
 	a.interrupted = make(chan struct{})
 }
-
-// DisableStreamingLists makes the API server refuse a watch that asks for initial events, as older ones do.
-func (n *Node) DisableStreamingLists() { n.api.noStreamingLists.Store(true) }
 
 func kubeconfigFor(url string) []byte {
 	return fmt.Appendf(nil, `apiVersion: v1

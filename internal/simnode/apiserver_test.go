@@ -58,14 +58,6 @@ func TestClientGoListsAndWatches(t *testing.T) {
 			nextEvent(t, events, watch.Deleted)
 			nextEvent(t, events, watch.Added)
 
-			streamed, err := podsRequest(t, node, contentType).Param("watch", "true").Param("sendInitialEvents", "true").Watch(t.Context())
-			must(t, err)
-			defer streamed.Stop()
-			nextEvent(t, streamed, watch.Added)
-			if end, _ := nextEvent(t, streamed, watch.Bookmark).(*corev1.Pod); end.Annotations[metav1.InitialEventsAnnotationKey] != "true" {
-				t.Errorf("the bookmark %v does not end the initial events", end)
-			}
-
 			node.ExpireWatches()
 			if err := apierrors.FromObject(nextEvent(t, events, watch.Error)); !apierrors.IsResourceExpired(err) {
 				t.Errorf("got %v, want an expired watch", err)

@@ -206,3 +206,21 @@ func TestTheWallClockStepsBack(t *testing.T) {
 		t.Error("the loop is taken for dead")
 	}
 }
+
+func TestEventsThatComeInOneBatchInventNoOutcome(t *testing.T) {
+	s := simulate(t, collector.PodsAPIServer)
+	harness.Must(t, s.node.Resize("shop/cart", "api", cartSize(500)))
+	harness.Must(t, s.node.Resize("shop/cart", "api", cartSize(250)))
+	var outcomes []snapshot.Outcome
+	s.pollUntil(t, func(*snapshot.Snapshot) error {
+		for _, event := range s.TakeEvents() {
+			if closed, isClosed := event.(snapshot.ResizeClosed); isClosed {
+				outcomes = append(outcomes, closed.Outcome)
+			}
+		}
+		if !slices.Equal(outcomes, []snapshot.Outcome{snapshot.Completed, snapshot.Completed}) {
+			return fmt.Errorf("the outcomes are %v", outcomes)
+		}
+		return nil
+	})
+}

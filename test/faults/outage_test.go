@@ -34,6 +34,13 @@ func refusingWith(code int) func(*simnode.Node) error {
 	}
 }
 
+func breakingWatchesWith(code int) func(*simnode.Node) error {
+	return func(node *simnode.Node) error {
+		node.BreakWatches(code)
+		return nil
+	}
+}
+
 func outages() []outage {
 	both := []simnode.Method{simnode.List, simnode.GetAllocatableResources}
 	socket := []string{"podresources", "allocatable"}
@@ -46,6 +53,7 @@ func outages() []outage {
 		{name: "throttling kubelet", begin: withFault(simnode.Throttle, both...), end: withFault(nil, both...), sources: socket, reason: "throttled"},
 		{name: "disabled call", begin: withFault(disabled, both[1]), end: withFault(nil, both[1]), sources: socket[1:], reason: "absent"},
 		{name: "no API server", begin: (*simnode.Node).StopAPIServer, end: (*simnode.Node).StartAPIServer, sources: []string{"pods"}, reason: "unavailable", viaAPIServer: true},
+		{name: "504 in the watch", begin: breakingWatchesWith(http.StatusGatewayTimeout), end: breakingWatchesWith(0), sources: []string{"pods"}, reason: "unavailable", viaAPIServer: true},
 		{name: "403", begin: refusingWith(http.StatusForbidden), end: refusingWith(0), sources: []string{"pods"}, reason: "denied", viaAPIServer: true},
 	}
 }
@@ -96,7 +104,7 @@ func TestStartingDuringAnOutage(t *testing.T) {
 			o := observe(t, node, u.flags...)
 			u.expectOthersUp(t, o.healthy)
 			for _, source := range u.sources {
-				harness.Must(t, o.healthy.Expect(0, sourceUp, "source="+source))
+				o.WaitFor(t, 0, sourceUp, "source="+source)
 			}
 			// Nothing but the exporter's own counters may read 0 for want of data.
 			harness.Must(t, o.healthy.ExpectNone("podresources_container_devices", "pod=web"))
@@ -132,26 +140,17 @@ func TestAReplacedSocketIsFollowed(t *testing.T) {
 
 func TestAnExpiredWatchIsListedAgain(t *testing.T) {
 	t.Parallel()
-	for name, streams := range map[string]bool{"streaming lists": true, "plain lists": false} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			node := startScene(t)
-			if !streams {
-				node.DisableStreamingLists()
-			}
-			o := observe(t, node)
-			for range 2 {
-				watches := node.Calls().APIWatches
-				harness.Eventually(t, func() error {
-					node.ExpireWatches() // each time, since a watch is counted before it has a version to expire
-					harness.Must(t, o.expectAsBefore(o.Scrape(t)))
-					if node.Calls().APIWatches == watches {
-						return errors.New("no new watch")
-					}
-					return nil
-				})
-			}
-			o.expectRecovery(t)
-		})
+	o := observeScene(t)
+	lists := o.node.Calls().APILists
+	o.node.ExpireWatches()
+	harness.Eventually(t, func() error {
+		if o.node.Calls().APILists == lists {
+			return errors.New("no new list")
+		}
+		return nil
+	})
+	if errors := o.awaitPolls(t, 1).Select(sourceErrors, "source=pods"); errors.Sum() != 0 {
+		t.Errorf("it counts as an outage:\n%s", errors)
 	}
+	o.expectRecovery(t)
 }

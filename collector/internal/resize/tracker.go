@@ -131,7 +131,7 @@ func (t *Tracker) open(start time.Time, tracked *trackedPod, baseline shape) {
 
 // askedAt returns when the API server says that the present resize was asked for, or zero.
 func (p *trackedPod) askedAt() time.Time {
-	if p.seen.status == nil || !p.seen.status.ResizeAskedAt.After(p.lastResizeRequest) {
+	if p.seen.status == nil || p.seen.status.ResizeAskedAt.Unix() <= p.lastResizeRequest.Unix() {
 		return time.Time{}
 	}
 	return p.seen.status.ResizeAskedAt

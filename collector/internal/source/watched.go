@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
+
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
@@ -29,7 +31,8 @@ type watchedPods struct {
 // nothing that is kept of a pod, which most do not.
 func (w *watchedPods) follow(ctx context.Context, notify func()) {
 	queued := map[string]*snapshot.Pod{}
-	w.watch.Run(ctx, func(update stage.PodUpdate) {
+	w.watch.Run(ctx, func(step watch.Update[snapshot.Pod]) {
+		update := stage.PodUpdate{Kind: step.Kind, Pods: step.Items, Failure: step.Failure}
 		if update.Kind == stage.Changed && reflect.DeepEqual(queued[update.Pods[0].NodeUID], update.Pods[0]) {
 			return
 		}

@@ -7,6 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/utils/clock"
+
+	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
+
 	corev1 "k8s.io/api/core/v1"
 	api "k8s.io/kubelet/pkg/apis/pods/v1alpha1"
 
@@ -31,12 +35,14 @@ func SocketPath(kubeletRoot string) string {
 //
 // That API's events can carry the allocated spec in place of the desired one, and call a finished pod deleted. So
 // they only say when to list.
-func WatchKubelet(socket input.Socket, timeout time.Duration) *Watch {
+func WatchKubelet(socket input.Socket, timeout time.Duration, clock clock.WithDelayedExecution) *Watch {
 	return &Watch{
-		Target: socket.Path, timeout: timeout, maxRetry: 2 * time.Second,
-		follow: func(attempt *attempt) *snapshot.Failure { return followKubelet(attempt, &socket) },
+		Target: socket.Path, Timeout: timeout, FirstRetry: minListGap, MaxRetry: 2 * time.Second, Clock: clock,
+		Follow: func(attempt *attempt) *snapshot.Failure { return followKubelet(attempt, &socket) },
 	}
 }
+
+type attempt = watch.Attempt[snapshot.Pod]
 
 func followKubelet(attempt *attempt, socket *input.Socket) *snapshot.Failure {
 	var receiving sync.WaitGroup
@@ -56,18 +62,23 @@ func followKubelet(attempt *attempt, socket *input.Socket) *snapshot.Failure {
 	}
 	changes, ended := make(chan struct{}, 1), make(chan error, 1)
 	receiving.Go(func() { ended <- signalChanges(stream, changes) })
+	silence := attempt.Clock.NewTimer(stage.MaxSilence)
+	defer silence.Stop()
 	for {
 		select {
 		case err := <-ended:
 			return socket.Fail("WatchPods", err)
+		case <-silence.C():
+			return nil // this API has no bookmarks, so only a new watch shows that it works
 		case <-changes:
-		case <-time.After(maxListGap):
+			silence.Reset(stage.MaxSilence)
+		case <-attempt.Clock.After(maxListGap):
 		}
 		if failure := lister.list(); failure != nil {
 			return failure
 		}
 		select {
-		case <-time.After(minListGap):
+		case <-attempt.Clock.After(minListGap):
 		case <-attempt.Done():
 		}
 	}
@@ -101,7 +112,7 @@ type kubeletLister struct {
 }
 
 func (l *kubeletLister) list() *snapshot.Failure {
-	ctx, cancel := context.WithTimeout(l.attempt, l.attempt.timeout)
+	ctx, cancel := context.WithTimeout(l.attempt, l.attempt.Timeout)
 	defer cancel()
 	reply, err := l.client.ListPods(ctx, &api.ListPodsRequest{})
 	if err != nil {
@@ -124,16 +135,16 @@ func (l *kubeletLister) list() *snapshot.Failure {
 		l.known[hash], present[pod.NodeUID] = pod, true
 	}
 	if before == nil {
-		l.attempt.synced(changed)
+		l.attempt.Synced(changed)
 		return nil
 	}
 	for _, pod := range before {
 		if !present[pod.NodeUID] {
-			l.attempt.send(stage.PodUpdate{Kind: stage.Deleted, Pods: []*snapshot.Pod{pod}})
+			l.attempt.Send(stage.Deleted, pod)
 		}
 	}
 	for _, pod := range changed {
-		l.attempt.send(stage.PodUpdate{Kind: stage.Changed, Pods: []*snapshot.Pod{pod}})
+		l.attempt.Send(stage.Changed, pod)
 	}
 	return nil
 }

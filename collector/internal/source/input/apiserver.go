@@ -1,0 +1,112 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path/filepath"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// APIServer is a connection to the API server that all of its clients share.
+type APIServer struct {
+	// Address has no password in it.
+	Address string
+	config  *rest.Config
+	http    *http.Client
+}
+
+// NewAPIServer dials nothing yet. An empty kubeconfig means the credentials of the pod that this runs in.
+func NewAPIServer(kubeconfig string) (*APIServer, error) {
+	config, err := restConfig(kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	config.UserAgent, config.WarningHandler = "podresources-exporter", rest.NoWarnings{}
+	server := &APIServer{Address: config.Host, config: config}
+	if parsed, err := url.Parse(config.Host); err == nil {
+		server.Address = parsed.Redacted()
+	}
+	if server.http, err = rest.HTTPClientFor(config); err != nil {
+		return nil, fmt.Errorf("using the API server's credentials: %w", err)
+	}
+	return server, nil
+}
+
+func restConfig(kubeconfig string) (*rest.Config, error) {
+	if kubeconfig == "" {
+		config, err := rest.InClusterConfig()
+		if err != nil {
+			return nil, fmt.Errorf("no credentials for the API server: %w; pass --kubeconfig, or choose another --pods.source", err)
+		}
+		return config, nil
+	}
+	rules := &clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}
+	if paths := filepath.SplitList(kubeconfig); len(paths) > 1 {
+		rules = &clientcmd.ClientConfigLoadingRules{Precedence: paths}
+	}
+	loaded, err := rules.Load()
+	var config *rest.Config
+	if err == nil {
+		config, err = clientcmd.NewNonInteractiveClientConfig(*loaded, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading kubeconfig %s: %w; correct --kubeconfig or $KUBECONFIG", kubeconfig, err)
+	}
+	return config, nil
+}
+
+// Client returns a client that decodes one kind into objects like example. The full clientset would register every
+// API type in memory on every node.
+func (s *APIServer) Client(kind schema.GroupVersionKind, example runtime.Object) (*rest.RESTClient, error) {
+	scheme := runtime.NewScheme()
+	scheme.AddKnownTypeWithName(kind, example)
+	metav1.AddToGroupVersion(scheme, kind.GroupVersion())
+	config := *s.config
+	config.APIPath, config.GroupVersion = "/apis", new(kind.GroupVersion())
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	if kind.Group == "" {
+		config.APIPath, config.AcceptContentTypes = "/api", runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON
+	}
+	client, err := rest.RESTClientForConfigAndClient(&config, s.http)
+	if err != nil {
+		return nil, fmt.Errorf("using the API server's address: %w", err)
+	}
+	return client, nil
+}
+
+// Failure describes an error in asking for a resource, such as "pods". It uses its own words, because client-go's can quote the reply.
+func (s *APIServer) Failure(resource string, err error) *snapshot.Failure {
+	if failure, ok := errors.AsType[*snapshot.Failure](err); ok {
+		return failure
+	}
+	failure := &snapshot.Failure{
+		Reason:  snapshot.ReasonUnavailable,
+		Message: s.Address + ": the reply was cut short, or is not a list of " + resource,
+		Remedy:  "check that the API server is up and can be reached from this node",
+	}
+	if transport, ok := errors.AsType[*url.Error](err); ok {
+		failure.Message = s.Address + ": " + transport.Err.Error()
+	}
+	if refusal, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		code := int(refusal.ErrStatus.Code)
+		failure.Message = fmt.Sprintf("%s: asking for %s gave %d %s", s.Address, resource, code, http.StatusText(code))
+		switch code {
+		case http.StatusUnauthorized, http.StatusForbidden:
+			failure.Reason, failure.Remedy = snapshot.ReasonDenied, "check the credentials, and that RBAC lets them get, list and watch "+resource
+		case http.StatusTooManyRequests:
+			failure.Reason, failure.Remedy = snapshot.ReasonThrottled, "check the API server's load and its priority and fairness rules"
+		}
+	}
+	return failure
+}
