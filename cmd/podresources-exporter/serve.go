@@ -39,7 +39,7 @@ func serve(ctx context.Context, f *flags) error {
 	}
 	tracing, err := otel.New(ctx, otel.Config{Node: config.NodeName, Version: version.Version, Logger: logger, Console: os.Stdout})
 	if err != nil {
-		return err
+		logger.Warn("Tracing is off", "err", err)
 	}
 	if tracing != nil {
 		defer flush(ctx, tracing, logger)

@@ -19,8 +19,10 @@ type queue struct {
 	size     int64
 }
 
-func newQueue(d *delivery, size int) *queue {
-	return &queue{sdktrace.NewBatchSpanProcessor(d, sdktrace.WithMaxQueueSize(size)), d, int64(size)}
+func newQueue(d *delivery, env environment) *queue {
+	batcher := sdktrace.NewBatchSpanProcessor(d,
+		sdktrace.WithMaxQueueSize(env.queueSize), sdktrace.WithMaxExportBatchSize(min(env.batchSize, env.queueSize)), sdktrace.WithBatchTimeout(env.delay))
+	return &queue{batcher, d, int64(env.queueSize)}
 }
 
 // OnEnd runs in the poll loop, so it leaves even the logging to the sending goroutine.

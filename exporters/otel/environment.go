@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 )
@@ -17,45 +19,41 @@ const largestQueue = 1 << 16
 
 // environment is the part of the OTEL_* variables that the SDK leaves to us.
 type environment struct {
-	transport transport
-	sampler   sdktrace.Sampler
-	queueSize int
+	transport            transport
+	sampler              sdktrace.Sampler
+	queueSize, batchSize int
+	delay                time.Duration
 }
 
-// readEnvironment also checks the variables that the SDK reads, since it would carry on with a default instead.
-func readEnvironment() (environment, error) {
-	via, err := readTransport()
-	if err != nil || via == transportNone {
-		return environment{transport: transportNone}, err
+// readEnvironment returns a warning for each value that it ignores, as the specification asks.
+func readEnvironment() (env environment, warnings []error) {
+	via, transportErr := readTransport()
+	if via == transportNone {
+		return environment{transport: via}, []error{transportErr}
 	}
 	sampler, samplerErr := readSampler()
 	queueSize, queueErr := variable("OTEL_BSP_MAX_QUEUE_SIZE").number(1, largestQueue)
-	problems := []error{samplerErr, queueErr, checkSDKVariables()}
-	if via != transportConsole {
-		problems = append(problems, checkOTLPVariables(via))
-	}
-	return environment{via, sampler, cmp.Or(queueSize, sdktrace.DefaultMaxQueueSize)}, errors.Join(problems...)
+	// The SDK takes these two as they come: a negative size panics, and no delay spins.
+	batchSize, batchErr := variable("OTEL_BSP_MAX_EXPORT_BATCH_SIZE").number(1, largestQueue)
+	delay, delayErr := variable("OTEL_BSP_SCHEDULE_DELAY").number(1, math.MaxInt32)
+	return environment{
+		transport: via, sampler: sampler, queueSize: cmp.Or(queueSize, sdktrace.DefaultMaxQueueSize),
+		batchSize: cmp.Or(batchSize, sdktrace.DefaultMaxExportBatchSize), delay: time.Duration(cmp.Or(delay, sdktrace.DefaultScheduleDelay)) * time.Millisecond,
+	}, []error{transportErr, samplerErr, queueErr, batchErr, delayErr}
 }
 
 func readTransport() (transport, error) {
-	if disabled, err := variable("OTEL_SDK_DISABLED").oneOf("true", "false"); err != nil || disabled == "true" {
-		return transportNone, err
-	}
-	exporter, err := variable("OTEL_TRACES_EXPORTER").oneOf("otlp", "console", "none")
+	disabled, disabledErr := variable("OTEL_SDK_DISABLED").oneOf("true", "false")
+	exporter, exporterErr := variable("OTEL_TRACES_EXPORTER").oneOf("otlp", "console", "none")
+	protocol, protocolErr := otlpVariable("PROTOCOL").oneOf(string(transportGRPC), string(transportProtobuf), string(transportJSON))
+	err := errors.Join(disabledErr, exporterErr, protocolErr)
 	switch {
-	case err != nil, exporter == "none", exporter == "" && !otlpVariable("ENDPOINT").isSet():
+	case disabled == "true", exporter == "none", exporter == "" && !otlpVariable("ENDPOINT").isSet():
 		return transportNone, err
 	case exporter == "console":
-		return transportConsole, nil
-	}
-	protocol := otlpVariable("PROTOCOL")
-	switch via := transport(protocol.value()); via {
-	case "":
-		return transportProtobuf, nil
-	case transportGRPC, transportProtobuf, transportJSON:
-		return via, nil
+		return transportConsole, err
 	default:
-		return transportNone, protocol.unexpected("grpc, http/protobuf or http/json")
+		return cmp.Or(transport(protocol), transportProtobuf), err
 	}
 }
 
@@ -72,7 +70,7 @@ func readSampler() (sdktrace.Sampler, error) {
 		if ratio, err := strconv.ParseFloat(argument.value(), 64); err == nil && ratio >= 0 && ratio <= 1 {
 			return sdktrace.TraceIDRatioBased(ratio), nil
 		}
-		return nil, argument.unexpected("a number from 0 to 1")
+		return sdktrace.AlwaysSample(), argument.unexpected("a number from 0 to 1")
 	default:
 		return sdktrace.AlwaysSample(), err
 	}

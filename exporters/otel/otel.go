@@ -3,6 +3,7 @@ package otel
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -42,11 +43,20 @@ type Exporter struct {
 }
 
 // New reads the OTEL_* variables, and returns nil if they leave tracing off. Nothing dials until there is a span to send.
+//
+// A stray value is logged and ignored. An error means that tracing cannot be done as safely as was asked, and is off.
 func New(ctx context.Context, config Config) (*Exporter, error) {
-	env, err := readEnvironment()
-	if err != nil || env.transport == transportNone {
+	env, warnings := readEnvironment()
+	if err := errors.Join(warnings...); err != nil {
+		config.Logger.Warn(ignoredValue, "err", err)
+	}
+	if env.transport == transportNone {
+		return nil, nil
+	}
+	if err := checkConnection(); err != nil && env.transport != transportConsole {
 		return nil, err
 	}
+	logSDKErrors(config.Logger)
 	identity, err := resource.New(ctx,
 		resource.WithAttributes(
 			semconv.ServiceName(serviceName), semconv.ServiceVersion(config.Version), semconv.K8SNodeName(config.Node)),
@@ -54,7 +64,7 @@ func New(ctx context.Context, config Config) (*Exporter, error) {
 		resource.WithFromEnv(), // last, so that it wins
 	)
 	if err != nil {
-		return nil, fmt.Errorf("reading OTEL_RESOURCE_ATTRIBUTES: %w", err)
+		config.Logger.Warn(ignoredValue, "err", "OTEL_RESOURCE_ATTRIBUTES has an entry that is not key=value")
 	}
 	sender, err := newSender(ctx, env.transport, config.Console)
 	if err != nil {
@@ -66,7 +76,7 @@ func New(ctx context.Context, config Config) (*Exporter, error) {
 		sdktrace.WithResource(identity),
 		sdktrace.WithSampler(env.sampler),
 		sdktrace.WithIDGenerator(givenIDs{}),
-		sdktrace.WithSpanProcessor(newQueue(delivery, env.queueSize)),
+		sdktrace.WithSpanProcessor(newQueue(delivery, env)),
 	)
 	config.Logger.Info("Tracing is on", "transport", string(env.transport))
 	return &Exporter{

@@ -142,13 +142,11 @@ func TestWithTracingOffNothingDials(t *testing.T) {
 	}
 }
 
-func TestAMalformedVariableStopsTheStart(t *testing.T) {
+func TestAMalformedHeaderIsAWarningWithoutItsValue(t *testing.T) {
 	t.Parallel()
-	command := harness.Command(t, nodeWithWeb(t), "--web.listen-address=127.0.0.1:0")
-	command.Env = slices.Concat(command.Env, startServer(t, overHTTP, nil).env, []string{"OTEL_EXPORTER_OTLP_HEADERS=Bearer s3cret"})
-	result := harness.RunCommand(t, command)
-	if result.ExitCode == 0 || !strings.Contains(result.Stderr, "OTEL_EXPORTER_OTLP_HEADERS") || strings.Contains(result.Stderr, "s3cret") {
-		t.Errorf("got %+v", result)
+	exporter := harness.StartWithEnv(t, nodeWithWeb(t), slices.Concat(startServer(t, overHTTP, nil).env, []string{"OTEL_EXPORTER_OTLP_HEADERS=Bearer s3cret"}))
+	if log := exporter.Log(); !strings.Contains(log, "headers") || strings.Contains(log, "s3cret") {
+		t.Errorf("the log is:\n%s", log)
 	}
 }
 
