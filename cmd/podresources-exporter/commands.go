@@ -17,26 +17,25 @@ import (
 )
 
 func inspect(ctx context.Context, f *flags) (int, error) {
-	if f.pod == "" {
-		snap, err := look(f, func(node *collector.Collector) *snapshot.Snapshot { return node.Once(ctx) })
-		if err != nil {
-			return exitUnable, err
-		}
-		return exitCodeOf(report.Node(os.Stdout, snap, f.reportOptions()))
-	}
 	namespace, pod, _ := strings.Cut(f.pod, "/")
-	if namespace == "" || pod == "" {
+	if f.pod != "" && (namespace == "" || pod == "") {
 		return exitUnable, fmt.Errorf("%q names no pod; give it as NAMESPACE/POD", f.pod)
 	}
-	snap, err := look(f, func(node *collector.Collector) *snapshot.Snapshot { return node.OncePod(ctx, namespace, pod) })
+	snap, err := snapshotOnce(ctx, f)
 	if err != nil {
 		return exitUnable, err
 	}
-	return exitCodeOf(report.Pod(os.Stdout, snap, namespace, pod, f.reportOptions()))
+	if f.pod != "" {
+		return exitCodeOf(report.Pod(os.Stdout, snap, namespace, pod, f.reportOptions()))
+	}
+	if err = report.Node(os.Stdout, snap, f.reportOptions()); err == nil && !snap.CouldLook() {
+		err = errors.New("nothing of the kubelet's could be read; the findings above say what to change")
+	}
+	return exitCodeOf(err)
 }
 
 func check(ctx context.Context, f *flags) (int, error) {
-	snap, err := look(f, func(node *collector.Collector) *snapshot.Snapshot { return node.Once(ctx) })
+	snap, err := snapshotOnce(ctx, f)
 	if err != nil {
 		return exitUnable, err
 	}
@@ -58,8 +57,8 @@ func decodeCheckpoint(f *flags) (int, error) {
 	return exitCodeOf(err)
 }
 
-// look takes one snapshot of the node. The report tells of failing sources, so the log is silent unless debugging.
-func look(f *flags, take func(*collector.Collector) *snapshot.Snapshot) (*snapshot.Snapshot, error) {
+// snapshotOnce takes one snapshot of the node. The report tells of failing sources, so the log is silent unless debugging.
+func snapshotOnce(ctx context.Context, f *flags) (*snapshot.Snapshot, error) {
 	logger := slog.New(slog.DiscardHandler)
 	if f.log.Level.Level() <= slog.LevelDebug {
 		logger = promslog.New(&f.log)
@@ -74,7 +73,7 @@ func look(f *flags, take func(*collector.Collector) *snapshot.Snapshot) (*snapsh
 	if err != nil {
 		return nil, err
 	}
-	if snap := take(node); snap != nil {
+	if snap := node.Once(ctx); snap != nil {
 		return snap, nil
 	}
 	return nil, errors.New("interrupted")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"log/slog"
 	"os"
 	"runtime"
@@ -25,7 +24,6 @@ func fitRuntime(logger *slog.Logger) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	timersErr := relaxTimers()
-	limit, limitErr := memlimit.Set(memlimit.WithRatio(memoryLimitShare))
-	logger.Debug("Fitted the Go runtime", "memory_limit", limit, "err", errors.Join(limitErr, timersErr))
+	limit, err := memlimit.Set(memlimit.WithRatio(memoryLimitShare))
+	logger.Debug("Fitted the Go runtime", "memory_limit", limit, "err", err)
 }

@@ -28,6 +28,9 @@ const (
 	Info     Severity = "info"
 )
 
+// Severities lists every Severity, worst first.
+func Severities() []Severity { return []Severity{Critical, Warning, Info} }
+
 // Finding is something on the node that needs a person.
 type Finding struct {
 	Kind FindingKind `json:"kind"`

@@ -3,7 +3,10 @@
 // A published value is never changed, so readers share it without locks. JSON fields are only ever added.
 package snapshot
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Snapshot is what one poll found.
 type Snapshot struct {
@@ -14,6 +17,15 @@ type Snapshot struct {
 
 	// State is the same pointer from poll to poll until the node changes, so it can key a cache.
 	*State
+}
+
+// CouldLook reports whether the kubelet's socket, one of its state files or the pod list could be read.
+func (s *Snapshot) CouldLook() bool {
+	return slices.ContainsFunc(s.Sources, func(source Source) bool {
+		return source.Up && (source.Name == SourcePodResources || source.Name == SourcePods)
+	}) || slices.ContainsFunc(s.Checkpoints, func(file Checkpoint) bool {
+		return file.State.HasData() || file.State == CheckpointCorrupt || file.State == CheckpointUnsupported
+	})
 }
 
 // State is the part of a Snapshot that changes only when the node does. Every list is sorted and free of repeats.

@@ -2,7 +2,6 @@ package report
 
 import (
 	"io"
-	"slices"
 	"strconv"
 	"time"
 
@@ -24,7 +23,7 @@ func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int,
 	findings := findingsOf(snap)
 	result, verdict := "ok", findingsSummary(findings)
 	switch {
-	case !couldLook(snap):
+	case !snap.CouldLook():
 		exitCode, result = exitCouldNotLook, "could_not_look"
 		verdict = cell{"could not look: neither the kubelet's socket, its state files nor the pod list can be read", toneBad}
 	case countConfirmed(findings) > 0:
@@ -62,12 +61,6 @@ func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int,
 		return exitCouldNotLook, err
 	}
 	return exitCode, nil
-}
-
-func couldLook(snap *snapshot.Snapshot) bool {
-	return knowsPods(snap) || slices.ContainsFunc(snap.Checkpoints, func(checkpoint snapshot.Checkpoint) bool {
-		return checkpoint.State != snapshot.CheckpointAbsent && checkpoint.State != snapshot.CheckpointDenied
-	})
 }
 
 func sourcesTable(snap *snapshot.Snapshot) *table {

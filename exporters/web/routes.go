@@ -32,10 +32,10 @@ type Routes struct {
 // Handler returns the routes, or an error if the metrics path cannot be one of them.
 func (r Routes) Handler() (http.Handler, error) {
 	mux := http.NewServeMux()
-	turns := make(chan struct{}, maxRenderings)
+	slots := make(chan struct{}, maxRenderings)
 	routes := map[string]http.Handler{
-		"/":              r.rendering(turns, "text/html; charset=utf-8", func(w io.Writer, snap *snapshot.Snapshot) error { return r.Page(w, snap, r.MetricsPath) }),
-		"/snapshot.json": r.rendering(turns, "application/json", r.JSON),
+		"/":              r.rendering(slots, "text/html; charset=utf-8", func(w io.Writer, snap *snapshot.Snapshot) error { return r.Page(w, snap, r.MetricsPath) }),
+		"/snapshot.json": r.rendering(slots, "application/json", r.JSON),
 		"/healthz":       probe(r.Alive, "the poll loop has stopped"),
 		"/readyz":        probe(func() bool { return r.Snapshot() != nil }, notReady),
 	}
@@ -80,11 +80,11 @@ func limited(most int, next http.Handler) http.Handler {
 	})
 }
 
-func (r Routes) rendering(turns chan struct{}, contentType string, render func(io.Writer, *snapshot.Snapshot) error) http.Handler {
+func (r Routes) rendering(slots chan struct{}, contentType string, render func(io.Writer, *snapshot.Snapshot) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		select {
-		case turns <- struct{}{}:
-			defer func() { <-turns }()
+		case slots <- struct{}{}:
+			defer func() { <-slots }()
 		case <-request.Context().Done():
 			return
 		}

@@ -25,7 +25,7 @@ func Serve(ctx context.Context, handler http.Handler, flags *toolkit.FlagConfig,
 		return fmt.Errorf("reading --web.config.file: %w", err)
 	}
 	server := &http.Server{
-		Handler: handler, MaxHeaderBytes: maxHeaderBytes,
+		Handler: handler, MaxHeaderBytes: maxHeaderBytes, ConnState: new(connectionLimit).track,
 		ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, IdleTimeout: idleTimeout,
 	}
 	stopped := make(chan error, 1)

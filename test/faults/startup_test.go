@@ -37,3 +37,19 @@ func TestAWrongSettingEndsTheProgramWithItsCause(t *testing.T) {
 		}
 	}
 }
+
+func TestNoTracingVariableStopsTheMetrics(t *testing.T) {
+	t.Parallel()
+	exporter := harness.StartWithEnv(t, startScene(t), []string{"OTEL_TRACES_EXPORTER=otlp", "OTEL_SDK_DISABLED=0", "OTEL_EXPORTER_OTLP_CERTIFICATE=missing.pem"})
+	harness.Must(t, exporter.Scrape(t).Expect(1, sourceUp, "source=pods"))
+	if log := exporter.Log(); !strings.Contains(log, "OTEL_SDK_DISABLED") || !strings.Contains(log, "Tracing is off") {
+		t.Errorf("the log is:\n%s", log)
+	}
+}
+
+func TestInspectFailsWhereNothingCanBeRead(t *testing.T) {
+	t.Parallel()
+	if result := harness.Run(t, nil, "inspect"); result.ExitCode != 2 || !strings.Contains(result.Stdout, "source is down") {
+		t.Errorf("got %+v", result)
+	}
+}
