@@ -65,7 +65,7 @@ func deviceFamilies(maxIDs int, excluded func(name string) bool) []family {
 	families := []family{{
 		name: "container_devices", labels: containerLabels("resource"),
 		help: "Distinct devices of a device plugin that a container holds.",
-		collect: perContainer(func(container *snapshot.Container, s *series) {
+		ofPods: perContainer(func(container *snapshot.Container, s *series) {
 			for _, group := range container.Holding.Devices {
 				s.add(float64(len(group.Devices)), group.Resource)
 			}
@@ -91,7 +91,7 @@ func deviceFamilies(maxIDs int, excluded func(name string) bool) []family {
 	for _, capped := range perID {
 		families = append(families, family{
 			name: capped.name, help: capped.help, labels: capped.labels,
-			collect: perContainer(func(container *snapshot.Container, s *series) {
+			ofPods: perContainer(func(container *snapshot.Container, s *series) {
 				room := maxIDs
 				capped.each(container, func(labels ...string) bool {
 					if room--; room >= 0 {

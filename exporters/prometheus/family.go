@@ -19,7 +19,9 @@ type family struct {
 	// labels come besides node, which every series has.
 	labels  []string
 	counter bool
-	collect func(*snapshot.Snapshot, *series)
+	// A family has one of these two. The series of ofPods depend on nothing but each pod and the CPUs' topology, so
+	// they are made again only for the pods that change.
+	collect, ofPods func(*snapshot.Snapshot, *series)
 }
 
 // series gathers the series of one family.
@@ -43,7 +45,11 @@ func (f *family) build(snap *snapshot.Snapshot, memory *scratch) *dto.MetricFami
 		s.position = append(s.position, slices.Index(sorted, name))
 	}
 	s.last = make([]*dto.LabelPair, len(s.names))
-	f.collect(snap, s)
+	if f.ofPods != nil {
+		f.ofPods(snap, s)
+	} else {
+		f.collect(snap, s)
+	}
 	if len(s.metrics) == 0 {
 		return nil
 	}

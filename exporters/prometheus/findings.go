@@ -1,11 +1,43 @@
 package prometheus
 
-import "github.com/podresources/podresources-exporter/collector/snapshot"
+import (
+	"cmp"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
 
 // maxRejectedPods bounds the series of a controller that makes one doomed pod after another.
 const maxRejectedPods = 20
 
-// findingFamilies returns drift, conflicts, rejections and the condition of the checkpoints.
+// maxFindingsOfKind bounds the series when one fault touches every pod or device.
+const maxFindingsOfKind = 100
+
+// collectFindings makes one series of findings with equal labels. Past the cap, the least severe are left out.
+func collectFindings(snap *snapshot.Snapshot, s *series) {
+	seen, counts := map[[7]string]bool{}, map[snapshot.FindingKind]int{}
+	for _, severity := range snapshot.Severities() {
+		for i := range snap.Findings {
+			finding := &snap.Findings[i]
+			if !finding.Confirmed || finding.Severity != severity {
+				continue
+			}
+			pod, subjects := cmp.Or(finding.Pod, &snapshot.PodRef{}), finding.About
+			if len(subjects) == 0 {
+				subjects = []string{""}
+			}
+			for _, subject := range subjects {
+				labels := [7]string{string(finding.Kind), string(severity), pod.Namespace, pod.Name, pod.UID, finding.Container, subject}
+				if !seen[labels] && counts[finding.Kind] < maxFindingsOfKind {
+					seen[labels] = true
+					counts[finding.Kind]++
+					s.add(1, labels[:]...)
+				}
+			}
+		}
+	}
+}
+
+// findingFamilies returns the findings, with drift, conflicts, rejections and the condition of the checkpoints.
 func findingFamilies() []family {
 	drifted := func(drift []snapshot.Drift, s *series) {
 		for _, setting := range drift {
@@ -15,13 +47,17 @@ func findingFamilies() []family {
 		}
 	}
 	return []family{{
+		name: "finding", labels: append([]string{"kind", "severity"}, containerLabels("subject")...),
+		help:    "A confirmed finding: something on the node that needs a person.",
+		collect: collectFindings,
+	}, {
 		name: "container_cgroup_drift", labels: containerLabels("setting"),
-		help:    "A setting on which a container's cgroup has disagreed with the kubelet for 30 seconds.",
-		collect: perContainer(func(c *snapshot.Container, s *series) { drifted(c.Drift, s) }),
+		help:   "A setting on which a container's cgroup has disagreed with the kubelet for 30 seconds.",
+		ofPods: perContainer(func(c *snapshot.Container, s *series) { drifted(c.Drift, s) }),
 	}, {
 		name: "pod_cgroup_drift", labels: podLabels("setting"),
-		help:    "A limit on which a pod's own cgroup has allowed too little for 30 seconds.",
-		collect: perPod(func(pod *snapshot.Pod, s *series) { drifted(pod.Drift, s) }),
+		help:   "A limit on which a pod's own cgroup has allowed too little for 30 seconds.",
+		ofPods: perPod(func(pod *snapshot.Pod, s *series) { drifted(pod.Drift, s) }),
 	}, {
 		name: "assignment_conflicts", labels: []string{"resource"},
 		help: "Devices or exclusive CPUs that two unfinished pods have both held for a minute.",

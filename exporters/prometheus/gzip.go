@@ -1,10 +1,8 @@
 package prometheus
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"hash/crc32"
 	"io"
 	"net"
@@ -27,62 +25,76 @@ type storedPrefix struct {
 	checksum uint32
 }
 
-// Write accounts for bytes on their way to the compressor.
-func (p *storedPrefix) Write(plain []byte) (int, error) {
-	p.size, p.checksum = p.size+int64(len(plain)), crc32.Update(p.checksum, crc32.IEEETable, plain)
-	return len(plain), nil
+// piece is a part of a response, deflated apart from the others so that it can be replaced alone.
+type piece struct {
+	deflated []byte
+	size     int
+	// checksum is the plain bytes' CRC less that of as many zeros, which is what they add to a longer text's.
+	checksum uint32
 }
 
-func storePrefix(write func(io.Writer) error) (*storedPrefix, error) {
-	var deflated bytes.Buffer
-	compressor, err := flate.NewWriter(&deflated, flate.BestSpeed)
-	if err != nil {
-		return nil, err
-	}
-	stored := &storedPrefix{}
-	buffered := bufio.NewWriterSize(io.MultiWriter(stored, compressor), 16<<10)
-	if err := write(buffered); err != nil {
-		return nil, err
-	}
-	// Flush ends on a byte boundary without ending the stream.
-	if err := errors.Join(buffered.Flush(), compressor.Flush()); err != nil {
-		return nil, err
-	}
-	stored.deflated = [][]byte{bytes.Clone(deflated.Bytes())}
-	return stored, nil
+// compressor makes pieces with one deflate writer, whose tables are large.
+type compressor struct {
+	writer *flate.Writer
+	buffer bytes.Buffer
+	zeros  [4096]byte
 }
 
-// followedBy returns a longer prefix, which shares this one's bytes. Nothing can follow the last.
-func (p *storedPrefix) followedBy(plain []byte, last bool) (*storedPrefix, error) {
-	var deflated bytes.Buffer
-	if err := flate.StatelessDeflate(&deflated, plain, last, nil); err != nil {
-		return nil, err
+func newCompressor() *compressor {
+	c := &compressor{}
+	c.writer, _ = flate.NewWriter(&c.buffer, flate.BestSpeed) // only a wrong level is an error
+	return c
+}
+
+func (c *compressor) piece(plain []byte) piece {
+	if len(plain) == 0 {
+		return piece{}
 	}
-	longer := *p
-	longer.deflated = append(slices.Clip(p.deflated), deflated.Bytes())
-	_, err := longer.Write(plain)
-	return &longer, err
+	c.buffer.Reset()
+	c.writer.Reset(&c.buffer)
+	_, _ = c.writer.Write(plain) // a bytes.Buffer takes everything
+	_ = c.writer.Flush()         // which ends on a byte boundary without ending the stream
+	return piece{bytes.Clone(c.buffer.Bytes()), len(plain), crc32.ChecksumIEEE(plain) ^ c.afterZeros(0, len(plain))}
+}
+
+func (c *compressor) afterZeros(checksum uint32, count int) uint32 {
+	for ; count > 0; count -= len(c.zeros) {
+		checksum = crc32.Update(checksum, crc32.IEEETable, c.zeros[:min(count, len(c.zeros))])
+	}
+	return checksum
+}
+
+// join returns a prefix and then some pieces, which go in one slice so that a scrape makes few system calls.
+func (c *compressor) join(start storedPrefix, pieces ...piece) storedPrefix {
+	parts := make([][]byte, len(pieces))
+	for i, piece := range pieces {
+		parts[i] = piece.deflated
+		start.size, start.checksum = start.size+int64(piece.size), c.afterZeros(start.checksum, piece.size)^piece.checksum
+	}
+	start.deflated = append(slices.Clip(start.deflated), slices.Concat(parts...))
+	return start
 }
 
 // writeGzip writes the prefix and then rest, compressed.
-func (p *storedPrefix) writeGzip(w http.ResponseWriter, rest []byte) error {
-	whole, err := p.followedBy(rest, true)
-	if err != nil {
+func (p storedPrefix) writeGzip(w http.ResponseWriter, rest []byte) error {
+	var end bytes.Buffer
+	if err := flate.StatelessDeflate(&end, rest, true, nil); err != nil {
 		return err
 	}
-	trailer := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, whole.checksum), uint32(whole.size))
-	parts := net.Buffers(slices.Concat([][]byte{[]byte(gzipHeader)}, whole.deflated, [][]byte{trailer}))
+	trailer := binary.LittleEndian.AppendUint32(end.Bytes(), crc32.Update(p.checksum, crc32.IEEETable, rest))
+	trailer = binary.LittleEndian.AppendUint32(trailer, uint32(p.size+int64(len(rest))))
+	parts := net.Buffers(slices.Concat([][]byte{[]byte(gzipHeader)}, p.deflated, [][]byte{trailer}))
 	length := 0
 	for _, part := range parts {
 		length += len(part)
 	}
 	w.Header().Set("Content-Length", strconv.Itoa(length))
-	_, err = parts.WriteTo(w)
+	_, err := parts.WriteTo(w)
 	return err
 }
 
 // writePlain writes the prefix and then rest, as they were. Few ask for this, so the plain bytes are not kept.
-func (p *storedPrefix) writePlain(w io.Writer, rest []byte) error {
+func (p storedPrefix) writePlain(w io.Writer, rest []byte) error {
 	deflated := net.Buffers(slices.Clone(p.deflated))
 	if _, err := io.CopyN(w, flate.NewReader(&deflated), p.size); err != nil {
 		return err

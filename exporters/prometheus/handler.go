@@ -1,17 +1,17 @@
 // Package prometheus serves snapshots as Prometheus metrics.
 //
 // Nearly all series change only when the node does, and most of the others only when something is counted. Both kinds
-// are encoded and compressed once for each change, and a scrape sends the stored bytes followed by the few live series.
+// are encoded and compressed when they change, and a scrape sends the stored bytes followed by the few live series.
 package prometheus
 
 import (
 	"bytes"
-	"io"
 	"log/slog"
 	"net/http"
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -45,36 +45,32 @@ type Tracing interface {
 	Sampled(snapshot.SpanRef) bool
 }
 
+const formatKeptFor = 2 * time.Minute
+
 type handler struct {
-	config                Config
-	stable, tallies, live []family
-	process               *prometheus.Registry
+	config                 Config
+	stable, counters, live []family
+	process                *prometheus.Registry
 
 	mu sync.Mutex
-	// stored has one state, in each format that has been asked for.
-	stored   map[expfmt.Format]*encoded
-	storedOf *snapshot.State
-}
-
-// encoded is the stable families, and the same followed by those of one tally.
-type encoded struct {
-	stable, withTallies *storedPrefix
-	tally               tally
+	// stored has each format that has been asked for.
+	stored     map[expfmt.Format]*stored
+	compressor *compressor
 }
 
 // NewHandler returns the handler of the metrics route. It never calls the kubelet.
 func NewHandler(config Config) http.Handler {
-	h := &handler{config: config, process: prometheus.NewRegistry()}
+	h := &handler{config: config, process: prometheus.NewRegistry(), stored: map[expfmt.Format]*stored{}, compressor: newCompressor()}
 	isExcluded := func(f family) bool { return h.excluded(prefix + f.name) }
 	h.stable = slices.DeleteFunc(slices.Concat(
 		sizeFamilies(config.CompactSizes), deviceFamilies(config.MaxDeviceIDs, h.excluded), pinningFamilies(),
 		numaFamilies(), resizeFamilies(), findingFamilies(),
 	), isExcluded)
-	h.tallies = slices.DeleteFunc(tallyFamilies(config.Tracing), isExcluded)
+	h.counters = slices.DeleteFunc(counterFamilies(config.Tracing), isExcluded)
 	h.live = slices.DeleteFunc(liveFamilies(), isExcluded)
 	prometheus.WrapRegistererWith(prometheus.Labels{"node": config.Node}, h.process).MustRegister(version.NewCollector(prefix + "exporter"))
 	if config.ProcessMetrics {
-		h.process.MustRegister(collectors.NewGoCollector(), newProcessCollector())
+		h.process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	}
 	return h
 }
@@ -110,43 +106,33 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // current returns the newest snapshot with all but its live families. Scrapers that come together share one encoding.
-func (h *handler) current(format expfmt.Format) (*snapshot.Snapshot, *storedPrefix, error) {
+func (h *handler) current(format expfmt.Format) (*snapshot.Snapshot, storedPrefix, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	snap := h.config.Snapshot()
 	if snap == nil {
-		return nil, &storedPrefix{}, nil
-	}
-	if snap.State != h.storedOf {
-		h.storedOf, h.stored = snap.State, map[expfmt.Format]*encoded{}
+		return nil, storedPrefix{}, nil
 	}
 	if h.stored[format] == nil {
-		stable, err := storePrefix(func(w io.Writer) error { return encode(expfmt.NewEncoder(w, format), h.stable, snap) })
-		if err != nil {
-			return nil, nil, err
-		}
-		h.stored[format] = &encoded{stable: stable}
+		h.stored[format] = &stored{format: format, compressor: h.compressor}
 	}
-	stored := h.stored[format]
-	if tally := tallyOf(snap, h.config.Tracing); stored.withTallies == nil || stored.tally != tally {
-		var plain bytes.Buffer
-		if err := encode(expfmt.NewEncoder(&plain, format), h.tallies, snap); err != nil {
-			return nil, nil, err
+	// A format that is no longer asked for must not keep an old state in memory for good.
+	for other, old := range h.stored {
+		if other != format && snap.TakenAt.Sub(old.lastAsked) > formatKeptFor {
+			delete(h.stored, other)
 		}
-		withTallies, err := stored.stable.followedBy(plain.Bytes(), false)
-		if err != nil {
-			return nil, nil, err
-		}
-		stored.withTallies, stored.tally = withTallies, tally
 	}
-	return snap, stored.withTallies, nil
+	h.stored[format].lastAsked = snap.TakenAt
+	response, err := h.stored[format].update(snap, h.stable, h.counters, counterKeyOf(snap, h.config.Tracing))
+	return snap, response, err
 }
 
-func (h *handler) encodeLive(w io.Writer, format expfmt.Format, snap *snapshot.Snapshot) error {
+func (h *handler) encodeLive(w *bytes.Buffer, format expfmt.Format, snap *snapshot.Snapshot) error {
 	encoder := expfmt.NewEncoder(w, format)
 	if snap != nil {
-		if err := encode(encoder, h.live, snap); err != nil {
-			return err
+		live := familyEncoder{format: format}
+		if w.Write(live.encode(snap, h.live...)); live.err != nil {
+			return live.err
 		}
 	}
 	gathered, err := h.process.Gather()
@@ -163,19 +149,6 @@ func (h *handler) encodeLive(w io.Writer, format expfmt.Format, snap *snapshot.S
 	}
 	if closer, ok := encoder.(expfmt.Closer); ok {
 		return closer.Close() // OpenMetrics ends with a mark
-	}
-	return nil
-}
-
-// encode builds one family at a time, so that only one is ever in memory.
-func encode(encoder expfmt.Encoder, families []family, snap *snapshot.Snapshot) error {
-	var memory scratch
-	for i := range families {
-		if built := families[i].build(snap, &memory); built != nil {
-			if err := encoder.Encode(built); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
 }

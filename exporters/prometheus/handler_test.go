@@ -2,14 +2,18 @@ package prometheus
 
 import (
 	"compress/gzip"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/test/harness"
 )
 
 type droppingTracer struct{ dropped uint64 }
@@ -64,5 +68,50 @@ func TestStoredBytesHideNoChangeOnAnUnchangedNode(t *testing.T) {
 		if zipped := scrape(t, handler, "gzip"); zipped != plain {
 			t.Errorf("the gzipped scrape differs from the plain one:\n%s", zipped)
 		}
+	}
+}
+
+func TestAScrapeAfterAnyChangesIsThatOfAFreshStart(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	snap, sizes := &snapshot.Snapshot{Node: "n"}, make([]snapshot.Amount, 80)
+	config := Config{Node: "n", Snapshot: func() *snapshot.Snapshot { return snap }}
+	running := NewHandler(config)
+	for range 100 {
+		for range random.IntN(20) {
+			sizes[random.IntN(len(sizes))] = snapshot.Amount(random.IntN(4) - 1)
+		}
+		snap.State = &snapshot.State{}
+		for i, size := range sizes {
+			if size != snapshot.Unknown {
+				snap.Pods = append(snap.Pods, snapshot.Pod{PodRef: snapshot.PodRef{Name: fmt.Sprintf("%02d", i)}, Sizes: snapshot.Sizes{Desired: snapshot.Size{size}}})
+			}
+		}
+		got := scrape(t, running, "gzip")
+		if want := scrape(t, NewHandler(config), "identity"); got != want {
+			t.Fatalf("got:\n%s\nwant:\n%s", got, want)
+		}
+		if _, err := harness.ParseMetrics(got); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestFindingsAreOneSeriesEachAndCappedByKind(t *testing.T) {
+	snap := &snapshot.Snapshot{Node: "n", State: &snapshot.State{}}
+	add := func(kind snapshot.FindingKind, severity snapshot.Severity, subject string, confirmed bool) {
+		snap.Findings = append(snap.Findings, snapshot.Finding{Kind: kind, Severity: severity, About: []string{subject}, Confirmed: confirmed})
+	}
+	for i := range 2 * maxFindingsOfKind {
+		add(snapshot.KindResize, snapshot.Info, strconv.Itoa(i), true)
+		add(snapshot.KindConflict, snapshot.Critical, "cpu", true)
+	}
+	add(snapshot.KindResize, snapshot.Warning, "stuck", true)
+	add(snapshot.KindDrift, snapshot.Warning, "cpuset", false)
+	metrics, err := harness.ParseMetrics(scrape(t, NewHandler(Config{Snapshot: func() *snapshot.Snapshot { return snap }}), "identity"))
+	harness.Must(t, err)
+	harness.Must(t, metrics.Expect(1, prefix+"finding", "kind=conflict", "severity=critical", "subject=cpu"))
+	harness.Must(t, metrics.Expect(1, prefix+"finding", "kind=resize", "subject=stuck"))
+	if got := len(metrics.Select(prefix + "finding")); got != maxFindingsOfKind+1 {
+		t.Errorf("there are %d series", got)
 	}
 }

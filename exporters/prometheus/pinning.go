@@ -25,16 +25,16 @@ func pinningFamilies() []family {
 	}
 	return []family{{
 		name: "container_exclusive_cpus", labels: containerLabels(),
-		help:    "Logical CPUs that a container has to itself.",
-		collect: perContainer(func(c *snapshot.Container, s *series) { count(c.Holding.CPUs, s) }),
+		help:   "Logical CPUs that a container has to itself.",
+		ofPods: perContainer(func(c *snapshot.Container, s *series) { count(c.Holding.CPUs, s) }),
 	}, {
 		name: "container_cpuset_info", labels: containerLabels("cpuset"),
-		help:    "A container's exclusive CPUs, as a list.",
-		collect: perContainer(func(c *snapshot.Container, s *series) { list(c.Holding.CPUs, s) }),
+		help:   "A container's exclusive CPUs, as a list.",
+		ofPods: perContainer(func(c *snapshot.Container, s *series) { list(c.Holding.CPUs, s) }),
 	}, {
 		name: "container_cpu_info", labels: containerLabels("cpu", "numa_node"),
 		help: "One exclusive CPU of a container.",
-		collect: func(snap *snapshot.Snapshot, s *series) {
+		ofPods: func(snap *snapshot.Snapshot, s *series) {
 			perContainer(func(c *snapshot.Container, s *series) {
 				for _, cpu := range c.Holding.CPUs.List() {
 					s.add(1, strconv.Itoa(cpu), snapshot.NodeOfCPU(snap.CPUs, cpu).String())
@@ -43,27 +43,27 @@ func pinningFamilies() []family {
 		},
 	}, {
 		name: "container_pinned_memory_bytes", labels: containerLabels("resource", "numa_node"),
-		help:    "A block of memory or huge pages that is pinned for a container, over all the NUMA nodes named.",
-		collect: perContainer(func(c *snapshot.Container, s *series) { blocks(c.Holding.Memory, s) }),
+		help:   "A block of memory or huge pages that is pinned for a container, over all the NUMA nodes named.",
+		ofPods: perContainer(func(c *snapshot.Container, s *series) { blocks(c.Holding.Memory, s) }),
 	}, {
 		name: "container_numa_aligned", labels: containerLabels(),
 		help: "1 if one NUMA node has all of a container's exclusive CPUs, pinned memory and devices, else 0.",
-		collect: perContainer(func(c *snapshot.Container, s *series) {
+		ofPods: perContainer(func(c *snapshot.Container, s *series) {
 			if c.NUMAAligned != nil {
 				s.add(oneIf(*c.NUMAAligned))
 			}
 		}),
 	}, {
 		name: "pod_exclusive_cpus", labels: podLabels(),
-		help:    "Logical CPUs that a pod has to itself, its containers' included.",
-		collect: perPod(func(pod *snapshot.Pod, s *series) { count(pod.CPUs, s) }),
+		help:   "Logical CPUs that a pod has to itself, its containers' included.",
+		ofPods: perPod(func(pod *snapshot.Pod, s *series) { count(pod.CPUs, s) }),
 	}, {
 		name: "pod_cpuset_info", labels: podLabels("cpuset"),
-		help:    "A pod's exclusive CPUs, its containers' included, as a list.",
-		collect: perPod(func(pod *snapshot.Pod, s *series) { list(pod.CPUs, s) }),
+		help:   "A pod's exclusive CPUs, its containers' included, as a list.",
+		ofPods: perPod(func(pod *snapshot.Pod, s *series) { list(pod.CPUs, s) }),
 	}, {
 		name: "pod_pinned_memory_bytes", labels: podLabels("resource", "numa_node"),
-		help:    "Memory or huge pages that are pinned for a pod, its containers' included.",
-		collect: perPod(func(pod *snapshot.Pod, s *series) { blocks(pod.Memory, s) }),
+		help:   "Memory or huge pages that are pinned for a pod, its containers' included.",
+		ofPods: perPod(func(pod *snapshot.Pod, s *series) { blocks(pod.Memory, s) }),
 	}}
 }

@@ -13,24 +13,24 @@ func resizeFamilies() []family {
 	}
 	return []family{{
 		name: "pod_resize_state", labels: podLabels("state"),
-		help:    "A state that a pod's open resize is in.",
-		collect: perState(func(state *snapshot.ResizeState, s *series) { s.add(1, string(state.Name)) }),
+		help:   "A state that a pod's open resize is in.",
+		ofPods: perState(func(state *snapshot.ResizeState, s *series) { s.add(1, string(state.Name)) }),
 	}, {
 		name: "pod_resize_cause_info", labels: podLabels("state", "cause"),
 		help: "Why a resize is deferred, infeasible or in error.",
-		collect: perState(func(state *snapshot.ResizeState, s *series) {
+		ofPods: perState(func(state *snapshot.ResizeState, s *series) {
 			if state.Cause != "" {
 				s.add(1, string(state.Name), string(state.Cause))
 			}
 		}),
 	}, {
 		name: "pod_resize_state_since_timestamp_seconds", labels: podLabels("state"),
-		help:    "When a resize entered a state that it is still in.",
-		collect: perState(func(state *snapshot.ResizeState, s *series) { s.add(seconds(state.Since), string(state.Name)) }),
+		help:   "When a resize entered a state that it is still in.",
+		ofPods: perState(func(state *snapshot.ResizeState, s *series) { s.add(seconds(state.Since), string(state.Name)) }),
 	}, {
 		name: "pod_resize_start_timestamp_seconds", labels: podLabels(),
 		help: "When a pod's open resize began.",
-		collect: perPod(func(pod *snapshot.Pod, s *series) {
+		ofPods: perPod(func(pod *snapshot.Pod, s *series) {
 			if pod.Resize != nil {
 				s.add(seconds(pod.Resize.Start))
 			}
@@ -38,7 +38,7 @@ func resizeFamilies() []family {
 	}, {
 		name: "pod_resize_shortfall", labels: podLabels("resource", "unit"),
 		help: "What the node lacks to admit a deferred resize.",
-		collect: perState(func(state *snapshot.ResizeState, s *series) {
+		ofPods: perState(func(state *snapshot.ResizeState, s *series) {
 			if state.Shortfall.Amount > 0 {
 				s.addAmount(state.Shortfall.Resource, state.Shortfall.Amount)
 			}

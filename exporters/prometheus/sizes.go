@@ -29,12 +29,12 @@ func sizeFamilies(compact bool) []family {
 			}
 			families = append(families, family{
 				name: "container_" + stage.name + "_" + kind, labels: containerLabels("resource", "unit"),
-				help:    "A container's CPU and memory " + kind + " " + stage.origin + ".",
-				collect: perContainerOf(include, func(container *snapshot.Container, s *series) { add(&container.Sizes, s) }),
+				help:   "A container's CPU and memory " + kind + " " + stage.origin + ".",
+				ofPods: perContainerOf(include, func(container *snapshot.Container, s *series) { add(&container.Sizes, s) }),
 			}, family{
 				name: "pod_" + stage.name + "_" + kind, labels: podLabels("resource", "unit"),
 				help: "Pod-level CPU and memory " + kind + " " + stage.origin + ", less overhead.",
-				collect: perPod(func(pod *snapshot.Pod, s *series) {
+				ofPods: perPod(func(pod *snapshot.Pod, s *series) {
 					if include(pod) {
 						add(&pod.Sizes, s)
 					}

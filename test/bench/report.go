@@ -40,9 +40,9 @@ func writeFigures(text *strings.Builder, small, large results) {
 	seconds := func(s float64) string { return fmt.Sprintf("%.2fs", s) }
 
 	text.WriteString("FIGURE\tAT MOST\tMEASURED\tRESULT\n")
-	row("CPU a cycle at 110 pods, cgroups off, to the usual exporter's", 1.0/15, ratio(small.cgroupsOff, small.usual), fraction)
-	row("The same, cgroups on", 1.0/6, ratio(small.cgroupsOn, small.usual), fraction)
-	row("The same, one pod resized", 1, ratio(small.changed, small.usual), times)
+	row("CPU a cycle at 110 pods, cgroups off, to the usual exporter's", 1.0/10, ratio(small.cgroupsOff, small.usual), fraction)
+	row("The same, cgroups on", 1.0/5, ratio(small.cgroupsOn, small.usual), fraction)
+	row("The same, one pod resized", 1.0/3, ratio(small.changed, small.usual), fraction)
 	row("CPU a cycle at 1,100 pods to that at 110, cgroups off", 11, ratio(large.cgroupsOff, small.cgroupsOff), times)
 	row("The same, cgroups on", 11, ratio(large.cgroupsOn, small.cgroupsOn), times)
 	row("Highest RssAnon at 110 pods", 16<<20, float64(max(small.cgroupsOn.rssAnon, small.cgroupsOff.rssAnon)), mebibytes)

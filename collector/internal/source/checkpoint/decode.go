@@ -50,9 +50,10 @@ func (o object) hasOnly(keys ...string) bool {
 }
 
 // decode tells a file's layout from its content and verifies it. A file that cannot be believed yields no data.
-func decode(name string, data []byte) *snapshot.CheckpointContents {
+func decode(name string, data []byte, cache *entryCache) *snapshot.CheckpointContents {
 	contents := &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{File: name, State: snapshot.CheckpointOK}}
-	err := decodeInto(contents, data)
+	cache.nextVersion()
+	err := decodeInto(contents, data, cache)
 	if err == nil {
 		slices.SortFunc(contents.Pods, func(a, b snapshot.CheckpointEntry) int { return cmp.Compare(a.UID, b.UID) })
 		return contents
@@ -64,7 +65,7 @@ func decode(name string, data []byte) *snapshot.CheckpointContents {
 	return &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{File: name, State: state, Layout: contents.Layout, Problem: err.Error()}}
 }
 
-func decodeInto(contents *snapshot.CheckpointContents, data []byte) error {
+func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entryCache) error {
 	if len(data) == 0 {
 		return errEmpty
 	}
@@ -74,11 +75,11 @@ func decodeInto(contents *snapshot.CheckpointContents, data []byte) error {
 	}
 	switch {
 	case file.has("version"):
-		return decodePodList(contents, file)
+		return decodePodList(contents, file, cache)
 	case file.has("policyName"):
 		return decodeManager(contents, file)
 	case file.has("data"):
-		return decodeSizes(contents, file)
+		return decodeSizes(contents, file, cache)
 	case file.has("checksum") && file.hasOnly("checksum", "allocationEntries", "resizeStatusEntries"):
 		return decodeRequests(contents, file)
 	default:

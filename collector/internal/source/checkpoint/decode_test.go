@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"path"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -117,7 +118,7 @@ func TestEachLayoutIsToldByItsContent(t *testing.T) {
 	}, {
 		`{"policyName":"None","machineState":{},"checksum":4236770233}`, memoryLayout, snapshot.CheckpointOK, nil,
 	}} {
-		got := decode("any name", []byte(test.file))
+		got := decodeAfresh("any name", []byte(test.file))
 		if got.Layout != test.layout || got.State != test.state {
 			t.Errorf("%s is %+v, want the layout %s and the state %s", test.file, got.Checkpoint, test.layout, test.state)
 		}
@@ -146,7 +147,7 @@ func TestAFileThatCannotBeBelievedGivesNoDataAndQuotesNothing(t *testing.T) {
 		"v2 with no pod list":     {`{"version":"v2",` + sealed(`{"entries":{}}`)[1:], snapshot.CheckpointUnsupported},
 		"other keys":              {sealed(`{"` + secret + `":{}}`), snapshot.CheckpointUnsupported},
 	} {
-		got := decode("file", []byte(test.file))
+		got := decodeAfresh("file", []byte(test.file))
 		if got.State != test.want || got.Problem == "" || got.Pods != nil || strings.Contains(asJSON(t, got), "hunter2") {
 			t.Errorf("%s gave %s, want %s with a problem in our own words and no data", name, asJSON(t, got), test.want)
 		}
@@ -155,7 +156,7 @@ func TestAFileThatCannotBeBelievedGivesNoDataAndQuotesNothing(t *testing.T) {
 
 func TestEveryRecordedFileVerifiesAlsoAsACopyByHand(t *testing.T) {
 	for name, original := range recordedFiles(t) {
-		want := decode("file", original)
+		want := decodeAfresh("file", original)
 		if want.State != snapshot.CheckpointOK {
 			t.Errorf("%s is %+v", name, want.Checkpoint)
 		}
@@ -164,7 +165,7 @@ func TestEveryRecordedFileVerifiesAlsoAsACopyByHand(t *testing.T) {
 		utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(original)
 		harness.Must(t, err)
 		for _, copied := range []string{string(original) + "\n", "\uFEFF" + strings.ReplaceAll(indented.String(), "\n", "\r\n") + "\r\n", string(utf16)} {
-			if got := decode("file", []byte(copied)); asJSON(t, got) != asJSON(t, want) {
+			if got := decodeAfresh("file", []byte(copied)); asJSON(t, got) != asJSON(t, want) {
 				t.Errorf("a copy of %s that begins %.10q is %+v", name, copied, got.Checkpoint)
 			}
 		}
@@ -188,7 +189,7 @@ func FuzzDecode(f *testing.F) {
 			string(data), sealed(string(data)), versioned(t, "v2", data),
 			`{"policyName":"","defaultCpuSet":"",` + asManager, `{"policyName":"","machineState":{},` + asManager,
 		} {
-			got := decode("file", []byte(file))
+			got := decodeAfresh("file", []byte(file))
 			if !got.State.HasData() && (got.Pods != nil || got.SharedPool != nil || got.Problem == "") {
 				t.Errorf("an unusable file gave %s", asJSON(t, got))
 			}
@@ -204,4 +205,19 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
+}
+
+func decodeAfresh(name string, data []byte) *snapshot.CheckpointContents {
+	return decode(name, data, &entryCache{})
+}
+
+func TestRememberedPodsChangeNoResult(t *testing.T) {
+	steps, err := recording.All()
+	harness.Must(t, err)
+	var cache entryCache
+	for _, step := range steps {
+		if data := step.Files["/var/lib/kubelet/"+allocatedFile]; !reflect.DeepEqual(decode(allocatedFile, data, &cache), decodeAfresh(allocatedFile, data)) {
+			t.Errorf("%s decodes differently after the step before", step)
+		}
+	}
 }

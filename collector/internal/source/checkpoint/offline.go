@@ -22,7 +22,7 @@ func DecodeFile(path string) (*snapshot.CheckpointContents, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, input.Cause(err))
 	}
-	contents := decode(filepath.Base(path), data)
+	contents := decode(filepath.Base(path), data, &entryCache{})
 	opening := regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*"v\w+"\s*,\s*)?("data"\s*:\s*"\{|"(allocationEntries|resizeStatusEntries|policyName)")`)
 	if contents.Layout == "" && !IsStateFile(contents.File) && !opening.Match(withoutBOM(data)) {
 		return nil, fmt.Errorf("%s is not a checkpoint that this command reads; give it the kubelet's %s, %s, %s, %s or %s",

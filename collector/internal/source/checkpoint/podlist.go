@@ -1,6 +1,8 @@
 package checkpoint
 
 import (
+	"cmp"
+
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -23,7 +25,7 @@ const (
 )
 
 // decodePodList reads the layout of Kubernetes 1.38. It ignores "entries", the copy for rollback that is due to go.
-func decodePodList(contents *snapshot.CheckpointContents, file object) error {
+func decodePodList(contents *snapshot.CheckpointContents, file object, cache *entryCache) error {
 	var version string
 	if file.get("version", &version) != nil || version != "v2" {
 		return errVersion
@@ -48,7 +50,9 @@ func decodePodList(contents *snapshot.CheckpointContents, file object) error {
 			Namespace: wire.Last(metadata, metadataNamespace).Text(),
 			Name:      wire.Last(metadata, metadataName).Text(),
 		}
-		if err := addPod(contents, pod, wire.sizes(wire.Last(item.Bytes, podSpec).Bytes)); err != nil {
+		if err := cache.add(contents, pod.UID, item.Bytes, func() error {
+			return cmp.Or(addPod(contents, pod, wire.sizes(wire.Last(item.Bytes, podSpec).Bytes)), wire.Err)
+		}); err != nil {
 			return err
 		}
 	}

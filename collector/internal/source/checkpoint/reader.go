@@ -43,6 +43,7 @@ type Reader struct {
 type cachedFile struct {
 	sum      uint64
 	contents *snapshot.CheckpointContents
+	entries  entryCache
 }
 
 // NewReader returns a Reader of the kubelet's root directory.
@@ -121,13 +122,15 @@ func (r *Reader) load(path, name string) (*snapshot.CheckpointContents, error) {
 	if err != nil {
 		return nil, err
 	}
-	contents := decode(name, data)
+	entries := r.cache[name].entries
+	contents := decode(name, data, &entries)
+	entries.before = nil
 	if contents.State.HasData() && !fitsName(contents) {
 		contents = &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{
 			File: name, State: snapshot.CheckpointUnsupported, Problem: "it has the layout of another state file",
 		}}
 	}
-	r.cache[name] = cachedFile{sum: maphash.Bytes(r.seed, data), contents: contents}
+	r.cache[name] = cachedFile{sum: maphash.Bytes(r.seed, data), contents: contents, entries: entries}
 	return contents, nil
 }
 

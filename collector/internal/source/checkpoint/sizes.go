@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -22,33 +23,38 @@ type podSizes struct {
 }
 
 // decodeSizes reads the layouts of Kubernetes 1.32 to 1.37.
-func decodeSizes(contents *snapshot.CheckpointContents, file object) error {
+func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entryCache) error {
 	contents.Layout = "1.32-1.37"
 	document, err := unwrap(file, "checksum")
 	if err != nil {
 		return err
 	}
-	pods := map[string]podSizes{}
+	key := "entries"
 	switch {
-	case document.has("entries"):
+	case document.has(key):
 		contents.Layout = "1.33-1.37"
-		err = document.get("entries", &pods)
 	case document.has("allocationEntries"):
-		contents.Layout = "1.32"
-		var entries map[string]map[string]requirements
-		err = document.get("allocationEntries", &entries)
-		for uid, containers := range entries {
-			pods[uid] = podSizes{ContainerResources: containers}
-		}
+		contents.Layout, key = "1.32", "allocationEntries"
 	case len(document) > 0:
 		return errLayout
 	}
-	if err != nil {
-		// The checksum held, so the kubelet meant to write this.
+	// The checksum held, so whatever cannot be decoded is what the kubelet meant to write.
+	var pods object
+	if document.get(key, &pods) != nil {
 		return errLayout
 	}
-	for uid, sizes := range pods {
-		if err := addPod(contents, snapshot.CheckpointEntry{UID: uid}, sizes); err != nil {
+	for uid, encoded := range pods {
+		if err := cache.add(contents, uid, encoded, func() error {
+			var sizes podSizes
+			var into any = &sizes
+			if key != "entries" {
+				into = &sizes.ContainerResources
+			}
+			if json.Unmarshal(encoded, into) != nil {
+				return errLayout
+			}
+			return addPod(contents, snapshot.CheckpointEntry{UID: uid}, sizes)
+		}); err != nil {
 			return err
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// tally differs between two snapshots if the tally families do. Counters only rise, so their sum tells.
-type tally struct{ sourcesUp, counted uint64 }
+// counterKey differs between two snapshots if the counter families do. Counters only rise, so their sum tells.
+type counterKey struct{ sourcesUp, counted uint64 }
 
-func tallyOf(snap *snapshot.Snapshot, tracing Tracing) (t tally) {
+func counterKeyOf(snap *snapshot.Snapshot, tracing Tracing) (t counterKey) {
 	for i, source := range snap.Sources {
 		if source.Up {
 			t.sourcesUp |= 1 << i
@@ -35,8 +35,8 @@ func droppedSpans(tracing Tracing) uint64 {
 	return tracing.Dropped()
 }
 
-// tallyFamilies returns the families that can change while the node does not, but seldom do.
-func tallyFamilies(tracing Tracing) []family {
+// counterFamilies returns the families that can change while the node does not, but seldom do.
+func counterFamilies(tracing Tracing) []family {
 	return []family{{
 		name: "source_up", labels: []string{"source"},
 		help:    "1 if a source's last read succeeded, else 0.",
