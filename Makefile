@@ -41,7 +41,7 @@ fuzz: ## Fuzz each parser for FUZZTIME
 bench: ## Measure CPU and memory against a usual exporter
 	go run ./test/bench
 
-golden: ## Rewrite the golden scrapes; read the difference before committing it
-	UPDATE_GOLDEN=1 go test ./test/replay
+golden: ## Rewrite the golden scrapes and add to the released names; read the difference before committing it
+	UPDATE_GOLDEN=1 go test ./test/replay ./test/project
 
 include deploy/deploy.mk
