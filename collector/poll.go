@@ -49,7 +49,7 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 		joined := join.Join(in, inventory)
 		p.resizes.Update(in, joined)
 		p.findings.Update(in, inventory, joined)
-		if p.inputs = in; !reflect.DeepEqual(joined.State, p.state) {
+		if p.inputs = in; slices.ContainsFunc(in.PodUpdates, isChange) || !reflect.DeepEqual(joined.State, p.state) {
 			p.state = joined.State
 		}
 	}
@@ -59,6 +59,9 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 	}
 	return &snapshot.Snapshot{TakenAt: in.Now, Sources: in.Health, Outcomes: p.resizes.Outcomes(), State: p.state}, events
 }
+
+// isChange spares comparing every pod, as a watch passes on only the changes that matter.
+func isChange(update stage.PodUpdate) bool { return update.Kind == stage.Changed }
 
 // isNews reports whether the stages could make another state of these inputs than of the last.
 func (p *pipeline) isNews(in *stage.Inputs) bool {

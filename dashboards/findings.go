@@ -12,27 +12,27 @@ const (
 
 func findingTallies() row {
 	return row{3, []panel{
-		tally{
+		statPanel{
 			"Blocked resizes", "Pods whose resize is deferred, infeasible or failing.",
 			`count(group by (namespace, pod) (` + blockedResizes + `))`, "orange",
 		},
-		tally{
+		statPanel{
 			"Unavailable devices", "Devices that a pod holds and that the kubelet no longer offers.",
 			`count(group by (node, resource, device_id) (podresources_container_device_unavailable))`, "red",
 		},
-		tally{
+		statPanel{
 			"Drifted pods", "Pods for which the kernel enforces something other than what the kubelet set.",
 			`count(group by (namespace, pod) (` + anyDrift + `))`, "orange",
 		},
-		tally{
+		statPanel{
 			"Conflicts", "Devices and exclusive CPUs that two pods hold at once.",
 			`sum(max by (node, resource) (podresources_assignment_conflicts))`, "red",
 		},
-		tally{
+		statPanel{
 			"Rejected in the last hour", "Pods that a kubelet refused at admission.",
 			`count(group by (namespace, pod, uid) (` + recentlyRejected + `))`, "orange",
 		},
-		tally{
+		statPanel{
 			"Sources down", "Inputs that an exporter cannot read. While one is down, the other counts can be too low.",
 			`sum(1 - max by (node, source) (podresources_source_up))`, "red",
 		},

@@ -21,12 +21,12 @@ func target(index int, query string) *prometheus.DataqueryBuilder {
 
 func refID(index int) string { return string("ABCDEFGHIJKLMNOP"[index]) }
 
-// tally is a count that turns from green to its colour above zero.
-type tally struct {
+// statPanel is a count that turns from green to its colour above zero.
+type statPanel struct {
 	title, about, query, color string
 }
 
-func (t tally) builder(s scope) cog.Builder[dashboard.Panel] {
+func (t statPanel) builder(s scope) cog.Builder[dashboard.Panel] {
 	// The zero comes from the exporters, so that having none reads as no data and not as all clear.
 	query := s.apply(t.query + " or 0 * group(podresources_source_up)")
 	return stat.NewPanelBuilder().Title(t.title).Description(t.about).Unit(units.Short).Decimals(0).

@@ -45,8 +45,8 @@ func resizes() board {
 	}
 }
 
-func podsIn(title, about, states, color string) tally {
-	return tally{title, about, fmt.Sprintf(`count(group by (namespace, pod) (podresources_pod_resize_state{state=~%q}))`, states), color}
+func podsIn(title, about, states, color string) statPanel {
+	return statPanel{title, about, fmt.Sprintf(`count(group by (namespace, pod) (podresources_pod_resize_state{state=~%q}))`, states), color}
 }
 
 func completionQuantile(quantile float64) string {

@@ -65,7 +65,7 @@ func (s *stored) updateStable(e *familyEncoder, snap *snapshot.Snapshot, familie
 			s.encodeGroup(e, snap, families, group)
 		}
 	}
-	var pieces []piece
+	pieces := make([]piece, 0, len(families)*len(s.groups))
 	for i := range families {
 		if families[i].ofPods == nil {
 			pieces = append(pieces, s.compressor.piece(e.encode(snap, families[i])))
@@ -88,23 +88,39 @@ func (s *stored) regroup(pods []snapshot.Pod) (groups []podGroup) {
 		size = math.MaxInt // there a family is one message
 	}
 	add := func(count int) {
-		for part := range slices.Chunk(pods[:count], size) {
-			groups = append(groups, podGroup{pods: part})
+		for count > 0 {
+			length := min(count, size)
+			if resizing := slices.IndexFunc(pods[:length], isResizing); resizing >= 0 && !s.isProtobuf() {
+				length = max(resizing, 1)
+			}
+			groups, pods, count = append(groups, podGroup{pods: pods[:length]}), pods[length:], count-length
 		}
-		pods = pods[count:]
 	}
 	for i := 0; !s.isProtobuf() && i < len(s.groups); i++ {
 		old := s.groups[i]
 		count, found := slices.BinarySearchFunc(pods, old.pods[len(old.pods)-1].PodRef, func(pod snapshot.Pod, last snapshot.PodRef) int { return pod.Compare(last) })
 		count += int(oneIf(found))
-		if reflect.DeepEqual(old.pods, pods[:count]) {
+		if samePods(old.pods, pods[:count]) {
 			groups, pods = append(groups, podGroup{pods: pods[:count], series: old.series}), pods[count:]
-		} else if count > size/2 { // fewer join the next group, or churn would leave only small ones
+		} else if count > size/2 || slices.ContainsFunc(pods[:count], isResizing) { // fewer join the next group, or churn would leave only small ones
 			add(count)
 		}
 	}
 	add(len(pods))
 	return groups
+}
+
+// isResizing tells a pod that is about to change again, and so gets a group of its own.
+func isResizing(pod snapshot.Pod) bool { return pod.Resize != nil }
+
+// samePods goes pod by pod, since DeepEqual's record of what it has seen would otherwise grow with the group.
+func samePods(a, b []snapshot.Pod) bool {
+	for i := range min(len(a), len(b)) {
+		if !reflect.DeepEqual(&a[i], &b[i]) {
+			return false
+		}
+	}
+	return len(a) == len(b)
 }
 
 func (s *stored) isProtobuf() bool { return s.format.FormatType() == expfmt.TypeProtoDelim }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -41,12 +42,36 @@ type fileReader struct {
 	failure *snapshot.Failure
 	// sets shares one value among the containers of a pool.
 	sets map[string]snapshot.IDSet
+	// parent is an open directory, and empty for none. Most of the time to read a file goes into walking its path.
+	parent   string
+	parentFD int
+}
+
+// enter makes files below a directory quicker to read, until leave is called.
+func (r *fileReader) enter(dir string) {
+	if fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_DIRECTORY, 0); err == nil {
+		r.parent, r.parentFD = dir, fd
+	}
+}
+
+func (r *fileReader) leave() {
+	if r.parent != "" {
+		_, r.parent = unix.Close(r.parentFD), ""
+	}
+}
+
+func (r *fileReader) open(path string) (int, error) {
+	from := unix.AT_FDCWD
+	if below, isBelow := strings.CutPrefix(path, r.parent); r.parent != "" && isBelow && strings.HasPrefix(below, "/") {
+		from, path = r.parentFD, below[1:]
+	}
+	return unix.Openat(from, path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 }
 
 // read returns a file's text, which is good until the next read, or nil.
 func (r *fileReader) read(path string) []byte {
 	var size int
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	fd, err := r.open(path)
 	if err == nil {
 		size, err = unix.Read(fd, r.buffer)
 		_ = unix.Close(fd)

@@ -75,6 +75,8 @@ func (r *Reader) Read(targets []Target, watchClosely map[string]bool) (*stage.Cg
 	readAll := r.poll%2 == 0 || r.files.failure != nil
 	r.files.failure = nil
 	clear(r.files.sets)
+	r.files.enter(filepath.Join(r.layout.memory, r.layout.kubepods[0]))
+	defer r.files.leave()
 	changed := r.last == nil
 	for _, target := range targets {
 		due := readAll || watchClosely[target.NodeUID]

@@ -5,8 +5,8 @@
 package checkpoint
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"hash/fnv"
 	"slices"
@@ -25,29 +25,6 @@ var (
 	errLayout   = errors.New("the layout is not one that Kubernetes 1.27 to 1.38 writes")
 	errVersion  = errors.New("the version is not v2, the newest that this exporter reads")
 )
-
-// object is a JSON object whose values are not decoded yet.
-type object map[string]json.RawMessage
-
-// get decodes one key, and leaves into alone where the key is missing.
-func (o object) get(key string, into any) error {
-	if raw, present := o[key]; present && json.Unmarshal(raw, into) != nil {
-		return errShape
-	}
-	return nil
-}
-
-func (o object) has(key string) bool { return o[key] != nil }
-
-// hasOnly reports whether there is no key but these.
-func (o object) hasOnly(keys ...string) bool {
-	for key := range o {
-		if !slices.Contains(keys, key) {
-			return false
-		}
-	}
-	return true
-}
 
 // decode tells a file's layout from its content and verifies it. A file that cannot be believed yields no data.
 func decode(name string, data []byte, cache *entryCache) *snapshot.CheckpointContents {
@@ -69,8 +46,9 @@ func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entry
 	if len(data) == 0 {
 		return errEmpty
 	}
-	var file object
-	if json.Unmarshal(withoutBOM(data), &file) != nil || file == nil {
+	data = withoutBOM(data)
+	file, end := splitObject(data)
+	if file == nil || len(bytes.TrimSpace(data[end:])) > 0 {
 		return errSyntax
 	}
 	switch {
@@ -95,25 +73,26 @@ func withoutBOM(data []byte) []byte {
 
 // unwrap returns the document in a file's "data" string, once that matches the checksum under checksumKey.
 func unwrap(file object, checksumKey string) (object, error) {
-	var data string
 	var stored uint64
-	if file.get("data", &data) != nil || file.get(checksumKey, &stored) != nil {
+	data, err := file.text("data")
+	if err != nil || file.get(checksumKey, &stored) != nil {
 		return nil, errShape
 	}
-	if stored != checksum("(string)"+data) {
+	if stored != checksum("(string)", data...) {
 		return nil, errChecksum
 	}
-	var document object
-	if json.Unmarshal([]byte(data), &document) != nil {
+	document, _ := splitObject(data)
+	if document == nil {
 		return nil, errLayout
 	}
 	return document, nil
 }
 
 // checksum is the kubelet's: FNV-1a over go-spew's rendering of a Go value.
-func checksum(rendering string) uint64 {
+func checksum(rendering string, rest ...byte) uint64 {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(rendering))
+	_, _ = hash.Write(rest)
 	return uint64(hash.Sum32())
 }
 

@@ -9,7 +9,7 @@ import (
 // entryCache keeps the pods of one file by a hash of their bytes, so that a new version costs only its changed pods.
 type entryCache struct {
 	seed         maphash.Seed
-	before, next map[uint64]snapshot.CheckpointEntry
+	before, next map[uint64]*snapshot.CheckpointEntry
 }
 
 // nextVersion forgets the pods that the last version did not have.
@@ -17,19 +17,21 @@ func (c *entryCache) nextVersion() {
 	if c.next == nil {
 		c.seed = maphash.MakeSeed()
 	}
-	c.before, c.next = c.next, make(map[uint64]snapshot.CheckpointEntry, len(c.next))
+	c.before, c.next = c.next, make(map[uint64]*snapshot.CheckpointEntry, len(c.next))
 }
 
 // add appends the pod that these bytes hold. Unless it is known, decode must append it.
 func (c *entryCache) add(contents *snapshot.CheckpointContents, uid string, encoded []byte, decode func() error) error {
 	hash := maphash.Bytes(c.seed, encoded) ^ maphash.String(c.seed, uid)
-	if entry, known := c.before[hash]; known {
-		contents.Pods = append(contents.Pods, entry)
-	} else if err := decode(); err != nil {
+	if entry := c.before[hash]; entry != nil {
+		contents.Pods, c.next[hash] = append(contents.Pods, *entry), entry
+		return nil
+	}
+	if err := decode(); err != nil {
 		return err
 	}
 	if contents.Problem == "" { // a pod with a problem must report it each time
-		c.next[hash] = contents.Pods[len(contents.Pods)-1]
+		c.next[hash] = new(contents.Pods[len(contents.Pods)-1])
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"hash/maphash"
@@ -17,6 +18,9 @@ import (
 
 // MaxFileSize is far above what 1,000 pods with whole specs take.
 const MaxFileSize = 32 << 20
+
+// maxKeptBuffer spares a usual node an allocation on each poll, and keeps no memory for one huge file.
+const maxKeptBuffer = 4 << 20
 
 const (
 	allocatedFile    = "allocated_pods_state"
@@ -35,7 +39,7 @@ func IsStateFile(name string) bool {
 type Reader struct {
 	root   string
 	seed   maphash.Seed
-	buffer []byte
+	buffer bytes.Buffer
 	cache  map[string]cachedFile
 	last   *stage.Files
 }
@@ -48,7 +52,7 @@ type cachedFile struct {
 
 // NewReader returns a Reader of the kubelet's root directory.
 func NewReader(root string) *Reader {
-	return &Reader{root: root, seed: maphash.MakeSeed(), buffer: make([]byte, 32<<10), cache: map[string]cachedFile{}}
+	return &Reader{root: root, seed: maphash.MakeSeed(), cache: map[string]cachedFile{}}
 }
 
 // Read returns the same pointer while no file has changed. A failure of one file comes with the other files' data.
@@ -110,28 +114,31 @@ func (r *Reader) load(path, name string) (*snapshot.CheckpointContents, error) {
 		return nil, err
 	}
 	defer file.Close()
-	var hash maphash.Hash
-	hash.SetSeed(r.seed)
-	if _, err := io.CopyBuffer(&hash, io.LimitReader(file, MaxFileSize), r.buffer); err != nil {
+	defer r.releaseLargeBuffer()
+	r.buffer.Reset()
+	if _, err := r.buffer.ReadFrom(io.LimitReader(file, MaxFileSize)); err != nil {
 		return nil, err
 	}
-	if cached := r.cache[name]; cached.contents != nil && cached.sum == hash.Sum64() {
+	sum := maphash.Bytes(r.seed, r.buffer.Bytes())
+	if cached := r.cache[name]; cached.contents != nil && cached.sum == sum {
 		return cached.contents, nil
 	}
-	data, err := input.ReadAll(io.NewSectionReader(file, 0, MaxFileSize+1), MaxFileSize)
-	if err != nil {
-		return nil, err
-	}
 	entries := r.cache[name].entries
-	contents := decode(name, data, &entries)
+	contents := decode(name, r.buffer.Bytes(), &entries)
 	entries.before = nil
 	if contents.State.HasData() && !fitsName(contents) {
 		contents = &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{
 			File: name, State: snapshot.CheckpointUnsupported, Problem: "it has the layout of another state file",
 		}}
 	}
-	r.cache[name] = cachedFile{sum: maphash.Bytes(r.seed, data), contents: contents, entries: entries}
+	r.cache[name] = cachedFile{sum: sum, contents: contents, entries: entries}
 	return contents, nil
+}
+
+func (r *Reader) releaseLargeBuffer() {
+	if r.buffer.Cap() > maxKeptBuffer {
+		r.buffer = bytes.Buffer{}
+	}
 }
 
 func fitsName(file *snapshot.CheckpointContents) bool {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -39,10 +40,11 @@ func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entr
 		return errLayout
 	}
 	// The checksum held, so whatever cannot be decoded is what the kubelet meant to write.
-	var pods object
-	if document.get(key, &pods) != nil {
+	pods, _ := splitObject(document[key])
+	if pods == nil && document.has(key) && string(document[key]) != "null" {
 		return errLayout
 	}
+	contents.Pods = slices.Grow(contents.Pods, len(pods))
 	for uid, encoded := range pods {
 		if err := cache.add(contents, uid, encoded, func() error {
 			var sizes podSizes
