@@ -3,6 +3,7 @@ package collector
 
 import (
 	"context"
+	"io"
 	"sync/atomic"
 	"time"
 
@@ -66,4 +67,9 @@ func (c *Collector) OncePod(ctx context.Context, _, _ string) *snapshot.Snapshot
 // checkpoint is a result, and a file that is no checkpoint is an error.
 func DecodeCheckpoint(path string) (*snapshot.CheckpointContents, error) {
 	return checkpoint.DecodeFile(path)
+}
+
+// DecodeCheckpointFrom is DecodeCheckpoint for a stream, which its result and its errors call by name.
+func DecodeCheckpointFrom(name string, stream io.Reader) (*snapshot.CheckpointContents, error) {
+	return checkpoint.DecodeCopy(name, stream)
 }

@@ -2,6 +2,8 @@ package collector
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
@@ -49,6 +51,9 @@ func (c *Collector) publish(snap *snapshot.Snapshot, events []snapshot.Event) {
 		return
 	}
 	snap.Node = c.config.NodeName
+	if last := c.Snapshot(); len(snap.NotSeen) > 0 && (last == nil || !slices.Equal(last.Features, snap.Features)) {
+		c.config.Logger.Info("Some things cannot be seen", "what", strings.Join(snap.NotSeen, " "))
+	}
 	for i := 0; len(events) > 0 && i < len(c.subscribers); i++ {
 		c.subscribers[i](events)
 	}

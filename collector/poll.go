@@ -26,6 +26,7 @@ type pipeline struct {
 	// inputs are those from which state was made, and nil before the first poll.
 	inputs *stage.Inputs
 	state  *snapshot.State
+	focus  stage.Focus
 	events []snapshot.Event
 }
 
@@ -40,7 +41,7 @@ func newPipeline(sources *source.Sources, now time.Time, stuckAfter time.Duratio
 
 // poll reads the node. It returns no snapshot if ctx ends first.
 func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Event) {
-	in := p.sources.Read(ctx, podsInDoubt(p.state))
+	in := p.sources.Read(ctx, p.focus)
 	if ctx.Err() != nil {
 		return nil, nil
 	}
@@ -50,7 +51,7 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 		p.resizes.Update(in, joined)
 		p.findings.Update(in, inventory, joined)
 		if p.inputs = in; slices.ContainsFunc(in.PodUpdates, isChange) || !reflect.DeepEqual(joined.State, p.state) {
-			p.state = joined.State
+			p.state, p.focus = joined.State, focusOf(joined.State)
 		}
 	}
 	events := p.events
@@ -73,16 +74,4 @@ func (p *pipeline) isNews(in *stage.Inputs) bool {
 // stateDeadline returns when time alone next changes the state, or zero.
 func (p *pipeline) stateDeadline() time.Time {
 	return stage.Earliest(p.inventory.Deadline(), p.resizes.Deadline(), p.findings.Deadline())
-}
-
-// podsInDoubt returns the pods whose cgroups must be read on every poll, so that no drift rests on an old reading.
-func podsInDoubt(state *snapshot.State) map[string]bool {
-	inDoubt := map[string]bool{}
-	for i := range state.Pods {
-		pod := &state.Pods[i]
-		if pod.Resize != nil || pod.Drift != nil || slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return c.Drift != nil }) {
-			inDoubt[pod.NodeUID] = true
-		}
-	}
-	return inDoubt
 }

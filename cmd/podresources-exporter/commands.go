@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/exporters/web"
+
 	"github.com/prometheus/common/promslog"
 	"golang.org/x/term"
 
@@ -21,7 +23,7 @@ func inspect(ctx context.Context, f *flags) (int, error) {
 	if f.pod != "" && (namespace == "" || pod == "") {
 		return exitUnable, fmt.Errorf("%q names no pod; give it as NAMESPACE/POD", f.pod)
 	}
-	snap, err := snapshotOnce(ctx, f)
+	snap, err := takeSnapshot(ctx, f)
 	if err != nil {
 		return exitUnable, err
 	}
@@ -35,7 +37,7 @@ func inspect(ctx context.Context, f *flags) (int, error) {
 }
 
 func check(ctx context.Context, f *flags) (int, error) {
-	snap, err := snapshotOnce(ctx, f)
+	snap, err := takeSnapshot(ctx, f)
 	if err != nil {
 		return exitUnable, err
 	}
@@ -47,14 +49,33 @@ func check(ctx context.Context, f *flags) (int, error) {
 }
 
 func decodeCheckpoint(f *flags) (int, error) {
-	contents, err := collector.DecodeCheckpoint(f.input)
+	contents, err := readCheckpoint(f)
 	if err == nil {
 		err = report.Checkpoint(os.Stdout, *contents, f.reportOptions())
 	}
-	if err == nil && (contents.State == snapshot.CheckpointCorrupt || contents.State == snapshot.CheckpointUnsupported) {
+	if err == nil && (contents.State == snapshot.CheckpointCorrupt || contents.State == snapshot.CheckpointUnsupported || contents.Refusal != "") {
 		return exitProblem, nil
 	}
 	return exitCodeOf(err)
+}
+
+func readCheckpoint(f *flags) (*snapshot.CheckpointContents, error) {
+	if f.input == standardInput {
+		return collector.DecodeCheckpointFrom("standard input", os.Stdin)
+	}
+	return collector.DecodeCheckpoint(f.input)
+}
+
+// takeSnapshot prefers the running exporter's, whose findings are confirmed and whose ages agree with the alerts.
+func takeSnapshot(ctx context.Context, f *flags) (*snapshot.Snapshot, error) {
+	if f.askServer && !f.nodeFlagGiven && !f.demo {
+		snap, err := web.AskLocal(ctx, f.localSocket())
+		if err == nil {
+			return snap, nil
+		}
+		fmt.Fprintf(os.Stderr, "%s: the running exporter does not answer (%v), so this is a single look, which cannot confirm every finding\n", name, err)
+	}
+	return snapshotOnce(ctx, f)
 }
 
 // snapshotOnce takes one snapshot of the node. The report tells of failing sources, so the log is silent unless debugging.

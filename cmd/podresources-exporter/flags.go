@@ -5,6 +5,8 @@ import (
 	"math"
 	"os"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kingpin/v2"
@@ -25,14 +27,18 @@ const (
 	inspectCommand    = "inspect"
 	checkCommand      = "check"
 	checkpointCommand = "checkpoint"
+
+	// standardInput stands for "-", which kingpin takes for a flag, and is no file's name.
+	standardInput = "\x00"
 )
 
 type flags struct {
-	collector            collector.Config
-	podsSource           string
-	checkpoints, cgroups bool
-	maxReplySize         units.Base2Bytes
-	demo                 bool
+	collector                collector.Config
+	podsSource               string
+	checkpoints, cgroups     bool
+	maxReplySize             units.Base2Bytes
+	demo                     bool
+	askServer, nodeFlagGiven bool
 
 	exclude      *regexp.Regexp
 	sizes        string
@@ -55,6 +61,14 @@ func newApp() (*kingpin.Application, *flags) {
 	app.VersionFlag.NoEnvar()
 	f := &flags{}
 	f.addNodeFlags(app)
+	nodeFlags := app.Model().Flags
+	app.PreAction(func(parsed *kingpin.ParseContext) error {
+		f.nodeFlagGiven = slices.ContainsFunc(parsed.Elements, func(element *kingpin.ParseElement) bool {
+			given, isFlag := element.Clause.(*kingpin.FlagClause)
+			return isFlag && slices.ContainsFunc(nodeFlags, func(flag *kingpin.FlagModel) bool { return flag.Name == given.Model().Name })
+		})
+		return nil
+	})
 	f.addServerFlags(app)
 	logflag.AddFlags(app, &f.log)
 
@@ -62,8 +76,8 @@ func newApp() (*kingpin.Application, *flags) {
 	inspect := app.Command(inspectCommand, "Explain the node, or one pod.")
 	inspect.Arg("NAMESPACE/POD", "The pod to explain.").StringVar(&f.pod)
 	check := app.Command(checkCommand, "Say whether each source can be read, and list findings. Exits 0 for none, 1 for findings, 2 if it could not look.")
-	decode := app.Command(checkpointCommand, "Decode and verify one of the kubelet's state files. Exits 1 if it is damaged, 2 if it is no checkpoint.")
-	decode.Arg("FILE", "The file, or a copy of it.").Required().StringVar(&f.input)
+	decode := app.Command(checkpointCommand, "Decode and verify one of the kubelet's state files. Exits 1 if it is damaged or the kubelet would refuse it, 2 if it is no checkpoint.")
+	decode.Arg("FILE", "The file, a copy of it, or - for standard input.").Required().StringVar(&f.input)
 	for _, command := range []*kingpin.CmdClause{inspect, check, decode} {
 		command.Flag("output", "text or json.").Short('o').Default("text").EnumVar(&f.output, "text", "json")
 	}
@@ -103,7 +117,13 @@ func (f *flags) addServerFlags(app *kingpin.Application) {
 	app.GetFlag("web.listen-address").IsSetByUser(&f.addressGiven)
 	app.Flag("web.telemetry-path", "The route of the metrics.").Default("/metrics").StringVar(&f.metricsPath)
 	app.Flag("web.max-requests", "The most scrapes at once; more get a 503. With 0 there is no limit.").Default("40").IntVar(&f.maxRequests)
+	app.Flag("commands.ask-server", "Let commands answer from the exporter that runs in the same pod, unless they are given a flag about the node.").BoolVar(&f.askServer)
 	app.Flag("web.disable-exporter-metrics", "Leave out the go_ and process_ metrics.").BoolVar(&f.noExporterMetrics)
+}
+
+// localSocket is an abstract socket, which only the processes of one network namespace can reach.
+func (f *flags) localSocket() string {
+	return "@" + name + strings.Join(*f.web.WebListenAddresses, ",")
 }
 
 func (f *flags) validate() error {

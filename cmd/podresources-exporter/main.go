@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 )
 
@@ -30,6 +31,9 @@ func main() {
 
 func run(ctx context.Context, args []string) (exitCode int, err error) {
 	app, flags := newApp()
+	if i := slices.Index(args, "-"); i >= 0 {
+		args[i] = standardInput
+	}
 	command, err := app.Parse(args)
 	if err == nil {
 		err = flags.validate()

@@ -63,6 +63,13 @@ func serve(ctx context.Context, f *flags) error {
 	ctx, stopPolling := context.WithCancel(ctx)
 	defer stopPolling()
 	polling.Go(func() { node.Run(ctx) })
+	if f.askServer {
+		polling.Go(func() {
+			if err := web.ServeLocal(ctx, handler, f.localSocket()); err != nil {
+				logger.Warn("Commands cannot ask this exporter, and will look for themselves", "err", err)
+			}
+		})
+	}
 	return web.Serve(ctx, handler, f.web, logger)
 }
 

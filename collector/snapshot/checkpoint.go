@@ -12,6 +12,8 @@ const (
 	CheckpointDenied      CheckpointState = "denied"
 	CheckpointCorrupt     CheckpointState = "corrupt"
 	CheckpointUnsupported CheckpointState = "unsupported"
+	// CheckpointUnreadable marks an error of I/O, which says nothing of the file's bytes.
+	CheckpointUnreadable CheckpointState = "unreadable"
 )
 
 // HasData reports whether the contents of a file in this state are used.
@@ -25,6 +27,8 @@ type Checkpoint struct {
 	Layout string `json:"layout,omitempty"`
 	// Problem says in a phrase why the state is not ok or absent.
 	Problem string `json:"problem,omitempty"`
+	// Refusal says in a phrase why the kubelet will not start on an intact file, where the file alone shows it.
+	Refusal string `json:"refusal,omitempty"`
 	// Orphans counts entries with no live pod. It is nil where that cannot be known.
 	Orphans *int `json:"orphans,omitempty"`
 }
@@ -36,8 +40,26 @@ type CheckpointContents struct {
 	Policy     string `json:"policy,omitempty"`
 	SharedPool *IDSet `json:"sharedPool,omitempty"`
 	// PinnedByNode is the memory that pods hold on each NUMA node.
-	PinnedByNode []MemoryBlock     `json:"pinnedByNode,omitempty"`
-	Pods         []CheckpointEntry `json:"pods"`
+	PinnedByNode []MemoryBlock `json:"pinnedByNode,omitempty"`
+	// TotalByNode is the memory that each NUMA node had when the memory manager first wrote its file.
+	TotalByNode []MemoryBlock `json:"totalByNode,omitempty"`
+	// Offered has the devices that plugins have registered.
+	Offered []DeviceGroup     `json:"offered,omitempty"`
+	Pods    []CheckpointEntry `json:"pods"`
+	// RefusalMayPass is set where each admission leaves the file in that state for a moment.
+	RefusalMayPass bool `json:"-"`
+}
+
+// AssignedCPUs returns the CPUs of every entry, dead pods' too.
+func (c *CheckpointContents) AssignedCPUs() IDSet {
+	var all []int
+	for i := range c.Pods {
+		all = append(all, c.Pods[i].CPUs.UnsortedList()...)
+		for j := range c.Pods[i].Containers {
+			all = append(all, c.Pods[i].Containers[j].CPUs.UnsortedList()...)
+		}
+	}
+	return NewIDSet(all...)
 }
 
 // CheckpointEntry is one pod in a state file, or one of its containers or memory-backed volumes.
@@ -45,10 +67,12 @@ type CheckpointEntry struct {
 	UID       string `json:"uid,omitempty"`
 	Namespace string `json:"namespace,omitempty"`
 	// Name is empty for a pod before Kubernetes 1.38.
-	Name   string        `json:"name,omitempty"`
-	Size   Size          `json:"size,omitzero"`
-	CPUs   IDSet         `json:"cpus,omitzero"`
-	Memory []MemoryBlock `json:"memory,omitempty"`
+	Name    string        `json:"name,omitempty"`
+	Size    Size          `json:"size,omitzero"`
+	CPUs    IDSet         `json:"cpus,omitzero"`
+	Memory  []MemoryBlock `json:"memory,omitempty"`
+	Devices []DeviceGroup `json:"devices,omitempty"`
+	DRA     []DRADevice   `json:"draDevices,omitempty"`
 	// ResizeStatus is set by Kubernetes 1.27 to 1.31.
 	ResizeStatus string            `json:"resizeStatus,omitempty"`
 	Containers   []CheckpointEntry `json:"containers,omitempty"`

@@ -16,6 +16,9 @@ const (
 	KindDeviceUnavailable FindingKind = "device_unavailable"
 	KindDrift             FindingKind = "drift"
 	KindConflict          FindingKind = "conflict"
+	KindStateRefused      FindingKind = "state_refused"
+	KindCPUsLeaked        FindingKind = "cpus_leaked"
+	KindNotPinned         FindingKind = "not_pinned"
 )
 
 // Severity says how soon a Finding needs a person.

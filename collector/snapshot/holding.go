@@ -49,7 +49,12 @@ func (h Holding) DevicesOf(resource string) []Device {
 type DeviceGroup struct {
 	Resource string   `json:"resource"`
 	Devices  []Device `json:"devices"`
+	// Omitted counts the devices that JSON has left out of a long list.
+	Omitted int `json:"omitted,omitempty"`
 }
+
+// Count returns the number of devices, listed or not.
+func (g DeviceGroup) Count() int { return len(g.Devices) + g.Omitted }
 
 // Device is one device of a device plugin.
 type Device struct {

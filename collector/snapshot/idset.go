@@ -61,6 +61,12 @@ func (s IDSet) With(other IDSet) IDSet {
 	}
 }
 
+// Without returns the numbers that are not in other.
+func (s IDSet) Without(other IDSet) IDSet { return IDSet{s.Difference(other.CPUSet)} }
+
+// Within returns the numbers that are also in other.
+func (s IDSet) Within(other IDSet) IDSet { return IDSet{s.Intersection(other.CPUSet)} }
+
 // IsZero lets JSON leave an empty set out.
 func (s IDSet) IsZero() bool { return s.IsEmpty() }
 

@@ -47,6 +47,9 @@ type PodStatus struct {
 	Deleting  bool      `json:"deleting,omitempty"`
 	// HasClaims is set for a pod with DRA claims, which can raise its limits.
 	HasClaims bool `json:"hasClaims,omitempty"`
+	// QOSClass is "Guaranteed", "Burstable" or "BestEffort".
+	QOSClass     string `json:"qosClass,omitempty"`
+	RuntimeClass string `json:"runtimeClass,omitempty"`
 	// Generation and ObservedGeneration are 0 where the cluster does not track them.
 	Generation         int64 `json:"generation,omitempty"`
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
@@ -66,6 +69,16 @@ func (s *PodStatus) Finished() bool {
 type Rejection struct {
 	Reason  string `json:"reason"`
 	Message string `json:"message"`
+	// At is set for a pod that was refused long after it started, as after a reboot.
+	At time.Time `json:"at,omitzero"`
+}
+
+// RejectedAt returns when a rejected pod was refused, or zero.
+func (s *PodStatus) RejectedAt() time.Time {
+	if s == nil || s.Rejection == nil {
+		return time.Time{}
+	}
+	return cmp.Or(s.Rejection.At, s.StartedAt)
 }
 
 // Container is one unfinished container. Init containers and sidecars come first.
@@ -86,6 +99,9 @@ type Container struct {
 	Unavailable []UnavailableDevice `json:"unavailable,omitempty"`
 	Cgroup      *Cgroup             `json:"cgroup,omitempty"`
 	Drift       []Drift             `json:"drift,omitempty"`
+	// PlacedByPlatform is set where an annotation asks the runtime for other CPUs than the kubelet's.
+	PlacedByPlatform bool            `json:"placedByPlatform,omitempty"`
+	Unchecked        UncheckedReason `json:"unchecked,omitempty"`
 }
 
 // Volume is a memory-backed volume with a sizeLimit, which is kept as its MemoryLimit.
@@ -99,14 +115,21 @@ type Cgroup struct {
 	// Limits has CPULimit and MemoryLimit only.
 	Limits Size  `json:"limits,omitzero"`
 	CPUs   IDSet `json:"cpus,omitzero"`
+	// MemoryNodes is read only for a container that is new or has pinned memory.
+	MemoryNodes IDSet `json:"memoryNodes,omitzero"`
+	// HasProcesses is looked up only for a container with no limit at all, and is nil where it cannot be told.
+	HasProcesses *bool `json:"hasProcesses,omitempty"`
 }
 
-// SettingCPUSet is the Setting of drift in a container's CPUs. That of a limit is the name of its Field.
-const SettingCPUSet = "cpuset"
+// The Setting of drift in a container's CPUs, and in its memory's NUMA nodes. That of a limit is the name of its Field.
+const (
+	SettingCPUSet      = "cpuset"
+	SettingMemoryNodes = "memory_nodes"
+)
 
 // Drift is a setting on which the kernel disagrees with the kubelet.
 type Drift struct {
-	// Setting is "cpu_limit", "memory_limit" or "cpuset".
+	// Setting is "cpu_limit", "memory_limit", "cpuset" or "memory_nodes".
 	Setting string `json:"setting"`
 	// Expected is the kubelet's view, in the same field as the kernel's is in the holder's Cgroup.
 	Expected Cgroup `json:"expected"`

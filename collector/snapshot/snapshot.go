@@ -44,6 +44,9 @@ type State struct {
 	NUMA       []NUMAAccount `json:"numa,omitempty"`
 	FreeCores  []FreeCores   `json:"freeCores,omitempty"`
 	Conflicts  []Conflict    `json:"conflicts,omitempty"`
+	Features   []Feature     `json:"features,omitempty"`
+	// NotSeen has a sentence for each thing that this configuration or this kubelet cannot show.
+	NotSeen []string `json:"notSeen,omitempty"`
 	// Findings has the confirmed ones first. It is nil only in a snapshot that an older release made.
 	Findings []Finding `json:"findings"`
 }

@@ -13,6 +13,8 @@ const (
 	SourcePods         SourceName = "pods"
 	SourceTopology     SourceName = "topology"
 	SourceCgroups      SourceName = "cgroups"
+	SourceNode         SourceName = "node"
+	SourceSlices       SourceName = "slices"
 )
 
 // Reason is the kind of a source's failure.

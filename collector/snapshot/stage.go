@@ -36,6 +36,10 @@ type Part struct {
 	HasClaims bool
 	// MayLackQuota is set where the kubelet does not enforce the CPU limit, as on exclusive CPUs.
 	MayLackQuota bool
+	// VolumeCap is the pod's memory limit. The kubelet mounts no volume larger than that, or than the node's memory.
+	VolumeCap Amount
+	// KubeletIsApplying is set while the kubelet says that it is applying a resize, or failing to.
+	KubeletIsApplying bool
 }
 
 // WholePart returns the pod as a whole.
@@ -56,7 +60,12 @@ func (p *Pod) ContainerPart(container *Container) Part {
 
 // VolumePart returns one of the pod's volumes.
 func (p *Pod) VolumePart(volume *Volume) Part {
-	return Part{Volume: volume.Name, Sizes: volume.Sizes, PodSizes: p.Sizes, Running: true}
+	part := Part{Volume: volume.Name, Sizes: volume.Sizes, PodSizes: p.Sizes, Running: true, VolumeCap: p.Sizes.InForce(MemoryLimit)}
+	for i := 0; !p.Sizes.Desired[MemoryLimit].IsSet() && i < len(p.Containers); i++ {
+		part.VolumeCap += max(p.Containers[i].Sizes.InForce(MemoryLimit), 0)
+	}
+	part.KubeletIsApplying = p.Status != nil && (&Resize{States: p.Status.Reported}).IsBeingApplied()
+	return part
 }
 
 // Allowance is a normal reason for a stage to have another amount than the stage before it.
@@ -69,6 +78,7 @@ const (
 	AllowInherited  Allowance = "inherited from the pod"
 	AllowNoQuota    Allowance = "no quota on exclusive CPUs"
 	AllowClaim      Allowance = "raised by a claim"
+	AllowCapped     Allowance = "capped by the pod's or the node's memory"
 )
 
 // Differs is the one rule for whether two stages differ: an earlier one asked for an amount, and the stage at got
@@ -80,6 +90,8 @@ func (p *Part) Differs(field Field, at Stage, asked, got Amount) (differs bool, 
 		return false, ""
 	case at == StageAllocated:
 		return true, ""
+	case p.Volume != "" && got.IsSet() && got < asked && (got == p.VolumeCap || !p.KubeletIsApplying):
+		return false, AllowCapped
 	case at >= StageActual && field.RunsAs(asked, got):
 		return false, AllowRounded
 	case !p.Running && at != StageKernel && (at == StageActuated || p.Sizes.Allocated[field] != Unknown):

@@ -139,6 +139,10 @@ prometheus:
       PodAdmissionRejected: {enabled: true, severity: warning}
       KubeletAssignmentConflict: {enabled: true, severity: warning, for: 5m}
       KubeletCheckpointCorrupt: {enabled: true, severity: critical, for: 1m}
+      PodCPUsNotPinned: {enabled: true, severity: warning, for: 5m}
+      KubeletStateRefused: {enabled: true, severity: critical, for: 1m}
+      KubeletCPUsLeaked: {enabled: true, severity: warning, for: 5m}
+      PodResourcesDriftBlind: {enabled: true, severity: info, for: 15m}
       PodResourcesSourceDown: {enabled: true, severity: warning, for: 5m}
       PodResourcesExporterDown: {enabled: true, severity: warning, for: 5m}
       PodResourcesExporterAbsent: {enabled: true, severity: warning, for: 5m}

@@ -87,6 +87,8 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: status.hostIP
+        - name: PODRESOURCES_EXPORTER_COMMANDS_ASK_SERVER
+          value: "true"
         - name: PODRESOURCES_EXPORTER_KUBELET_MAX_REPLY_SIZE
           value: "32MiB"
         - name: PODRESOURCES_EXPORTER_KUBELET_ROOT_DIR

@@ -8,8 +8,14 @@ groups:
         }} source. Run its check command for the remedy.
       runbook_url: docs/alerts.md#podresourcessourcedown
       summary: The exporter cannot read one of its sources.
-    expr: max by (cluster, node, source) (podresources_source_up{job="podresources-exporter"})
-      == 0
+    expr: |
+      max by (cluster, node, source) (podresources_source_up{job="podresources-exporter"}) == 0
+      unless on (cluster, node, source) (
+        podresources_source_up{job="podresources-exporter", source=~"checkpoints|podresources|allocatable"}
+        and on (cluster, node) podresources_checkpoint_state{job="podresources-exporter", state="corrupt"}
+        or podresources_source_up{job="podresources-exporter", source=~"podresources|allocatable"}
+        and on (cluster, node) podresources_finding{job="podresources-exporter", kind="state_refused"}
+      )
     for: 5m
     labels:
       severity: warning
@@ -35,6 +41,19 @@ groups:
     for: 5m
     labels:
       severity: warning
+  - alert: PodResourcesDriftBlind
+    annotations:
+      description: The exporter on {{ $labels.node }} finds no container's cgroup,
+        so PodCgroupDrift cannot fire for them. Check that the kubelet and the container
+        runtime use the same cgroup driver.
+      runbook_url: docs/alerts.md#podresourcesdriftblind
+      summary: The drift check finds no container on a node.
+    expr: |
+      group by (cluster, node) (podresources_containers_unchecked{job="podresources-exporter", reason="not_found"} > 0)
+      and on (cluster, node) podresources_feature_available{job="podresources-exporter", feature="drift"} == 0
+    for: 15m
+    labels:
+      severity: info
 - name: podresources-fleet
   rules:
   - expr: |
@@ -113,6 +132,18 @@ groups:
       )
     labels:
       severity: warning
+  - alert: PodCPUsNotPinned
+    annotations:
+      description: Container {{ $labels.container }} in {{ $labels.namespace }}/{{
+        $labels.pod }} on {{ $labels.node }} is Guaranteed whole CPUs, and has none
+        of its own. Recreate the pod.
+      runbook_url: docs/alerts.md#podcpusnotpinned
+      summary: A container that should have exclusive CPUs runs in the shared pool.
+    expr: group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter",
+      kind="not_pinned"})
+    for: 5m
+    labels:
+      severity: warning
   - alert: KubeletAssignmentConflict
     annotations:
       description: On {{ $labels.node }}, more than one pod holds {{ $value }} of
@@ -135,6 +166,34 @@ groups:
     for: 1m
     labels:
       severity: critical
+  - alert: KubeletStateRefused
+    annotations:
+      description: '{{ $labels.file }} on {{ $labels.node }} is intact, but the kubelet
+        will not start on it. Drain the node and remove the file before the kubelet
+        restarts.'
+      runbook_url: docs/alerts.md#kubeletstaterefused
+      summary: The kubelet will refuse one of its state files, so it will not survive
+        a restart.
+    expr: |
+      group by (cluster, node, file) (
+        label_replace(podresources_finding{job="podresources-exporter", kind="state_refused"}, "file", "$1", "subject", "(.*)")
+      )
+    for: 1m
+    labels:
+      severity: critical
+  - alert: KubeletCPUsLeaked
+    annotations:
+      description: No pod can use some of the CPUs of {{ $labels.node }}, and its
+        kubelet will refuse cpu_manager_state at its next start. Drain the node and
+        remove that file.
+      runbook_url: docs/alerts.md#kubeletcpusleaked
+      summary: The CPU manager has lost track of some CPUs.
+    expr: |
+      group by (cluster, node) (podresources_finding{job="podresources-exporter", kind="cpus_leaked"})
+      unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="state_refused", subject="cpu_manager_state"}
+    for: 5m
+    labels:
+      severity: warning
 - name: podresources-resize
   rules:
   - expr: |

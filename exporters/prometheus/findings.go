@@ -59,6 +59,28 @@ func findingFamilies() []family {
 		help:   "A limit on which a pod's own cgroup has allowed too little for 30 seconds.",
 		ofPods: perPod(func(pod *snapshot.Pod, s *series) { drifted(pod.Drift, s) }),
 	}, {
+		name: "containers_unchecked", labels: []string{"reason"},
+		help: "Running containers that drift cannot judge.",
+		collect: func(snap *snapshot.Snapshot, s *series) {
+			counts := map[[2]string]int{}
+			for i := range snap.Pods {
+				for j := range snap.Pods[i].Containers {
+					if reason := snap.Pods[i].Containers[j].Unchecked; reason != "" {
+						counts[[2]string{string(reason)}]++
+					}
+				}
+			}
+			addCounts(s, counts)
+		},
+	}, {
+		name: "feature_available", labels: []string{"feature"},
+		help: "1 if this configuration can see a feature at all, else 0.",
+		collect: func(snap *snapshot.Snapshot, s *series) {
+			for _, feature := range snap.Features {
+				s.add(oneIf(feature.Available), string(feature.Name))
+			}
+		},
+	}, {
 		name: "assignment_conflicts", labels: []string{"resource"},
 		help: "Devices or exclusive CPUs that two unfinished pods have both held for a minute.",
 		collect: func(snap *snapshot.Snapshot, s *series) {
@@ -85,8 +107,8 @@ func findingFamilies() []family {
 		help: "When the kubelet refused a pod at admission, for the 20 newest.",
 		collect: func(snap *snapshot.Snapshot, s *series) {
 			for i := range min(len(snap.Rejected), maxRejectedPods) {
-				if pod := &snap.Rejected[i]; !pod.Status.StartedAt.IsZero() {
-					s.add(seconds(pod.Status.StartedAt), pod.Namespace, pod.Name, pod.UID, pod.Status.Rejection.Reason)
+				if pod := &snap.Rejected[i]; !pod.Status.RejectedAt().IsZero() {
+					s.add(seconds(pod.Status.RejectedAt()), pod.Namespace, pod.Name, pod.UID, pod.Status.Rejection.Reason)
 				}
 			}
 		},

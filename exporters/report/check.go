@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"strconv"
 	"time"
@@ -40,12 +41,14 @@ func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int,
 			Sources     []snapshot.Source     `json:"sources"`
 			Checkpoints []snapshot.Checkpoint `json:"checkpoints,omitempty"`
 			Findings    []finding             `json:"findings"`
-		}{snap.Node, snap.TakenAt, result, snap.Sources, snap.Checkpoints, findings})
+			Features    []snapshot.Feature    `json:"features,omitempty"`
+			NotSeen     []string              `json:"notSeen,omitempty"`
+		}{snap.Node, snap.TakenAt, result, snap.Sources, snap.Checkpoints, findings, snap.Features, snap.NotSeen})
 	} else {
 		s := newScreen(w, options)
 		s.line(cell{"Sources", toneStrong})
 		s.table(sourcesTable(snap))
-		if !knowsPodStatus(snap) && exitCode != exitCouldNotLook {
+		if !knowsPodStatus(snap) && exitCode != exitCouldNotLook && (snap.Features == nil || !source(snap, snapshot.SourcePods).Up) {
 			s.note("Pod status is not available, so most resizes, and all rejections, cannot be seen.")
 		}
 		if len(snap.Checkpoints) > 0 {
@@ -53,6 +56,12 @@ func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int,
 			s.table(checkpointsTable(snap))
 		}
 		s.findings("Findings", findings, snap.TakenAt)
+		if len(snap.NotSeen) > 0 {
+			s.heading("Not seen")
+		}
+		for _, sentence := range snap.NotSeen {
+			s.say(sentence)
+		}
 		s.blank()
 		s.line(cell{"Node " + snap.Node, toneStrong}, plain(": "), verdict)
 		err = s.close()
@@ -95,7 +104,7 @@ func checkpointStateCell(state snapshot.CheckpointState) cell {
 func checkpointsTable(snap *snapshot.Snapshot) *table {
 	t := newTable("File", "State", "Layout", "")
 	for _, checkpoint := range snap.Checkpoints {
-		remark := checkpoint.Problem
+		remark := cmp.Or(checkpoint.Problem, checkpoint.Refusal)
 		if orphans := checkpoint.Orphans; remark == "" && orphans != nil && *orphans > 0 {
 			remark = "entries of pods that have gone: " + strconv.Itoa(*orphans) + ", which is normal"
 		}

@@ -27,7 +27,11 @@ func Checkpoint(w io.Writer, contents snapshot.CheckpointContents, options Optio
 	if contents.Layout != "" {
 		layout = faint(" (layout: " + contents.Layout + ")")
 	}
-	s.line(cell{contents.File, toneStrong}, plain(": "), checkpointStateCell(contents.State), layout)
+	state := checkpointStateCell(contents.State)
+	if contents.Refusal != "" {
+		state = cell{"refused", toneBad}
+	}
+	s.line(cell{contents.File, toneStrong}, plain(": "), state, layout)
 	s.explain(indent, advice)
 	if !contents.State.HasData() {
 		return s.close()
@@ -47,6 +51,14 @@ func Checkpoint(w io.Writer, contents snapshot.CheckpointContents, options Optio
 		}
 		s.table(pinned)
 	}
+	if len(contents.Offered) > 0 {
+		s.heading("Registered by plugins")
+		offered := newTable("Resource", "Devices")
+		for _, group := range contents.Offered {
+			offered.add(plain(group.Resource), plain(deviceIDs(group, maxIDsOfOnePod)))
+		}
+		s.table(offered)
+	}
 	s.heading(words.Counted(len(contents.Pods), "pod"))
 	if len(contents.Pods) > 0 {
 		s.table(entriesTable(contents.Pods))
@@ -56,11 +68,11 @@ func Checkpoint(w io.Writer, contents snapshot.CheckpointContents, options Optio
 }
 
 func entriesTable(pods []snapshot.CheckpointEntry) *table {
-	t := newTable("Pod UID", "Pod", "Resize", "Container", "CPU req", "CPU limit", "Mem req", "Mem limit", "CPUs", "Pinned memory")
+	t := newTable("Pod UID", "Pod", "Resize", "Container", "CPU req", "CPU limit", "Mem req", "Mem limit", "CPUs", "Pinned memory", "Devices")
 	for _, pod := range pods {
 		// Each layout holds only some of the fields, and the others get no column.
 		var rows [][]cell
-		if slices.ContainsFunc(pod.Size[:], snapshot.Amount.IsSet) || !pod.CPUs.IsEmpty() || len(pod.Memory) > 0 {
+		if slices.ContainsFunc(pod.Size[:], snapshot.Amount.IsSet) || !pod.CPUs.IsEmpty() || len(pod.Memory) > 0 || len(pod.DRA) > 0 {
 			rows = append(rows, entryRow(words.WholePod, pod))
 		}
 		for _, container := range pod.Containers {
@@ -90,7 +102,11 @@ func entryRow(label string, entry snapshot.CheckpointEntry) []cell {
 			row = append(row, cell{})
 		}
 	}
+	devices := words.FirstOf(entry.DRA, maxIDsOfHolder, func(device snapshot.DRADevice) string { return device.Claim + ": " + draName(device) })
+	for _, group := range entry.Devices {
+		devices += group.Resource + ": " + deviceIDs(group, maxIDsOfOnePod)
+	}
 	return append(row, plain(entry.CPUs.String()), plain(words.FirstOf(entry.Memory, maxIDsOfHolder, func(block snapshot.MemoryBlock) string {
 		return block.Resource + " " + words.Bytes(block.Bytes) + " on " + nodeName(block.NUMA)
-	})))
+	})), plain(devices))
 }

@@ -21,7 +21,7 @@ func heldCPU(h *holder) cpuUse { return cpuUse{"held", h.Key, h.Name(), toneStro
 func sharedCPU() cpuUse        { return cpuUse{"shared", ".", "shared", toneFaint} }
 func reservedCPU() cpuUse      { return cpuUse{"reserved", "-", "reserved for the system", toneFaint} }
 func unlistedCPU() cpuUse {
-	return cpuUse{"unlisted", "+", "set aside for an init container or a pod that has gone", ""}
+	return cpuUse{"unlisted", "+", "in neither the shared pool nor a running container", ""}
 }
 func contestedCPU() cpuUse { return cpuUse{"contested", "!", "held by more than one pod", toneBad} }
 func unknownCPU() cpuUse   { return cpuUse{"unknown", words.Unknown, "unknown", toneFaint} }

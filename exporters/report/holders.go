@@ -137,7 +137,7 @@ func (h *holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]cell) {
 	}
 	for _, group := range h.holding.Devices {
 		numa := nodesOf(group.Devices, func(d snapshot.Device) (snapshot.IDSet, bool) { return d.NUMA, true })
-		add(group.Resource, numa, words.FirstOf(group.Devices, maxIDs, func(d snapshot.Device) string { return d.ID }))
+		add(group.Resource, numa, deviceIDs(group, maxIDs))
 	}
 	for rest := h.holding.DRA; len(rest) > 0; {
 		end := 1
@@ -167,4 +167,12 @@ func draName(device snapshot.DRADevice) string {
 		return cmp.Or(device.CDIDevice, words.Unknown)
 	}
 	return strings.Join([]string{device.Driver, device.Pool, device.Device}, "/")
+}
+
+func deviceIDs(group snapshot.DeviceGroup, limit int) string {
+	var ids []string
+	for _, device := range group.Devices[:min(len(group.Devices), limit)] {
+		ids = append(ids, words.Clip(device.ID, words.MaxNameRunes))
+	}
+	return words.AndMore(ids, group.Count())
 }

@@ -74,7 +74,11 @@ func cut[T any](limit *idLimit, items []T) []T {
 func (l *idLimit) holding(h snapshot.Holding) snapshot.Holding {
 	h.DRA, h.Devices = cut(l, h.DRA), slices.Clone(h.Devices)
 	for i := range h.Devices {
-		h.Devices[i].Devices = cut(l, h.Devices[i].Devices)
+		group := &h.Devices[i]
+		count := group.Count()
+		l.omitted += group.Omitted // a snapshot that came as JSON was cut before
+		group.Devices = cut(l, group.Devices)
+		group.Omitted = count - len(group.Devices)
 	}
 	return h
 }

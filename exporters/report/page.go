@@ -29,6 +29,7 @@ type page struct {
 	Census      string
 	Summary     cell
 	Sources     []snapshot.Source
+	NotSeen     []string
 
 	Findings []finding
 	Resizes  []pageResize
@@ -78,6 +79,7 @@ func newPage(snap *snapshot.Snapshot, metricsPath string) page {
 		Census:      censusText(snap),
 		Summary:     findingsSummary(findings),
 		Sources:     snap.Sources,
+		NotSeen:     snap.NotSeen,
 
 		Findings: besidesResizes(findings),
 		CPUs:     mapCPUs(snap, holders),

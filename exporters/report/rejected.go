@@ -21,10 +21,7 @@ func rejectionOf(pod *snapshot.Pod) snapshot.Rejection {
 }
 
 func rejectedAge(snap *snapshot.Snapshot, pod *snapshot.Pod) string {
-	if pod.Status == nil {
-		return words.Unknown
-	}
-	return words.Age(pod.Status.StartedAt, snap.TakenAt)
+	return words.Age(pod.Status.RejectedAt(), snap.TakenAt)
 }
 
 func rejectedTable(snap *snapshot.Snapshot) *table {

@@ -100,6 +100,9 @@ func (p sized) compare(field snapshot.Field) comparison {
 
 // differs leaves the kernel's stage to the drift check, which knows the whole node, except while that pauses for a resize.
 func (p sized) differs(field snapshot.Field, at snapshot.Stage, asked, got snapshot.Amount) (bool, snapshot.Allowance) {
+	if at == snapshot.StageKernel && p.container != nil && p.container.Unchecked == snapshot.UncheckedSandboxed {
+		return false, "in a sandbox"
+	}
 	differs, because := p.Differs(field, at, asked, got)
 	if at != snapshot.StageKernel || because != "" {
 		return differs, because
@@ -126,9 +129,11 @@ func differencesOf(pod *snapshot.Pod) []difference {
 				}
 			}
 		}
-		if part.hasDrifted(snapshot.SettingCPUSet) {
-			where.Field, where.Stage = snapshot.SettingCPUSet, snapshot.StageKernel.String()
-			differences = append(differences, where)
+		for _, setting := range [...]string{snapshot.SettingCPUSet, snapshot.SettingMemoryNodes} {
+			if part.hasDrifted(setting) {
+				where.Field, where.Stage = setting, snapshot.StageKernel.String()
+				differences = append(differences, where)
+			}
 		}
 	}
 	return differences
@@ -170,12 +175,19 @@ func (p sized) rows() (rows [][]cell) {
 		rows = append(rows, append(row, faint(strings.Join(c.excuses, ", "))))
 	}
 	if p.container != nil && p.cgroup != nil && !p.cgroup.CPUs.IsEmpty() {
-		row := make([]cell, 1+stageCount)
-		row[0], row[1+snapshot.StageKernel] = plain(snapshot.SettingCPUSet), plain(words.CPUs(p.cgroup.CPUs))
-		if p.hasDrifted(snapshot.SettingCPUSet) {
-			row[1+snapshot.StageKernel] = cell{words.CPUs(p.cgroup.CPUs) + partsMark, toneWarn}
-		}
-		rows = append(rows, row)
+		rows = append(rows, p.kernelRow(snapshot.SettingCPUSet, p.cgroup.CPUs))
+	}
+	if p.hasDrifted(snapshot.SettingMemoryNodes) && p.cgroup != nil {
+		rows = append(rows, p.kernelRow(snapshot.SettingMemoryNodes, p.cgroup.MemoryNodes))
 	}
 	return rows
+}
+
+func (p sized) kernelRow(setting string, ids snapshot.IDSet) []cell {
+	row := make([]cell, 1+stageCount)
+	row[0], row[1+snapshot.StageKernel] = plain(words.Setting(setting)), plain(words.CPUs(ids))
+	if p.hasDrifted(setting) {
+		row[1+snapshot.StageKernel] = cell{words.CPUs(ids) + partsMark, toneWarn}
+	}
+	return row
 }

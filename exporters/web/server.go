@@ -24,10 +24,7 @@ func Serve(ctx context.Context, handler http.Handler, flags *toolkit.FlagConfig,
 	if err := toolkit.Validate(*flags.WebConfigFile); err != nil {
 		return fmt.Errorf("reading --web.config.file: %w", err)
 	}
-	server := &http.Server{
-		Handler: handler, MaxHeaderBytes: maxHeaderBytes, ConnState: new(connectionLimit).track,
-		ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, IdleTimeout: idleTimeout,
-	}
+	server := newServer(handler)
 	stopped := make(chan error, 1)
 	go func() { stopped <- toolkit.ListenAndServe(server, flags, logger) }()
 	select {
@@ -42,4 +39,11 @@ func Serve(ctx context.Context, handler http.Handler, flags *toolkit.FlagConfig,
 	}
 	<-stopped
 	return nil
+}
+
+func newServer(handler http.Handler) *http.Server {
+	return &http.Server{
+		Handler: handler, MaxHeaderBytes: maxHeaderBytes, ConnState: new(connectionLimit).track,
+		ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, IdleTimeout: idleTimeout,
+	}
 }

@@ -126,16 +126,33 @@ func ExplainRejection(rejection snapshot.Rejection) snapshot.Explanation {
 	return e
 }
 
+// ReplaceStateFile is the remedy for a state file that the kubelet will not start on.
+const ReplaceStateFile = "Drain the node, stop the kubelet, move the file aside and start the kubelet, which writes a new one."
+
+// ExplainRefusal takes a phrase that says what is wrong with an intact state file.
+func ExplainRefusal(because string) snapshot.Explanation {
+	return Advise("The file is intact, but the kubelet will refuse it at its next start: "+because+".", ReplaceStateFile)
+}
+
 // ExplainCheckpoint says nothing of a file that is ok.
 func ExplainCheckpoint(checkpoint snapshot.Checkpoint) snapshot.Explanation {
 	because := "."
 	if checkpoint.Problem != "" {
 		because = ": " + checkpoint.Problem + "."
 	}
+	if checkpoint.Refusal != "" {
+		return ExplainRefusal(checkpoint.Refusal)
+	}
 	switch checkpoint.State {
+	case snapshot.CheckpointUnreadable:
+		return Advise("The file could not be read"+because+" That is no sign of damage.", "Check the node's disk, and that this is a regular file.")
 	case snapshot.CheckpointCorrupt:
+		if checkpoint.Layout == "device manager" {
+			return Advise("The file is damaged"+because+" At its next start the kubelet forgets who holds each device.",
+				"Drain the node before the kubelet restarts, and then restart the device plugins.")
+		}
 		return Advise("The file is damaged"+because+" A kubelet does not start on a damaged state file that it uses.",
-			"Drain the node, stop the kubelet, move the file aside and start the kubelet, which writes a new one.")
+			ReplaceStateFile)
 	case snapshot.CheckpointUnsupported:
 		return Advise("This version of the exporter cannot read the file"+because,
 			"Upgrade the exporter. If the kubelet was downgraded and does not start, drain the node and move the file aside.")

@@ -28,20 +28,25 @@ func listed(step *recording.Step, name string) *podresourcesv1.PodResources {
 	return pods[slices.IndexFunc(pods, func(pod *podresourcesv1.PodResources) bool { return pod.GetName() == name })]
 }
 
-// setCgroup rewrites a file in the cgroup of a pod's first container, or in the pod's own.
-func setCgroup(t *testing.T, step *recording.Step, pod string, ofContainer bool, file, text string) {
+// cgroupOf returns the directory of a pod's first container, or the pod's own.
+func cgroupOf(t *testing.T, step *recording.Step, pod string, ofContainer bool) string {
 	t.Helper()
-	suffix := strings.ReplaceAll(string(podIn(step, pod).UID), "-", "_") + ".slice/" + file
+	suffix := strings.ReplaceAll(string(podIn(step, pod).UID), "-", "_") + ".slice/"
 	if ofContainer {
-		suffix = strings.TrimPrefix(podIn(step, pod).Status.ContainerStatuses[0].ContainerID, "containerd://") + ".scope/" + file
+		suffix = strings.TrimPrefix(podIn(step, pod).Status.ContainerStatuses[0].ContainerID, "containerd://") + ".scope/"
 	}
 	for path := range step.Files {
 		if strings.HasSuffix(path, suffix) {
-			step.Files[path] = []byte(text)
-			return
+			return path
 		}
 	}
 	t.Fatalf("%s has no %s", step, suffix)
+	return ""
+}
+
+func setCgroup(t *testing.T, step *recording.Step, pod string, ofContainer bool, file, text string) {
+	t.Helper()
+	step.Files[cgroupOf(t, step, pod, ofContainer)+file] = []byte(text)
 }
 
 func scrapeOnceConfirmed(t *testing.T, step *recording.Step) harness.Metrics {

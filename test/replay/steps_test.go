@@ -99,7 +99,7 @@ func TestWhatEachLesserPodSourceStillGives(t *testing.T) {
 	linesFrom := func(source collector.PodsSource) []string {
 		e := startOn(t, step, source)
 		e.pass(t, longestWait)
-		return e.lines(t, `source_|pod="agent-lab-node"`)
+		return e.lines(t, `source_|feature_|pod="agent-lab-node"`)
 	}
 	having := func(lines []string, parts ...string) []string {
 		return slices.DeleteFunc(slices.Clone(lines), func(line string) bool {

@@ -103,3 +103,31 @@ func TestWhatIsNoCheckpointGetsOneLine(t *testing.T) {
 		}
 	}
 }
+
+func TestEachManagersFileGetsItsVerdict(t *testing.T) {
+	t.Parallel()
+	devices, err := os.ReadFile("testdata/kubelet_internal_checkpoint")
+	harness.Must(t, err)
+	for _, c := range []struct {
+		text     string
+		exitCode int
+		phrase   string
+	}{
+		{string(devices), 0, "example.com/gpu: GPU-a0"},
+		{strings.Replace(string(devices), "GPU-a0", "GPU-a9", 1), 1, "checksum does not match"},
+		{string(recordedFile(t, "1.38.0-rc.0", "dra_manager_state")), 0, "accel-0-claim: accel.example.com/lab-node/accel-0"},
+		// A 1.36 kubelet with PodLevelResourceManagers on also hashes the pod entries that its JSON leaves out.
+		{`{"policyName":"none","defaultCpuSet":"","checksum":642675224}`, 0, ": ok"},
+		{`{"policyName":"none","defaultCpuSet":"","podEntries":{"a":{"cpuSet":"1"}},"checksum":642675224}`, 1, "checksum does not match"},
+		{`{"policyName":"static","defaultCpuSet":"0-3","entries":{"a":{"b":"3"}},"checksum":0}`, 1, "CPUs 3 are both pinned and in the shared pool"},
+		{"{\"policyName\":\"none\",\n\"defaultCpuSet\":\"\"}root@node:~# ", 1, "text after the JSON, which ends on line 2 at byte 41"},
+	} {
+		command := harness.Command(t, nil, "checkpoint", "-")
+		command.Stdin = strings.NewReader(c.text)
+		result := harness.RunCommand(t, command)
+		says(t, result.Stdout, c.phrase)
+		if result.ExitCode != c.exitCode || strings.Contains(result.Stdout, "canary") {
+			t.Errorf("%.60s: want exit %d and no plugin's response, got %+v", c.text, c.exitCode, result)
+		}
+	}
+}

@@ -24,25 +24,28 @@ func findDrift(n *node, suspect suspectFunc) []snapshot.Finding {
 	check := driftCheck{node: n, suspect: suspect, quotasInUse: slices.ContainsFunc(n.State.Pods, hasQuota)}
 	for i := range n.State.Pods {
 		pod := &n.State.Pods[i]
-		if pod.Status == nil || pod.Status.Deleting || pod.Resize.IsBeingApplied() {
+		if pod.Status == nil || pod.Status.Deleting || n.Cgroups.Value == nil {
 			continue
 		}
+		paused := pod.Resize.IsBeingApplied()
 		for j := range pod.Containers {
-			if container := &pod.Containers[j]; container.Cgroup != nil {
+			container := &pod.Containers[j]
+			container.Unchecked = check.whyUnchecked(pod, container)
+			if container.Cgroup != nil && container.Unchecked != snapshot.UncheckedSandboxed && !paused {
 				container.Drift = check.containerDrift(pod, container)
 			}
 		}
-		if pod.Cgroup != nil {
+		if pod.Cgroup != nil && !paused {
 			pod.Drift = check.podDrift(pod)
 		}
 	}
 	return driftFindings(n.State.Pods)
 }
 
+// hasQuota counts the pod's own, which is left when a reload of systemd takes every container's.
 func hasQuota(pod snapshot.Pod) bool {
-	return slices.ContainsFunc(pod.Containers, func(container snapshot.Container) bool {
-		return container.Cgroup != nil && container.Cgroup.Limits[snapshot.CPULimit].IsSet()
-	})
+	isLimited := func(cgroup *snapshot.Cgroup) bool { return cgroup != nil && cgroup.Limits[snapshot.CPULimit].IsSet() }
+	return isLimited(pod.Cgroup) || slices.ContainsFunc(pod.Containers, func(container snapshot.Container) bool { return isLimited(container.Cgroup) })
 }
 
 func limitFields() [2]snapshot.Field {
@@ -54,15 +57,39 @@ func (d *driftCheck) containerDrift(pod *snapshot.Pod, container *snapshot.Conta
 	part := pod.ContainerPart(container)
 	part.MayLackQuota = pinned || !d.quotasInUse
 	for _, field := range limitFields() {
-		drift = d.compareLimit(drift, container.RuntimeID, &part, field, container.Sizes.InForce(field), container.Cgroup)
-	}
-	if kernel := container.Cgroup.CPUs; !expectedCPUs.IsEmpty() && !kernel.IsEmpty() && !d.runsOn(expectedCPUs, kernel) {
-		// The key has the kernel's CPUs, so that a kernel that trails a changing shared pool is never confirmed.
-		if suspicion, shown := d.suspect(key{container.RuntimeID, snapshot.SettingCPUSet, kernel.String()}); shown {
-			drift = append(drift, snapshot.Drift{Setting: snapshot.SettingCPUSet, Expected: snapshot.Cgroup{CPUs: expectedCPUs}, Suspicion: suspicion})
+		expected := container.Sizes.InForce(field)
+		// The platform adds a quota for the CPUs that it shares out, or moves the limit into an annotation.
+		if field != snapshot.CPULimit || !container.PlacedByPlatform || (!pinned && expected.IsSet()) {
+			drift = d.compareLimit(drift, container.RuntimeID, &part, field, expected, container.Cgroup)
 		}
 	}
+	// A key has the kernel's set, so that a kernel that trails a changing shared pool is never confirmed.
+	note := func(setting string, kernel snapshot.IDSet, expected snapshot.Cgroup) {
+		if suspicion, shown := d.suspect(key{container.RuntimeID, setting, kernel.String()}); shown {
+			drift = append(drift, snapshot.Drift{Setting: setting, Expected: expected, Suspicion: suspicion})
+		}
+	}
+	if d.runsOnOtherCPUs(container, expectedCPUs, pinned) {
+		note(snapshot.SettingCPUSet, container.Cgroup.CPUs, snapshot.Cgroup{CPUs: expectedCPUs})
+	}
+	expected := snapshot.Holding{Memory: container.Holding.Memory}.NUMANodes(nil)
+	if kernel := container.Cgroup.MemoryNodes; !expected.IsEmpty() && !kernel.IsEmpty() && !kernel.Same(expected) {
+		note(snapshot.SettingMemoryNodes, kernel, snapshot.Cgroup{MemoryNodes: expected})
+	}
 	return drift
+}
+
+func (d *driftCheck) runsOnOtherCPUs(container *snapshot.Container, expected snapshot.IDSet, pinned bool) bool {
+	kernel, manager := container.Cgroup.CPUs, d.Contents[stage.CPUFile].Value
+	switch {
+	case kernel.IsEmpty() || d.runsOn(expected, kernel):
+		return false
+	case container.PlacedByPlatform, expected.IsEmpty() && !pinned:
+		// The platform's choice is unknown, and an empty pool leaves a container where it was. Neither may take pinned CPUs.
+		return manager != nil && !kernel.Without(expected).Within(manager.AssignedCPUs()).IsEmpty()
+	default:
+		return !expected.IsEmpty()
+	}
 }
 
 // compareLimit appends the drift of one limit, if there is any.

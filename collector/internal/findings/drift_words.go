@@ -31,6 +31,13 @@ func driftFindings(pods []snapshot.Pod) (found []snapshot.Finding) {
 // driftFinding takes a format for the setting, the kernel's value and the expected one.
 func driftFinding(drift snapshot.Drift, kernel *snapshot.Cgroup, summaryFormat, nextStep string) snapshot.Finding {
 	setting := words.Setting(drift.Setting)
+	if drift.Setting == snapshot.SettingMemoryNodes {
+		setting = "memory node list"
+	}
+	if drift.Setting == snapshot.SettingCPUSet && drift.Expected.CPUs.IsEmpty() {
+		summaryFormat = "The kernel has a %s of %s, which takes in pinned CPUs, because the shared pool has %s left."
+		nextStep = "Move a pod with exclusive CPUs off the node, so that the shared pool has a CPU."
+	}
 	summary := fmt.Sprintf(summaryFormat, setting, valueText(cmp.Or(kernel, &snapshot.Cgroup{}), drift.Setting), valueText(&drift.Expected, drift.Setting))
 	return snapshot.Finding{
 		Kind: snapshot.KindDrift, Severity: snapshot.Warning, About: []string{drift.Setting},
@@ -43,6 +50,9 @@ func valueText(cgroup *snapshot.Cgroup, setting string) string {
 		if field.String() == setting {
 			return words.Amount(field, cgroup.Limits[field])
 		}
+	}
+	if setting == snapshot.SettingMemoryNodes {
+		return words.CPUs(cgroup.MemoryNodes)
 	}
 	return words.CPUs(cgroup.CPUs)
 }

@@ -32,9 +32,13 @@ func checks() []check {
 	return []check{
 		{find: findSourcesDown},
 		{find: findDamagedCheckpoints},
+		{find: findRefusedStates},
+		{find: findUnbalancedMemoryState, wait: 10 * time.Second, isCurrent: memoryStateIsCurrent},
+		{find: findLeakedCPUs, wait: time.Minute, isCurrent: cpuStateIsCurrent},
 		{find: findResizes},
 		{find: findUnavailableDevices, wait: time.Minute, isCurrent: devicesAreCurrent},
 		{find: findDrift, wait: 30 * time.Second, isCurrent: driftIsCurrent},
+		{find: findNotPinned, wait: time.Minute, isCurrent: pinningIsCurrent},
 		{find: findConflicts, wait: time.Minute, isCurrent: holdersAreCurrent},
 		{find: countOrphans, wait: 30 * time.Second, isCurrent: orphansAreCurrent},
 	}
@@ -53,6 +57,7 @@ func (f *Finder) Update(in *stage.Inputs, inventory *stage.Inventory, joined *st
 		found = append(found, check.find(n, f.confirmer.timers(i, check.wait, isCurrent))...)
 	}
 	joined.State.Findings = confirmedFirst(found)
+	noteWhatIsNotSeen(n)
 }
 
 // Deadline returns when Update must next be called even if nothing changes, or zero.
@@ -78,6 +83,16 @@ func confirmedFirst(findings []snapshot.Finding) []snapshot.Finding {
 		}
 	}
 	return sorted
+}
+
+// suspected returns a finding with its date, or none if it must not be shown.
+func suspected(suspect suspectFunc, key key, finding snapshot.Finding) []snapshot.Finding {
+	suspicion, shown := suspect(key)
+	if !shown {
+		return nil
+	}
+	finding.Since, finding.Confirmed = suspicion.Since, suspicion.Confirmed
+	return []snapshot.Finding{finding}
 }
 
 // ofPod makes a finding one about a pod, and with a name about one of its containers.

@@ -68,7 +68,7 @@ func rejectedPods(in *stage.Inputs) (rejected []snapshot.Pod) {
 		}
 	}
 	slices.SortFunc(rejected, func(a, b snapshot.Pod) int {
-		return cmp.Or(b.Status.StartedAt.Compare(a.Status.StartedAt), a.Compare(b.PodRef))
+		return cmp.Or(b.Status.RejectedAt().Compare(a.Status.RejectedAt()), a.Compare(b.PodRef))
 	})
 	return rejected
 }

@@ -3,6 +3,7 @@ package join
 import (
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -31,11 +32,12 @@ func countCPUs(counts numaCounts, state *snapshot.State, allocatable snapshot.ID
 		return nil // the policy is not static
 	}
 	known := listIsWhole || manager != nil
+	leaked := stage.UnaccountedCPUs(manager, allocatable)
 	takenCores := map[int]bool{}
 	for _, cpu := range state.CPUs {
 		count := counts.of(snapshot.ResourceCPU, cpu.NUMA)
 		count.allocatableUnknown, count.assignedUnknown = allocatable.IsEmpty(), !known
-		free := allocatable.Contains(cpu.ID) && !held[cpu.ID]
+		free := allocatable.Contains(cpu.ID) && !held[cpu.ID] && !leaked.Contains(cpu.ID)
 		count.allocatable += oneIf(allocatable.Contains(cpu.ID))
 		count.assigned += oneIf(held[cpu.ID])
 		count.free += oneIf(free)

@@ -36,7 +36,7 @@ func (s *Sources) addAll() {
 	if config.Cgroups && config.PodWatch != nil {
 		reader := cgroup.NewReader(config.CgroupfsDir)
 		addPolled(s, snapshot.SourceCgroups, config.CgroupfsDir, &into.Cgroups, func(_ context.Context, wanted request) (*stage.Cgroups, *snapshot.Failure) {
-			return reader.Read(cgroup.Targets(wanted.pods), wanted.watchClosely)
+			return reader.Read(cgroup.Targets(wanted.pods), wanted.focus)
 		})
 	}
 }

@@ -15,9 +15,8 @@ import (
 // request is what a reader may need to know of what to read.
 type request struct {
 	// pods is nil while they are absent.
-	pods *stage.Pods
-	// watchClosely has the node-side UIDs of the pods whose cgroups must be read on every poll.
-	watchClosely map[string]bool
+	pods  *stage.Pods
+	focus stage.Focus
 }
 
 // readFunc may give a value together with a failure, when only a part failed.

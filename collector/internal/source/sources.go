@@ -138,9 +138,9 @@ func (s *Sources) Changes() <-chan struct{} { return s.changes }
 // Deadline returns when the sources must next be read even if nothing tells of a change, or zero.
 func (s *Sources) Deadline() time.Time { return s.deadline }
 
-// Read reads every source. The cgroups of the pods in watchClosely, by node-side UID, are read however quiet they are.
-func (s *Sources) Read(ctx context.Context, watchClosely map[string]bool) *stage.Inputs {
-	started, in := s.config.Clock.Now(), &stage.Inputs{}
+// Read reads every source.
+func (s *Sources) Read(ctx context.Context, focus stage.Focus) *stage.Inputs {
+	started, in := s.config.Clock.Now(), &stage.Inputs{WatchesPods: s.pods != nil}
 	if s.files != nil {
 		s.files.Rearm()
 	}
@@ -155,7 +155,7 @@ func (s *Sources) Read(ctx context.Context, watchClosely map[string]bool) *stage
 	ctx, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
 	for _, source := range s.polled {
-		source.begin(ctx, request{pods: s.readings.Pods.Value, watchClosely: watchClosely})
+		source.begin(ctx, request{pods: s.readings.Pods.Value, focus: focus})
 	}
 	for _, source := range s.polled {
 		source.finish(ctx)

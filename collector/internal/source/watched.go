@@ -33,17 +33,38 @@ func (w *watchedPods) follow(ctx context.Context, notify func()) {
 	queued := map[string]*snapshot.Pod{}
 	w.watch.Run(ctx, func(step watch.Update[snapshot.Pod]) {
 		update := stage.PodUpdate{Kind: step.Kind, Pods: step.Items, Failure: step.Failure}
+		update.Arrival = w.clock.Now()
+		for i, pod := range update.Pods {
+			update.Pods[i] = withRejectionTime(pod, queued[pod.NodeUID], update)
+		}
 		if update.Kind == stage.Changed && reflect.DeepEqual(queued[update.Pods[0].NodeUID], update.Pods[0]) {
 			return
 		}
 		apply(queued, update)
-		update.Arrival = w.clock.Now()
 		select {
 		case w.updates <- update:
 			notify()
 		case <-ctx.Done():
 		}
 	})
+}
+
+// withRejectionTime keeps the first date of a rejection. One that has none but the pod's old start, as through the
+// Pods API, is dated by its event.
+func withRejectionTime(pod, before *snapshot.Pod, update stage.PodUpdate) *snapshot.Pod {
+	if pod.Status.Rejection == nil || before == nil {
+		return pod
+	}
+	dated := *pod
+	dated.Status = new(*pod.Status)
+	dated.Status.Rejection = new(*pod.Status.Rejection)
+	switch {
+	case before.Status.Rejection != nil:
+		dated.Status.Rejection.At = before.Status.Rejection.At
+	case update.Kind == stage.Changed && before.Status.Phase == "Running" && pod.Status.Rejection.At.IsZero():
+		dated.Status.Rejection.At = update.Arrival.UTC().Truncate(time.Second)
+	}
+	return &dated
 }
 
 // take brings the reading up to date with the queued updates, and returns them.

@@ -16,6 +16,7 @@ const (
 	ActuatedFile
 	CPUFile
 	MemoryFile
+	DRAFile
 	// Roles is their number.
 	Roles
 )
@@ -44,3 +45,15 @@ func EntryNamed(entries []snapshot.CheckpointEntry, name string) snapshot.Checkp
 	}
 	return snapshot.CheckpointEntry{}
 }
+
+// UnaccountedCPUs returns those of some CPUs that the CPU manager has in neither its pool nor any entry, and so cannot
+// hand out. The manager may be nil.
+func UnaccountedCPUs(manager *snapshot.CheckpointContents, cpus snapshot.IDSet) snapshot.IDSet {
+	if manager == nil || manager.SharedPool == nil || (manager.SharedPool.IsEmpty() && len(manager.Pods) == 0) { // the kubelet fills a new file
+		return snapshot.IDSet{}
+	}
+	return cpus.Without(*manager.SharedPool).Without(manager.AssignedCPUs())
+}
+
+// LayoutWithResizeStatus is the one layout of the allocation checkpoint that says what state a resize is in.
+const LayoutWithResizeStatus = "1.27-1.31"

@@ -2,6 +2,7 @@
 package stage
 
 import (
+	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -52,6 +53,8 @@ func (r *Readings) HasFreshStatus() bool { return r.Pods.Fresh && r.Pods.Value.H
 type Inputs struct {
 	Readings
 	Now time.Time
+	// WatchesPods is set where the pod source gives status, whether or not it is up.
+	WatchesPods bool
 	// PodUpdates are the steps from the last poll's pods to these. All came before the state files were read.
 	PodUpdates []PodUpdate
 	Health     []snapshot.Source
@@ -59,14 +62,31 @@ type Inputs struct {
 	HealthChange *snapshot.HealthChanged
 }
 
+// Reads reports whether a source is in use, up or down.
+func (in *Inputs) Reads(name snapshot.SourceName) bool {
+	return slices.ContainsFunc(in.Health, func(source snapshot.Source) bool { return source.Name == name })
+}
+
+// Focus is what the last snapshot says of which cgroups to read.
+type Focus struct {
+	// InDoubt has the node-side UIDs of the pods to read on every poll, so that no drift rests on an old reading.
+	InDoubt map[string]bool
+	// PinnedMemory has the IDs of the containers whose memory nodes matter.
+	PinnedMemory map[string]bool
+}
+
 // Listing is the pods that the kubelet lists, by namespace and name. They have names and holdings only, and
 // CPUs and Memory only for a pod-level assignment.
 type Listing struct{ Pods []snapshot.Pod }
 
-// Topology is the online CPUs, by ID.
+// Topology is the online CPUs, by ID, and the memory of each NUMA node.
 type Topology struct {
 	Online snapshot.IDSet
 	CPUs   []snapshot.CPU
+	// Nodes is empty for a kernel without NUMA.
+	Nodes snapshot.IDSet
+	// TotalMemory and FreeHugePages lack whatever sysfs does not give.
+	TotalMemory, FreeHugePages []snapshot.MemoryBlock
 }
 
 // Cgroups has the cgroups that were found, by node-side pod UID or by container ID.

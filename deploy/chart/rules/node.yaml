@@ -36,6 +36,15 @@ rules:
       {{ $labels.node }} recently rejected {{ $value }} of the pods in {{ $labels.namespace }} with {{ $labels.reason }}.
       Compare what they ask for with what each NUMA node has free.
 
+- alert: PodCPUsNotPinned
+  defaults: {severity: warning, for: 5m}
+  expr: group by (cluster, node, namespace, pod, container) (podresources_finding{${selector}, kind="not_pinned"})
+  annotations:
+    summary: A container that should have exclusive CPUs runs in the shared pool.
+    description: >-
+      Container {{ $labels.container }} in {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} is Guaranteed
+      whole CPUs, and has none of its own. Recreate the pod.
+
 - alert: KubeletAssignmentConflict
   expr: max by (cluster, node, resource) (podresources_assignment_conflicts{${selector}}) > 0
   annotations:
@@ -49,3 +58,26 @@ rules:
     summary: A checkpoint is corrupt, so the kubelet will not survive a restart.
     description: >-
       {{ $labels.file }} on {{ $labels.node }} is corrupt. Drain the node and remove the file before the kubelet restarts.
+
+- alert: KubeletStateRefused
+  defaults: {severity: critical, for: 1m}
+  expr: |
+    group by (cluster, node, file) (
+      label_replace(podresources_finding{${selector}, kind="state_refused"}, "file", "$1", "subject", "(.*)")
+    )
+  annotations:
+    summary: The kubelet will refuse one of its state files, so it will not survive a restart.
+    description: >-
+      {{ $labels.file }} on {{ $labels.node }} is intact, but the kubelet will not start on it. Drain the node and
+      remove the file before the kubelet restarts.
+
+- alert: KubeletCPUsLeaked
+  defaults: {severity: warning, for: 5m}
+  expr: |
+    group by (cluster, node) (podresources_finding{${selector}, kind="cpus_leaked"})
+    unless on (cluster, node) podresources_finding{${selector}, kind="state_refused", subject="cpu_manager_state"}
+  annotations:
+    summary: The CPU manager has lost track of some CPUs.
+    description: >-
+      No pod can use some of the CPUs of {{ $labels.node }}, and its kubelet will refuse cpu_manager_state at its next
+      start. Drain the node and remove that file.

@@ -10,6 +10,7 @@
   "metrics.max-device-ids" (int .Values.metrics.maxDeviceIDs)
   "poll.interval" .Values.poll.interval
   "resize.stuck-after" .Values.resize.stuckAfter
+  "commands.ask-server" true
   "log.level" .Values.log.level
   "log.format" .Values.log.format
   "web.listen-address" (printf ":%d" (int .Values.service.port))

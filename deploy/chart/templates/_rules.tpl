@@ -29,7 +29,9 @@ and gives each alert what the values say of it.
 {{- if not $rule.alert }}
 {{- $rules = append $rules $rule }}
 {{- else }}
-{{- $alert := get $values.alerts $rule.alert }}
+{{- /* Values that were saved with an older chart lack the newer alerts, so those carry their own defaults. */}}
+{{- $alert := mergeOverwrite (dict "enabled" true) ($rule.defaults | default dict) (get $values.alerts $rule.alert | default dict) }}
+{{- $rule = omit $rule "defaults" }}
 {{- if $alert.enabled }}
 {{- $_ := set $rule "labels" (merge (dict "severity" $alert.severity) $values.alertLabels) }}
 {{- $_ := set $rule.annotations "runbook_url" (printf "%s#%s" $values.runbookURL (lower $rule.alert)) }}

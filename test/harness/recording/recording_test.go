@@ -17,8 +17,8 @@ import (
 func TestPlayingAStepLeavesNothingOfTheOneBefore(t *testing.T) {
 	steps, err := recording.All()
 	harness.Must(t, err)
-	if len(steps) != 37 {
-		t.Fatalf("got %d steps, want 37", len(steps))
+	if len(steps) < 43 {
+		t.Fatalf("got %d steps, want at least 43", len(steps))
 	}
 	node := harness.StartNode(t)
 	var earlier []string

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	resourcev1 "k8s.io/api/resource/v1"
+
 	"google.golang.org/protobuf/encoding/protojson"
 	corev1 "k8s.io/api/core/v1"
 	podresourcesv1 "k8s.io/kubelet/pkg/apis/podresources/v1"
@@ -24,6 +26,9 @@ type Step struct {
 	Allocatable   *podresourcesv1.AllocatableResourcesResponse
 	// Pods are the API server's. KubeletPods are the Pods API's, and nil for a release without it.
 	Pods, KubeletPods []*corev1.Pod
+	// Node and Slices are nil in the older recordings.
+	Node   *corev1.Node
+	Slices []*resourcev1.ResourceSlice
 	// Files is by path on the node, such as "/var/lib/kubelet/cpu_manager_state". A path that ends in "/" is a directory.
 	Files map[string][]byte
 }
@@ -69,6 +74,11 @@ func (s *Step) read(section, text string) (err error) {
 		s.Pods, err = appendPod(s.Pods, text)
 	case "pods-api":
 		s.KubeletPods, err = appendPod(s.KubeletPods, text)
+	case "node.json":
+		err = json.Unmarshal([]byte(text), &s.Node)
+	case "slices":
+		s.Slices = append(s.Slices, &resourcev1.ResourceSlice{})
+		err = json.Unmarshal([]byte(text), s.Slices[len(s.Slices)-1])
 	case "root":
 		s.addFiles("/"+rest, text)
 	default:

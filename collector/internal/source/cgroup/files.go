@@ -17,7 +17,7 @@ import (
 const maxFileSize = 32 << 10
 
 // directory is the files that hold one cgroup's settings.
-type directory struct{ quota, period, memory, cpus string }
+type directory struct{ quota, period, memory, cpus, memoryNodes, processes string }
 
 func (l *layout) directory(path string) directory {
 	if l.unified {
@@ -25,6 +25,9 @@ func (l *layout) directory(path string) directory {
 			quota:  filepath.Join(l.cpu, path, "cpu.max"),
 			memory: filepath.Join(l.memory, path, "memory.max"),
 			cpus:   filepath.Join(l.cpuset, path, "cpuset.cpus.effective"),
+
+			memoryNodes: filepath.Join(l.cpuset, path, "cpuset.mems.effective"),
+			processes:   filepath.Join(l.memory, path, "cgroup.procs"),
 		}
 	}
 	return directory{
@@ -32,6 +35,9 @@ func (l *layout) directory(path string) directory {
 		period: filepath.Join(l.cpu, path, "cpu.cfs_period_us"),
 		memory: filepath.Join(l.memory, path, "memory.limit_in_bytes"),
 		cpus:   filepath.Join(l.cpuset, path, "cpuset.effective_cpus"),
+
+		memoryNodes: filepath.Join(l.cpuset, path, "cpuset.effective_mems"),
+		processes:   filepath.Join(l.memory, path, "cgroup.procs"),
 	}
 }
 
@@ -111,21 +117,41 @@ func (r *fileReader) limits(dir *directory) (limits snapshot.Size) {
 	return limits
 }
 
-// cpus returns a cgroup's CPUs and their text. It parses nothing while that text is still lastText.
-func (r *fileReader) cpus(dir *directory, lastText string, last snapshot.IDSet) (string, snapshot.IDSet) {
-	raw := r.read(dir.cpus)
-	if string(raw) == lastText {
-		return lastText, last
+// idList is a list of CPUs or NUMA nodes, with the text that it was read from.
+type idList struct {
+	text string
+	set  snapshot.IDSet
+}
+
+// idList parses nothing while the file's text is still that of last.
+func (r *fileReader) idList(path string, last idList) idList {
+	raw := r.read(path)
+	if string(raw) == last.text {
+		return last
 	}
 	text := string(raw)
 	set, seen := r.sets[text]
 	if !seen {
 		var err error
 		if set, err = snapshot.ParseIDSet(text); err != nil {
-			r.fail(dir.cpus, err)
-			return "", snapshot.IDSet{}
+			r.fail(path, err)
+			return idList{}
 		}
 		r.sets[text] = set
 	}
-	return text, set
+	return idList{text, set}
+}
+
+// hasProcesses returns nil where it cannot tell. cgroup v1 lists no process of another PID namespace.
+func (r *fileReader) hasProcesses(dir *directory) *bool {
+	fd, err := r.open(dir.processes)
+	if err != nil {
+		return nil
+	}
+	defer unix.Close(fd)
+	size, err := unix.Read(fd, r.buffer[:1])
+	if isV1 := dir.period != ""; err != nil || (size == 0 && isV1) {
+		return nil
+	}
+	return new(size > 0)
 }

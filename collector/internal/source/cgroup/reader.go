@@ -4,6 +4,7 @@ package cgroup
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
@@ -50,11 +51,11 @@ type Reader struct {
 type group struct {
 	path string
 	// directories has two entries under crun, which puts the processes in a child.
-	directories []directory
-	isContainer bool
-	value       *snapshot.Cgroup
-	cpusText    string
-	lastPoll    int
+	directories       []directory
+	isContainer       bool
+	value             *snapshot.Cgroup
+	cpus, memoryNodes idList
+	lastPoll          int
 }
 
 // NewReader returns a Reader of the cgroup file system mounted at root.
@@ -65,8 +66,8 @@ func NewReader(root string) *Reader {
 // Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data.
 //
 // Cgroups are most of a poll's cost and rarely change, so every other call reads only the new ones and those of the
-// pods to watch closely, which are given by node-side UID.
-func (r *Reader) Read(targets []Target, watchClosely map[string]bool) (*stage.Cgroups, *snapshot.Failure) {
+// pods in doubt.
+func (r *Reader) Read(targets []Target, focus stage.Focus) (*stage.Cgroups, *snapshot.Failure) {
 	if err := r.locate(targets); err != nil {
 		r.layout = nil
 		return nil, r.failure(err)
@@ -79,10 +80,10 @@ func (r *Reader) Read(targets []Target, watchClosely map[string]bool) (*stage.Cg
 	defer r.files.leave()
 	changed := r.last == nil
 	for _, target := range targets {
-		due := readAll || watchClosely[target.NodeUID]
-		changed = r.refresh(target.NodeUID, due) || changed
+		due := readAll || focus.InDoubt[target.NodeUID]
+		changed = r.refresh(target.NodeUID, due, false) || changed
 		for _, id := range target.RuntimeIDs {
-			changed = r.refresh(id, due) || changed
+			changed = r.refresh(id, due, focus.PinnedMemory[id]) || changed
 		}
 	}
 	for id, group := range r.groups {
@@ -170,7 +171,7 @@ func (r *Reader) locateContainer(podPath, id string) {
 }
 
 // refresh reads one cgroup if it is due or new, and reports whether it changed.
-func (r *Reader) refresh(id string, due bool) bool {
+func (r *Reader) refresh(id string, due, hasPinnedMemory bool) bool {
 	group := r.groups[id]
 	if group == nil {
 		return false
@@ -193,13 +194,20 @@ func (r *Reader) refresh(id string, due bool) bool {
 		return false // gone: the sweep drops it
 	}
 	group.lastPoll = r.poll
-	cpusText := ""
+	cpus, memoryNodes, innermost := group.cpus, group.memoryNodes, &group.directories[len(group.directories)-1]
 	if group.isContainer {
-		cpusText, now.CPUs = r.files.cpus(&group.directories[len(group.directories)-1], group.cpusText, before.CPUs)
+		cpus = r.files.idList(innermost.cpus, cpus)
+		if hasPinnedMemory || group.value == nil { // nothing says yet whether a new container has any
+			memoryNodes = r.files.idList(innermost.memoryNodes, memoryNodes)
+		}
 	}
-	if now.Limits == before.Limits && cpusText == group.cpusText {
+	if now.Limits == before.Limits && cpus.text == group.cpus.text && memoryNodes.text == group.memoryNodes.text {
 		return false
 	}
-	group.value, group.cpusText = new(now), cpusText
+	if group.isContainer && !slices.ContainsFunc(now.Limits[:], snapshot.Amount.IsSet) {
+		now.HasProcesses = r.files.hasProcesses(innermost)
+	}
+	now.CPUs, now.MemoryNodes = cpus.set, memoryNodes.set
+	group.value, group.cpus, group.memoryNodes = new(now), cpus, memoryNodes
 	return true
 }

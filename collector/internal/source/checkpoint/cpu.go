@@ -2,6 +2,9 @@ package checkpoint
 
 import (
 	"errors"
+	"strings"
+
+	"k8s.io/utils/cpuset"
 
 	"k8s.io/utils/dump"
 
@@ -9,6 +12,9 @@ import (
 )
 
 const cpuLayout = "CPU manager"
+
+// The checksum covers the name and type of this field.
+type podCPUAssignments map[string]struct{ CPUSet cpuset.CPUSet }
 
 func decodeCPUState(contents *snapshot.CheckpointContents, state object, into *managerEntries) error {
 	var sharedPool string
@@ -19,9 +25,10 @@ func decodeCPUState(contents *snapshot.CheckpointContents, state object, into *m
 	if errors.Join(state.get("defaultCpuSet", &sharedPool), state.get("entries", &containers), state.get("podEntries", &pods)) != nil {
 		return errShape
 	}
-	into.rendering = func() string {
-		return "(*state.CPUManagerCheckpoint){PolicyName:(string)" + contents.Policy + " DefaultCPUSet:(string)" + sharedPool +
-			" Entries:" + dump.ForHash(containers) + " Checksum:(checksum.Checksum)0}"
+	podCPUs := podCPUAssignments{}
+	into.rendering = func() (string, string) {
+		return "(*state.CPUManagerCheckpoint){PolicyName:(string)" + contents.Policy + " DefaultCPUSet:(string)" + sharedPool + " Entries:" + dump.ForHash(containers),
+			strings.Replace(dump.ForHash(podCPUs), "checkpoint.podCPUAssignments", "state.PodCPUAssignments", 1)
 	}
 	pool, err := snapshot.ParseIDSet(sharedPool)
 	if err != nil {
@@ -44,6 +51,7 @@ func decodeCPUState(contents *snapshot.CheckpointContents, state object, into *m
 		if into.pod(uid).CPUs, err = snapshot.ParseIDSet(entry.CPUSet); err != nil {
 			return err
 		}
+		podCPUs[uid] = struct{ CPUSet cpuset.CPUSet }{into.pod(uid).CPUs.CPUSet}
 	}
 	return nil
 }

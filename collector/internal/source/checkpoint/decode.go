@@ -1,4 +1,4 @@
-// Package checkpoint reads the kubelet's state files: allocated and actuated sizes, and the CPU and memory managers'.
+// Package checkpoint reads the kubelet's state files: allocated and actuated sizes, and those of its resource managers.
 //
 // From Kubernetes 1.38 these files hold env values. Nothing here keeps or quotes anything but identity and sizes,
 // which is why the errors of encoding/json are never passed on.
@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"hash/fnv"
 	"slices"
 
@@ -48,10 +49,22 @@ func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entry
 	}
 	data = withoutBOM(data)
 	file, end := splitObject(data)
-	if file == nil || len(bytes.TrimSpace(data[end:])) > 0 {
+	if file == nil {
 		return errSyntax
 	}
+	if len(bytes.TrimSpace(data[end:])) > 0 {
+		return fmt.Errorf("there is text after the JSON, which ends on line %d at byte %d; if this is a pasted copy, remove the last %d bytes",
+			1+bytes.Count(data[:end], []byte("\n")), end, len(data)-end)
+	}
 	switch {
+	case file.has("Data") && file["Data"][0] == '{':
+		return decodeDevices(contents, file)
+	case file.has("Data"):
+		return decodeClaims(contents, file)
+	case isOldClaimState(contents.File, file):
+		contents.Layout, contents.State = claimsLayout, snapshot.CheckpointUnverified
+		contents.Problem = "before Kubernetes 1.32 the layout changed with each release, so it is not read"
+		return nil
 	case file.has("version"):
 		return decodePodList(contents, file, cache)
 	case file.has("policyName"):

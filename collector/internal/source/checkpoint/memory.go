@@ -29,8 +29,9 @@ type (
 		Reserved       uint64 `json:"reserved"`
 		Free           uint64 `json:"free"`
 	}
-	memoryAssignments map[string]map[string][]memoryBlock
-	memoryBlock       struct {
+	memoryAssignments    map[string]map[string][]memoryBlock
+	podMemoryAssignments map[string]struct{ MemoryBlocks []memoryBlock }
+	memoryBlock          struct {
 		NUMAAffinity []int               `json:"numaAffinity"`
 		Type         corev1.ResourceName `json:"type"`
 		Size         uint64              `json:"size"`
@@ -39,19 +40,18 @@ type (
 
 func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into *managerEntries) error {
 	nodes, containers := numaNodes{}, memoryAssignments{}
-	var pods map[string]struct {
-		Blocks []memoryBlock `json:"memoryBlocks"`
-	}
+	pods := podMemoryAssignments{}
 	if errors.Join(state.get("machineState", &nodes), state.get("entries", &containers), state.get("podEntries", &pods)) != nil {
 		return errShape
 	}
-	into.rendering = func() string {
-		kubeletNames := strings.NewReplacer("checkpoint.numaNodes", "state.NUMANodeMap",
-			"checkpoint.memoryTable", "state.MemoryTable", "checkpoint.memoryAssignments", "state.ContainerMemoryAssignments")
+	into.rendering = func() (string, string) {
+		kubeletNames := strings.NewReplacer("checkpoint.numaNodes", "state.NUMANodeMap", "checkpoint.memoryTable", "state.MemoryTable",
+			"checkpoint.memoryAssignments", "state.ContainerMemoryAssignments", "checkpoint.podMemoryAssignments", "state.PodMemoryAssignments",
+			"checkpoint.memoryBlock", "state.Block")
 		return kubeletNames.Replace("(*state.MemoryManagerCheckpoint){PolicyName:(string)" + contents.Policy +
-			" MachineState:" + dump.ForHash(nodes) + " Entries:" + dump.ForHash(containers) + " Checksum:(checksum.Checksum)0}")
+			" MachineState:" + dump.ForHash(nodes) + " Entries:" + dump.ForHash(containers)), kubeletNames.Replace(dump.ForHash(pods))
 	}
-	var pinned []memoryBlock
+	var pinned, total []memoryBlock
 	for id, node := range nodes {
 		if node == nil {
 			return errShape
@@ -61,9 +61,13 @@ func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into
 				return errShape
 			}
 			pinned = append(pinned, memoryBlock{NUMAAffinity: []int{id}, Type: resource, Size: table.Reserved})
+			total = append(total, memoryBlock{NUMAAffinity: []int{id}, Type: resource, Size: table.TotalMemSize})
 		}
 	}
-	contents.PinnedByNode = memoryBlocks(pinned)
+	contents.PinnedByNode, contents.TotalByNode = memoryBlocks(pinned), memoryBlocks(total)
+	if contents.Policy == "Static" {
+		contents.Refusal, contents.RefusalMayPass = memoryRefusal(nodes, containers, len(pods) > 0)
+	}
 	for uid, byName := range containers {
 		pod := into.pod(uid)
 		for name, blocks := range byName {
@@ -71,7 +75,7 @@ func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into
 		}
 	}
 	for uid, entry := range pods {
-		into.pod(uid).Memory = memoryBlocks(entry.Blocks)
+		into.pod(uid).Memory = memoryBlocks(entry.MemoryBlocks)
 	}
 	return nil
 }

@@ -2,9 +2,11 @@ package checkpoint
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -18,15 +20,20 @@ func DecodeFile(path string) (*snapshot.CheckpointContents, error) {
 		return nil, fmt.Errorf("%s: %w", path, input.Cause(err))
 	}
 	defer file.Close()
+	return DecodeCopy(path, file)
+}
+
+// DecodeCopy is DecodeFile for a file that is open. Its errors call it by path.
+func DecodeCopy(path string, file io.Reader) (*snapshot.CheckpointContents, error) {
 	data, err := input.ReadAll(file, MaxFileSize)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, input.Cause(err))
 	}
 	contents := decode(filepath.Base(path), data, &entryCache{})
-	opening := regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*"v\w+"\s*,\s*)?("data"\s*:\s*"\{|"(allocationEntries|resizeStatusEntries|policyName)")`)
-	if contents.Layout == "" && !IsStateFile(contents.File) && !opening.Match(withoutBOM(data)) {
-		return nil, fmt.Errorf("%s is not a checkpoint that this command reads; give it the kubelet's %s, %s, %s, %s or %s",
-			path, allocatedFile, actuatedFile, oldAllocatedFile, cpuFile, memoryFile)
+	opening := regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*"v\w+"\s*,\s*)?("[dD]ata"\s*:\s*"\{|"Data"\s*:\s*\{\s*"PodDeviceEntries"|"(allocationEntries|resizeStatusEntries|policyName)")`)
+	if contents.Layout == "" && !IsStateFile(contents.File) && contents.File != devicesFile && !opening.Match(withoutBOM(data)) {
+		return nil, fmt.Errorf("%s is not a checkpoint that this command reads; give it the kubelet's %s or %s, with nothing before its JSON",
+			path, strings.Join([]string{allocatedFile, actuatedFile, oldAllocatedFile, cpuFile, memoryFile, claimsFile}, ", "), devicesFile)
 	}
 	return contents, nil
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -28,11 +29,13 @@ const (
 	actuatedFile     = "actuated_pods_state"
 	cpuFile          = "cpu_manager_state"
 	memoryFile       = "memory_manager_state"
+	claimsFile       = "dra_manager_state"
+	devicesFile      = "kubelet_internal_checkpoint"
 )
 
 // IsStateFile reports whether name is the base name of a file that a Reader reads.
 func IsStateFile(name string) bool {
-	return name == allocatedFile || name == oldAllocatedFile || name == actuatedFile || name == cpuFile || name == memoryFile
+	return slices.Contains([]string{allocatedFile, oldAllocatedFile, actuatedFile, cpuFile, memoryFile, claimsFile}, name)
 }
 
 // Reader reads the state files in a kubelet's root directory, and decodes those that changed.
@@ -64,6 +67,7 @@ func (r *Reader) Read(context.Context) (*stage.Files, *snapshot.Failure) {
 	var failures [stage.Roles]*snapshot.Failure
 	for role, name := range [stage.Roles]string{
 		stage.AllocatedFile: allocatedFile, stage.ActuatedFile: actuatedFile, stage.CPUFile: cpuFile, stage.MemoryFile: memoryFile,
+		stage.DRAFile: claimsFile,
 	} {
 		files[role], failures[role] = r.read(name)
 	}
@@ -90,7 +94,7 @@ func (r *Reader) read(name string) (*snapshot.CheckpointContents, *snapshot.Fail
 	if err == nil {
 		return contents, contentFailure(path, contents)
 	}
-	status := snapshot.Checkpoint{File: name, State: snapshot.CheckpointCorrupt, Problem: input.Cause(err).Error()}
+	status := snapshot.Checkpoint{File: name, State: snapshot.CheckpointUnreadable, Problem: input.Cause(err).Error()}
 	failure := input.PathFailure(path, input.KubeletRootFlag, err)
 	switch failure.Reason {
 	case snapshot.ReasonAbsent:
@@ -100,6 +104,7 @@ func (r *Reader) read(name string) (*snapshot.CheckpointContents, *snapshot.Fail
 	case snapshot.ReasonTooLarge:
 		status.State = snapshot.CheckpointUnsupported
 	default:
+		failure.Remedy = "check the node's disk and that this is a regular file; nothing shows that its contents are damaged"
 	}
 	if cached := r.cache[name]; cached.contents == nil || cached.contents.Checkpoint != status {
 		r.cache[name] = cachedFile{contents: &snapshot.CheckpointContents{Checkpoint: status}}
@@ -142,7 +147,8 @@ func (r *Reader) releaseLargeBuffer() {
 }
 
 func fitsName(file *snapshot.CheckpointContents) bool {
-	return (file.Layout == cpuLayout) == (file.File == cpuFile) && (file.Layout == memoryLayout) == (file.File == memoryFile)
+	return (file.Layout == cpuLayout) == (file.File == cpuFile) && (file.Layout == memoryLayout) == (file.File == memoryFile) &&
+		(file.Layout == claimsLayout) == (file.File == claimsFile) && file.Layout != devicesLayout
 }
 
 func contentFailure(path string, file *snapshot.CheckpointContents) *snapshot.Failure {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -28,6 +30,7 @@ func Trim(pod *corev1.Pod) *snapshot.Pod {
 	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool) {
 		for i := range specs {
 			container, finished := trimContainer(&specs[i], statuses, init)
+			container.PlacedByPlatform = isPlacedByPlatform(pod, specs[i].Name)
 			repeated := slices.ContainsFunc(trimmed.Containers, func(c snapshot.Container) bool { return c.Name == container.Name })
 			if !finished && !repeated {
 				trimmed.Containers = append(trimmed.Containers, container)
@@ -51,6 +54,8 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 		Phase:              string(pod.Status.Phase),
 		Deleting:           pod.DeletionTimestamp != nil,
 		HasClaims:          len(pod.Spec.ResourceClaims) > 0 || pod.Status.ExtendedResourceClaimStatus != nil,
+		QOSClass:           input.Text(string(pod.Status.QOSClass)),
+		RuntimeClass:       input.Text(ptr.Deref(pod.Spec.RuntimeClassName, "")),
 		Generation:         pod.Generation,
 		ObservedGeneration: pod.Status.ObservedGeneration,
 		Reported:           reportedStates(&pod.Status),
@@ -63,10 +68,18 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 			status.ResizeAskedAt = entry.Time.UTC()
 		}
 	}
-	if pod.Status.Phase == corev1.PodFailed && strings.HasPrefix(pod.Status.Message, "Pod was rejected") {
-		status.Rejection = &snapshot.Rejection{Reason: input.Text(pod.Status.Reason), Message: clip(pod.Status.Message)}
-	}
+	status.Rejection = rejection(pod, status.StartedAt)
 	return status
+}
+
+// isPlacedByPlatform knows OpenShift's workload partitioning and CRI-O's shared CPUs.
+func isPlacedByPlatform(pod *corev1.Pod, container string) bool {
+	for key, value := range pod.Annotations {
+		if strings.HasPrefix(key, "target.workload.openshift.io/") || (key == "cpu-shared.crio.io/"+container && value == "enable") {
+			return true
+		}
+	}
+	return false
 }
 
 func trimContainer(spec *corev1.Container, statuses []corev1.ContainerStatus, init bool) (container snapshot.Container, finished bool) {
@@ -87,6 +100,12 @@ func trimContainer(spec *corev1.Container, statuses []corev1.ContainerStatus, in
 	if status.State.Running != nil {
 		container.Running = true
 		_, container.RuntimeID, _ = strings.Cut(status.ContainerID, "://")
+		for _, field := range [...]snapshot.Field{snapshot.CPULimit, snapshot.MemoryLimit} {
+			// A status that gives sizes gives every limit in force, so one that it lacks was never applied.
+			if status.Resources != nil && container.Sizes.Desired[field].IsSet() {
+				container.Sizes.Actual[field] = container.Sizes.Actual[field].Or(snapshot.Unset)
+			}
+		}
 	}
 	ended := status.State.Terminated
 	return container, container.Init && ended != nil && ended.ExitCode == 0

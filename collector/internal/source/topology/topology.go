@@ -1,9 +1,10 @@
-// Package topology reads from sysfs which core and NUMA node each CPU belongs to.
+// Package topology reads from sysfs which core and NUMA node each CPU belongs to, and what memory each node has.
 package topology
 
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -17,6 +18,7 @@ const maxFileSize = 64 << 10
 type Reader struct {
 	system string
 	online string
+	memory []memoryPool
 	last   *stage.Topology
 }
 
@@ -25,22 +27,25 @@ func NewReader(sysfs string) *Reader {
 	return &Reader{system: filepath.Join(sysfs, "devices", "system")}
 }
 
-// Read returns the same pointer while the same CPUs are online.
+// Read returns the same pointer while the same CPUs are online and the figures of memory are the same.
 func (r *Reader) Read(context.Context) (*stage.Topology, *snapshot.Failure) {
 	path := filepath.Join(r.system, "cpu", "online")
 	online, err := input.ReadFile(path, maxFileSize)
 	if err != nil {
 		return nil, input.PathFailure(path, input.SysfsFlag, err)
 	}
-	if r.last != nil && string(online) == r.online {
-		return r.last, nil
+	if r.last == nil || string(online) != r.online {
+		topology, failure := r.readAll()
+		if failure != nil {
+			return nil, failure
+		}
+		r.online, r.last, r.memory = string(online), topology, r.findMemory(topology.Nodes)
 	}
-	topology, failure := r.readAll()
-	if failure != nil {
-		return nil, failure
+	if total, free := readMemory(r.memory); !slices.EqualFunc(total, r.last.TotalMemory, sameBlock) || !slices.EqualFunc(free, r.last.FreeHugePages, sameBlock) {
+		r.last = new(*r.last)
+		r.last.TotalMemory, r.last.FreeHugePages = total, free
 	}
-	r.online, r.last = string(online), topology
-	return topology, nil
+	return r.last, nil
 }
 
 func (r *Reader) readAll() (*stage.Topology, *snapshot.Failure) {
@@ -48,11 +53,11 @@ func (r *Reader) readAll() (*stage.Topology, *snapshot.Failure) {
 	if failure != nil {
 		return nil, failure
 	}
-	nodeOf, failure := r.nodes()
+	nodes, nodeOf, failure := r.nodes()
 	if failure != nil {
 		return nil, failure
 	}
-	topology := &stage.Topology{Online: online}
+	topology := &stage.Topology{Online: online, Nodes: nodes}
 	for _, id := range online.List() {
 		threads, failure := r.list("cpu/cpu" + strconv.Itoa(id) + "/topology/thread_siblings_list")
 		if failure != nil {
@@ -67,25 +72,6 @@ func (r *Reader) readAll() (*stage.Topology, *snapshot.Failure) {
 	return topology, nil
 }
 
-func (r *Reader) nodes() (map[int]snapshot.IDSet, *snapshot.Failure) {
-	nodeOf := map[int]snapshot.IDSet{}
-	nodes, failure := r.list("node/online")
-	if failure != nil && failure.Reason != snapshot.ReasonAbsent { // a kernel without NUMA has no such file
-		return nil, failure
-	}
-	for _, id := range nodes.List() {
-		cpus, failure := r.list("node/node" + strconv.Itoa(id) + "/cpulist")
-		if failure != nil {
-			return nil, failure
-		}
-		node := snapshot.NewIDSet(id)
-		for _, cpu := range cpus.UnsortedList() {
-			nodeOf[cpu] = node
-		}
-	}
-	return nodeOf, nil
-}
-
 func (r *Reader) list(name string) (snapshot.IDSet, *snapshot.Failure) {
 	path := filepath.Join(r.system, name)
 	var set snapshot.IDSet
@@ -97,4 +83,23 @@ func (r *Reader) list(name string) (snapshot.IDSet, *snapshot.Failure) {
 		return set, input.PathFailure(path, input.SysfsFlag, err)
 	}
 	return set, nil
+}
+
+func (r *Reader) nodes() (snapshot.IDSet, map[int]snapshot.IDSet, *snapshot.Failure) {
+	nodeOf := map[int]snapshot.IDSet{}
+	nodes, failure := r.list("node/online")
+	if failure != nil && failure.Reason != snapshot.ReasonAbsent { // a kernel without NUMA has no such file
+		return nodes, nil, failure
+	}
+	for _, id := range nodes.List() {
+		cpus, failure := r.list("node/node" + strconv.Itoa(id) + "/cpulist")
+		if failure != nil {
+			return nodes, nil, failure
+		}
+		node := snapshot.NewIDSet(id)
+		for _, cpu := range cpus.UnsortedList() {
+			nodeOf[cpu] = node
+		}
+	}
+	return nodes, nodeOf, nil
 }

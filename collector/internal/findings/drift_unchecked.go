@@ -1,0 +1,46 @@
+package findings
+
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// whyUnchecked is empty for a container that drift can judge, or that is not running.
+func (d *driftCheck) whyUnchecked(pod *snapshot.Pod, container *snapshot.Container) snapshot.UncheckedReason {
+	switch {
+	case !container.Running:
+		return ""
+	case container.Cgroup == nil && pod.Cgroup != nil && pod.Status.RuntimeClass != "": // it is in a virtual machine
+		return snapshot.UncheckedSandboxed
+	case container.Cgroup == nil:
+		return snapshot.UncheckedNotFound
+	case d.hasStandInCgroup(pod, container):
+		return snapshot.UncheckedSandboxed
+	case container.PlacedByPlatform:
+		return snapshot.UncheckedExempt
+	default:
+		return ""
+	}
+}
+
+// hasStandInCgroup tells the cgroup that gVisor makes for a container: it has no process, and nothing was set in it.
+func (d *driftCheck) hasStandInCgroup(pod *snapshot.Pod, container *snapshot.Container) bool {
+	kernel := container.Cgroup
+	if slices.ContainsFunc(kernel.Limits[:], snapshot.Amount.IsSet) {
+		return false
+	}
+	if kernel.HasProcesses != nil {
+		return !*kernel.HasProcesses
+	}
+	// Where processes cannot be seen, as on cgroup v1, it takes another runtime that has applied nothing at all.
+	if pod.Status.RuntimeClass == "" {
+		return false
+	}
+	expectedCPUs, pinned := d.expectedCPUs(pod, container)
+	otherCPUs := d.runsOnOtherCPUs(container, expectedCPUs, pinned)
+	if pinned && !expectedCPUs.IsEmpty() && !otherCPUs {
+		return false
+	}
+	return otherCPUs || container.Sizes.InForce(snapshot.CPULimit).IsSet() || container.Sizes.InForce(snapshot.MemoryLimit).IsSet()
+}

@@ -1,0 +1,77 @@
+package findings
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+// noteWhatIsNotSeen says what this configuration and this kubelet cannot show, so that silence means all is well.
+func noteWhatIsNotSeen(n *node) {
+	say := func(sentence string) { n.State.NotSeen = append(n.State.NotSeen, sentence) }
+	feature := func(name snapshot.FeatureName, available bool, otherwise string) {
+		if n.State.Features = append(n.State.Features, snapshot.Feature{Name: name, Available: available}); !available {
+			say(otherwise)
+		}
+	}
+	running, unchecked := countUnchecked(n.State.Pods)
+	allocated := n.Contents[stage.AllocatedFile].Value
+	statesInFile := allocated != nil && allocated.Layout == stage.LayoutWithResizeStatus && n.Reads(snapshot.SourcePods)
+
+	feature(snapshot.FeatureResizeStates, n.WatchesPods || statesInFile,
+		"No resize is ever seen deferred, infeasible or failing, because the pod source gives no status.")
+	if n.Reads(snapshot.SourceCgroups) {
+		feature(snapshot.FeatureDrift, running == 0 || unchecked[snapshot.UncheckedNotFound] < running,
+			"Drift finds no container's cgroup inside its pod's. Check that the kubelet and the runtime use the same cgroup driver.")
+	} else {
+		feature(snapshot.FeatureDrift, false, "Drift is not checked, because that needs both pod status and the cgroups source.")
+	}
+	feature(snapshot.FeatureNodeRequests, n.Reads(snapshot.SourceNode),
+		"The node's free requests are not known, because that needs the apiserver pod source and permission to get nodes.")
+	feature(snapshot.FeatureDRAInventory, n.Reads(snapshot.SourceSlices),
+		"DRA devices that nobody holds are not listed, because that needs the apiserver pod source and a server that lets it watch ResourceSlices.")
+
+	if !n.WatchesPods {
+		say("Rejected pods, conflicts and containers that should be pinned are not seen, because the pod source gives no status.")
+	}
+	if !n.Reads(snapshot.SourceCheckpoints) {
+		say("The kubelet's state files are not checked, because the checkpoints source is off.")
+	}
+	if running > 0 && n.Cgroups.Value != nil && !slices.ContainsFunc(n.State.Pods, hasSizeInForce) {
+		say("Drift in limits is not checked, because this kubelet does not say what it has applied.")
+	}
+	for _, reason := range []struct {
+		snapshot.UncheckedReason
+		format string
+	}{
+		{snapshot.UncheckedSandboxed, "Drift is checked only in the pod's cgroup for %s in a sandbox."},
+		{snapshot.UncheckedExempt, "Drift is not fully checked for %s whose CPUs the platform chooses."},
+		{snapshot.UncheckedNotFound, "Drift is not checked for %s whose cgroup was not found."},
+	} {
+		if count := unchecked[reason.UncheckedReason]; count > 0 {
+			say(fmt.Sprintf(reason.format, words.Counted(count, "container")))
+		}
+	}
+}
+
+func countUnchecked(pods []snapshot.Pod) (running int, unchecked map[snapshot.UncheckedReason]int) {
+	unchecked = map[snapshot.UncheckedReason]int{}
+	for i := range pods {
+		for j := range pods[i].Containers {
+			if container := &pods[i].Containers[j]; container.Running && !pods[i].Status.Deleting {
+				running++
+				unchecked[container.Unchecked]++
+			}
+		}
+	}
+	return running, unchecked
+}
+
+func hasSizeInForce(pod snapshot.Pod) bool {
+	return slices.ContainsFunc(pod.Containers, func(container snapshot.Container) bool {
+		return container.Sizes != snapshot.Sizes{Desired: container.Sizes.Desired}
+	})
+}

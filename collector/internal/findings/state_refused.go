@@ -1,0 +1,99 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+// findRefusedStates finds the intact state files that the kubelet's own validation will refuse at its next start.
+func findRefusedStates(n *node, _ suspectFunc) (found []snapshot.Finding) {
+	if file := n.Contents[stage.CPUFile].IfFresh(); file != nil {
+		if because := cpuStateRefusal(n, file); because != "" {
+			found = append(found, refusedState(file.File, because))
+		}
+	}
+	if file := n.Contents[stage.MemoryFile].IfFresh(); file != nil {
+		if because := memoryStateRefusal(n, file); because != "" {
+			found = append(found, refusedState(file.File, because))
+		}
+	}
+	return found
+}
+
+func memoryStateIsCurrent(n *node) bool { return n.Contents[stage.MemoryFile].Fresh }
+
+// findUnbalancedMemoryState waits, because each admission passes through this state.
+func findUnbalancedMemoryState(n *node, suspect suspectFunc) []snapshot.Finding {
+	file := n.Contents[stage.MemoryFile].Value
+	if file == nil || !file.RefusalMayPass || memoryStateRefusal(n, file) != "" {
+		return nil
+	}
+	return suspected(suspect, key{}, refusedState(file.File, file.Refusal))
+}
+
+func refusedState(file, because string) snapshot.Finding {
+	return snapshot.Finding{
+		Kind: snapshot.KindStateRefused, Severity: snapshot.Critical, Subject: file, About: []string{file},
+		Title: "the kubelet will not start on it", Explanation: words.ExplainRefusal(because), Confirmed: true,
+	}
+}
+
+func cpuStateRefusal(n *node, file *snapshot.CheckpointContents) string {
+	topology := n.Topology.Value
+	if file.Refusal != "" || file.SharedPool == nil || file.SharedPool.IsEmpty() || topology == nil {
+		return file.Refusal
+	}
+	inFile := file.SharedPool.With(file.AssignedCPUs())
+	if foreign := inFile.Without(topology.Online); !foreign.IsEmpty() {
+		return "it has CPUs " + words.CPUs(foreign) + ", which are not online on this machine"
+	}
+	missing := topology.Online.Without(inFile)
+	if missing.IsEmpty() {
+		return ""
+	}
+	// Strict reservation leaves all of the reserved CPUs out of the file, and otherwise it has them all.
+	if allocatable := n.State.Allocatable; allocatable != nil && !allocatable.CPUs.IsEmpty() {
+		reserved := topology.Online.Without(allocatable.CPUs)
+		if lacking := missing.Within(reserved); !lacking.IsEmpty() && !lacking.Same(reserved) {
+			return "it lacks CPUs " + words.CPUs(lacking) + " of this machine"
+		}
+		return ""
+	}
+	// Only a running kubelet says which CPUs are reserved. They are seldom the last, where a larger machine adds its own.
+	if n.Listing.Value == nil && slices.Min(missing.UnsortedList()) > slices.Max(inFile.UnsortedList()) {
+		return "it lacks CPUs " + words.CPUs(missing) + " of this machine, which is right only if they are strictly reserved"
+	}
+	return ""
+}
+
+func memoryStateRefusal(n *node, file *snapshot.CheckpointContents) string {
+	if file.Refusal != "" && !file.RefusalMayPass {
+		return file.Refusal
+	}
+	topology := n.Topology.Value
+	if topology == nil || topology.Nodes.IsEmpty() || file.Policy != "Static" || len(file.TotalByNode) == 0 {
+		return ""
+	}
+	var nodes snapshot.IDSet
+	for _, recorded := range file.TotalByNode {
+		nodes = nodes.With(recorded.NUMA)
+		i := slices.IndexFunc(topology.TotalMemory, func(now snapshot.MemoryBlock) bool {
+			return now.Resource == recorded.Resource && now.NUMA.Same(recorded.NUMA)
+		})
+		if i >= 0 && topology.TotalMemory[i].Bytes != recorded.Bytes {
+			return fmt.Sprintf("it gives NUMA node %s %s of %s, and the kernel now has %s", recorded.NUMA,
+				words.Amount(snapshot.MemoryLimit, cmp.Or(snapshot.Amount(recorded.Bytes), snapshot.Unset)), recorded.Resource,
+				words.Amount(snapshot.MemoryLimit, cmp.Or(snapshot.Amount(topology.TotalMemory[i].Bytes), snapshot.Unset)))
+		}
+	}
+	withCPUs := snapshot.Holding{CPUs: topology.Online}.NUMANodes(topology.CPUs)
+	if !nodes.IsSubsetOf(topology.Nodes.CPUSet) || !withCPUs.IsSubsetOf(nodes.CPUSet) {
+		return "it has NUMA nodes " + words.CPUs(nodes) + ", and this machine has " + words.CPUs(topology.Nodes)
+	}
+	return ""
+}

@@ -1,0 +1,65 @@
+package checkpoint
+
+import (
+	"encoding/json"
+	"hash/crc32"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+const claimsLayout = "DRA manager"
+
+// claimState is what is read of the DRA manager's state.
+type claimState struct {
+	APIVersion         string
+	ClaimInfoStateList []struct {
+		ClaimName, Namespace string
+		PodUIDs              map[string]struct{}
+		DriverState          map[string]struct {
+			Devices []struct{ PoolName, DeviceName, ShareID string }
+		}
+	}
+}
+
+// isOldClaimState tells the DRA manager's state of Kubernetes 1.27 to 1.31.
+func isOldClaimState(name string, file object) bool {
+	return string(file["version"]) == `"v1"` && file.hasOnly("version", "entries", "checksum") && (name == claimsFile || !IsStateFile(name))
+}
+
+// decodeClaims reads the DRA manager's state of Kubernetes 1.32 and later.
+func decodeClaims(contents *snapshot.CheckpointContents, file object) error {
+	contents.Layout = claimsLayout
+	var stored uint32
+	data, err := file.text("Data")
+	if err != nil || file.get("Checksum", &stored) != nil {
+		return errShape
+	}
+	if stored != crc32.ChecksumIEEE(data) {
+		return errChecksum
+	}
+	var state claimState
+	if json.Unmarshal(data, &state) != nil || !strings.HasPrefix(state.APIVersion, "checkpoint.dra.kubelet.k8s.io/") {
+		return errLayout
+	}
+	var entries managerEntries
+	for _, claim := range state.ClaimInfoStateList {
+		var devices []snapshot.DRADevice
+		for _, driver := range slices.Sorted(maps.Keys(claim.DriverState)) {
+			for _, device := range claim.DriverState[driver].Devices {
+				devices = append(devices, snapshot.DRADevice{Claim: claim.ClaimName, Driver: driver, Pool: device.PoolName, Device: device.DeviceName, ShareID: device.ShareID})
+			}
+		}
+		for uid := range claim.PodUIDs {
+			pod := entries.pod(uid)
+			pod.Namespace, pod.DRA = claim.Namespace, append(pod.DRA, devices[:min(len(devices), maxDevicesOfClaim)]...)
+		}
+	}
+	contents.Pods = entries.sorted()
+	return nil
+}
+
+// maxDevicesOfClaim is twice what the API allows. It bounds the product of a claim's devices and its pods.
+const maxDevicesOfClaim = 64

@@ -1,0 +1,53 @@
+package pods
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// rejection is nil unless the kubelet refused the pod at admission.
+func rejection(pod *corev1.Pod, startedAt time.Time) *snapshot.Rejection {
+	if pod.Status.Phase != corev1.PodFailed || !strings.HasPrefix(pod.Status.Message, "Pod was rejected") {
+		return nil
+	}
+	found := &snapshot.Rejection{Reason: input.Text(pod.Status.Reason), Message: clip(pod.Status.Message)}
+	if at := lastStatusChange(pod); at.Sub(startedAt) > stage.RestartGrace && !wasFilledInLater(pod, startedAt) {
+		found.At = at
+	}
+	return found
+}
+
+// lastStatusChange dates a rejection, as a pod that had been running keeps its startTime. Some distributions give the
+// kubelet another name as a field manager, so it is told by the phase, which only it sets.
+func lastStatusChange(pod *corev1.Pod) (at time.Time) {
+	for _, entry := range pod.ManagedFields {
+		isKubelet := entry.Manager == "kubelet" || (entry.Subresource == "status" && entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:phase"`))
+		if isKubelet && entry.Time != nil && entry.Time.After(at) {
+			at = entry.Time.UTC()
+		}
+	}
+	if !at.IsZero() {
+		return at
+	}
+	for i := range pod.Status.Conditions { // the Pods API has no such entry
+		if changed := pod.Status.Conditions[i].LastTransitionTime; changed.After(at) {
+			at = changed.UTC()
+		}
+	}
+	return at
+}
+
+// wasFilledInLater tells a status that a restarting kubelet has written again. A rejection wipes the conditions, so
+// one that says the pod was scheduled long after it started is from that restart, and so is the status's time.
+func wasFilledInLater(pod *corev1.Pod, startedAt time.Time) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
+		return condition.Type == corev1.PodScheduled && condition.LastTransitionTime.Sub(startedAt) > stage.RestartGrace
+	})
+}
