@@ -15,8 +15,8 @@ in_each_module = for module in $(modules); do (cd $$module && $(1)) || exit; don
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-build: ## Write bin/podresources-exporter
-	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/podresources-exporter
+build: ## Write the programs to bin
+	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
 demo: build ## Run against a stand-in node, at http://127.0.0.1:10078
 	bin/podresources-exporter --demo

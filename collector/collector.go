@@ -2,12 +2,15 @@
 package collector
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -72,4 +75,15 @@ func DecodeCheckpoint(path string) (*snapshot.CheckpointContents, error) {
 // DecodeCheckpointFrom is DecodeCheckpoint for a stream, which its result and its errors call by name.
 func DecodeCheckpointFrom(name string, stream io.Reader) (*snapshot.CheckpointContents, error) {
 	return checkpoint.DecodeCopy(name, stream)
+}
+
+// DecodeCheckpoint is the function of that name, but reads the kubelet's own state files through the relay, if any.
+func (c Config) DecodeCheckpoint(ctx context.Context, path string) (*snapshot.CheckpointContents, error) {
+	root := filepath.Clean(cmp.Or(c.KubeletRootDir, Defaults().KubeletRootDir))
+	if c.RelayDir == "" || filepath.Dir(path) != root || !checkpoint.IsStateFile(filepath.Base(path)) {
+		return DecodeCheckpoint(path)
+	}
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.PollTimeout, Defaults().PollTimeout))
+	defer cancel()
+	return checkpoint.DecodeRelayed(ctx, input.Relay(c.RelayDir), path)
 }

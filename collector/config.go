@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/podresources/podresources-exporter/internal/relay"
+
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source"
@@ -38,6 +40,8 @@ type Config struct {
 	// RootFS prefixes the defaults of the four directories, and never one that is given.
 	RootFS                                            string
 	KubeletRootDir, PodLogsDir, SysfsDir, CgroupfsDir string
+	// RelayDir is where a podresources-relay has its sockets. With it, nothing is opened in KubeletRootDir or PodLogsDir.
+	RelayDir string
 
 	PodsSource PodsSource
 	// Kubeconfig is empty for the credentials of the pod that this runs in.
@@ -120,6 +124,12 @@ func (c Config) firstConfiguredPodsSource() PodsSource {
 	switch {
 	case c.Kubeconfig != "", os.Getenv("KUBERNETES_SERVICE_HOST") != "" && exists("/var/run/secrets/kubernetes.io/serviceaccount/token"):
 		return PodsAPIServer
+	case c.RelayDir != "" && exists(filepath.Join(c.RelayDir, relay.PodsAPI)):
+		return PodsKubelet
+	case c.RelayDir != "" && exists(filepath.Join(c.RelayDir, relay.PodLogs)):
+		return PodsLogs
+	case c.RelayDir != "":
+		return PodsNone
 	case exists(filepath.Dir(pods.SocketPath(c.KubeletRootDir))): // the directory outlives a restart of the kubelet
 		return PodsKubelet
 	case exists(c.PodLogsDir):
@@ -132,7 +142,7 @@ func (c Config) firstConfiguredPodsSource() PodsSource {
 // sources wires what the configuration says to read.
 func (c Config) sources() (*source.Sources, error) {
 	config := source.Config{
-		KubeletRootDir: c.KubeletRootDir, SysfsDir: c.SysfsDir, CgroupfsDir: c.CgroupfsDir,
+		KubeletRootDir: c.KubeletRootDir, SysfsDir: c.SysfsDir, CgroupfsDir: c.CgroupfsDir, Relay: input.Relay(c.RelayDir),
 		Checkpoints: !c.DisableCheckpoints, Cgroups: !c.DisableCgroups,
 		MaxReplySize: c.MaxReplySize, Timeout: c.PollTimeout, MaxAge: c.MaxAge, Clock: c.Clock, Logger: c.Logger,
 	}
@@ -146,7 +156,8 @@ func (c Config) sources() (*source.Sources, error) {
 			return nil, err
 		}
 	case PodsKubelet:
-		config.PodWatch = pods.WatchKubelet(input.Socket{Path: pods.SocketPath(c.KubeletRootDir), MaxReplySize: c.MaxReplySize}, c.PollTimeout, clock.RealClock{})
+		socket := input.Socket{Path: pods.SocketPath(c.KubeletRootDir), MaxReplySize: c.MaxReplySize, Relay: config.Relay, RelayName: relay.PodsAPI}
+		config.PodWatch = pods.WatchKubelet(socket, c.PollTimeout, clock.RealClock{})
 	case PodsLogs:
 		config.PodLogsDir = c.PodLogsDir
 	case PodsAuto, PodsNone:

@@ -8,7 +8,7 @@ ARG TARGETARCH
 ARG VERSION=dev
 RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath \
       -ldflags "-s -w -X github.com/prometheus/common/version.Version=$VERSION" \
-      -o /image/bin/ ./cmd/podresources-exporter \
+      -o /image/bin/ ./cmd/podresources-exporter ./cmd/podresources-relay \
     && install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt \
     && install -d -m 1777 /image/tmp
 

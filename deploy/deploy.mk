@@ -5,11 +5,15 @@ IMAGE_ARCHS ?= amd64 arm64
 LDFLAGS ?= -s -w
 
 image_binaries = $(IMAGE_ARCHS:%=dist/podresources-exporter-%)
+relay_binaries = $(IMAGE_ARCHS:%=dist/podresources-relay-%)
 generated = dashboards/json deploy/chart/dashboards deploy/manifests/exporter.yaml deploy/prometheus/rules.yaml
 
-.PHONY: image image-push generate check-deploy stack e2e-build e2e $(image_binaries)
+.PHONY: image image-push release generate check-deploy stack e2e-build e2e $(image_binaries) $(relay_binaries)
 
-$(image_binaries): dist/podresources-exporter-%:
+$(relay_binaries): dist/podresources-relay-%:
+	CGO_ENABLED=0 GOOS=linux GOARCH=$* go build -trimpath -ldflags '$(LDFLAGS)' -o $@ ./cmd/podresources-relay
+
+$(image_binaries): dist/podresources-exporter-%: dist/podresources-relay-%
 	CGO_ENABLED=0 GOOS=linux GOARCH=$* go build -trimpath -ldflags '$(LDFLAGS)' -o $@ ./cmd/podresources-exporter
 
 image: $(image_binaries) ## Write dist/podresources-exporter-ARCH.tar, an image named IMAGE, with no container engine
@@ -17,6 +21,9 @@ image: $(image_binaries) ## Write dist/podresources-exporter-ARCH.tar, an image 
 
 image-push: $(image_binaries) ## Push IMAGE, for all of IMAGE_ARCHS, to its registry
 	go -C deploy/image run . -tag '$(IMAGE)' -push $(abspath $^)
+
+release: image ## Write what a release page holds, with checksums, to dist/release
+	IMAGE='$(IMAGE)' VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' deploy/release.sh $(IMAGE_ARCHS)
 
 generate: ## Rewrite the plain manifests, the plain rules and the dashboards
 	deploy/generate.sh .

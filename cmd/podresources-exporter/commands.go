@@ -48,8 +48,8 @@ func check(ctx context.Context, f *flags) (int, error) {
 	return code, nil
 }
 
-func decodeCheckpoint(f *flags) (int, error) {
-	contents, err := readCheckpoint(f)
+func decodeCheckpoint(ctx context.Context, f *flags) (int, error) {
+	contents, err := readCheckpoint(ctx, f)
 	if err == nil {
 		err = report.Checkpoint(os.Stdout, *contents, f.reportOptions())
 	}
@@ -59,11 +59,11 @@ func decodeCheckpoint(f *flags) (int, error) {
 	return exitCodeOf(err)
 }
 
-func readCheckpoint(f *flags) (*snapshot.CheckpointContents, error) {
+func readCheckpoint(ctx context.Context, f *flags) (*snapshot.CheckpointContents, error) {
 	if f.input == standardInput {
 		return collector.DecodeCheckpointFrom("standard input", os.Stdin)
 	}
-	return collector.DecodeCheckpoint(f.input)
+	return f.collector.DecodeCheckpoint(ctx, f.input)
 }
 
 // takeSnapshot prefers the running exporter's, whose findings are confirmed and whose ages agree with the alerts.

@@ -93,6 +93,8 @@ func (f *flags) addNodeFlags(app *kingpin.Application) {
 	app.Flag("path.pod-logs", "The pod log directories, for --pods.source=logs.").PlaceHolder(defaults.PodLogsDir).StringVar(&config.PodLogsDir)
 	app.Flag("path.sysfs", "Where sysfs is mounted.").PlaceHolder(defaults.SysfsDir).StringVar(&config.SysfsDir)
 	app.Flag("path.cgroupfs", "Where the host's cgroup file system is mounted.").PlaceHolder(defaults.CgroupfsDir).StringVar(&config.CgroupfsDir)
+	app.Flag("relay.dir", "Reach the kubelet's sockets, its state files and the pod logs' names through the podresources-relay that serves this directory.").
+		PlaceHolder("DIR").StringVar(&config.RelayDir)
 	app.Flag("kubelet.max-reply-size", "The largest reply to accept from the kubelet.").
 		Default(units.Base2Bytes(defaults.MaxReplySize).String()).BytesVar(&f.maxReplySize)
 	app.Flag("node.name", "The node's name in Kubernetes. Default: $NODE_NAME, else the lower-cased host name.").StringVar(&config.NodeName)

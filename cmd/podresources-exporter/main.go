@@ -47,7 +47,7 @@ func run(ctx context.Context, args []string) (exitCode int, err error) {
 	case checkCommand:
 		return check(ctx, flags)
 	case checkpointCommand:
-		return decodeCheckpoint(flags)
+		return decodeCheckpoint(ctx, flags)
 	}
 	if err := serve(ctx, flags); err != nil {
 		return exitProblem, err

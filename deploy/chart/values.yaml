@@ -18,10 +18,20 @@ kubelet:
   # The kubelet's --root-dir on the nodes.
   rootDir: /var/lib/kubelet
   # Directories in rootDir that an empty volume covers. Each must exist on every node, or the container cannot start.
-  hiddenDirs: [pods, pki, plugins, plugins_registry, device-plugins, checkpoints]
+  hiddenDirs: [pods, plugins, plugins_registry]
   # Mount no more than the kubelet's socket: no checkpoints and no cgroups.
   socketOnly: false
   maxReplySize: 32MiB
+
+# The relay runs as root with no network, and hands a few of the kubelet's files to an exporter that is not root.
+relay:
+  # Without it, the exporter itself runs as root and mounts the kubelet's root. Add pki to kubelet.hiddenDirs then.
+  enabled: true
+  resources:
+    requests: {cpu: "0", memory: "0"}
+    limits: {memory: 32Mi}
+  # Laid over the relay's own: UID 0, no capabilities, no escalation and a read-only root.
+  securityContext: {}
 
 pods:
   # apiserver, kubelet (Kubernetes 1.37 or later), logs (names only) or none. Only apiserver gets RBAC and a token.
@@ -67,6 +77,8 @@ otlp:
 
 rbac:
   create: true
+  # On OpenShift, a SecurityContextConstraints object that allows what this chart needs and no more.
+  createSCC: false
 serviceAccount:
   create: true
   name: ""
@@ -169,11 +181,12 @@ resources:
 # Where SELinux is enforced, a type that may use the kubelet's socket and files, such as spc_t.
 seLinuxType: ""
 securityContext:
-  # The kubelet's socket and checkpoints are root's alone.
+  # The kubelet's socket and checkpoints are root's alone. Beside the relay, the exporter's container has another user.
   runAsUser: 0
   runAsGroup: 0
   seccompProfile:
     type: RuntimeDefault
+# For the exporter's container. Beside the relay, it runs as 65534 unless runAsUser is set here.
 containerSecurityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true

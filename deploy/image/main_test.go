@@ -42,6 +42,9 @@ func TestTarHoldsTheBinaryAndRootsAndIsReproducible(t *testing.T) {
 	if !bytes.Equal(entrypoint(t, image), must(os.ReadFile(binary))) {
 		t.Error("the entrypoint is not the binary")
 	}
+	if string(fileIn(t, image, "/bin/podresources-relay")) != "the relay" {
+		t.Error("the image lacks the relay")
+	}
 	if !x509.NewCertPool().AppendCertsFromPEM(fileIn(t, image, "/etc/ssl/certs/ca-certificates.crt")) {
 		t.Error("the image has no CA roots where Go looks for them")
 	}
@@ -90,12 +93,15 @@ func buildProgram(t *testing.T, arch string, env ...string) string {
 	if err := os.WriteFile(filepath.Join(dir, "main.go"), []byte("package main\nfunc main() {}\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", "program", "main.go")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", "exporter", "main.go")
 	build.Dir, build.Env = dir, slices.Concat(os.Environ(), []string{"CGO_ENABLED=0", "GOOS=linux", "GOARCH=" + arch}, env)
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	return filepath.Join(dir, "program")
+	if err := os.WriteFile(filepath.Join(dir, "relay"), []byte("the relay"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(dir, "exporter")
 }
 
 func entrypoint(t *testing.T, image v1.Image) []byte {

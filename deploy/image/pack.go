@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
@@ -19,6 +21,7 @@ import (
 
 const (
 	binaryPath = "bin/podresources-exporter"
+	relayPath  = "bin/podresources-relay"
 	rootsPath  = "etc/ssl/certs/ca-certificates.crt"
 )
 
@@ -74,6 +77,10 @@ func rootLayer(binary string) (v1.Layer, error) {
 	if err != nil {
 		return nil, err
 	}
+	relay, err := os.ReadFile(filepath.Join(filepath.Dir(binary), strings.Replace(filepath.Base(binary), "exporter", "relay", 1)))
+	if err != nil {
+		return nil, fmt.Errorf("the relay must lie beside it: %w", err)
+	}
 	var archive bytes.Buffer
 	writer := tar.NewWriter(&archive)
 	for _, file := range []struct {
@@ -83,6 +90,7 @@ func rootLayer(binary string) (v1.Layer, error) {
 	}{
 		{"bin/", 0o755, nil},
 		{binaryPath, 0o755, program},
+		{relayPath, 0o755, relay},
 		{"etc/", 0o755, nil},
 		{"etc/ssl/", 0o755, nil},
 		{"etc/ssl/certs/", 0o755, nil},

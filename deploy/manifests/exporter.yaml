@@ -60,9 +60,11 @@ spec:
       labels:
         app.kubernetes.io/instance: podresources-exporter
         app.kubernetes.io/name: podresources-exporter
+      annotations:
+        kubectl.kubernetes.io/default-container: exporter
     spec:
       serviceAccountName: "podresources-exporter"
-      automountServiceAccountToken: true
+      automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
         runAsGroup: 0
@@ -107,6 +109,8 @@ spec:
           value: "apiserver"
         - name: PODRESOURCES_EXPORTER_POLL_INTERVAL
           value: "15s"
+        - name: PODRESOURCES_EXPORTER_RELAY_DIR
+          value: "/run/podresources"
         - name: PODRESOURCES_EXPORTER_RESIZE_STUCK_AFTER
           value: "2m"
         - name: PODRESOURCES_EXPORTER_SOURCE_CGROUPS
@@ -142,6 +146,43 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
+          runAsGroup: 65534
+          runAsNonRoot: true
+          runAsUser: 65534
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /run/podresources
+          name: relay
+          readOnly: true
+        - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+          name: token
+          readOnly: true
+        - mountPath: /host/sys/fs/cgroup
+          name: cgroups
+          readOnly: true
+      - name: relay
+        image: "podresources-exporter:dev"
+        imagePullPolicy: IfNotPresent
+        command: [/bin/podresources-relay]
+        args:
+        - -dir=/run/podresources
+        - "-kubelet.root-dir=/var/lib/kubelet"
+        - -checkpoints=true
+        resources:
+          limits:
+            memory: 32Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsGroup: 0
+          runAsNonRoot: false
+          runAsUser: 0
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /var/lib/kubelet
@@ -151,27 +192,18 @@ spec:
         - mountPath: /var/lib/kubelet/pods
           name: set-by-kubelet-hiddendirs
           readOnly: true
-        - mountPath: /var/lib/kubelet/pki
-          name: set-by-kubelet-hiddendirs
-          readOnly: true
         - mountPath: /var/lib/kubelet/plugins
           name: set-by-kubelet-hiddendirs
           readOnly: true
         - mountPath: /var/lib/kubelet/plugins_registry
           name: set-by-kubelet-hiddendirs
           readOnly: true
-        - mountPath: /var/lib/kubelet/device-plugins
-          name: set-by-kubelet-hiddendirs
-          readOnly: true
-        - mountPath: /var/lib/kubelet/checkpoints
-          name: set-by-kubelet-hiddendirs
-          readOnly: true
         - mountPath: /var/lib/kubelet/pod-resources
           name: set-by-kubelet-rootdir-socket
           readOnly: true
-        - mountPath: /host/sys/fs/cgroup
-          name: cgroups
-          readOnly: true
+        - mountPath: /run/podresources
+          name: relay
+          readOnly: false
       volumes:
       - hostPath:
           path: /var/lib/kubelet
@@ -183,6 +215,18 @@ spec:
           path: /var/lib/kubelet/pod-resources
           type: Directory
         name: set-by-kubelet-rootdir-socket
+      - emptyDir: {}
+        name: relay
+      - name: token
+        projected:
+          sources:
+          - serviceAccountToken:
+              path: token
+          - configMap:
+              items:
+              - key: ca.crt
+                path: ca.crt
+              name: kube-root-ca.crt
       - hostPath:
           path: /sys/fs/cgroup
           type: Directory

@@ -25,8 +25,9 @@ groups:
         {{ . }}{{ end }} does not answer scrapes. Read its pod's events and log.
       runbook_url: docs/alerts.md#podresourcesexporterdown
       summary: Prometheus cannot scrape an exporter.
-    expr: max by (cluster, node, job, instance) (up{job="podresources-exporter"})
-      == 0
+    expr: |
+      max by (cluster, node, job, instance) (up{job="podresources-exporter"}) == 0
+      unless on (cluster, node, job) up{job="podresources-exporter", node!=""} == 1
     for: 5m
     labels:
       severity: warning

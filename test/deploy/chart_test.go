@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -29,6 +30,58 @@ func expect[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
+const tokenDir = "/var/run/secrets/kubernetes.io/serviceaccount"
+
+func confined(user int64) *corev1.SecurityContext {
+	return &corev1.SecurityContext{
+		RunAsUser: &user, RunAsGroup: &user, RunAsNonRoot: new(user != 0), AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
+		Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+	}
+}
+
+func mountPaths(container corev1.Container) (paths []string) {
+	for _, mount := range container.VolumeMounts {
+		paths = append(paths, mount.MountPath)
+	}
+	return paths
+}
+
+func TestOneValueTurnsTheRelayOff(t *testing.T) {
+	pod := podOf(t, render(t, "relay: {enabled: false}"))
+	expect(t, "containers", len(pod.Containers), 1)
+	expect(t, "the exporter is root, with the kubelet's root and a token", pod.Containers[0].SecurityContext.RunAsUser == nil && *pod.SecurityContext.RunAsUser == 0 &&
+		slices.Contains(mountPaths(pod.Containers[0]), "/var/lib/kubelet") && *pod.AutomountServiceAccountToken, true)
+	expect(t, "the relay's flag", variables(pod)["PODRESOURCES_EXPORTER_RELAY_DIR"].Value, "")
+}
+
+func TestAUsersOwnSecurityContextsAndCoversStillApply(t *testing.T) {
+	pod := podOf(t, render(t, `{kubelet: {hiddenDirs: [pki]}, securityContext: {runAsUser: 7, runAsNonRoot: true},
+containerSecurityContext: {runAsUser: 0, seLinuxOptions: {type: spc_t}}}`))
+	exporter, relay := pod.Containers[0], pod.Containers[1]
+	expect(t, "the exporter's user", []any{exporter.SecurityContext.RunAsUser, exporter.SecurityContext.RunAsNonRoot}, []any{new(int64(0)), (*bool)(nil)})
+	expect(t, "the relay's user and label", []any{*relay.SecurityContext.RunAsUser, *relay.SecurityContext.RunAsNonRoot, relay.SecurityContext.SELinuxOptions.Type}, []any{int64(0), false, "spc_t"})
+	expect(t, "the relay's mounts", mountPaths(relay), []string{"/var/lib/kubelet", "/var/lib/kubelet/pki", "/var/lib/kubelet/pod-resources", "/run/podresources"})
+}
+
+// With helm upgrade --reuse-values, the first release's values take the place of this chart's.
+func TestValuesSavedWithTheFirstReleaseGiveEveryNewDefault(t *testing.T) {
+	chart := t.TempDir()
+	harness.Must(t, os.CopyFS(chart, os.DirFS(root+"deploy/chart")))
+	harness.Must(t, os.WriteFile(chart+"/values.yaml", []byte(read(t, "testdata/values-0.1.0.yaml")), 0o600))
+	const values = "{kubelet: {hiddenDirs: [pods]}, prometheus: {rules: {enabled: true}}}"
+	upgraded := helmTemplate(t, values)
+	upgraded.Args[slices.Index(upgraded.Args, root+"deploy/chart")] = chart
+	expect(t, "manifests", output(t, upgraded), output(t, helmTemplate(t, values)))
+}
+
+func TestEachDistributionsValuesRender(t *testing.T) {
+	for name, want := range map[string]string{"k0s": "/var/lib/k0s/kubelet", "microk8s": "/var/snap/microk8s/common/var/lib/kubelet", "openshift": "/var/lib/kubelet"} {
+		rendered := render(t, read(t, root+"deploy/chart/values/"+name+".yaml"))
+		expect(t, name+"'s root", hostPaths(podOf(t, rendered))[0], want)
+		expect(t, name+" has an SCC", len(rendered["SecurityContextConstraints"]) == 1, name == "openshift")
+	}
+}
+
 func TestDefaultsAskForTheLeast(t *testing.T) {
 	rendered := render(t, "")
 	expect(t, "kinds", slices.Sorted(maps.Keys(rendered)), []string{"ClusterRole", "ClusterRoleBinding", "DaemonSet", "ServiceAccount"})
@@ -38,17 +91,18 @@ func TestDefaultsAskForTheLeast(t *testing.T) {
 	pod := podOf(t, rendered)
 	expect(t, "host namespaces", pod.HostPID || pod.HostIPC || pod.HostNetwork, false)
 	expect(t, "seccomp", pod.SecurityContext.SeccompProfile.Type, corev1.SeccompProfileTypeRuntimeDefault)
-	expect(t, "security context", pod.Containers[0].SecurityContext, &corev1.SecurityContext{
-		AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
-		Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
-	})
+	expect(t, "security context", pod.Containers[0].SecurityContext, confined(65534))
+	exporter, relay := pod.Containers[0], pod.Containers[1]
+	expect(t, "the relay's security context", relay.SecurityContext, confined(0))
+	expect(t, "the exporter's mounts", mountPaths(exporter), []string{"/run/podresources", tokenDir, "/host/sys/fs/cgroup"})
+	expect(t, "the relay has a token or a port", *pod.AutomountServiceAccountToken || slices.Contains(mountPaths(relay), tokenDir) || relay.Ports != nil, false)
 
 	volumes := map[string]corev1.Volume{}
 	for _, volume := range pod.Volumes {
 		volumes[volume.Name] = volume
 	}
 	var covered []string
-	for _, mount := range pod.Containers[0].VolumeMounts {
+	for _, mount := range slices.Concat(exporter.VolumeMounts, relay.VolumeMounts[:len(relay.VolumeMounts)-1]) {
 		expect(t, mount.MountPath+" is read-only", mount.ReadOnly, true)
 		if host := volumes[mount.Name].HostPath; host != nil {
 			expect(t, mount.MountPath+" type", host.Type, new(corev1.HostPathDirectory))
@@ -60,7 +114,7 @@ func TestDefaultsAskForTheLeast(t *testing.T) {
 		}
 	}
 	expect(t, "fits a node that a deferred resize overfills", pod.Containers[0].Resources.Requests.Cpu().IsZero(), true)
-	expect(t, "covered", covered, []string{"pods", "pki", "plugins", "plugins_registry", "device-plugins", "checkpoints"})
+	expect(t, "covered", covered, []string{"pods", "plugins", "plugins_registry"})
 }
 
 func TestEachModeMountsAndMayDoOnlyWhatItNeeds(t *testing.T) {
@@ -81,7 +135,7 @@ func TestEachModeMountsAndMayDoOnlyWhatItNeeds(t *testing.T) {
 			rendered := render(t, mode.values)
 			pod := podOf(t, rendered)
 			expect(t, "host paths", hostPaths(pod), mode.mounts)
-			expect(t, "token", pod.AutomountServiceAccountToken, &mode.apiServer)
+			expect(t, "token", slices.Contains(mountPaths(pod.Containers[0]), tokenDir), mode.apiServer)
 			expect(t, "RBAC", len(rendered["ClusterRole"])+len(rendered["ClusterRoleBinding"]) > 0, mode.apiServer)
 		})
 	}
@@ -125,7 +179,7 @@ func TestTheBinaryRunsOnTheChartsVariables(t *testing.T) {
 		Namespace: "shop", Name: "web", Containers: []simnode.Container{{Name: "app", Size: simnode.Guaranteed(500, simnode.GiB)}},
 	}))
 	pod := podOf(t, render(t, fmt.Sprintf(
-		"{kubelet: {rootDir: %q, socketOnly: true}, pods: {source: kubelet}, metrics: {sizes: compact, maxDeviceIDs: 2000000}}",
+		"{relay: {enabled: false}, kubelet: {rootDir: %q, socketOnly: true}, pods: {source: kubelet}, metrics: {sizes: compact, maxDeviceIDs: 2000000}}",
 		node.Path("/var/lib/kubelet"))))
 	var env []string
 	for name, variable := range variables(pod) {

@@ -50,15 +50,20 @@ func Binary(t testing.TB) string {
 
 // Build compiles the exporter into dir, without cgo as it is released.
 func Build(ctx context.Context, dir string) (binary string, err error) {
+	return BuildProgram(ctx, dir, "podresources-exporter")
+}
+
+// BuildProgram is Build for any program in cmd.
+func BuildProgram(ctx context.Context, dir, name string) (binary string, err error) {
 	root, err := repo.Root()
 	if err != nil {
 		return "", err
 	}
-	binary = filepath.Join(dir, "podresources-exporter")
-	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/podresources-exporter")
+	binary = filepath.Join(dir, name)
+	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/"+name)
 	build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building the exporter: %w\n%s", err, output)
+		return "", fmt.Errorf("building %s: %w\n%s", name, err, output)
 	}
 	return binary, nil
 }

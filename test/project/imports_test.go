@@ -29,14 +29,16 @@ func mayImport(importer string) string {
 		return ".*"
 	case importer == "cmd/podresources-exporter":
 		return "collector|collector/snapshot|exporters/.*|internal/simnode"
+	case importer == "cmd/podresources-relay":
+		return "internal/relay"
 	case importer == "collector":
-		return "collector/.*"
+		return "collector/.*|internal/relay"
 	case importer == "collector/upgrade":
 		return "collector/snapshot|collector/internal/findings"
 	case importer == "collector/internal/source":
 		return "collector/snapshot|collector/internal/(stage|source/.*)"
 	case strings.HasPrefix(importer, "collector/internal/source/"):
-		return "collector/snapshot|collector/internal/(stage|source/(input|watch))"
+		return "collector/snapshot|collector/internal/(stage|source/(input|watch))|internal/relay"
 	case importer == "collector/internal/findings":
 		return "collector/snapshot|collector/internal/stage|internal/words"
 	case strings.HasPrefix(importer, "collector/internal/"):

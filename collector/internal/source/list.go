@@ -16,19 +16,20 @@ import (
 func (s *Sources) addAll() {
 	config, into := &s.config, &s.readings
 
-	kubelet := podresources.NewClient(config.KubeletRootDir, config.MaxReplySize)
+	kubelet := podresources.NewClient(config.KubeletRootDir, config.Relay, config.MaxReplySize)
 	list, allocatable := kubelet.List(), kubelet.Allocatable()
 	listSource := addPolled(s, snapshot.SourcePodResources, kubelet.Path(), &into.Listing, whole(list.Read))
 	allocatableSource := addPolled(s, snapshot.SourceAllocatable, kubelet.Path(), &into.Allocatable, whole(allocatable.Read))
+	listSource.relay, allocatableSource.relay = config.Relay, config.Relay
 	s.cleanups = append(s.cleanups, listSource.wait, list.Close, allocatableSource.wait, allocatable.Close)
 
 	if config.Checkpoints {
-		addPolled(s, snapshot.SourceCheckpoints, config.KubeletRootDir, &into.Files, whole(checkpoint.NewReader(config.KubeletRootDir).Read))
+		addPolled(s, snapshot.SourceCheckpoints, config.KubeletRootDir, &into.Files, whole(checkpoint.NewReader(config.KubeletRootDir, config.Relay).Read)).relay = config.Relay
 	}
 	if config.PodWatch != nil {
 		s.addPodWatch(config.PodWatch)
 	} else if config.PodLogsDir != "" {
-		addPolled(s, snapshot.SourcePods, config.PodLogsDir, &into.Pods, whole((&pods.LogReader{Dir: config.PodLogsDir}).Read))
+		addPolled(s, snapshot.SourcePods, config.PodLogsDir, &into.Pods, whole((&pods.LogReader{Dir: config.PodLogsDir, Relay: config.Relay}).Read)).relay = config.Relay
 	}
 	addPolled(s, snapshot.SourceTopology, config.SysfsDir, &into.Topology, whole(topology.NewReader(config.SysfsDir).Read))
 

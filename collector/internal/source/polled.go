@@ -34,6 +34,8 @@ type polled[T any] struct {
 	clock   clock.PassiveClock
 	read    readFunc[T]
 	pending chan readResult[T]
+	// relay is set for a source that is read through one.
+	relay input.Relay
 }
 
 type readResult[T any] struct {
@@ -72,6 +74,7 @@ func (p *polled[T]) finish(giveUp context.Context) {
 		return // shutting down is no failure of a source
 	}
 	p.readEnd = result.end
+	p.relay.Blame(result.failure)
 	p.record(result.end, result.failure)
 	p.store(result.end, result.value)
 }

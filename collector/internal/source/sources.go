@@ -3,6 +3,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -22,6 +24,7 @@ const redialGap = 1500 * time.Millisecond
 // Config says what to read.
 type Config struct {
 	KubeletRootDir, SysfsDir, CgroupfsDir string
+	Relay                                 input.Relay
 	Checkpoints, Cgroups                  bool
 	// Pods come from PodWatch if it is set, else from PodLogsDir if that is.
 	PodWatch   *pods.Watch
@@ -117,7 +120,7 @@ func (s *Sources) WatchFiles() {
 		return
 	}
 	var err error
-	if s.files, err = checkpoint.NewWatcher(s.config.KubeletRootDir, s.notify); err != nil {
+	if s.files, err = checkpoint.NewWatcher(cmp.Or(string(s.config.Relay), s.config.KubeletRootDir), s.notify); err != nil {
 		s.config.Logger.Warn("Cannot watch the checkpoints, so only the timer notices their changes", "err", err,
 			"remedy", "raise fs.inotify.max_user_instances on the node")
 		return

@@ -16,7 +16,10 @@ rules:
       The exporter on {{ $labels.node }} cannot read its {{ $labels.source }} source. Run its check command for the remedy.
 
 - alert: PodResourcesExporterDown
-  expr: max by (cluster, node, job, instance) (up{${selector}}) == 0
+  # A scrape job may also find the relay's container, or an old pod during a rollout. One live target is enough.
+  expr: |
+    max by (cluster, node, job, instance) (up{${selector}}) == 0
+    unless on (cluster, node, job) up{${selector}, node!=""} == 1
   annotations:
     summary: Prometheus cannot scrape an exporter.
     description: >-

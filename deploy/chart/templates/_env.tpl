@@ -17,6 +17,7 @@
 }}
 {{- if include "exporter.readsCgroups" . }}{{ $_ := set $flags "path.cgroupfs" "/host/sys/fs/cgroup" }}{{ end }}
 {{- if eq .Values.pods.source "logs" }}{{ $_ := set $flags "path.pod-logs" .Values.pods.logsDir }}{{ end }}
+{{- if include "exporter.usesRelay" . }}{{ $_ := set $flags "relay.dir" (include "exporter.relayDir" .) }}{{ end }}
 {{- with .Values.metrics.exclude }}{{ $_ := set $flags "metrics.exclude" . }}{{ end }}
 {{- if .Values.web.configSecret }}{{ $_ := set $flags "web.config.file" "/etc/podresources-exporter/web/config.yaml" }}{{ end }}
 

@@ -1,36 +1,53 @@
 {{/*
 Each entry is a volume with its mounts. A failed mount's event quotes the volume's name, so the names say which value
-to correct.
+to correct. A mount is the exporter's unless it names another container.
 */}}
 {{- define "exporter.volumesWithMounts" -}}
 {{- $root := clean .Values.kubelet.rootDir }}
+{{- $reader := include "exporter.usesRelay" . | empty | ternary "exporter" "relay" }}
 volumes:
 {{- if not .Values.kubelet.socketOnly }}
 - name: set-by-kubelet-rootdir
   hostPath: {path: {{ quote $root }}, type: Directory}
   # Without propagation, this mount would keep other pods' disks from detaching.
-  mounts: [{mountPath: {{ quote $root }}, mountPropagation: HostToContainer}]
+  mounts: [{mountPath: {{ quote $root }}, mountPropagation: HostToContainer, container: {{ $reader }}}]
 {{- with .Values.kubelet.hiddenDirs }}
 - name: set-by-kubelet-hiddendirs
   emptyDir: {}
   mounts:
   {{- range . }}
-  - mountPath: {{ printf "%s/%s" $root . | quote }}
+  - {mountPath: {{ printf "%s/%s" $root . | quote }}, container: {{ $reader }}}
   {{- end }}
 {{- end }}
 {{- end }}
 # Mounted even within the root: a wrong root often exists, but has no such directory.
 - name: set-by-kubelet-rootdir-socket
   hostPath: {path: "{{ $root }}/pod-resources", type: Directory}
-  mounts: [{mountPath: "{{ $root }}/pod-resources"}]
+  mounts: [{mountPath: "{{ $root }}/pod-resources", container: {{ $reader }}}]
 {{- if eq .Values.pods.source "kubelet" }}
 - name: set-by-pods-source
   hostPath: {path: "{{ $root }}/pods-api", type: Directory}
-  mounts: [{mountPath: "{{ $root }}/pods-api"}]
+  mounts: [{mountPath: "{{ $root }}/pods-api", container: {{ $reader }}}]
 {{- else if eq .Values.pods.source "logs" }}
 - name: set-by-pods-logsdir
   hostPath: {path: {{ quote .Values.pods.logsDir }}, type: Directory}
-  mounts: [{mountPath: {{ quote .Values.pods.logsDir }}}]
+  mounts: [{mountPath: {{ quote .Values.pods.logsDir }}, container: {{ $reader }}}]
+{{- end }}
+{{- if include "exporter.usesRelay" . }}
+- name: relay
+  emptyDir: {}
+  mounts:
+  - {mountPath: {{ include "exporter.relayDir" . }}}
+  - {mountPath: {{ include "exporter.relayDir" . }}, container: relay, readOnly: false}
+{{- if eq .Values.pods.source "apiserver" }}
+# The automatic mount would give the relay a token too.
+- name: token
+  projected:
+    sources:
+    - serviceAccountToken: {path: token}
+    - configMap: {name: kube-root-ca.crt, items: [{key: ca.crt, path: ca.crt}]}
+  mounts: [{mountPath: /var/run/secrets/kubernetes.io/serviceaccount}]
+{{- end }}
 {{- end }}
 {{- if include "exporter.readsCgroups" . }}
 - name: cgroups
@@ -62,12 +79,17 @@ volumes:
 {{- concat $volumes .Values.extraVolumes | toYaml }}
 {{- end }}
 
+{{/* Takes the root context and a container's name. */}}
 {{- define "exporter.volumeMounts" -}}
+{{- $root := first . }}
+{{- $container := last . }}
 {{- $mounts := list }}
-{{- range $volume := (include "exporter.volumesWithMounts" . | fromYaml).volumes }}
+{{- range $volume := (include "exporter.volumesWithMounts" $root | fromYaml).volumes }}
 {{- range .mounts }}
-{{- $mounts = append $mounts (merge (dict "name" $volume.name "readOnly" true) .) }}
+{{- if eq (.container | default "exporter") $container }}
+{{- $mounts = append $mounts (set (set (omit . "container") "name" $volume.name) "readOnly" (dig "readOnly" true .)) }}
 {{- end }}
 {{- end }}
-{{- concat $mounts .Values.extraVolumeMounts | toYaml }}
+{{- end }}
+{{- concat $mounts (eq $container "exporter" | ternary $root.Values.extraVolumeMounts list) | toYaml }}
 {{- end }}

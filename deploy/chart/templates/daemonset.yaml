@@ -20,13 +20,11 @@ spec:
     metadata:
       labels:
         {{- include "exporter.labels" (list . .Values.podLabels) | nindent 8 }}
-      {{- with .Values.podAnnotations }}
       annotations:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
+        {{- merge dict (.Values.podAnnotations | default dict) (dict "kubectl.kubernetes.io/default-container" "exporter") | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "exporter.serviceAccountName" . | quote }}
-      automountServiceAccountToken: {{ eq .Values.pods.source "apiserver" }}
+      automountServiceAccountToken: {{ and (eq .Values.pods.source "apiserver") (not (include "exporter.usesRelay" .)) }}
       {{- /* A Service of this name would add variables with the flags' prefix. */}}
       enableServiceLinks: false
       securityContext:
@@ -55,9 +53,12 @@ spec:
         {{- end }}
         {{- end }}
         securityContext:
-          {{- toYaml .Values.containerSecurityContext | nindent 10 }}
+          {{- include "exporter.containerSecurityContext" . | nindent 10 }}
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
-        {{- include "exporter.volumeMounts" . | nindent 8 }}
+        {{- include "exporter.volumeMounts" (list . "exporter") | nindent 8 }}
+      {{- if include "exporter.usesRelay" . }}
+      - {{ include "exporter.relayContainer" . | indent 8 | trim }}
+      {{- end }}
       volumes:
       {{- include "exporter.volumes" . | nindent 6 }}

@@ -75,3 +75,11 @@ tests:
   - alertname: PodResourcesExporterAbsent
     eval_time: 8m
     exp_alerts: []
+
+- name: a dead target beside a live one on the same node is no outage
+  interval: 1m
+  input_series:
+  - {series: 'up{job="podresources-exporter", instance="a:10078", node="n1"}', values: 1x10}
+  - {series: 'up{job="podresources-exporter", instance="a:80", node="n1"}', values: 0x10}
+  alert_rule_test:
+  - {alertname: PodResourcesExporterDown, eval_time: 10m}

@@ -1,6 +1,8 @@
 package checkpoint
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -36,4 +38,13 @@ func DecodeCopy(path string, file io.Reader) (*snapshot.CheckpointContents, erro
 			path, strings.Join([]string{allocatedFile, actuatedFile, oldAllocatedFile, cpuFile, memoryFile, claimsFile}, ", "), devicesFile)
 	}
 	return contents, nil
+}
+
+// DecodeRelayed is DecodeFile for one of the state files that a relay offers.
+func DecodeRelayed(ctx context.Context, through input.Relay, path string) (*snapshot.CheckpointContents, error) {
+	var file bytes.Buffer
+	if err := through.Read(ctx, filepath.Base(path), &file); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return DecodeCopy(path, &file)
 }

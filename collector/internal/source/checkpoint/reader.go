@@ -12,13 +12,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/internal/relay"
+
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// MaxFileSize is far above what 1,000 pods with whole specs take.
-const MaxFileSize = 32 << 20
+// MaxFileSize is the largest state file that is read.
+const MaxFileSize = relay.MaxSize
 
 // maxKeptBuffer spares a usual node an allocation on each poll, and keeps no memory for one huge file.
 const maxKeptBuffer = 4 << 20
@@ -35,12 +37,13 @@ const (
 
 // IsStateFile reports whether name is the base name of a file that a Reader reads.
 func IsStateFile(name string) bool {
-	return slices.Contains([]string{allocatedFile, oldAllocatedFile, actuatedFile, cpuFile, memoryFile, claimsFile}, name)
+	return slices.Contains(relay.StateFiles(), name)
 }
 
 // Reader reads the state files in a kubelet's root directory, and decodes those that changed.
 type Reader struct {
 	root   string
+	relay  input.Relay
 	seed   maphash.Seed
 	buffer bytes.Buffer
 	cache  map[string]cachedFile
@@ -54,13 +57,13 @@ type cachedFile struct {
 }
 
 // NewReader returns a Reader of the kubelet's root directory.
-func NewReader(root string) *Reader {
-	return &Reader{root: root, seed: maphash.MakeSeed(), cache: map[string]cachedFile{}}
+func NewReader(root string, through input.Relay) *Reader {
+	return &Reader{root: root, relay: through, seed: maphash.MakeSeed(), cache: map[string]cachedFile{}}
 }
 
 // Read returns the same pointer while no file has changed. A failure of one file comes with the other files' data.
-func (r *Reader) Read(context.Context) (*stage.Files, *snapshot.Failure) {
-	if _, err := os.Stat(r.root); err != nil && !errors.Is(err, fs.ErrPermission) {
+func (r *Reader) Read(ctx context.Context) (*stage.Files, *snapshot.Failure) {
+	if _, err := os.Stat(r.root); r.relay == "" && err != nil && !errors.Is(err, fs.ErrPermission) {
 		return nil, input.PathFailure(r.root, input.KubeletRootFlag, err)
 	}
 	var files stage.Files
@@ -69,11 +72,15 @@ func (r *Reader) Read(context.Context) (*stage.Files, *snapshot.Failure) {
 		stage.AllocatedFile: allocatedFile, stage.ActuatedFile: actuatedFile, stage.CPUFile: cpuFile, stage.MemoryFile: memoryFile,
 		stage.DRAFile: claimsFile,
 	} {
-		files[role], failures[role] = r.read(name)
+		if files[role], failures[role] = r.read(ctx, name); files[role] == nil {
+			return nil, failures[role]
+		}
 	}
 	// A newer kubelet leaves the old file behind, so that counts only where the new one is absent.
 	if files[stage.AllocatedFile].State == snapshot.CheckpointAbsent {
-		if old, failure := r.read(oldAllocatedFile); old.State != snapshot.CheckpointAbsent {
+		if old, failure := r.read(ctx, oldAllocatedFile); old == nil {
+			return nil, failure
+		} else if old.State != snapshot.CheckpointAbsent {
 			files[stage.AllocatedFile], failures[stage.AllocatedFile] = old, failure
 		}
 	}
@@ -88,11 +95,15 @@ func (r *Reader) Read(context.Context) (*stage.Files, *snapshot.Failure) {
 	return r.last, nil
 }
 
-func (r *Reader) read(name string) (*snapshot.CheckpointContents, *snapshot.Failure) {
+// read gives no contents if the relay has failed, as nothing is then known of the file.
+func (r *Reader) read(ctx context.Context, name string) (*snapshot.CheckpointContents, *snapshot.Failure) {
 	path := filepath.Join(r.root, name)
-	contents, err := r.load(path, name)
+	contents, err := r.load(ctx, name)
 	if err == nil {
 		return contents, contentFailure(path, contents)
+	}
+	if failure, ofRelay := errors.AsType[*snapshot.Failure](err); ofRelay {
+		return nil, failure
 	}
 	status := snapshot.Checkpoint{File: name, State: snapshot.CheckpointUnreadable, Problem: input.Cause(err).Error()}
 	failure := input.PathFailure(path, input.KubeletRootFlag, err)
@@ -113,15 +124,9 @@ func (r *Reader) read(name string) (*snapshot.CheckpointContents, *snapshot.Fail
 }
 
 // load hashes the bytes, because a file that is replaced quickly can keep its inode number, size and time.
-func (r *Reader) load(path, name string) (*snapshot.CheckpointContents, error) {
-	file, err := input.Open(path, MaxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
+func (r *Reader) load(ctx context.Context, name string) (*snapshot.CheckpointContents, error) {
 	defer r.releaseLargeBuffer()
-	r.buffer.Reset()
-	if _, err := r.buffer.ReadFrom(io.LimitReader(file, MaxFileSize)); err != nil {
+	if err := r.fillBuffer(ctx, name); err != nil {
 		return nil, err
 	}
 	sum := maphash.Bytes(r.seed, r.buffer.Bytes())
@@ -138,6 +143,19 @@ func (r *Reader) load(path, name string) (*snapshot.CheckpointContents, error) {
 	}
 	r.cache[name] = cachedFile{sum: sum, contents: contents, entries: entries}
 	return contents, nil
+}
+
+func (r *Reader) fillBuffer(ctx context.Context, name string) error {
+	if r.buffer.Reset(); r.relay != "" {
+		return r.relay.Read(ctx, name, &r.buffer)
+	}
+	file, err := input.Open(filepath.Join(r.root, name), MaxFileSize)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = r.buffer.ReadFrom(io.LimitReader(file, MaxFileSize))
+	return err
 }
 
 func (r *Reader) releaseLargeBuffer() {

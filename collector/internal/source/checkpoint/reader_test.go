@@ -12,7 +12,7 @@ import (
 
 func TestReaderFollowsAnUpgrade(t *testing.T) {
 	root := t.TempDir()
-	reader := NewReader(root)
+	reader := NewReader(root, "")
 	write := func(name, content string) {
 		harness.Must(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o600))
 	}

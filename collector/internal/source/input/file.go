@@ -64,6 +64,9 @@ func ReadAll(reader io.Reader, limit int64) ([]byte, error) {
 
 // PathFailure classifies an error from reading path. The remedy names flag, which moves that path.
 func PathFailure(path, flag string, err error) *snapshot.Failure {
+	if ofRelay, ok := errors.AsType[*snapshot.Failure](err); ok {
+		return ofRelay
+	}
 	failure := &snapshot.Failure{
 		Reason:  snapshot.ReasonInvalid,
 		Message: path + ": " + Cause(err).Error(),

@@ -27,6 +27,9 @@ const (
 type Socket struct {
 	Path         string
 	MaxReplySize int
+	// With a Relay, the socket is the one that it offers under RelayName.
+	Relay     Relay
+	RelayName string
 
 	conn *grpc.ClientConn
 	file os.FileInfo
@@ -34,15 +37,20 @@ type Socket struct {
 
 // Connect returns a connection to the socket that is at Path now, reusing the last one while that is the same file.
 func (s *Socket) Connect(ctx context.Context) (*grpc.ClientConn, *snapshot.Failure) {
-	file, err := os.Stat(s.Path)
+	local := s.Path
+	dial := func(ctx context.Context, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", s.Path)
+	}
+	if s.Relay != "" {
+		local = s.Relay.Path(s.RelayName)
+		dial = func(ctx context.Context, _ string) (net.Conn, error) { return s.Relay.dial(ctx, s.RelayName) }
+	}
+	file, err := os.Stat(local)
 	if err == nil && s.conn != nil && os.SameFile(file, s.file) {
 		return s.conn, nil
 	}
 	s.Close()
 	// gRPC flattens a dial error to text, so dial once without it to learn the cause.
-	dial := func(ctx context.Context, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "unix", s.Path)
-	}
 	probe, err := dial(ctx, "")
 	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.EAGAIN) {
 		return nil, &snapshot.Failure{Reason: snapshot.ReasonUnavailable, Message: s.Path + ": " + Cause(err).Error(), Remedy: kubeletRemedy}
@@ -95,7 +103,11 @@ func (s *Socket) Fail(call string, err error) *snapshot.Failure {
 		return Timeout(s.Path)
 	default:
 		s.Close()
-		return failure(snapshot.ReasonUnavailable, "failed with gRPC code "+code.String(), kubeletRemedy)
+		remedy := kubeletRemedy
+		if s.Relay != "" {
+			remedy += "; otherwise " + relayRemedy
+		}
+		return failure(snapshot.ReasonUnavailable, "failed with gRPC code "+code.String(), remedy)
 	}
 }
 

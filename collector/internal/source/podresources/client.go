@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/podresources/podresources-exporter/internal/relay"
+
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 	api "k8s.io/kubelet/pkg/apis/podresources/v1"
@@ -24,9 +26,9 @@ type Client struct {
 }
 
 // NewClient returns the Client of a kubelet's root directory. It dials nothing yet.
-func NewClient(kubeletRoot string, maxReplySize int) Client {
+func NewClient(kubeletRoot string, through input.Relay, maxReplySize int) Client {
 	return Client{
-		socket:   input.Socket{Path: filepath.Join(kubeletRoot, "pod-resources", "kubelet.sock"), MaxReplySize: maxReplySize},
+		socket:   input.Socket{Path: filepath.Join(kubeletRoot, "pod-resources", "kubelet.sock"), MaxReplySize: maxReplySize, Relay: through, RelayName: relay.PodResources},
 		decodeMu: &sync.Mutex{},
 	}
 }

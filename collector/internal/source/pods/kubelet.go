@@ -38,7 +38,7 @@ func SocketPath(kubeletRoot string) string {
 func WatchKubelet(socket input.Socket, timeout time.Duration, clock clock.WithDelayedExecution) *Watch {
 	return &Watch{
 		Target: socket.Path, Timeout: timeout, FirstRetry: minListGap, MaxRetry: 2 * time.Second, Clock: clock,
-		Follow: func(attempt *attempt) *snapshot.Failure { return followKubelet(attempt, &socket) },
+		Follow: func(attempt *attempt) *snapshot.Failure { return followKubelet(attempt, &socket) }, Relay: socket.Relay,
 	}
 }
 

@@ -35,6 +35,8 @@ type Watch[T any] struct {
 	Timeout              time.Duration
 	FirstRetry, MaxRetry time.Duration
 	Clock                clock.WithDelayedExecution
+	// Relay is set where the server is reached through one.
+	Relay input.Relay
 	// Follow lists and then watches until that breaks. It returns nil where a new list is all that is needed.
 	Follow func(*Attempt[T]) *snapshot.Failure
 }
@@ -52,7 +54,7 @@ func (w *Watch[T]) Run(ctx context.Context, send func(Update[T])) {
 			retry, timeout = w.FirstRetry, w.Timeout
 		}
 		pause := w.FirstRetry // the source counts as up meanwhile
-		if failure != nil {
+		if w.Relay.Blame(failure); failure != nil {
 			send(Update[T]{Kind: stage.Failed, Failure: failure})
 			pause, retry = retry, min(2*retry, w.MaxRetry)
 			if failure.Reason == snapshot.ReasonTimeout {

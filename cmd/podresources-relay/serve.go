@@ -1,0 +1,79 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/podresources/podresources-exporter/internal/relay"
+)
+
+// maxClients is for each socket, and bounds the relay's memory. Further clients wait.
+const maxClients = 6
+
+// answerFunc answers one client. It returns an error only if it has sent nothing.
+type answerFunc func(client net.Conn) error
+
+// listen replaces the socket of a relay that was killed. Only the exporter's container shares its directory.
+func listen(path string) (net.Listener, error) {
+	_ = os.Remove(path) // Listen reports whatever is still in the way
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: path})
+	if err != nil {
+		return nil, err
+	}
+	return listener, os.Chmod(path, 0o666)
+}
+
+func serve(listener net.Listener, answer answerFunc) error {
+	clients := make(chan struct{}, maxClients)
+	for {
+		clients <- struct{}{}
+		client, err := listener.Accept()
+		if err != nil {
+			return err
+		}
+		go func() {
+			defer func() { <-clients }()
+			defer client.Close()
+			if err := answer(client); err != nil {
+				errno, _ := errors.AsType[syscall.Errno](err)
+				sendHeader(client, relay.Header{Errno: uint32(cmp.Or(errno, syscall.EIO))})
+			}
+		}()
+	}
+}
+
+// sendHeader has no error to return: a client that has gone needs no answer.
+func sendHeader(client net.Conn, header relay.Header) {
+	_ = binary.Write(client, binary.BigEndian, header)
+}
+
+// announceChanges touches a state file's socket when the file changes. The exporter watches the sockets' directory.
+func announceChanges(kubeletRoot, dir string) error {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return err
+	}
+	go func() {
+		for {
+			select {
+			case event := <-watcher.Events:
+				if name := filepath.Base(event.Name); slices.Contains(relay.StateFiles(), name) {
+					_ = os.Chtimes(filepath.Join(dir, name), time.Now(), time.Now())
+				}
+			case <-watcher.Errors: // events were lost, and the exporter's next poll makes up for them
+			}
+		}
+	}()
+	return watcher.Add(kubeletRoot)
+}

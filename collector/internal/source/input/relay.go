@@ -1,0 +1,94 @@
+package input
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/relay"
+)
+
+// Relay is the directory of a relay's sockets, or empty where the exporter reads the node by itself.
+type Relay string
+
+const relayRemedy = "read the log of the pod's relay container, and delete the pod if that is hung"
+
+// Path returns where the relay offers something.
+func (r Relay) Path(name string) string { return filepath.Join(string(r), name) }
+
+// connect returns a connection whose header has been read. An error is a *snapshot.Failure if the relay itself has
+// failed, and otherwise the one that the relay met.
+func (r Relay) connect(ctx context.Context, name string) (conn net.Conn, size int64, err error) {
+	if conn, err = new(net.Dialer).DialContext(ctx, "unix", r.Path(name)); err != nil {
+		return nil, 0, r.failure(name, err)
+	}
+	deadline, _ := ctx.Deadline()
+	_ = conn.SetDeadline(deadline)
+	stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
+	var header relay.Header
+	err = binary.Read(conn, binary.BigEndian, &header)
+	switch stop(); {
+	case err != nil:
+		err = r.failure(name, err)
+	case syscall.Errno(header.Errno) == relay.ErrTooLarge, header.Size > relay.MaxSize:
+		err = TooLargeError{relay.MaxSize}
+	case syscall.Errno(header.Errno) == relay.ErrLink:
+		err = errors.New("it is a link, which the relay does not follow")
+	case syscall.Errno(header.Errno) == relay.ErrWrongType:
+		err = errors.New("it is a directory, a pipe or another wrong type of file")
+	case header.Errno != 0:
+		err = syscall.Errno(header.Errno)
+	default:
+		return conn, int64(header.Size), nil
+	}
+	_ = conn.Close()
+	return nil, 0, err
+}
+
+// Read appends a file or a directory's names to a buffer. Its errors are those of connect.
+func (r Relay) Read(ctx context.Context, name string, into *bytes.Buffer) error {
+	conn, size, err := r.connect(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := io.CopyN(into, conn, size); err != nil {
+		return r.failure(name, err) // a part of a file must never pass for a damaged one
+	}
+	return nil
+}
+
+func (r Relay) dial(ctx context.Context, name string) (net.Conn, error) {
+	conn, _, err := r.connect(ctx, name)
+	if err == nil {
+		_ = conn.SetDeadline(time.Time{})
+	}
+	return conn, err
+}
+
+func (r Relay) failure(name string, err error) *snapshot.Failure {
+	failure := &snapshot.Failure{Reason: snapshot.ReasonUnavailable, Message: r.Path(name) + ": the relay does not answer: " + Cause(err).Error(), Remedy: relayRemedy}
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded):
+		failure.Reason, failure.Message = snapshot.ReasonTimeout, r.Path(name)+": the relay gave no answer in time"
+	case errors.Is(err, fs.ErrNotExist):
+		failure.Message = r.Path(name) + ": the relay is not running, or does not offer this"
+	}
+	return failure
+}
+
+// Blame names the relay in the remedy of a read that timed out, since the relay is one more thing that can hang.
+func (r Relay) Blame(failure *snapshot.Failure) {
+	if r != "" && failure != nil && failure.Reason == snapshot.ReasonTimeout && failure.Remedy != relayRemedy {
+		failure.Remedy = "check that the kubelet is not overloaded, or raise --poll.timeout; otherwise " + relayRemedy
+	}
+}

@@ -1,0 +1,44 @@
+{{/* Values that were saved with an older chart have no "relay", so each use of it here has its default too. */}}
+{{- define "exporter.usesRelay" -}}
+{{ if dig "enabled" true (.Values.relay | default dict) }}true{{ end }}
+{{- end }}
+
+{{- define "exporter.relayDir" }}/run/podresources{{ end }}
+
+{{- define "exporter.relayContainer" -}}
+{{- $relay := .Values.relay | default dict }}
+{{- $own := dict
+  "runAsUser" 0 "runAsGroup" 0 "runAsNonRoot" false "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true
+  "capabilities" (dict "drop" (list "ALL"))
+}}
+{{- /* A label that let the exporter read the kubelet's files is now needed here. */}}
+{{- $inherited := pick (.Values.containerSecurityContext | default dict) "seLinuxOptions" -}}
+name: relay
+image: {{ include "exporter.image" . | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+command: [/bin/podresources-relay]
+args:
+- -dir={{ include "exporter.relayDir" . }}
+- {{ printf "-kubelet.root-dir=%s" (clean .Values.kubelet.rootDir) | quote }}
+- -checkpoints={{ not .Values.kubelet.socketOnly }}
+{{- if eq .Values.pods.source "kubelet" }}
+- -pods-api
+{{- else if eq .Values.pods.source "logs" }}
+- {{ printf "-pod-logs=%s" .Values.pods.logsDir | quote }}
+{{- end }}
+resources:
+  {{- $relay.resources | default (dict "requests" (dict "cpu" "0" "memory" "0") "limits" (dict "memory" "32Mi")) | toYaml | nindent 2 }}
+securityContext:
+  {{- mergeOverwrite $own (deepCopy $inherited) (deepCopy ($relay.securityContext | default dict)) | toYaml | nindent 2 }}
+terminationMessagePolicy: FallbackToLogsOnError
+volumeMounts:
+{{ include "exporter.volumeMounts" (list . "relay") }}
+{{- end }}
+
+{{- define "exporter.containerSecurityContext" -}}
+{{- $context := deepCopy (.Values.containerSecurityContext | default dict) }}
+{{- if and (include "exporter.usesRelay" .) (not (hasKey $context "runAsUser")) }}
+{{- $context = mergeOverwrite (dict "runAsUser" 65534 "runAsGroup" 65534 "runAsNonRoot" true) $context }}
+{{- end }}
+{{- toYaml $context }}
+{{- end }}

@@ -1,0 +1,55 @@
+// Package relay is what podresources-relay and the exporter agree on.
+//
+// The relay has one Unix socket for each thing that it hands over. A client connects and sends no request, so it
+// cannot name a path. It receives a Header, and then the file's bytes, the directory's names or the kubelet's stream.
+package relay
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"syscall"
+)
+
+// The relay's sockets, besides one for each state file under that file's name.
+const (
+	PodResources = "pod-resources.sock"
+	PodsAPI      = "pods-api.sock"
+	PodLogs      = "pod-logs"
+)
+
+// MaxSize is the largest file or list of names that is handed over. It is far above what 1,000 pods take.
+const MaxSize = 32 << 20
+
+// StateFiles is the allow-list of files in the kubelet's root. It leaves out the device plugins' checkpoint, which
+// holds their responses.
+func StateFiles() []string {
+	return []string{"actuated_pods_state", "allocated_pods_state", "cpu_manager_state", "dra_manager_state", "memory_manager_state", "pod_status_manager_state"}
+}
+
+// Header begins each answer, in big-endian order. With an Errno, nothing follows.
+type Header struct{ Errno, Size uint32 }
+
+// The relay's own refusals.
+const (
+	ErrLink      = syscall.ELOOP
+	ErrWrongType = syscall.EBADF
+	ErrTooLarge  = syscall.EFBIG
+)
+
+// NameSeparator ends each name of a directory's.
+const NameSeparator = "\x00"
+
+// NamesByAge lists a directory, with the entry that changed last at the end. It opens none of them.
+func NamesByAge(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	names, changed := make([]string, len(entries)), make(map[string]int64, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+		if info, err := entry.Info(); err == nil {
+			changed[entry.Name()] = info.ModTime().UnixNano()
+		}
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(changed[a], changed[b]) })
+	return names, err
+}
