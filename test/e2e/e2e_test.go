@@ -27,17 +27,17 @@ func TestAStuckResizeAlertsOnceAndResolves(t *testing.T) {
 	}
 	// One pod starts before the exporter and one after, since their volumes reach its mounts in different ways.
 	hog := c.startWorkload("hog", large)
+	c.expectQuietUpgrade(m)
 	c.expectWrongRootIsNamed()
-	c.installChart()
+	c.installChart("--set=poll.interval=1s")
 	exporter := c.awaitExporter()
 	m.scrape(c.addressOf(exporter), exporter.Name)
 	c.note("installed the chart; every source is up")
 	twin := c.startTwin(exporter)
 	app := c.startWorkload("app", 10)
 
-	twin.expectSecretHidden(hog)
-	twin.expectSecretHidden(app)
-	twin.expectHidden("the kubelet's keys", "pki/*")
+	twin.expectIsolation(hog, app)
+	twin.expectRelayOutagesShow(m, exporter)
 
 	c.resize(app.Name, large)
 	c.note("resized app to %dm, beyond the node's room", large)

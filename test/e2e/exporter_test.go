@@ -18,6 +18,7 @@ import (
 )
 
 const (
+	chart            = "../../deploy/chart"
 	release          = "podresources-exporter-e2e"
 	exporterSelector = "app.kubernetes.io/instance=" + release
 	exporterPort     = "10078"
@@ -26,12 +27,17 @@ const (
 // installChart installs or upgrades the release, on the test's node alone.
 func (c *cluster) installChart(flags ...string) {
 	c.t.Helper()
-	image := regexp.MustCompile(`^(.+):([\w.-]+)$`).FindStringSubmatch(os.Getenv("IMAGE"))
+	c.helmUpgrade(chart, os.Getenv("IMAGE"), append(flags, "--reset-values")...)
+}
+
+func (c *cluster) helmUpgrade(chart, reference string, flags ...string) {
+	c.t.Helper()
+	image := regexp.MustCompile(`^(.+):([\w.-]+)$`).FindStringSubmatch(reference)
 	if image == nil {
 		c.t.Fatal("set IMAGE to the exporter's NAME:TAG")
 	}
 	args := []string{
-		"upgrade", "--install", release, "../../deploy/chart", "--namespace=" + namespace, "--reset-values",
+		"upgrade", "--install", release, chart, "--namespace=" + namespace,
 		"--set-string=image.repository=" + image[1], "--set-string=image.tag=" + image[2],
 		`--set-string=nodeSelector.kubernetes\.io/hostname=` + c.node.Labels[corev1.LabelHostname],
 	}

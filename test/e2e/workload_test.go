@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// workloadImage needs sh and sleep.
+// workloadImage must be a busybox.
 func workloadImage() string { return cmp.Or(os.Getenv("WORKLOAD_IMAGE"), "busybox") }
 
 // startWorkload runs a Burstable pod that mounts a Secret of its own name.
