@@ -19,6 +19,7 @@ type Collector struct {
 	config      Config
 	pipeline    *pipeline
 	subscribers []func([]snapshot.Event)
+	onSnapshot  []func(*snapshot.Snapshot)
 
 	published atomic.Pointer[snapshot.Snapshot]
 	heartbeat atomic.Pointer[time.Time]
@@ -45,6 +46,11 @@ func New(config Config) (*Collector, error) {
 // Subscribe adds a function that is called as Config.OnEvents is. Call it before Run or Once.
 func (c *Collector) Subscribe(onEvents func([]snapshot.Event)) {
 	c.subscribers = append(c.subscribers, onEvents)
+}
+
+// OnSnapshot adds a function that is given each snapshot once it is published. It must not block. Call it before Run.
+func (c *Collector) OnSnapshot(take func(*snapshot.Snapshot)) {
+	c.onSnapshot = append(c.onSnapshot, take)
 }
 
 // Snapshot returns the newest snapshot, or nil until every source has answered or failed once.

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/internal/source/node"
+
+	"github.com/podresources/podresources-exporter/internal/apiserver"
 	"github.com/podresources/podresources-exporter/internal/relay"
 
 	"k8s.io/utils/clock"
@@ -148,11 +151,14 @@ func (c Config) sources() (*source.Sources, error) {
 	}
 	switch c.PodsSource {
 	case PodsAPIServer:
-		server, err := input.NewAPIServer(c.Kubeconfig)
+		server, err := apiserver.New(c.Kubeconfig)
 		if err != nil {
 			return nil, err
 		}
 		if config.PodWatch, err = pods.WatchAPIServer(server, c.NodeName, c.PollTimeout, clock.RealClock{}); err != nil {
+			return nil, err
+		}
+		if config.Node, err = node.NewReader(server, c.NodeName, c.Clock); err != nil {
 			return nil, err
 		}
 	case PodsKubelet:

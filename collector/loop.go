@@ -59,4 +59,7 @@ func (c *Collector) publish(snap *snapshot.Snapshot, events []snapshot.Event) {
 	}
 	c.published.Store(snap)
 	c.heartbeat.Store(&snap.TakenAt)
+	for _, take := range c.onSnapshot {
+		take(snap)
+	}
 }

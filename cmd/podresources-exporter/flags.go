@@ -27,6 +27,7 @@ const (
 	inspectCommand    = "inspect"
 	checkCommand      = "check"
 	checkpointCommand = "checkpoint"
+	fitCommand        = "fit"
 
 	// standardInput stands for "-", which kingpin takes for a flag, and is no file's name.
 	standardInput = "\x00"
@@ -51,6 +52,8 @@ type flags struct {
 	noExporterMetrics  bool
 	log                promslog.Config
 	output, pod, input string
+	asks               []string
+	events             bool
 }
 
 func newApp() (*kingpin.Application, *flags) {
@@ -78,7 +81,10 @@ func newApp() (*kingpin.Application, *flags) {
 	check := app.Command(checkCommand, "Say whether each source can be read, and list findings. Exits 0 for none, 1 for findings, 2 if it could not look.")
 	decode := app.Command(checkpointCommand, "Decode and verify one of the kubelet's state files. Exits 1 if it is damaged or the kubelet would refuse it, 2 if it is no checkpoint.")
 	decode.Arg("FILE", "The file, a copy of it, or - for standard input.").Required().StringVar(&f.input)
-	for _, command := range []*kingpin.CmdClause{inspect, check, decode} {
+	fit := app.Command(fitCommand, "Say whether the kubelet would admit a pod on one NUMA node. Exits 0 if it would, 1 if not, 2 if that cannot be told.")
+	fit.Arg("RESOURCE=AMOUNT", "What one container asks for, such as cpu=2 memory=4Gi. Its requests equal its limits.").StringsVar(&f.asks)
+	fit.Flag("filename", "A Pod or a workload, in YAML or JSON, or - for standard input.").Short('f').PlaceHolder("FILE").NoEnvar().StringVar(&f.input)
+	for _, command := range []*kingpin.CmdClause{inspect, check, decode, fit} {
 		command.Flag("output", "text or json.").Short('o').Default("text").EnumVar(&f.output, "text", "json")
 	}
 	nameErrors(app)
@@ -119,6 +125,7 @@ func (f *flags) addServerFlags(app *kingpin.Application) {
 	app.GetFlag("web.listen-address").IsSetByUser(&f.addressGiven)
 	app.Flag("web.telemetry-path", "The route of the metrics.").Default("/metrics").StringVar(&f.metricsPath)
 	app.Flag("web.max-requests", "The most scrapes at once; more get a 503. With 0 there is no limit.").Default("40").IntVar(&f.maxRequests)
+	app.Flag("events", "Write a Kubernetes Event when a finding is confirmed, and when it clears.").BoolVar(&f.events)
 	app.Flag("commands.ask-server", "Let commands answer from the exporter that runs in the same pod, unless they are given a flag about the node.").BoolVar(&f.askServer)
 	app.Flag("web.disable-exporter-metrics", "Leave out the go_ and process_ metrics.").BoolVar(&f.noExporterMetrics)
 }

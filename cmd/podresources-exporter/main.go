@@ -46,6 +46,8 @@ func run(ctx context.Context, args []string) (exitCode int, err error) {
 		return inspect(ctx, flags)
 	case checkCommand:
 		return check(ctx, flags)
+	case fitCommand:
+		return fit(ctx, flags)
 	case checkpointCommand:
 		return decodeCheckpoint(ctx, flags)
 	}

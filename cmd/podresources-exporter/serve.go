@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/podresources/podresources-exporter/exporters/events"
 
 	"github.com/prometheus/common/promslog"
 	"github.com/prometheus/common/version"
@@ -50,6 +53,14 @@ func serve(ctx context.Context, f *flags) error {
 		return err
 	}
 	metrics.Snapshot = node.Snapshot
+	var eventWriter *events.Writer
+	if f.events {
+		if eventWriter, err = events.New(events.Config{Kubeconfig: config.Kubeconfig, Logger: logger}); err != nil {
+			return fmt.Errorf("--events: %w", err)
+		}
+		node.OnSnapshot(eventWriter.Offer)
+		metrics.FailedEvents = eventWriter.Failed
+	}
 	handler, err := web.Routes{
 		MetricsPath: f.metricsPath, Metrics: prometheus.NewHandler(metrics), MaxScrapes: f.maxRequests,
 		Snapshot: node.Snapshot, Alive: node.Alive, Page: report.Page, JSON: report.Snapshot, Logger: logger,
@@ -63,6 +74,9 @@ func serve(ctx context.Context, f *flags) error {
 	ctx, stopPolling := context.WithCancel(ctx)
 	defer stopPolling()
 	polling.Go(func() { node.Run(ctx) })
+	if eventWriter != nil {
+		polling.Go(func() { eventWriter.Run(ctx) })
+	}
 	if f.askServer {
 		polling.Go(func() {
 			if err := web.ServeLocal(ctx, handler, f.localSocket()); err != nil {

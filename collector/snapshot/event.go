@@ -8,22 +8,25 @@ type Event interface{ isEvent() }
 
 // ResizeStateEnded says that a resize left a state. It lies within the resize's start and end.
 type ResizeStateEnded struct {
-	Pod   PodRef
-	Trace SpanRef
-	State ResizeState
-	End   time.Time
+	Pod      PodRef
+	Workload Workload
+	Trace    SpanRef
+	State    ResizeState
+	End      time.Time
 }
 
 // ResizeStuck says, once for each resize, that it is still open after the configured time.
 type ResizeStuck struct {
-	Pod    PodRef
-	Resize Resize
-	At     time.Time
+	Pod      PodRef
+	Workload Workload
+	Resize   Resize
+	At       time.Time
 }
 
 // ResizeClosed says that a resize ended.
 type ResizeClosed struct {
-	Pod PodRef
+	Pod      PodRef
+	Workload Workload
 	// Resize.Changes has the size that a Completed resize reached, and otherwise the last one that was asked for.
 	Resize  Resize
 	Outcome Outcome
@@ -35,6 +38,7 @@ type ResizeClosed struct {
 // Assigned says that a container, or with none named the pod as a whole, gained what is in Holding.
 type Assigned struct {
 	Pod       PodRef
+	Workload  Workload
 	Container string
 	Holding   Holding
 	// NUMA is every node that Holding touches.
@@ -46,6 +50,7 @@ type Assigned struct {
 // Released says that a container, or with none named the pod as a whole, lost what is in Holding.
 type Released struct {
 	Pod       PodRef
+	Workload  Workload
 	Container string
 	Holding   Holding
 	NUMA      IDSet

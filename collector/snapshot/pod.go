@@ -35,9 +35,11 @@ type Pod struct {
 	// CPUs and Memory are the pod-level assignment, which includes its containers', else their total.
 	CPUs   IDSet         `json:"cpus,omitzero"`
 	Memory []MemoryBlock `json:"memory,omitempty"`
-	Resize *Resize       `json:"resize,omitempty"`
-	Cgroup *Cgroup       `json:"cgroup,omitempty"`
-	Drift  []Drift       `json:"drift,omitempty"`
+	// Requests is nil where no source gives pod status.
+	Requests *Requests `json:"requests,omitempty"`
+	Resize   *Resize   `json:"resize,omitempty"`
+	Cgroup   *Cgroup   `json:"cgroup,omitempty"`
+	Drift    []Drift   `json:"drift,omitempty"`
 }
 
 // PodStatus is what the exporter keeps of a pod's metadata and status.
@@ -55,6 +57,10 @@ type PodStatus struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// ResizeAskedAt is the time of the newest managedFields entry for the resize subresource.
 	ResizeAskedAt time.Time `json:"resizeAskedAt,omitzero"`
+	// ResizeAskedBy is that entry's field manager.
+	ResizeAskedBy string   `json:"resizeAskedBy,omitempty"`
+	Workload      Workload `json:"workload,omitzero"`
+	Priority      int32    `json:"priority,omitempty"`
 	// Reported is what the kubelet says of a resize now. Pod.Resize also bridges its restarts.
 	Reported  []ResizeState `json:"reported,omitempty"`
 	Rejection *Rejection    `json:"rejection,omitempty"`
@@ -85,7 +91,8 @@ func (s *PodStatus) RejectedAt() time.Time {
 type Container struct {
 	Name string `json:"name"`
 	// Init is set for an ordinary init container, and not for a sidecar.
-	Init bool `json:"init,omitempty"`
+	Init    bool `json:"init,omitempty"`
+	Sidecar bool `json:"sidecar,omitempty"`
 	// Running is false where no source gives pod status.
 	Running bool `json:"running,omitempty"`
 	// RuntimeID is set while the container runs.
@@ -117,6 +124,9 @@ type Cgroup struct {
 	CPUs   IDSet `json:"cpus,omitzero"`
 	// MemoryNodes is read only for a container that is new or has pinned memory.
 	MemoryNodes IDSet `json:"memoryNodes,omitzero"`
+	// MemoryAboveUse is the lowest whole number of MiB, in bytes, above what it uses. It is read only while the kubelet
+	// holds a lower limit back.
+	MemoryAboveUse int64 `json:"memoryAboveUse,omitempty"`
 	// HasProcesses is looked up only for a container with no limit at all, and is nil where it cannot be told.
 	HasProcesses *bool `json:"hasProcesses,omitempty"`
 }

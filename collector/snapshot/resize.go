@@ -50,6 +50,8 @@ type Resize struct {
 	Changes []SizeChange `json:"changes,omitempty"`
 	// Trace identifies the resize's root span.
 	Trace SpanRef `json:"trace"`
+	// Advice is set for a resize that lacks room, or whose memory is in use.
+	Advice *ResizeAdvice `json:"advice,omitempty"`
 }
 
 // IsBeingApplied reports whether the kubelet is changing the pod's cgroups, or failing to. The resize may be nil.
@@ -69,6 +71,11 @@ type ResizeState struct {
 	Since   time.Time `json:"since,omitzero"`
 	// Shortfall is what the node lacks to admit a Deferred resize.
 	Shortfall Quantity `json:"shortfall,omitzero"`
+	// Capacity and UsedByOthers are the figures behind it, as they were when the kubelet last tried.
+	Capacity     int64 `json:"capacity,omitempty"`
+	UsedByOthers int64 `json:"usedByOthers,omitempty"`
+	// MemoryInUse is the most that the message of a CauseMemoryInUse names, in bytes.
+	MemoryInUse int64 `json:"memoryInUse,omitempty"`
 }
 
 // SizeChange is what a resize asks of one container, of one volume or, with neither named, of the pod as a whole.

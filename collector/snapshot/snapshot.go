@@ -44,7 +44,12 @@ type State struct {
 	NUMA       []NUMAAccount `json:"numa,omitempty"`
 	FreeCores  []FreeCores   `json:"freeCores,omitempty"`
 	Conflicts  []Conflict    `json:"conflicts,omitempty"`
-	Features   []Feature     `json:"features,omitempty"`
+	// NodeAllocatable and KubeletVersion are from the Node, and empty while that is unknown.
+	NodeAllocatable Quantities `json:"nodeAllocatable,omitempty"`
+	KubeletVersion  string     `json:"kubeletVersion,omitempty"`
+	// HasPodStatus is set while a source gives pod status, fresh or stale.
+	HasPodStatus bool      `json:"hasPodStatus,omitempty"`
+	Features     []Feature `json:"features,omitempty"`
 	// NotSeen has a sentence for each thing that this configuration or this kubelet cannot show.
 	NotSeen []string `json:"notSeen,omitempty"`
 	// Findings has the confirmed ones first. It is nil only in a snapshot that an older release made.

@@ -57,3 +57,6 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return f.Message + "; " + f.Remedy }
+
+// IsRefusal reports whether what was asked for is not there or not allowed, as against having failed.
+func (f *Failure) IsRefusal() bool { return f.Reason == ReasonAbsent || f.Reason == ReasonDenied }

@@ -45,7 +45,7 @@ func (l *list) add(item string) {
 	}
 }
 
-func holderAttributes(pod snapshot.PodRef, container string) []attribute.KeyValue {
+func holderAttributes(pod snapshot.PodRef, workload snapshot.Workload, container string) []attribute.KeyValue {
 	attributes := []attribute.KeyValue{semconv.K8SNamespaceName(clip(pod.Namespace)), semconv.K8SPodName(clip(pod.Name))}
 	attributes = appendText(attributes, semconv.K8SPodUIDKey, pod.UID)
 	return appendText(attributes, semconv.K8SContainerNameKey, container)

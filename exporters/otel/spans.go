@@ -68,12 +68,12 @@ func spansOf(event snapshot.Event) []span {
 	case snapshot.Assigned:
 		return []span{{
 			name: "allocation.assign", id: parseIDs(e.Span).orRandom(), start: e.At, end: e.At,
-			attributes: slices.Concat(holderAttributes(e.Pod, e.Container), holdingAttributes(e.Holding, e.NUMA)),
+			attributes: slices.Concat(holderAttributes(e.Pod, e.Workload, e.Container), holdingAttributes(e.Holding, e.NUMA)),
 		}}
 	case snapshot.Released:
 		return []span{{
 			name: "allocation.release", id: randomIDs(), link: parseIDs(e.Assign), start: e.Since, end: e.At,
-			attributes: slices.Concat(holderAttributes(e.Pod, e.Container), holdingAttributes(e.Holding, e.NUMA)),
+			attributes: slices.Concat(holderAttributes(e.Pod, e.Workload, e.Container), holdingAttributes(e.Holding, e.NUMA)),
 		}}
 	case snapshot.HealthChanged:
 		return pollSpans(e)
@@ -85,7 +85,7 @@ func spansOf(event snapshot.Event) []span {
 func resizeSpan(e snapshot.ResizeClosed) span {
 	s := span{
 		name: "resize", id: parseIDs(e.Resize.Trace).orRandom(), start: e.Resize.Start, end: e.End,
-		attributes: append(holderAttributes(e.Pod, ""),
+		attributes: append(holderAttributes(e.Pod, e.Workload, ""),
 			attribute.String("podresources.resize.outcome", string(e.Outcome)),
 			attribute.Bool("podresources.resize.stuck", e.Resize.Stuck),
 			changesAttribute(e.Resize.Changes),
@@ -104,7 +104,7 @@ func stateSpan(e snapshot.ResizeStateEnded) span {
 	root, name := parseIDs(e.Trace).orRandom(), "resize."+string(e.State.Name)
 	s := span{
 		name: name, id: root.child(name, e.State.Since, e.End), parent: root, start: e.State.Since, end: e.End,
-		attributes: slices.Concat(holderAttributes(e.Pod, ""), stateAttributes(e.State)),
+		attributes: slices.Concat(holderAttributes(e.Pod, e.Workload, ""), stateAttributes(e.State)),
 	}
 	if e.State.Name == snapshot.Error {
 		s.failure = "the kubelet could not apply the resize"
@@ -118,7 +118,7 @@ func stuckSpan(e snapshot.ResizeStuck) span {
 	s := span{
 		// No time goes into the ID: a restarted exporter finds the resize stuck again, at another moment.
 		name: name, id: root.child(name), parent: root, start: e.Resize.Start, end: e.At,
-		attributes: append(holderAttributes(e.Pod, ""), changesAttribute(e.Resize.Changes)),
+		attributes: append(holderAttributes(e.Pod, e.Workload, ""), changesAttribute(e.Resize.Changes)),
 		failure:    "the resize is stuck",
 	}
 	if len(e.Resize.States) == 0 {

@@ -13,6 +13,7 @@ import (
 type counterKey struct{ sourcesUp, counted uint64 }
 
 func counterKeyOf(snap *snapshot.Snapshot, tracing Tracing) (t counterKey) {
+	t.sourcesUp = 1 << len(snap.Sources) // a source can be turned off
 	for i, source := range snap.Sources {
 		if source.Up {
 			t.sourcesUp |= 1 << i
@@ -72,9 +73,17 @@ func counterFamilies(tracing Tracing) []family {
 	}}
 }
 
-// liveFamilies returns the families that change with every poll.
-func liveFamilies() []family {
+// liveFamilies returns the families that change with every poll, or apart from polls.
+func liveFamilies(failedEvents func() uint64) []family {
 	return []family{{
+		name: "events_failed_total", counter: true,
+		help: "Attempts to write a Kubernetes Event that the API server refused or did not answer.",
+		collect: func(_ *snapshot.Snapshot, s *series) {
+			if failedEvents != nil {
+				s.add(float64(failedEvents()))
+			}
+		},
+	}, {
 		name: "source_last_success_timestamp_seconds", labels: []string{"source"},
 		help: "When a source was last read without error.",
 		collect: perSource(func(source *snapshot.Source, s *series) {

@@ -36,7 +36,9 @@ type Config struct {
 	ProcessMetrics bool
 	// Tracing is nil while tracing is off.
 	Tracing Tracing
-	Logger  *slog.Logger
+	// FailedEvents counts the Kubernetes Events that could not be written. It is nil while those are off.
+	FailedEvents func() uint64
+	Logger       *slog.Logger
 }
 
 // Tracing is what the metrics need to know of the trace exporter.
@@ -64,10 +66,10 @@ func NewHandler(config Config) http.Handler {
 	isExcluded := func(f family) bool { return h.excluded(prefix + f.name) }
 	h.stable = slices.DeleteFunc(slices.Concat(
 		sizeFamilies(config.CompactSizes), deviceFamilies(config.MaxDeviceIDs, h.excluded), pinningFamilies(),
-		numaFamilies(), resizeFamilies(), findingFamilies(),
+		numaFamilies(), resizeFamilies(), adviceFamilies(), findingFamilies(),
 	), isExcluded)
 	h.counters = slices.DeleteFunc(counterFamilies(config.Tracing), isExcluded)
-	h.live = slices.DeleteFunc(liveFamilies(), isExcluded)
+	h.live = slices.DeleteFunc(liveFamilies(config.FailedEvents), isExcluded)
 	prometheus.WrapRegistererWith(prometheus.Labels{"node": config.Node}, h.process).MustRegister(version.NewCollector(prefix + "exporter"))
 	if config.ProcessMetrics {
 		h.process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/upgrade"
+	"github.com/podresources/podresources-exporter/internal/admission"
 )
 
 // writeJSON also escapes the control and bidi characters that JSON allows, since it is often read in a terminal.
@@ -47,6 +48,7 @@ type podDocument struct {
 	Findings     []finding              `json:"findings"`
 	NUMA         []snapshot.NUMAAccount `json:"numa,omitempty"`
 	FreeCores    []snapshot.FreeCores   `json:"freeCores,omitempty"`
+	Fit          *admission.Verdict     `json:"fit,omitempty"`
 	IDsOmitted   int                    `json:"idsOmitted,omitempty"`
 }
 

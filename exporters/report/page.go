@@ -49,6 +49,8 @@ type pageResize struct {
 	Changes      []string
 	States       []cell
 	Explanations []snapshot.Explanation
+	Advice       []string
+	Patch        string
 }
 
 // Page writes the status page: one HTML document, with no script and no other asset.
@@ -103,8 +105,9 @@ func newPage(snap *snapshot.Snapshot, metricsPath string) page {
 		p.Unconfirmed = unconfirmedNote
 	}
 	for _, pod := range resizingPods(snap) {
+		advice, patch := adviceLines(pod)
 		p.Resizes = append(p.Resizes, pageResize{
-			pod.String(), openFor(pod.Resize, snap), changeLines(pod.Resize.Changes), stateCells(pod.Resize), words.ExplainResize(pod.Resize),
+			pod.String(), openFor(pod.Resize, snap), changeLines(pod.Resize.Changes), stateCells(pod.Resize), words.ExplainResize(pod.Resize), advice, patch,
 		})
 	}
 	return p

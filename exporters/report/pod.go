@@ -68,6 +68,7 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 			s.line(plain(indent), states[i], since)
 			s.explain(indent+indent, e)
 		}
+		s.advice(pod)
 	}
 
 	s.heading("Sizes")

@@ -115,3 +115,28 @@ func resizesTable(snap *snapshot.Snapshot) *table {
 	}
 	return t
 }
+
+// adviceLines has the sentences on a resize's room and owners, and the command that asks for what would fit.
+func adviceLines(pod *snapshot.Pod) (sentences []string, patch string) {
+	if advice := pod.Resize.Advice; advice != nil {
+		sentences, patch = words.DescribeRoom(advice), advice.Patch
+	}
+	if owners := words.DescribeOwners(pod.Status); owners != "" {
+		sentences = append(sentences, owners)
+	}
+	return sentences, patch
+}
+
+func (s *screen) advice(pod *snapshot.Pod) {
+	sentences, patch := adviceLines(pod)
+	if len(sentences) > 0 || patch != "" {
+		s.blank()
+	}
+	for _, sentence := range sentences {
+		s.say(sentence)
+	}
+	if patch != "" {
+		s.say("To ask for what would be taken:")
+		s.write(indent + indent + visible(patch)) // on one line, so that it can be copied
+	}
+}

@@ -114,6 +114,8 @@ func failure(code int, message string) *metav1.Status {
 		http.StatusBadRequest:      metav1.StatusReasonBadRequest,
 		http.StatusUnauthorized:    metav1.StatusReasonUnauthorized,
 		http.StatusForbidden:       metav1.StatusReasonForbidden,
+		http.StatusNotFound:        metav1.StatusReasonNotFound,
+		http.StatusConflict:        metav1.StatusReasonAlreadyExists,
 		http.StatusGone:            metav1.StatusReasonExpired,
 		http.StatusTooManyRequests: metav1.StatusReasonTooManyRequests,
 	}

@@ -8,19 +8,24 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 type apiServer struct {
 	pods                  *podStore
 	lists, watches, bytes atomic.Int64
 	// silences counts the calls of SilenceWatches. A watch that has seen it change sends nothing more.
-	silences atomic.Int64
+	silences     atomic.Int64
+	node         atomic.Pointer[corev1.Node]
+	eventRefusal atomic.Int32
 
 	mu                sync.Mutex
 	address           string
 	server            *http.Server
 	done              chan struct{}
 	refusal, breakage int
+	events            []corev1.Event
 	// interrupted is closed to end the watches that are open.
 	interrupted chan struct{}
 }
@@ -43,6 +48,9 @@ func (n *Node) StartAPIServer() error {
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /api/v1/pods", a.servePods)
+	routes.HandleFunc("GET /api/v1/nodes/{name}", a.serveNode)
+	routes.HandleFunc("GET /api/v1/namespaces/{namespace}/events/{name}", a.getEvent)
+	routes.HandleFunc("POST /api/v1/namespaces/{namespace}/events", a.createEvent)
 	server, done := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}, make(chan struct{})
 	a.address, a.server, a.done = listener.Addr().String(), server, done
 	go func() {

@@ -3,6 +3,7 @@ package simnode
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -22,9 +23,16 @@ const (
 	demoRecommender = "shop/recommender-c58d96b7f-p7n2d"
 )
 
+// demoPod tells a pod's workload from the form of its name.
 func demoPod(key string, containers ...Container) Pod {
 	namespace, name, _ := strings.Cut(key, "/")
-	return Pod{Namespace: namespace, Name: name, Containers: containers}
+	pod := Pod{Namespace: namespace, Name: name, Containers: containers}
+	for kind, suffix := range map[string]string{"StatefulSet": `\d`, "Deployment": `\w{9,10}-\w{5}`, "Job": `[0-9a-f]{5}`, "DaemonSet": `x\w{4}`} {
+		if match := regexp.MustCompile(`^([a-z-]+)-` + suffix + `$`).FindStringSubmatch(name); match != nil {
+			pod.OwnerKind, pod.OwnerName = kind, match[1]
+		}
+	}
+	return pod
 }
 
 // burstable has limits of twice its requests.

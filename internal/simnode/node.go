@@ -93,6 +93,7 @@ func Start(dir string, options ...Option) (*Node, error) {
 }
 
 func (n *Node) boot() error {
+	n.SetNodeObject(n.machine.nodeObject())
 	if err := n.writeMachine(); err != nil {
 		return err
 	}

@@ -27,6 +27,14 @@ func (p *podState) object(node string) *corev1.Pod {
 	if p.Static {
 		pod.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: p.nodeUID}
 	}
+	if p.OwnerKind != "" {
+		owner := metav1.OwnerReference{APIVersion: "apps/v1", Kind: p.OwnerKind, Name: p.OwnerName, Controller: new(true)}
+		if p.OwnerKind == "Deployment" {
+			const hash = "6d8f7c9b54"
+			owner.Kind, owner.Name, pod.Labels["pod-template-hash"] = "ReplicaSet", p.OwnerName+"-"+hash, hash
+		}
+		pod.OwnerReferences = []metav1.OwnerReference{owner}
+	}
 	if !p.resizeAsked.IsZero() {
 		pod.ManagedFields = append(pod.ManagedFields, managedFields("kubectl-patch", "resize", p.resizeAsked))
 	}

@@ -25,6 +25,8 @@ type Pod struct {
 	Containers []Container
 	// Static gives the pod one UID on the node and another in the API server.
 	Static bool
+	// OwnerKind and OwnerName are its controller's, if it has one. A Deployment owns it through a ReplicaSet.
+	OwnerKind, OwnerName string
 }
 
 // Key returns "namespace/name", by which a Node's methods know the pod.

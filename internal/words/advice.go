@@ -1,6 +1,7 @@
 package words
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,17 +16,17 @@ func Advise(summary, nextStep string) snapshot.Explanation {
 const recreateAtNewSize = "Set the size back, and recreate the pod at the new size."
 
 // ExplainState explains one state of a resize.
-func ExplainState(state snapshot.ResizeState, stuck bool) snapshot.Explanation {
+func ExplainState(resize *snapshot.Resize, state snapshot.ResizeState) snapshot.Explanation {
 	var e snapshot.Explanation
 	switch state.Name {
 	case snapshot.Proposed:
 		e = Advise("The kubelet has not yet answered this size.", "Wait: it usually answers within seconds.")
-		if stuck {
+		if resize.Stuck {
 			e.NextStep = "Check that the kubelet is running and can reach the API server."
 		}
 	case snapshot.InProgress:
 		e = Advise("The kubelet has accepted the size, and has not finished applying it.", "Wait: it usually takes seconds.")
-		if stuck {
+		if resize.Stuck {
 			e.NextStep = "Look for this pod in the kubelet's and the container runtime's logs. Recreating the pod also applies the size."
 		}
 	case snapshot.Deferred:
@@ -40,6 +41,7 @@ func ExplainState(state snapshot.ResizeState, stuck bool) snapshot.Explanation {
 				"Make the workload release memory, or raise the limit above its use.")
 		}
 	}
+	e.NextStep = cmp.Or(nextStepWithFigures(resize.Advice, state), e.NextStep)
 	e.Message = Clip(state.Message, MaxMessageRunes)
 	return e
 }
@@ -48,7 +50,7 @@ func explainDeferred(state snapshot.ResizeState) snapshot.Explanation {
 	const retries = " The kubelet retries by itself."
 	switch state.Cause {
 	case snapshot.CauseCPU, snapshot.CauseMemory:
-		what := strings.Replace(string(state.Cause), "cpu", "CPU", 1)
+		what := Resource(string(state.Cause))
 		summary := fmt.Sprintf("Other pods' requests leave too little %s on the node", what)
 		if state.Shortfall.Amount > 0 {
 			summary += ": it is short by " + Quantity(state.Shortfall)
@@ -93,7 +95,7 @@ func ExplainResize(resize *snapshot.Resize) []snapshot.Explanation {
 	}
 	var explanations []snapshot.Explanation
 	for _, state := range resize.States {
-		explanations = append(explanations, ExplainState(state, resize.Stuck))
+		explanations = append(explanations, ExplainState(resize, state))
 	}
 	return explanations
 }
@@ -113,9 +115,15 @@ func ExplainRejection(rejection snapshot.Rejection) snapshot.Explanation {
 	case rejection.Reason == "SMTAlignmentError":
 		e = Advise("The CPU manager hands out whole physical cores only. The request is not a whole number of them, or too few were free.",
 			"Ask for a multiple of the threads in a core, or free whole cores."+recreate)
+	case rejection.Reason == "UnexpectedAdmissionError" && strings.Contains(rejection.Message, "device"):
+		e = Advise("The device manager could not allocate what the pod asks for.",
+			"Check that the device's plugin is running and the device is healthy. After a reboot it may not have registered yet."+recreate)
 	case rejection.Reason == "UnexpectedAdmissionError":
-		e = Advise("The CPU, memory or device manager could not allocate what the pod asks for.",
-			"If the message names a device, check that its plugin is running and the device is healthy."+recreate)
+		e = Advise("The CPU or memory manager could not allocate what the pod asks for.", "Move the pods that are in the way, or ask for less."+recreate)
+	case rejection.Reason == "Evicted":
+		e = Advise("The node was under pressure, and admitted no such pod until that passed.", "Clear the condition that the message names."+recreate)
+	case rejection.Reason == "NodeShutdown":
+		e = Advise("The node was shutting down.", "Wait for the node to return, or use another."+recreate)
 	case rejection.Reason == "EmptyPodSharedPoolError":
 		e = Advise("The containers with exclusive resources take the pod's whole assignment, and leave nothing for the others.",
 			"Raise the pod-level request, or lower those containers'."+recreate)

@@ -109,7 +109,7 @@ func Bytes(bytes int64) string {
 
 // IsInBytes reports whether a resource is memory or huge pages.
 func IsInBytes(resourceName string) bool {
-	return resourceName == snapshot.ResourceMemory || strings.HasPrefix(resourceName, "hugepages-")
+	return resourceName == snapshot.ResourceMemory || resourceName == "ephemeral-storage" || strings.HasPrefix(resourceName, "hugepages-")
 }
 
 // Count words bytes, or a number of logical CPUs or devices.
@@ -153,4 +153,25 @@ func Sentence(phrase string) string {
 		phrase = strings.ToUpper(phrase[:1]) + phrase[1:]
 	}
 	return strings.TrimSuffix(Clip(phrase, MaxMessageRunes), ".") + "."
+}
+
+// ShellWord quotes text, where it needs that, so that a shell takes it for one word and runs none of it.
+func ShellWord(text string) string {
+	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789.-") == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// Pods lists the first few of some pods.
+func Pods(pods []snapshot.PodRef) string {
+	return FirstOf(pods, MaxNamesInSentence, snapshot.PodRef.String)
+}
+
+// Resource turns "cpu" into "CPU", for a sentence.
+func Resource(resourceName string) string {
+	if resourceName == snapshot.ResourceCPU {
+		return "CPU"
+	}
+	return Clip(resourceName, MaxNameRunes)
 }

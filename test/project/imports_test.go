@@ -28,24 +28,26 @@ func mayImport(importer string) string {
 	case strings.HasPrefix(importer, "test/"):
 		return ".*"
 	case importer == "cmd/podresources-exporter":
-		return "collector|collector/snapshot|exporters/.*|internal/simnode"
+		return "collector|collector/snapshot|exporters/.*|internal/(simnode|podspec)"
 	case importer == "cmd/podresources-relay":
 		return "internal/relay"
 	case importer == "collector":
-		return "collector/.*|internal/relay"
+		return "collector/.*|internal/(relay|apiserver)"
 	case importer == "collector/upgrade":
 		return "collector/snapshot|collector/internal/findings"
 	case importer == "collector/internal/source":
 		return "collector/snapshot|collector/internal/(stage|source/.*)"
 	case strings.HasPrefix(importer, "collector/internal/source/"):
-		return "collector/snapshot|collector/internal/(stage|source/(input|watch))|internal/relay"
+		return "collector/snapshot|collector/internal/(stage|source/(input|watch))|internal/(relay|apiserver|podspec)"
 	case importer == "collector/internal/findings":
-		return "collector/snapshot|collector/internal/stage|internal/words"
+		return "collector/snapshot|collector/internal/stage|internal/(words|admission)"
 	case strings.HasPrefix(importer, "collector/internal/"):
 		return "collector/snapshot|collector/internal/stage"
 	case strings.HasPrefix(importer, "exporters/"):
-		return "collector/(snapshot|upgrade)|internal/words"
-	case importer == "internal/words":
+		return "collector/(snapshot|upgrade)|internal/(words|admission|apiserver)"
+	case importer == "internal/admission":
+		return "collector/snapshot|internal/words"
+	case importer == "internal/words", importer == "internal/podspec", importer == "internal/apiserver":
 		return "collector/snapshot"
 	default:
 		return ""

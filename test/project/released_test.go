@@ -68,7 +68,7 @@ func publicNames(t *testing.T) (names []string) {
 	add("value", keysOf("", values)...)
 
 	// A field of a report's JSON may move between these two packages.
-	add("json", matches(`json:"(\w+)`, sourceOf(t, "collector/snapshot")+sourceOf(t, "exporters/report"))...)
+	add("json", matches(`json:"(\w+)`, sourceOf(t, "collector/snapshot")+sourceOf(t, "exporters/report")+sourceOf(t, "internal/admission"))...)
 	for _, dir := range []string{"collector", "collector/*", "exporters/*"} {
 		for _, file := range sourceFiles(t, dir) {
 			add("go", exportedNames(t, file)...)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/admission"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
@@ -14,6 +15,9 @@ func findResizes(n *node, _ suspectFunc) (found []snapshot.Finding) {
 		pod := &n.State.Pods[i]
 		if pod.Resize == nil {
 			continue
+		}
+		if n.Inventory != nil { // a recorded snapshot is never changed
+			pod.Resize.Advice = admission.AdviseResize(n.State, pod)
 		}
 		before := len(found)
 		var names []string
@@ -26,7 +30,7 @@ func findResizes(n *node, _ suspectFunc) (found []snapshot.Finding) {
 			if state.Name == snapshot.Error {
 				title = "resize is failing"
 			}
-			found = append(found, resizeFinding(pod, title, words.ExplainState(state, pod.Resize.Stuck), state.Since, string(state.Name)))
+			found = append(found, resizeFinding(pod, title, words.ExplainState(pod.Resize, state), state.Since, string(state.Name)))
 		}
 		if len(found) == before && pod.Resize.Stuck {
 			found = append(found, resizeFinding(pod, "resize is stuck", words.ExplainResize(pod.Resize)[0], pod.Resize.Start, names...))

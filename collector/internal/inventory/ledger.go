@@ -12,7 +12,8 @@ import (
 // account is what one pod holds.
 type account struct {
 	snapshot.PodRef
-	nodeUID string
+	nodeUID  string
+	workload snapshot.Workload
 	// holders are its containers, after the pod itself, which has no name.
 	holders     []holder
 	absentSince time.Time
@@ -116,7 +117,7 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 		l.accounts[nameOf(&pod.PodRef)] = held
 	}
 	if pod.NodeUID != "" {
-		held.PodRef, held.nodeUID = pod.PodRef, pod.NodeUID
+		held.PodRef, held.nodeUID, held.workload = pod.PodRef, pod.NodeUID, pod.Status.WorkloadOrZero()
 	}
 	for i := range pod.Containers {
 		if name := pod.Containers[i].Name; !slices.ContainsFunc(held.holders, func(holder holder) bool { return holder.Name == name }) {
@@ -170,7 +171,7 @@ func (l *ledger) release(reply *reply, account *account, holder *holder, next sn
 	for _, granted := range holder.grants {
 		if lost := without(granted.holding, next); !lost.IsZero() {
 			l.emit(snapshot.Released{
-				Pod: account.PodRef, Container: holder.Name, Holding: lost, NUMA: lost.NUMANodes(reply.cpus),
+				Pod: account.PodRef, Workload: account.workload, Container: holder.Name, Holding: lost, NUMA: lost.NUMANodes(reply.cpus),
 				Since: granted.since, At: granted.since.Add(reply.now.Sub(granted.since)), Assign: granted.span,
 			})
 			granted.holding = without(granted.holding, lost)
@@ -200,7 +201,7 @@ func (l *ledger) assign(reply *reply, pod *listedPod, holder *holder, next snaps
 	case !heldAtStart:
 		gained.span = l.ids.Random()
 		l.emit(snapshot.Assigned{
-			Pod: pod.PodRef, Container: holder.Name, Holding: gained.holding, NUMA: gained.holding.NUMANodes(reply.cpus), At: now, Span: gained.span,
+			Pod: pod.PodRef, Workload: pod.Status.WorkloadOrZero(), Container: holder.Name, Holding: gained.holding, NUMA: gained.holding.NUMANodes(reply.cpus), At: now, Span: gained.span,
 		})
 	case olderPod:
 		gained.since = now.Add(-max(now.Sub(podStart), 0))

@@ -13,6 +13,9 @@ import (
 // Join returns the node as the inputs show it.
 func Join(in *stage.Inputs, inventory *stage.Inventory) *stage.Joined {
 	state := &snapshot.State{Allocatable: in.Allocatable.Value, Checkpoints: checkpoints(in.Files.Value), Rejected: rejectedPods(in)}
+	if state.HasPodStatus = in.HasStatus(); in.Node.Value != nil {
+		state.NodeAllocatable, state.KubeletVersion = in.Node.Value.Allocatable, in.Node.Value.KubeletVersion
+	}
 	if in.Topology.Value != nil {
 		state.CPUs = in.Topology.Value.CPUs
 	}

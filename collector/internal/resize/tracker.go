@@ -224,18 +224,18 @@ func (t *Tracker) advance(now time.Time, tracked *trackedPod) {
 		t.close(tracked, open.outcome(tracked.seen.shape), open.agreedAt)
 	case !settling && !suspended && !open.stuck && now.Sub(open.start) >= t.stuckAfter:
 		open.stuck = true
-		t.emit(snapshot.ResizeStuck{Pod: tracked.seen.ref, Resize: open.view(), At: open.start.Add(t.stuckAfter)})
+		t.emit(snapshot.ResizeStuck{Pod: tracked.seen.ref, Workload: tracked.seen.status.WorkloadOrZero(), Resize: open.view(), At: open.start.Add(t.stuckAfter)})
 	}
 }
 
 func (t *Tracker) endStates(tracked *trackedPod, states []snapshot.ResizeState, end time.Time) {
 	for _, state := range states {
-		t.emit(snapshot.ResizeStateEnded{Pod: tracked.seen.ref, Trace: tracked.open.trace, State: state, End: end})
+		t.emit(snapshot.ResizeStateEnded{Pod: tracked.seen.ref, Workload: tracked.seen.status.WorkloadOrZero(), Trace: tracked.open.trace, State: state, End: end})
 	}
 }
 
 func (t *Tracker) close(tracked *trackedPod, outcome snapshot.Outcome, end time.Time) {
-	closed := snapshot.ResizeClosed{Pod: tracked.seen.ref, Resize: tracked.open.view(), Outcome: outcome, End: end, SpecChanges: tracked.open.specChanges}
+	closed := snapshot.ResizeClosed{Pod: tracked.seen.ref, Workload: tracked.seen.status.WorkloadOrZero(), Resize: tracked.open.view(), Outcome: outcome, End: end, SpecChanges: tracked.open.specChanges}
 	tracked.open = nil
 	tracked.lastResizeRequest = cmp.Or(tracked.askedAt(), tracked.lastResizeRequest)
 	t.totals = withOutcome(t.totals, &closed)

@@ -3,6 +3,7 @@ package source
 import (
 	"log/slog"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -16,10 +17,20 @@ type health struct {
 	// changed is set from a change of health until a poll reports it.
 	changed            bool
 	readStart, readEnd time.Time
+	// An optional source is off, and not down, while it is refused. It is then in no snapshot.
+	optional, off bool
 }
 
 // record takes the result of one read, and logs it if it changes the source's health.
 func (h *health) record(now time.Time, failure *snapshot.Failure) {
+	wasOff := h.off
+	if h.off = h.optional && failure != nil && (failure.IsRefusal() || wasOff); h.off {
+		if !wasOff {
+			h.logger.Info("Source is off", "name", h.Name, "err", input.Text(failure.Message), "remedy", failure.Remedy)
+		}
+		h.Up, h.Failure = false, nil
+		return
+	}
 	before := h.Failure
 	if failure == nil {
 		h.Up, h.Failure, h.LastSuccess = true, nil, now
@@ -42,6 +53,7 @@ func (h *health) record(now time.Time, failure *snapshot.Failure) {
 
 // reportHealth returns every source's health, and an event if any has changed since the last call.
 func reportHealth(sources []*health, pollStart, now time.Time) ([]snapshot.Source, *snapshot.HealthChanged) {
+	sources = slices.DeleteFunc(slices.Clone(sources), func(source *health) bool { return source.off })
 	all := make([]snapshot.Source, len(sources))
 	changed := false
 	for i, source := range sources {

@@ -40,4 +40,7 @@ func (s *Sources) addAll() {
 			return reader.Read(cgroup.Targets(wanted.pods), wanted.focus)
 		})
 	}
+	if config.Node != nil {
+		addPolled(s, snapshot.SourceNode, config.Node.Target(), &into.Node, whole(config.Node.Read)).optional = true
+	}
 }

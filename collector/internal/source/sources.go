@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/internal/source/node"
+
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
@@ -29,6 +31,8 @@ type Config struct {
 	// Pods come from PodWatch if it is set, else from PodLogsDir if that is.
 	PodWatch   *pods.Watch
 	PodLogsDir string
+	// Node is nil where there is no API server to ask.
+	Node *node.Reader
 
 	MaxReplySize    int
 	Timeout, MaxAge time.Duration

@@ -38,6 +38,7 @@ type Readings struct {
 	Pods        Reading[Pods]
 	Topology    Reading[Topology]
 	Cgroups     Reading[Cgroups]
+	Node        Reading[Node]
 	// Files has the condition of each state file, and Contents its data, which ages apart from the others'.
 	Files    Reading[Files]
 	Contents [Roles]Reading[snapshot.CheckpointContents]
@@ -91,3 +92,9 @@ type Topology struct {
 
 // Cgroups has the cgroups that were found, by node-side pod UID or by container ID.
 type Cgroups struct{ ByID map[string]*snapshot.Cgroup }
+
+// Node is what is kept of the Node object.
+type Node struct {
+	Allocatable    snapshot.Quantities
+	KubeletVersion string
+}

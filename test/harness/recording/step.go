@@ -29,6 +29,11 @@ type Step struct {
 	// Node and Slices are nil in the older recordings.
 	Node   *corev1.Node
 	Slices []*resourcev1.ResourceSlice
+	// Verdict is the kubelet's on the pod that it was offered next, in a recording of admissions.
+	Verdict struct {
+		Asks     map[string]string
+		Admitted bool
+	}
 	// Files is by path on the node, such as "/var/lib/kubelet/cpu_manager_state". A path that ends in "/" is a directory.
 	Files map[string][]byte
 }
@@ -40,6 +45,7 @@ func (s *Step) String() string { return s.Release + "/" + s.Name }
 // For a release without the Pods API, that socket serves the API server's pods.
 func (s *Step) Play(node *simnode.Node) error {
 	node.SetName(NodeName)
+	node.SetNodeObject(s.Node)
 	node.SetListReply(s.List)
 	node.SetAllocatableReply(s.Allocatable)
 	if err := node.SetFiles(s.Files); err != nil {
@@ -76,6 +82,8 @@ func (s *Step) read(section, text string) (err error) {
 		s.KubeletPods, err = appendPod(s.KubeletPods, text)
 	case "node.json":
 		err = json.Unmarshal([]byte(text), &s.Node)
+	case "verdict.json":
+		err = json.Unmarshal([]byte(text), &s.Verdict)
 	case "slices":
 		s.Slices = append(s.Slices, &resourcev1.ResourceSlice{})
 		err = json.Unmarshal([]byte(text), s.Slices[len(s.Slices)-1])

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -17,7 +18,7 @@ import (
 const maxFileSize = 32 << 10
 
 // directory is the files that hold one cgroup's settings.
-type directory struct{ quota, period, memory, cpus, memoryNodes, processes string }
+type directory struct{ quota, period, memory, cpus, memoryNodes, processes, usage string }
 
 func (l *layout) directory(path string) directory {
 	if l.unified {
@@ -27,6 +28,7 @@ func (l *layout) directory(path string) directory {
 			cpus:   filepath.Join(l.cpuset, path, "cpuset.cpus.effective"),
 
 			memoryNodes: filepath.Join(l.cpuset, path, "cpuset.mems.effective"),
+			usage:       filepath.Join(l.memory, path, "memory.current"),
 			processes:   filepath.Join(l.memory, path, "cgroup.procs"),
 		}
 	}
@@ -37,6 +39,7 @@ func (l *layout) directory(path string) directory {
 		cpus:   filepath.Join(l.cpuset, path, "cpuset.effective_cpus"),
 
 		memoryNodes: filepath.Join(l.cpuset, path, "cpuset.effective_mems"),
+		usage:       filepath.Join(l.memory, path, "memory.usage_in_bytes"),
 		processes:   filepath.Join(l.memory, path, "cgroup.procs"),
 	}
 }
@@ -154,4 +157,13 @@ func (r *fileReader) hasProcesses(dir *directory) *bool {
 		return nil
 	}
 	return new(size > 0)
+}
+
+// memoryAboveUse is 0 where the usage cannot be read. Whole MiB keep each new page from being a change.
+func (r *fileReader) memoryAboveUse(dir *directory) int64 {
+	usage, err := strconv.ParseUint(string(r.read(dir.usage)), 10, 56)
+	if err != nil {
+		return 0
+	}
+	return snapshot.MebibytesAbove(int64(usage))
 }

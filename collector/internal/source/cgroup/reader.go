@@ -15,6 +15,8 @@ import (
 type Target struct {
 	NodeUID    string
 	RuntimeIDs []string
+	// ReadUsage is set while the kubelet holds back a memory limit that is below it.
+	ReadUsage bool
 }
 
 // Targets returns the pods that have cgroups. The pods may be nil.
@@ -28,6 +30,7 @@ func Targets(pods *stage.Pods) []Target {
 			continue
 		}
 		target := Target{NodeUID: pod.NodeUID, RuntimeIDs: make([]string, 0, len(pod.Containers))}
+		target.ReadUsage = slices.ContainsFunc(pod.Status.Reported, func(state snapshot.ResizeState) bool { return state.Cause == snapshot.CauseMemoryInUse })
 		for i := range pod.Containers {
 			if id := pod.Containers[i].RuntimeID; id != "" {
 				target.RuntimeIDs = append(target.RuntimeIDs, id)
@@ -80,10 +83,10 @@ func (r *Reader) Read(targets []Target, focus stage.Focus) (*stage.Cgroups, *sna
 	defer r.files.leave()
 	changed := r.last == nil
 	for _, target := range targets {
-		due := readAll || focus.InDoubt[target.NodeUID]
-		changed = r.refresh(target.NodeUID, due, false) || changed
+		due := readAll || target.ReadUsage || focus.InDoubt[target.NodeUID]
+		changed = r.refresh(target.NodeUID, due, extras{usage: target.ReadUsage}) || changed
 		for _, id := range target.RuntimeIDs {
-			changed = r.refresh(id, due, focus.PinnedMemory[id]) || changed
+			changed = r.refresh(id, due, extras{usage: target.ReadUsage, memoryNodes: focus.PinnedMemory[id]}) || changed
 		}
 	}
 	for id, group := range r.groups {
@@ -170,8 +173,11 @@ func (r *Reader) locateContainer(podPath, id string) {
 	}
 }
 
+// extras are the files that are read only where they matter.
+type extras struct{ usage, memoryNodes bool }
+
 // refresh reads one cgroup if it is due or new, and reports whether it changed.
-func (r *Reader) refresh(id string, due, hasPinnedMemory bool) bool {
+func (r *Reader) refresh(id string, due bool, wanted extras) bool {
 	group := r.groups[id]
 	if group == nil {
 		return false
@@ -197,11 +203,14 @@ func (r *Reader) refresh(id string, due, hasPinnedMemory bool) bool {
 	cpus, memoryNodes, innermost := group.cpus, group.memoryNodes, &group.directories[len(group.directories)-1]
 	if group.isContainer {
 		cpus = r.files.idList(innermost.cpus, cpus)
-		if hasPinnedMemory || group.value == nil { // nothing says yet whether a new container has any
+		if wanted.memoryNodes || group.value == nil { // nothing says yet whether a new container has any
 			memoryNodes = r.files.idList(innermost.memoryNodes, memoryNodes)
 		}
 	}
-	if now.Limits == before.Limits && cpus.text == group.cpus.text && memoryNodes.text == group.memoryNodes.text {
+	if wanted.usage {
+		now.MemoryAboveUse = r.files.memoryAboveUse(&group.directories[0])
+	}
+	if now.Limits == before.Limits && now.MemoryAboveUse == before.MemoryAboveUse && cpus.text == group.cpus.text && memoryNodes.text == group.memoryNodes.text {
 		return false
 	}
 	if group.isContainer && !slices.ContainsFunc(now.Limits[:], snapshot.Amount.IsSet) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/internal/podspec"
 	"github.com/podresources/podresources-exporter/internal/relay"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -176,7 +177,7 @@ func contentFailure(path string, file *snapshot.CheckpointContents) *snapshot.Fa
 		remedy = "the kubelet will not start with it: drain the node and remove the file before the kubelet next restarts"
 	case file.State == snapshot.CheckpointUnsupported:
 		remedy = "upgrade the exporter, or pass --no-source.checkpoints"
-	case strings.HasPrefix(file.Problem, input.ErrQuantityRange.Error()):
+	case strings.HasPrefix(file.Problem, podspec.ErrQuantityRange.Error()):
 		remedy = "correct that pod's resources"
 	default:
 		return nil

@@ -4,9 +4,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/dump"
 
-	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 // requestEntries is requests by pod UID, container and resource.
@@ -56,7 +56,7 @@ func requestsChecksum(entries requestEntries, statuses resizeStatuses) uint64 {
 				list = corev1.ResourceList{}
 			}
 			for resource, text := range requests {
-				list[corev1.ResourceName(resource)], _ = input.ParseQuantity(text)
+				list[corev1.ResourceName(resource)], _ = podspec.ParseQuantity(text)
 			}
 			parsed[uid][name] = list
 		}

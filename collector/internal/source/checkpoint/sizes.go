@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 // requirements is a v1.ResourceRequirements whose quantities are still text, as parsing one needs care.
@@ -70,13 +70,13 @@ func addPod(contents *snapshot.CheckpointContents, pod snapshot.CheckpointEntry,
 		if text == "" {
 			return snapshot.Unset
 		}
-		quantity, err := input.ParseQuantity(text)
-		if errors.Is(err, input.ErrQuantitySyntax) {
+		quantity, err := podspec.ParseQuantity(text)
+		if errors.Is(err, podspec.ErrQuantitySyntax) {
 			malformed = err
-		} else if amount := input.Amount(resource, quantity); err == nil && amount != snapshot.Unknown {
+		} else if amount := podspec.Amount(resource, quantity); err == nil && amount != snapshot.Unknown {
 			return amount
 		}
-		contents.Problem = fmt.Sprintf("%v, and is left out (%s of pod %.36q)", input.ErrQuantityRange, resource, pod.UID)
+		contents.Problem = fmt.Sprintf("%v, and is left out (%s of pod %.36q)", podspec.ErrQuantityRange, resource, pod.UID)
 		return snapshot.Unknown
 	}
 	size := func(from requirements) (size snapshot.Size) {

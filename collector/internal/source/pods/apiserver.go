@@ -6,16 +6,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/clock"
 
-	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/apiserver"
 )
 
 // Watch follows the node's pods through one server.
 type Watch = watch.Watch[snapshot.Pod]
 
 // WatchAPIServer follows one node's pods.
-func WatchAPIServer(server *input.APIServer, node string, timeout time.Duration, clock clock.WithDelayedExecution) (*Watch, error) {
+func WatchAPIServer(server *apiserver.Server, node string, timeout time.Duration, clock clock.WithDelayedExecution) (*Watch, error) {
 	client, err := server.Client(corev1.SchemeGroupVersion.WithKind("Pod"), &corev1.Pod{})
 	if err != nil {
 		return nil, err

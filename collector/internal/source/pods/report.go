@@ -2,6 +2,7 @@ package pods
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,9 +26,10 @@ func reportedStates(status *corev1.PodStatus) []snapshot.ResizeState {
 			state.Name, state.Cause = snapshot.Infeasible, infeasibleCause(condition.Message)
 		case pending:
 			state.Name = snapshot.Deferred
-			state.Cause, state.Shortfall = deferredCause(condition.Message)
+			readShortfall(&state, condition.Message)
 		case condition.Reason == corev1.PodReasonError:
 			state.Name, state.Cause = snapshot.Error, errorCause(condition.Message)
+			state.MemoryInUse = memoryInUse(condition.Message)
 		}
 		states = append(states, state)
 	}
@@ -37,19 +39,23 @@ func reportedStates(status *corev1.PodStatus) []snapshot.ResizeState {
 	return states
 }
 
-func deferredCause(message string) (snapshot.Cause, snapshot.Quantity) {
+// readShortfall gives a deferred state its cause, and the figures of its message.
+func readShortfall(state *snapshot.ResizeState, message string) {
 	_, detail, _ := strings.Cut(message, "enough resource: ")
 	resource, figures, _ := strings.Cut(detail, ",")
 	if resource != snapshot.ResourceCPU && resource != snapshot.ResourceMemory {
-		return snapshot.CauseOther, snapshot.Quantity{}
+		state.Cause = snapshot.CauseOther
+		return
 	}
+	state.Cause = snapshot.Cause(resource)
 	const largest = 1 << 61 // keeps the sum from overflowing
 	var requested, used, capacity int64
 	_, err := fmt.Sscanf(figures, " requested: %d, used: %d, capacity: %d", &requested, &used, &capacity)
 	if err != nil || min(requested, used, capacity) < 0 || max(requested, used) > largest || requested+used <= capacity {
-		return snapshot.Cause(resource), snapshot.Quantity{}
+		return
 	}
-	return snapshot.Cause(resource), snapshot.Quantity{Resource: resource, Amount: requested + used - capacity}
+	state.Capacity, state.UsedByOthers = capacity, used
+	state.Shortfall = snapshot.Quantity{Resource: resource, Amount: requested + used - capacity}
 }
 
 func infeasibleCause(message string) snapshot.Cause {
@@ -83,4 +89,15 @@ func errorCause(message string) snapshot.Cause {
 		return snapshot.CauseMemoryInUse
 	}
 	return snapshot.CauseOther
+}
+
+// memoryInUse returns the largest usage that a message names, or 0.
+func memoryInUse(message string) (bytes int64) {
+	for _, rest := range strings.Split(message, "below current usage (")[1:] {
+		digits, _, _ := strings.Cut(rest, ")")
+		if usage, err := strconv.ParseInt(digits, 10, 56); err == nil {
+			bytes = max(bytes, usage)
+		}
+	}
+	return bytes
 }

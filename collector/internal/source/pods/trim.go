@@ -13,6 +13,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 // Trim keeps identity, sizes and status. Env values, arguments and all else go with the original.
@@ -25,7 +26,7 @@ func Trim(pod *corev1.Pod) *snapshot.Pod {
 	if trimmed.Status.Finished() && trimmed.Status.Rejection == nil {
 		return trimmed
 	}
-	trimmed.Sizes = podLevelSizes(pod)
+	trimmed.Sizes, trimmed.Requests = podLevelSizes(pod), podspec.Requests(pod)
 	trimmed.Containers = make([]snapshot.Container, 0, len(pod.Spec.Containers))
 	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool) {
 		for i := range specs {
@@ -42,7 +43,7 @@ func Trim(pod *corev1.Pod) *snapshot.Pod {
 	for i := range pod.Spec.Volumes {
 		volume := &pod.Spec.Volumes[i]
 		if dir := volume.EmptyDir; dir != nil && dir.Medium == corev1.StorageMediumMemory && dir.SizeLimit != nil {
-			desired := snapshot.Size{snapshot.MemoryLimit: input.Amount(snapshot.ResourceMemory, *dir.SizeLimit)}
+			desired := snapshot.Size{snapshot.MemoryLimit: podspec.Amount(snapshot.ResourceMemory, *dir.SizeLimit)}
 			trimmed.Volumes = append(trimmed.Volumes, snapshot.Volume{Name: input.Text(volume.Name), Sizes: snapshot.Sizes{Desired: desired}})
 		}
 	}
@@ -56,6 +57,8 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 		HasClaims:          len(pod.Spec.ResourceClaims) > 0 || pod.Status.ExtendedResourceClaimStatus != nil,
 		QOSClass:           input.Text(string(pod.Status.QOSClass)),
 		RuntimeClass:       input.Text(ptr.Deref(pod.Spec.RuntimeClassName, "")),
+		Workload:           workloadOf(pod),
+		Priority:           ptr.Deref(pod.Spec.Priority, 0),
 		Generation:         pod.Generation,
 		ObservedGeneration: pod.Status.ObservedGeneration,
 		Reported:           reportedStates(&pod.Status),
@@ -65,7 +68,7 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 	}
 	for _, entry := range pod.ManagedFields {
 		if entry.Subresource == "resize" && entry.Time != nil && entry.Time.After(status.ResizeAskedAt) {
-			status.ResizeAskedAt = entry.Time.UTC()
+			status.ResizeAskedAt, status.ResizeAskedBy = entry.Time.UTC(), input.Text(entry.Manager)
 		}
 	}
 	status.Rejection = rejection(pod, status.StartedAt)
@@ -83,20 +86,14 @@ func isPlacedByPlatform(pod *corev1.Pod, container string) bool {
 }
 
 func trimContainer(spec *corev1.Container, statuses []corev1.ContainerStatus, init bool) (container snapshot.Container, finished bool) {
-	sidecar := spec.RestartPolicy != nil && *spec.RestartPolicy == corev1.ContainerRestartPolicyAlways
-	container = snapshot.Container{
-		Name:          input.Text(spec.Name),
-		Init:          init && !sidecar,
-		Sizes:         snapshot.Sizes{Desired: size(&spec.Resources, snapshot.Unset)},
-		OtherRequests: otherRequests(spec.Resources.Requests),
-	}
+	container = podspec.Container(spec, init)
 	i := slices.IndexFunc(statuses, func(status corev1.ContainerStatus) bool { return status.Name == spec.Name })
 	if i < 0 {
 		return container, false
 	}
 	status := &statuses[i]
-	container.Sizes.Allocated = size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
-	container.Sizes.Actual = size(status.Resources, snapshot.Unknown)
+	container.Sizes.Allocated = podspec.Size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
+	container.Sizes.Actual = podspec.Size(status.Resources, snapshot.Unknown)
 	if status.State.Running != nil {
 		container.Running = true
 		_, container.RuntimeID, _ = strings.Cut(status.ContainerID, "://")
@@ -113,10 +110,10 @@ func trimContainer(spec *corev1.Container, statuses []corev1.ContainerStatus, in
 
 // podLevelSizes keeps the values that spec.resources sets. The status has them on every pod, with overhead added.
 func podLevelSizes(pod *corev1.Pod) snapshot.Sizes {
-	sizes := snapshot.Sizes{Desired: size(pod.Spec.Resources, snapshot.Unknown)}
-	allocated := size(&corev1.ResourceRequirements{Requests: pod.Status.AllocatedResources}, snapshot.Unknown)
-	actual := size(pod.Status.Resources, snapshot.Unknown)
-	overhead := size(&corev1.ResourceRequirements{Requests: pod.Spec.Overhead, Limits: pod.Spec.Overhead}, snapshot.Unknown)
+	sizes := snapshot.Sizes{Desired: podspec.Size(pod.Spec.Resources, snapshot.Unknown)}
+	allocated := podspec.Size(&corev1.ResourceRequirements{Requests: pod.Status.AllocatedResources}, snapshot.Unknown)
+	actual := podspec.Size(pod.Status.Resources, snapshot.Unknown)
+	overhead := podspec.Size(&corev1.ResourceRequirements{Requests: pod.Spec.Overhead, Limits: pod.Spec.Overhead}, snapshot.Unknown)
 	for _, field := range snapshot.Fields() {
 		if sizes.Desired[field].IsSet() {
 			sizes.Allocated[field] = max(allocated[field]-max(overhead[field], 0), snapshot.Unknown)
@@ -124,39 +121,6 @@ func podLevelSizes(pod *corev1.Pod) snapshot.Sizes {
 		}
 	}
 	return sizes
-}
-
-// size reads CPU and memory. What a spec leaves out is Unset; what a status leaves out is Unknown.
-func size(resources *corev1.ResourceRequirements, missing snapshot.Amount) (size snapshot.Size) {
-	if resources == nil {
-		return size
-	}
-	for _, field := range snapshot.Fields() {
-		list := resources.Requests
-		if field.IsLimit() {
-			list = resources.Limits
-		}
-		size[field] = missing
-		if quantity, present := list[corev1.ResourceName(field.Resource())]; present {
-			size[field] = input.Amount(field.Resource(), quantity)
-		}
-	}
-	return size
-}
-
-func otherRequests(requests corev1.ResourceList) []snapshot.Quantity {
-	var others []snapshot.Quantity
-	for name, quantity := range requests {
-		resource := input.Text(string(name))
-		if !strings.Contains(resource, "/") && !strings.HasPrefix(resource, corev1.ResourceHugePagesPrefix) {
-			continue
-		}
-		if amount := input.Amount(resource, quantity); amount.IsSet() {
-			others = append(others, snapshot.Quantity{Resource: resource, Amount: int64(amount)})
-		}
-	}
-	slices.SortFunc(others, func(a, b snapshot.Quantity) int { return cmp.Compare(a.Resource, b.Resource) })
-	return others
 }
 
 const maxMessageBytes = 1024

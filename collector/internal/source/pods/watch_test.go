@@ -14,6 +14,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/apiserver"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
 )
@@ -29,7 +30,7 @@ type follower struct {
 func follow(t *testing.T, viaKubelet bool) *follower {
 	t.Helper()
 	f := &follower{node: harness.StartNode(t), clock: clocktesting.NewFakeClock(time.Now()), updates: make(chan watch.Update[snapshot.Pod], 1024)}
-	server, err := input.NewAPIServer(f.node.Kubeconfig())
+	server, err := apiserver.New(f.node.Kubeconfig())
 	harness.Must(t, err)
 	const timeout = 24 * time.Hour // so that no step of the clock overtakes an answer
 	pods, err := WatchAPIServer(server, f.node.Name(), timeout, f.clock)

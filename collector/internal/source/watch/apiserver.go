@@ -1,12 +1,10 @@
 package watch
 
 import (
-	"context"
 	"errors"
 	"net/url"
 	"time"
 
-	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,9 +15,9 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
-	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/apiserver"
 )
 
 const (
@@ -37,7 +35,7 @@ var (
 // NodeResource is one kind of the API server's objects, of which those with a node's spec.nodeName are followed.
 // O is the object as it is sent, and T is what is kept of it.
 type NodeResource[O, T any] struct {
-	Server *input.APIServer
+	Server *apiserver.Server
 	Client *rest.RESTClient
 	// Name is the resource, such as "pods".
 	Name, Node string
@@ -83,12 +81,9 @@ func (r *NodeResource[O, T]) request() *rest.Request {
 	return request
 }
 
-// quiet keeps client-go from logging, since its messages can quote a reply.
-func quiet(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }
-
 // list asks for JSON, which can be decoded and trimmed item by item.
 func (r *NodeResource[O, T]) list(attempt *Attempt[T]) ([]*T, error) {
-	body, err := r.request().SetHeader("Accept", runtime.ContentTypeJSON).Stream(quiet(attempt))
+	body, err := r.request().SetHeader("Accept", runtime.ContentTypeJSON).Stream(apiserver.Quiet(attempt))
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +139,7 @@ type stream[O, T any] struct {
 // follow returns nil when the server closes the stream.
 func (s *stream[O, T]) follow() error {
 	s.attempt.ExpectAnswer()
-	events, err := s.resource.request().Param("watch", "true").Param("allowWatchBookmarks", "true").Watch(quiet(s.attempt))
+	events, err := s.resource.request().Param("watch", "true").Param("allowWatchBookmarks", "true").Watch(apiserver.Quiet(s.attempt))
 	if err != nil {
 		return err
 	}

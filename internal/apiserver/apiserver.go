@@ -1,11 +1,15 @@
-package input
+// Package apiserver makes small clients of the API server, and words their failures.
+package apiserver
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"path/filepath"
+
+	"github.com/go-logr/logr"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,22 +22,22 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// APIServer is a connection to the API server that all of its clients share.
-type APIServer struct {
+// Server is a connection to the API server that all of its clients share.
+type Server struct {
 	// Address has no password in it.
 	Address string
 	config  *rest.Config
 	http    *http.Client
 }
 
-// NewAPIServer dials nothing yet. An empty kubeconfig means the credentials of the pod that this runs in.
-func NewAPIServer(kubeconfig string) (*APIServer, error) {
+// New dials nothing yet. An empty kubeconfig means the credentials of the pod that this runs in.
+func New(kubeconfig string) (*Server, error) {
 	config, err := restConfig(kubeconfig)
 	if err != nil {
 		return nil, err
 	}
 	config.UserAgent, config.WarningHandler = "podresources-exporter", rest.NoWarnings{}
-	server := &APIServer{Address: config.Host, config: config}
+	server := &Server{Address: config.Host, config: config}
 	if parsed, err := url.Parse(config.Host); err == nil {
 		server.Address = parsed.Redacted()
 	}
@@ -68,7 +72,7 @@ func restConfig(kubeconfig string) (*rest.Config, error) {
 
 // Client returns a client that decodes one kind into objects like example. The full clientset would register every
 // API type in memory on every node.
-func (s *APIServer) Client(kind schema.GroupVersionKind, example runtime.Object) (*rest.RESTClient, error) {
+func (s *Server) Client(kind schema.GroupVersionKind, example runtime.Object) (*rest.RESTClient, error) {
 	scheme := runtime.NewScheme()
 	scheme.AddKnownTypeWithName(kind, example)
 	metav1.AddToGroupVersion(scheme, kind.GroupVersion())
@@ -86,7 +90,7 @@ func (s *APIServer) Client(kind schema.GroupVersionKind, example runtime.Object)
 }
 
 // Failure describes an error in asking for a resource, such as "pods". It uses its own words, because client-go's can quote the reply.
-func (s *APIServer) Failure(resource string, err error) *snapshot.Failure {
+func (s *Server) Failure(resource string, err error) *snapshot.Failure {
 	if failure, ok := errors.AsType[*snapshot.Failure](err); ok {
 		return failure
 	}
@@ -110,3 +114,15 @@ func (s *APIServer) Failure(resource string, err error) *snapshot.Failure {
 	}
 	return failure
 }
+
+// OptionalFailure is Failure for a resource that a server need not have.
+func (s *Server) OptionalFailure(resource string, err error) *snapshot.Failure {
+	failure := s.Failure(resource, err)
+	if apierrors.IsNotFound(err) {
+		failure.Reason, failure.Remedy = snapshot.ReasonAbsent, "check that the API server serves "+resource
+	}
+	return failure
+}
+
+// Quiet keeps client-go from logging, since its messages can quote a reply.
+func Quiet(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }

@@ -1,4 +1,4 @@
-package input
+package podspec
 
 import (
 	"testing"

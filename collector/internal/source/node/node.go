@@ -1,0 +1,72 @@
+// Package node reads what the exporter needs of its own Node object.
+package node
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
+
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/apiserver"
+	"github.com/podresources/podresources-exporter/internal/podspec"
+)
+
+const (
+	// readEvery is long because a node's allocatable changes only with its kubelet's configuration or its plugins.
+	readEvery = 5 * time.Minute
+	// retryEvery is for a server that has failed, as against one that has refused.
+	retryEvery = 30 * time.Second
+)
+
+// Reader asks the API server now and then, and repeats its last answer in between.
+type Reader struct {
+	server *apiserver.Server
+	client *rest.RESTClient
+	name   string
+	clock  clock.PassiveClock
+
+	next    time.Time
+	last    *stage.Node
+	failure *snapshot.Failure
+}
+
+// NewReader returns a Reader of the Node with this name.
+func NewReader(server *apiserver.Server, name string, clock clock.PassiveClock) (*Reader, error) {
+	client, err := server.Client(corev1.SchemeGroupVersion.WithKind("Node"), &corev1.Node{})
+	return &Reader{server: server, client: client, name: name, clock: clock}, err
+}
+
+// Target returns the address that is read.
+func (r *Reader) Target() string { return r.server.Address }
+
+// Read returns the same pointer while the Node says the same.
+func (r *Reader) Read(ctx context.Context) (*stage.Node, *snapshot.Failure) {
+	if now := r.clock.Now(); !now.Before(r.next) {
+		r.next = now.Add(readEvery)
+		if r.failure = r.get(ctx); r.failure != nil && !r.failure.IsRefusal() {
+			r.next = now.Add(retryEvery)
+		}
+	}
+	if r.failure != nil {
+		return nil, new(*r.failure)
+	}
+	return r.last, nil
+}
+
+func (r *Reader) get(ctx context.Context) *snapshot.Failure {
+	var node corev1.Node
+	if err := r.client.Get().Resource("nodes").Name(r.name).MaxRetries(0).Do(apiserver.Quiet(ctx)).Into(&node); err != nil {
+		return r.server.OptionalFailure("nodes", err)
+	}
+	read := &stage.Node{Allocatable: podspec.Quantities(node.Status.Allocatable), KubeletVersion: input.Text(node.Status.NodeInfo.KubeletVersion)}
+	if !reflect.DeepEqual(read, r.last) {
+		r.last = read
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+const maxTakers = 5
+
+// AdviseResize says how the blocked resize of one of a state's pods could go through. It is nil if that is unknown.
+func AdviseResize(state *snapshot.State, pod *snapshot.Pod) *snapshot.ResizeAdvice {
+	if pod.Resize == nil || pod.Requests == nil || pod.Status == nil {
+		return nil
+	}
+	advice := &snapshot.ResizeAdvice{}
+	for _, blocked := range pod.Resize.States {
+		switch {
+		case blocked.Name == snapshot.Deferred:
+			adviseRoom(advice, state, pod, blocked)
+		case blocked.Cause == snapshot.CauseMemoryInUse:
+			adviseMemoryLimits(advice, pod, blocked)
+		}
+	}
+	if advice.Headroom == nil && advice.Sizes == nil {
+		return nil
+	}
+	advice.Patch = patchCommand(pod, advice.Sizes, state.KubeletVersion)
+	return advice
+}
+
+func adviseRoom(advice *snapshot.ResizeAdvice, state *snapshot.State, pod *snapshot.Pod, deferred snapshot.ResizeState) {
+	others, canShrink := otherPods(state, pod), true
+	var needs []int64
+	for _, request := range [...]snapshot.Field{snapshot.CPURequest, snapshot.MemoryRequest} {
+		resource := request.Resource()
+		room, known := headroom(state, pod, resource, deferred)
+		excess := pod.Requests.Desired.Of(resource) - room
+		if !known || (excess <= 0 && deferred.Shortfall.Resource != resource) {
+			continue
+		}
+		advice.Headroom = append(advice.Headroom, snapshot.Headroom{
+			Quantity: snapshot.Quantity{Resource: resource, Amount: max(room, 0)}, TakenBy: largestTakers(others, resource),
+		})
+		needs, canShrink = append(needs, excess), shrinkRequests(advice, pod, request, excess) && canShrink
+	}
+	if !canShrink {
+		advice.Sizes = nil
+	}
+	advice.MustLeave, _ = fewestToLeave(others, needs, func(other *snapshot.Pod, need int) int64 { return counted(other, advice.Headroom[need].Resource) })
+}
+
+// headroom prefers the figures of now to those in the kubelet's message, which are from its last try.
+func headroom(state *snapshot.State, pod *snapshot.Pod, resource string, deferred snapshot.ResizeState) (room int64, known bool) {
+	inMessage := deferred.Shortfall.Resource == resource
+	capacity := state.NodeAllocatable.Of(resource)
+	if capacity == 0 && inMessage {
+		capacity = deferred.Capacity
+	}
+	if requested, known := state.Requested(resource); known {
+		return capacity - (requested - counted(pod, resource)), capacity > 0
+	}
+	return capacity - deferred.UsedByOthers, inMessage
+}
+
+func largestTakers(pods []*snapshot.Pod, resource string) (takers []snapshot.PodAmount) {
+	for _, pod := range pods {
+		if amount := counted(pod, resource); amount > 0 {
+			takers = append(takers, snapshot.PodAmount{Pod: pod.PodRef, Amount: amount})
+		}
+	}
+	slices.SortStableFunc(takers, func(a, b snapshot.PodAmount) int { return cmp.Compare(b.Amount, a.Amount) })
+	return slices.Clone(takers[:min(len(takers), maxTakers)])
+}
+
+// shrinkRequests takes an excess off the requests that were raised, the largest rise first, and none below what it has.
+// It reports whether that is enough.
+func shrinkRequests(advice *snapshot.ResizeAdvice, pod *snapshot.Pod, request snapshot.Field, excess int64) bool {
+	parts := []snapshot.Part{pod.WholePart()}
+	if !pod.Sizes.Desired[request].IsSet() {
+		parts = parts[:0]
+		for i := range pod.Containers {
+			if !pod.Containers[i].Init {
+				parts = append(parts, pod.ContainerPart(&pod.Containers[i]))
+			}
+		}
+	}
+	rise := func(part snapshot.Part) int64 { // a request cannot be taken away again, so 1 is the least
+		return int64(part.Sizes.Desired[request] - max(part.Sizes.Allocated[request].Or(part.Sizes.Actual[request]), 1))
+	}
+	slices.SortStableFunc(parts, func(a, b snapshot.Part) int { return cmp.Compare(rise(b), rise(a)) })
+	for _, part := range parts {
+		if cut := min(rise(part), excess); cut > 0 {
+			size := sizeFor(advice, part.Container)
+			size[request], excess = part.Sizes.Desired[request]-snapshot.Amount(cut), excess-cut
+			if pod.Status.QOSClass == "Guaranteed" { // a resize may not change the class
+				size[limitOf(request)] = size[request]
+			}
+		}
+	}
+	return excess <= 0
+}
+
+func limitOf(request snapshot.Field) snapshot.Field {
+	if request == snapshot.CPURequest {
+		return snapshot.CPULimit
+	}
+	return snapshot.MemoryLimit
+}
+
+// sizeFor returns the advised size of a container, which is good until the next call.
+func sizeFor(advice *snapshot.ResizeAdvice, container string) *snapshot.Size {
+	i := slices.IndexFunc(advice.Sizes, func(size snapshot.AdvisedSize) bool { return size.Container == container })
+	if i < 0 {
+		i, advice.Sizes = len(advice.Sizes), append(advice.Sizes, snapshot.AdvisedSize{Container: container})
+	}
+	return &advice.Sizes[i].Size
+}
+
+// adviseMemoryLimits follows the kubelet, which compares each lowered limit, and the pod's total, with what is in use.
+func adviseMemoryLimits(advice *snapshot.ResizeAdvice, pod *snapshot.Pod, failing snapshot.ResizeState) {
+	aboveUse := func(cgroup *snapshot.Cgroup) snapshot.Amount {
+		if cgroup != nil && cgroup.MemoryAboveUse > 0 {
+			return snapshot.Amount(cgroup.MemoryAboveUse)
+		}
+		if failing.MemoryInUse > 0 {
+			return snapshot.Amount(snapshot.MebibytesAbove(failing.MemoryInUse))
+		}
+		return snapshot.Unknown
+	}
+	raise := func(container string, desired, lowest snapshot.Amount) {
+		if desired.IsSet() && desired < lowest {
+			size := sizeFor(advice, container)
+			if size[snapshot.MemoryLimit] = lowest; pod.Status.QOSClass == "Guaranteed" {
+				size[snapshot.MemoryRequest] = lowest
+			}
+		}
+	}
+	podLacks, limitIsSum := aboveUse(pod.Cgroup), !pod.Sizes.Desired[snapshot.MemoryLimit].IsSet()
+	raise("", pod.Sizes.Desired[snapshot.MemoryLimit], podLacks)
+	var last *snapshot.Container
+	var lastLimit snapshot.Amount
+	for i := range pod.Containers {
+		container := &pod.Containers[i]
+		limit, inForce := container.Sizes.Desired[snapshot.MemoryLimit], container.Sizes.InForce(snapshot.MemoryLimit)
+		if container.Init {
+			continue
+		}
+		if limit.IsSet() && (limit < inForce || inForce == snapshot.Unset) {
+			raise(container.Name, limit, aboveUse(container.Cgroup))
+			limit = max(limit, aboveUse(container.Cgroup))
+			last, lastLimit = container, limit
+		}
+		podLacks, limitIsSum = podLacks-limit, limitIsSum && limit.IsSet()
+	}
+	if last != nil && limitIsSum && podLacks > 0 {
+		raise(last.Name, lastLimit, lastLimit+podLacks)
+	}
+}

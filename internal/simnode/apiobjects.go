@@ -1,0 +1,91 @@
+package simnode
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// SetNodeObject replaces the Node that the API server has. With nil it has none.
+func (n *Node) SetNodeObject(node *corev1.Node) { n.api.node.Store(node) }
+
+func (m Machine) nodeObject() *corev1.Node {
+	nodes := int64(m.NUMANodes)
+	return &corev1.Node{Status: corev1.NodeStatus{Allocatable: corev1.ResourceList{
+		corev1.ResourceCPU:  *resource.NewQuantity(int64(m.CPUs-m.ReservedCPUs), resource.DecimalSI),
+		Memory:              *resource.NewQuantity(nodes*m.MemoryPerNode, resource.BinarySI),
+		HugePages:           *resource.NewQuantity(nodes*m.HugePagesPerNode, resource.BinarySI),
+		corev1.ResourcePods: *resource.NewQuantity(110, resource.DecimalSI),
+	}}}
+}
+
+// answer writes an object, unless the server refuses everything. With a nil object, the code is that of an error.
+func (a *apiServer) answer(w http.ResponseWriter, code int, object any) {
+	a.mu.Lock()
+	refusal := a.refusal
+	a.mu.Unlock()
+	if refusal != 0 || object == nil {
+		code = cmp.Or(refusal, code)
+		object = failure(code, http.StatusText(code))
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	_, _ = w.Write(mustJSON(object))
+}
+
+func (a *apiServer) serveNode(w http.ResponseWriter, _ *http.Request) {
+	stored := a.node.Load()
+	if stored == nil {
+		a.answer(w, http.StatusNotFound, nil)
+		return
+	}
+	node := *stored
+	node.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Node"}
+	a.answer(w, http.StatusOK, node)
+}
+
+// Events returns the Events that have been created, oldest first.
+func (n *Node) Events() []corev1.Event {
+	n.api.mu.Lock()
+	defer n.api.mu.Unlock()
+	return slices.Clone(n.api.events)
+}
+
+// RefuseEvents answers each attempt to create an Event with an HTTP status such as 403. Zero stops that.
+func (n *Node) RefuseEvents(code int) { n.api.eventRefusal.Store(int32(code)) }
+
+func (a *apiServer) hasEvent(name string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.ContainsFunc(a.events, func(event corev1.Event) bool { return event.Name == name })
+}
+
+func (a *apiServer) getEvent(w http.ResponseWriter, r *http.Request) {
+	if a.hasEvent(r.PathValue("name")) {
+		a.answer(w, http.StatusOK, corev1.Event{})
+	} else {
+		a.answer(w, http.StatusNotFound, nil)
+	}
+}
+
+func (a *apiServer) createEvent(w http.ResponseWriter, r *http.Request) {
+	var event corev1.Event
+	switch refusal := int(a.eventRefusal.Load()); {
+	case refusal != 0:
+		a.answer(w, refusal, nil)
+	case json.NewDecoder(r.Body).Decode(&event) != nil || event.Namespace != r.PathValue("namespace"):
+		a.answer(w, http.StatusBadRequest, nil)
+	case a.hasEvent(event.Name):
+		a.answer(w, http.StatusConflict, nil)
+	default:
+		a.mu.Lock()
+		a.events = append(a.events, event)
+		a.mu.Unlock()
+		a.answer(w, http.StatusCreated, event)
+	}
+}
