@@ -10,7 +10,7 @@ FUZZTIME ?= 1m
 modules = . dashboards deploy/image
 in_each_module = for module in $(modules); do (cd $$module && $(1)) || exit; done
 
-.PHONY: help build demo test lint vet fuzz bench golden
+.PHONY: help build demo test lint vet fuzz bench bench-plugin golden
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -40,6 +40,9 @@ fuzz: ## Fuzz each parser for FUZZTIME
 
 bench: ## Measure CPU and memory against a usual exporter
 	go run ./test/bench
+
+bench-plugin: ## Measure the kubectl plugin over 500 stand-in nodes
+	go test -run '^$$' -bench . -benchtime 1x ./test/plugin
 
 golden: ## Rewrite the golden scrapes and add to the released names; read the difference before committing it
 	UPDATE_GOLDEN=1 go test ./test/replay ./test/project

@@ -9,17 +9,16 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/source/node"
-
-	"github.com/podresources/podresources-exporter/internal/apiserver"
-	"github.com/podresources/podresources-exporter/internal/relay"
-
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source"
+	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/source/node"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/apiserver"
+	"github.com/podresources/podresources-exporter/internal/relay"
 )
 
 // PodsSource says where pods' identity and status come from.
@@ -37,6 +36,16 @@ const (
 	PodsNone PodsSource = "none"
 )
 
+// DRASource says whether to watch the node's ResourceSlices, which takes PodsAPIServer.
+type DRASource string
+
+// The choices. With DRAAuto, a server that refuses turns the source off, and with DRAOn it is down.
+const (
+	DRAAuto DRASource = "auto"
+	DRAOn   DRASource = "on"
+	DRAOff  DRASource = "off"
+)
+
 // Config says which node to read, and how. Every field but NodeName has a default.
 type Config struct {
 	NodeName string
@@ -47,6 +56,7 @@ type Config struct {
 	RelayDir string
 
 	PodsSource PodsSource
+	DRASource  DRASource
 	// Kubeconfig is empty for the credentials of the pod that this runs in.
 	Kubeconfig                         string
 	DisableCheckpoints, DisableCgroups bool
@@ -75,6 +85,7 @@ func Defaults() Config {
 		SysfsDir:       "/sys",
 		CgroupfsDir:    "/sys/fs/cgroup",
 		PodsSource:     PodsAuto,
+		DRASource:      DRAAuto,
 		MaxReplySize:   32 << 20,
 		PollInterval:   15 * time.Second,
 		PollTimeout:    5 * time.Second,
@@ -116,6 +127,12 @@ func (c Config) complete() (Config, error) {
 	default:
 		return c, fmt.Errorf("unknown pod source %q; use auto, apiserver, kubelet, logs or none", c.PodsSource)
 	}
+	switch c.DRASource = cmp.Or(c.DRASource, defaults.DRASource); {
+	case c.DRASource == DRAOn && c.PodsSource != PodsAPIServer:
+		return c, errors.New("--source.dra=on needs the API server; set --pods.source=apiserver, or --source.dra=auto")
+	case c.DRASource != DRAAuto && c.DRASource != DRAOn && c.DRASource != DRAOff:
+		return c, fmt.Errorf("unknown DRA source %q; use auto, on or off", c.DRASource)
+	}
 	return c, nil
 }
 
@@ -151,14 +168,7 @@ func (c Config) sources() (*source.Sources, error) {
 	}
 	switch c.PodsSource {
 	case PodsAPIServer:
-		server, err := apiserver.New(c.Kubeconfig)
-		if err != nil {
-			return nil, err
-		}
-		if config.PodWatch, err = pods.WatchAPIServer(server, c.NodeName, c.PollTimeout, clock.RealClock{}); err != nil {
-			return nil, err
-		}
-		if config.Node, err = node.NewReader(server, c.NodeName, c.Clock); err != nil {
+		if err := c.addAPIServer(&config); err != nil {
 			return nil, err
 		}
 	case PodsKubelet:
@@ -169,4 +179,19 @@ func (c Config) sources() (*source.Sources, error) {
 	case PodsAuto, PodsNone:
 	}
 	return source.New(config), nil
+}
+
+func (c Config) addAPIServer(config *source.Config) error {
+	server, err := apiserver.New(c.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	var errs [4]error
+	config.PodWatch, errs[0] = pods.WatchAPIServer(server, c.NodeName, c.PollTimeout, clock.RealClock{})
+	config.Node, errs[1] = node.NewReader(server, c.NodeName, c.Clock)
+	if config.SlicesRequired = c.DRASource == DRAOn; c.DRASource != DRAOff {
+		config.SliceWatch, errs[2] = dra.WatchSlices(server, c.NodeName, c.PollTimeout, clock.RealClock{})
+		config.Claims, errs[3] = dra.NewClaimReader(server, c.Clock)
+	}
+	return cmp.Or(errs[:]...)
 }

@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/grafana/grafana-foundation-sdk/go/cog"
 	"github.com/grafana/grafana-foundation-sdk/go/common"
@@ -21,12 +18,22 @@ type board struct {
 	name, title, about string
 	filters            []filter
 	rows               []row
+	// folded come last. They have the tables that are usually empty.
+	folded []section
+	// usesRules is set for a dashboard whose queries call preferRecorded.
+	usesRules bool
 }
 
 // row is panels that share the grid's width equally.
 type row struct {
 	height uint32
 	panels []panel
+}
+
+// section is rows under a heading that opens on a click.
+type section struct {
+	title string
+	rows  []row
 }
 
 type panel interface {
@@ -59,22 +66,53 @@ func (b board) build() (dashboard.Dashboard, error) {
 		matchers = append(matchers, f.matcher())
 	}
 
-	var id, top uint32
-	for _, r := range b.rows {
-		width := gridWidth / uint32(len(r.panels))
-		var left uint32
-		for _, p := range r.panels {
-			id++
-			builder.WithPanel(placed{p.builder(matchers), id, dashboard.GridPos{X: left, Y: top, W: width, H: r.height}})
-			left += width
+	if b.usesRules {
+		builder.WithVariable(recordedVariable(matchers))
+	}
+
+	grid := &grid{matchers: matchers}
+	for _, panel := range grid.place(b.rows) {
+		builder.WithPanel(panel)
+	}
+	for _, folded := range b.folded {
+		heading := dashboard.NewRowBuilder(folded.title).Id(grid.nextID()).Collapsed(true).GridPos(dashboard.GridPos{Y: grid.top, W: gridWidth, H: 1})
+		grid.top++
+		below := grid.top
+		for _, panel := range grid.place(folded.rows) {
+			heading.WithPanel(panel)
 		}
-		top += r.height
+		grid.top = below
+		builder.WithRow(heading)
 	}
 	built, err := builder.Build()
 	for i := range built.Links {
 		built.Links[i].Placement = nil // The SDK's default folds them into a menu.
 	}
 	return built, err
+}
+
+// grid gives panels their IDs and places.
+type grid struct {
+	matchers scope
+	id, top  uint32
+}
+
+func (g *grid) nextID() uint32 {
+	g.id++
+	return g.id
+}
+
+func (g *grid) place(rows []row) (panels []placed) {
+	for _, r := range rows {
+		width := gridWidth / uint32(len(r.panels))
+		var left uint32
+		for _, p := range r.panels {
+			panels = append(panels, placed{p.builder(g.matchers), g.nextID(), dashboard.GridPos{X: left, Y: g.top, W: width, H: r.height}})
+			left += width
+		}
+		g.top += r.height
+	}
+	return panels
 }
 
 func (f filter) variable(earlier scope) *dashboard.QueryVariableBuilder {
@@ -100,24 +138,6 @@ func (f filter) matcher() string {
 
 func datasource() common.DataSourceRef {
 	return common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
-}
-
-// scope is the label matchers that every selector of a dashboard gets.
-type scope []string
-
-func (s scope) apply(query string) string {
-	if len(s) == 0 {
-		return query
-	}
-	selector := regexp.MustCompile(`\{(__name__[^}]*)\}|\b(podresources_\w+|up\b)(?:\{([^}]*)\})?`)
-	return selector.ReplaceAllStringFunc(query, func(match string) string {
-		parts := selector.FindStringSubmatch(match)
-		matchers := slices.Clone(s)
-		if own := parts[1] + parts[3]; own != "" {
-			matchers = append(matchers, own)
-		}
-		return parts[2] + "{" + strings.Join(matchers, ", ") + "}"
-	})
 }
 
 // placed sets what every kind of panel has, for which the SDK's builders share no interface.

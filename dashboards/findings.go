@@ -1,6 +1,11 @@
 package main
 
-import "github.com/grafana/grafana-foundation-sdk/go/units"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/grafana/grafana-foundation-sdk/go/units"
+)
 
 // The panels in this file appear on several dashboards. Each takes the labels that the dashboard has not fixed.
 
@@ -10,23 +15,20 @@ const (
 	recentlyRejected = `max_over_time(podresources_pod_rejected_timestamp_seconds[1h]) > time() - 3600`
 )
 
-func findingTallies() row {
-	return row{3, []panel{
+// exportersDown has only the jobs that have had an exporter, since Job's All is every job there is.
+const exportersDown = `(up == 0 and on (job) group by (job) (last_over_time(podresources_source_up{source="podresources"}[1h]))` +
+	` unless on (job, node) up{node!=""} == 1)`
+
+func findingCounts() []panel {
+	return []panel{
+		statPanel{
+			"Critical findings", "Conflicts, and state files that will keep a kubelet from starting.",
+			`count(max without (instance) (podresources_finding{severity="critical"}))`, "red",
+		},
+		statPanel{"Warnings", "Every other finding that needs a person.", `count(max without (instance) (podresources_finding{severity="warning"}))`, "orange"},
 		statPanel{
 			"Blocked resizes", "Pods whose resize is deferred, infeasible or failing.",
 			`count(group by (namespace, pod) (` + blockedResizes + `))`, "orange",
-		},
-		statPanel{
-			"Unavailable devices", "Devices that a pod holds and that the kubelet no longer offers.",
-			`count(group by (node, resource, device_id) (podresources_container_device_unavailable))`, "red",
-		},
-		statPanel{
-			"Drifted pods", "Pods for which the kernel enforces something other than what the kubelet set.",
-			`count(group by (namespace, pod) (` + anyDrift + `))`, "orange",
-		},
-		statPanel{
-			"Conflicts", "Devices and exclusive CPUs that two pods hold at once.",
-			`sum(max by (node, resource) (podresources_assignment_conflicts))`, "red",
 		},
 		statPanel{
 			"Rejected in the last hour", "Pods that a kubelet refused at admission.",
@@ -36,17 +38,67 @@ func findingTallies() row {
 			"Sources down", "Inputs that an exporter cannot read. While one is down, the other counts can be too low.",
 			`sum(1 - max by (node, source) (podresources_source_up))`, "red",
 		},
-	}}
+		statPanel{"Exporters down", "Exporters that Prometheus cannot scrape. Nothing is known of their nodes.", `count` + exportersDown, "red"},
+	}
+}
+
+// bySeverity returns the findings that a matcher selects, with their severity as 3, 2 or 1.
+func bySeverity(matcher string) string {
+	var ranked []string
+	for i, severity := range []string{"critical", "warning", "info"} {
+		ranked = append(ranked, fmt.Sprintf(`%d * podresources_finding{severity=%q%s}`, 3-i, severity, matcher))
+	}
+	return strings.Join(ranked, " or ")
+}
+
+// findings also has what is no finding of an exporter's: its own absence, and the pods that were rejected.
+func findings(labels ...string) list {
+	as := func(kind, subjectFrom, query string) string {
+		return fmt.Sprintf(` or label_replace(label_replace(%s, "kind", %q, "", ""), "subject", "$1", %q, "(.*)")`, query, kind, subjectFrom)
+	}
+	return list{
+		title: "Findings", about: "What needs a person, worst first. `kubectl podresources inspect` gives the cause and the next step.",
+		empty:  "No exporter that answers has a finding.",
+		labels: append([]string{"kind"}, append(labels, "subject")...),
+		columns: []column{{title: severityTitle, query: bySeverity("") +
+			as("exporter_down", "instance", `2 + `+exportersDown) + as("rejected", "reason", `group by (node, namespace, reason) (`+recentlyRejected+`)`)}},
+		sortBy: severityTitle,
+	}
+}
+
+func blindSpots() list {
+	return list{
+		title: "Blind spots", about: "What some exporters cannot see at all, and containers that drift cannot judge. `kubectl podresources findings` says why.",
+		empty:  "The exporters can see everything.",
+		labels: []string{"what"},
+		columns: []column{{title: "Nodes", query: `count by (what) (group by (what, node) (` +
+			`label_replace(podresources_feature_available == 0, "what", "$1", "feature", "(.*)")` +
+			` or label_replace(podresources_containers_unchecked, "what", "drift of $1 containers", "reason", "(.*)")))`}},
+	}
+}
+
+func headroom(labels ...string) list {
+	return list{
+		title: "What would fit", about: "For each deferred resize: the largest total request that the kubelet would admit now, and what the node lacks, in cores or bytes.",
+		empty:  "No resize is waiting for room.",
+		labels: append(labels, "resource"),
+		columns: []column{
+			{"Would fit", units.SiShort, `podresources_pod_resize_headroom`},
+			{"Lacks", units.SiShort, `podresources_pod_resize_shortfall`},
+		},
+	}
 }
 
 func openResizes(labels ...string) list {
+	const age = `(time() - podresources_pod_resize_state_since_timestamp_seconds)`
+	const inState = `(` + age + ` * ignoring (cause) group_right () podresources_pod_resize_cause_info or ignoring (cause) ` + age + `)`
 	return list{
 		title:  "Open resizes",
+		empty:  "No resize is open.",
 		about:  "Each state of each open resize, with its cause. A pod can be in two states at once.",
-		labels: append(labels, "state", "cause"),
-		columns: []column{{"In this state for", units.Seconds, `(time() - podresources_pod_resize_state_since_timestamp_seconds)` +
-			` * ignoring (cause) group_right () podresources_pod_resize_cause_info` +
-			` or ignoring (cause) (time() - podresources_pod_resize_state_since_timestamp_seconds)`}},
+		labels: append(labels, "state", "cause", "manager"),
+		columns: []column{{"In this state for", units.Seconds, inState + ` * on (job, instance, namespace, pod, uid) group_left (manager) podresources_pod_resize_requester_info` +
+			` or ignoring (manager) ` + inState}},
 		sortBy: "In this state for",
 	}
 }
@@ -54,6 +106,7 @@ func openResizes(labels ...string) list {
 func drift(labels ...string) list {
 	return list{
 		title:   "Cgroup drift",
+		empty:   "No cgroup that was checked has drifted.",
 		about:   "Settings on which the kernel has disagreed with the kubelet for 30s. No container means the pod's own cgroup.",
 		labels:  append(labels, "container", "setting"),
 		columns: []column{{query: anyDrift}},
@@ -63,6 +116,7 @@ func drift(labels ...string) list {
 func unavailableDevices(labels ...string) list {
 	return list{
 		title:   "Unavailable devices in use",
+		empty:   "Every held device is on offer.",
 		about:   "Held devices that have not been allocatable for 60s: they are unhealthy, or their plugin is gone.",
 		labels:  append(labels, "container", "resource", "device_id"),
 		columns: []column{{query: `podresources_container_device_unavailable`}},
@@ -72,6 +126,7 @@ func unavailableDevices(labels ...string) list {
 func conflicts(labels ...string) list {
 	return list{
 		title:   "Assignment conflicts",
+		empty:   "Nothing is held twice.",
 		about:   "Devices or exclusive CPUs that two unfinished pods have both held for 60s.",
 		labels:  append(labels, "resource"),
 		columns: []column{{title: "Held twice", query: `podresources_assignment_conflicts`}},
@@ -81,6 +136,7 @@ func conflicts(labels ...string) list {
 func rejections(labels ...string) list {
 	return list{
 		title:   "Recent rejections",
+		empty:   "No pod was rejected in the last hour.",
 		about:   "Pods that the kubelet refused at admission in the last hour, also where they have since been deleted.",
 		labels:  append(labels, "reason"),
 		columns: []column{{"When", units.DateTimeFromNow, `1000 * (` + recentlyRejected + `)`}},

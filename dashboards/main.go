@@ -14,7 +14,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: dashboards DIRECTORY")
 		os.Exit(2)
 	}
-	for _, board := range []board{fleet(), node(), workload(), resizes()} {
+	for _, board := range []board{fleet(), node(), workload(), resizes(), deviceBoard()} {
 		if err := write(board, os.Args[1]); err != nil {
 			fmt.Fprintf(os.Stderr, "dashboards: %s: %v\n", board.name, err)
 			os.Exit(1)

@@ -7,16 +7,17 @@ func node() board {
 		name: "node", title: "Node", about: "What does each NUMA node have free, and who holds the rest?",
 		filters: []filter{{label: "node", title: "Node", metric: "podresources_source_up"}},
 		rows: []row{
-			findingTallies(),
+			{3, findingCounts()},
+			{7, []panel{findings("namespace", "pod")}},
 			{9, []panel{
 				numaRoom("Devices and exclusive CPUs by NUMA node", `unit!="byte"`, units.Short),
 				numaRoom("Pinned memory and huge pages by NUMA node", `unit="byte"`, units.BytesIEC),
 			}},
-			{9, []panel{exclusiveCPUs("namespace", "pod"), devices("namespace", "pod")}},
-			{7, []panel{openResizes("namespace", "pod"), rejections("namespace", "pod")}},
-			{7, []panel{drift("namespace", "pod"), unavailableDevices("namespace", "pod"), conflicts()}},
-			{7, []panel{pinnedMemory("namespace", "pod"), claimedDevices("namespace", "pod"), misaligned("namespace", "pod")}},
 			{7, []panel{
+				graph{
+					"Unrequested", "What a new pod or a resize can still have, as a share of the node's allocatable.", units.PercentUnit,
+					[]line{{legend: "{{resource}}", query: `max by (resource) (podresources_node_requests_free / podresources_node_requests_allocatable)`}},
+				},
 				graph{
 					"Free physical cores", "Cores with every thread free. The full-pcpus-only option admits a pod only onto these.", units.Short,
 					[]line{{legend: "NUMA node {{numa_node}}", query: `max by (numa_node) (podresources_numa_free_physical_cores)`}},
@@ -26,32 +27,51 @@ func node() board {
 					[]line{{legend: "CPUs", query: `max(podresources_shared_pool_cpus)`}},
 				},
 			}},
-			{8, []panel{
-				list{
-					title: "Sources", about: "Whether the exporter can read each of its inputs, and when it last could.",
-					labels: []string{"source"},
-					columns: []column{
-						{"Up", units.BoolYesNo, `podresources_source_up`},
-						{"Last success", units.DateTimeFromNow, `1000 * podresources_source_last_success_timestamp_seconds`},
-					},
-				},
-				graph{
-					"Source errors", "Failed reads. The exporter's check command gives the reason and the remedy.", units.CountsPerSecond,
-					[]line{{legend: "{{source}}", query: `sum by (source) (rate(podresources_source_errors_total[$__rate_interval]))`}},
-				},
-				list{
-					title: "Checkpoints", about: "The kubelet's state files. It will not restart with a corrupt one; an absent one is normal.",
-					labels: []string{"file", "state"}, columns: []column{{query: `podresources_checkpoint_state`}},
-				},
+		},
+		folded: []section{
+			{"Who holds what", holdingRows("namespace", "pod")},
+			{"Resizes and rejections", []row{
+				{6, []panel{openResizes("namespace", "pod")}}, {5, []panel{headroom("namespace", "pod")}}, {5, []panel{rejections("namespace", "pod")}},
 			}},
+			{"Drift, unavailable devices and conflicts", []row{
+				{5, []panel{drift("namespace", "pod"), conflicts()}}, {5, []panel{unavailableDevices("namespace", "pod")}},
+			}},
+			{"What the exporter can see", sourceRows()},
 		},
 	}
 }
 
+func sourceRows() []row {
+	return []row{
+		{9, []panel{
+			list{
+				title: "Sources", about: "Whether the exporter can read each of its inputs, and when it last could.", empty: "The exporter does not answer.",
+				labels: []string{"source"},
+				columns: []column{
+					{"Up", units.BoolYesNo, `podresources_source_up`},
+					{"Last success", units.DateTimeFromNow, `1000 * podresources_source_last_success_timestamp_seconds`},
+				},
+			},
+			list{
+				title: "Checkpoints", about: "The kubelet's state files. It will not restart with a corrupt one; an absent one is normal.", empty: "They are not read.",
+				labels: []string{"file", "state"}, columns: []column{{query: `podresources_checkpoint_state`}},
+			},
+		}},
+		{6, []panel{
+			blindSpots(),
+			graph{
+				"Source errors", "Failed reads. The exporter's check command gives the reason and the remedy.", units.CountsPerSecond,
+				[]line{{legend: "{{source}}", query: `sum by (source) (rate(podresources_source_errors_total[$__rate_interval]))`}},
+			},
+		}},
+	}
+}
+
 func numaRoom(title, matcher, unit string) list {
-	return list{
+	room := list{
 		title:  title,
 		about:  "A device on two NUMA nodes has a row for that pair. A missing figure is unknown, not zero.",
+		empty:  "The kubelet sets none aside.",
 		labels: []string{"resource", "numa_node"},
 		columns: []column{
 			{"Allocatable", unit, `podresources_numa_allocatable{` + matcher + `}`},
@@ -59,4 +79,9 @@ func numaRoom(title, matcher, unit string) list {
 			{"Free", unit, `podresources_numa_free{` + matcher + `}`},
 		},
 	}
+	if unit == units.BytesIEC {
+		room.columns = append(room.columns, column{"In kernel", unit, `podresources_numa_kernel_free`})
+		room.about += " The last column is the huge pages that the kernel has left, which counts Burstable pods' too."
+	}
+	return room
 }

@@ -8,7 +8,7 @@ import (
 
 func resizes() board {
 	return board{
-		name: "resizes", title: "Resizes", about: "Which resizes are stuck, since when and why?",
+		name: "resizes", title: "Resizes", about: "Which resizes are stuck, since when and why?", usesRules: true,
 		rows: []row{
 			{3, []panel{
 				podsIn("Deferred", "The node has no room now; the kubelet tries again.", "deferred", "orange"),
@@ -16,28 +16,24 @@ func resizes() board {
 				podsIn("Error", "The kubelet accepted the size and failed to apply it.", "error", "red"),
 				podsIn("Under way", "Not yet answered, or accepted and not yet applied.", "proposed|in_progress", "blue"),
 			}},
-			{9, []panel{openResizes("namespace", "pod", "node")}},
+			{8, []panel{openResizes("namespace", "pod", "node")}},
+			{6, []panel{headroom("namespace", "pod", "node")}},
 			{8, []panel{
-				list{
-					title: "What the node lacks", about: "How much must be freed to admit each deferred resize: cores of cpu, or bytes of memory.",
-					labels:  []string{"namespace", "pod", "node", "resource", "unit"},
-					columns: []column{{"Shortfall", units.SiShort, `podresources_pod_resize_shortfall`}},
-				},
 				graph{
 					"Pods by state", "Open resizes over time. A pod in two states counts in both.", units.Short,
-					[]line{{legend: "{{state}}", query: `count by (state) (group by (namespace, pod, state) (podresources_pod_resize_state))`}},
+					[]line{{legend: "{{state}}", query: preferRecorded(
+						`sum by (state) (cluster_state:podresources_pod_resize_state:sum)`, `sum by (state) (podresources_pod_resize_state)`)}},
 				},
-			}},
-			{8, []panel{
 				graph{
 					"Resizes by outcome", "Completed at a new size, reverted to the old one, or abandoned because the pod ended.", units.CountsPerMinute,
-					[]line{{legend: "{{outcome}}", query: `60 * sum by (outcome) (rate(podresources_resizes_total[$__rate_interval]))`}},
+					[]line{{legend: "{{outcome}}", query: `60 * ` + preferRecorded(
+						`sum by (outcome) (cluster_outcome:podresources_resizes:rate5m)`, `sum by (outcome) (rate(podresources_resizes_total[$__rate_interval]))`)}},
 				},
 				graph{
 					"Time to complete", "From the request until the new size holds. Each dot is one resize, and leads to its trace.", units.Seconds,
 					[]line{
 						{legend: "median", query: completionQuantile(0.5)},
-						{legend: "99th percentile", query: completionQuantile(0.99), exemplars: true},
+						{legend: "99th percentile", query: completionQuantile(0.99) + forExemplars, exemplars: true},
 					},
 				},
 			}},
@@ -49,6 +45,11 @@ func podsIn(title, about, states, color string) statPanel {
 	return statPanel{title, about, fmt.Sprintf(`count(group by (namespace, pod) (podresources_pod_resize_state{state=~%q}))`, states), color}
 }
 
+// forExemplars adds no series. Grafana looks for exemplars in the series that a query names, and recorded ones have none.
+const forExemplars = ` or count(rate(podresources_resize_duration_seconds_bucket{outcome="completed"}[$__rate_interval] @ end())) < 0`
+
 func completionQuantile(quantile float64) string {
-	return fmt.Sprintf(`histogram_quantile(%g, sum by (le) (rate(podresources_resize_duration_seconds_bucket{outcome="completed"}[$__rate_interval])))`, quantile)
+	return fmt.Sprintf(`histogram_quantile(%g, %s)`, quantile, preferRecorded(
+		`sum by (le) (cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m{outcome="completed"})`,
+		`sum by (le) (rate(podresources_resize_duration_seconds_bucket{outcome="completed"}[$__rate_interval]))`))
 }

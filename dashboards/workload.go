@@ -2,13 +2,15 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
 
 func workload() board {
 	// No one metric names every pod: a pod may ask for devices alone, or be known only for its rejection.
-	const namesAPod = `{__name__=~"podresources_(container_(allocated_requests|devices|dra_device_info)|pod_(allocated_requests|resize_state|rejected_timestamp_seconds))"}`
+	const namesAPod = `{__name__=~"podresources_(container_(allocated_requests|devices|dra_device_info)|` +
+		`pod_(allocated_requests|exclusive_cpus|resize_state|rejected_timestamp_seconds)|finding)", resource!="memory"}`
 	return board{
 		name: "workload", title: "Workload", about: "What size are these pods meant to be, what size are they, and what do they hold?",
 		filters: []filter{
@@ -16,15 +18,25 @@ func workload() board {
 			{label: "pod", title: "Pod", metric: namesAPod, multiple: true},
 		},
 		rows: []row{
-			{9, []panel{sizes("CPU", "cpu", units.Short), sizes("Memory", "memory", units.BytesIEC)}},
-			{7, []panel{openResizes("pod", "node"), drift("pod", "node")}},
+			{8, []panel{sizes("CPU", "cpu", units.Short)}},
+			{8, []panel{sizes("Memory", "memory", units.BytesIEC)}},
 			{8, []panel{
 				requestsOverTime("CPU requests", "cpu", units.Short),
 				requestsOverTime("Memory requests", "memory", units.BytesIEC),
 			}},
-			{8, []panel{exclusiveCPUs("pod", "node"), devices("pod", "node")}},
-			{7, []panel{pinnedMemory("pod"), claimedDevices("pod"), misaligned("pod")}},
-			{7, []panel{unavailableDevices("pod", "node"), rejections("pod", "node")}},
+			{6, []panel{list{
+				title: "Findings", about: "What needs a person, worst first.", empty: "No exporter that answers has a finding about these pods.",
+				labels: []string{"kind", "pod", "node", "container", "subject"}, columns: []column{{title: severityTitle, query: bySeverity("")}}, sortBy: severityTitle,
+			}}},
+		},
+		folded: []section{
+			{"Workloads", []row{{8, []panel{list{
+				title: "Workloads", about: "What controls each pod.", empty: "Nothing controls these pods.",
+				labels: []string{"pod", "node", "workload_type", "workload"}, columns: []column{{query: `podresources_pod_workload_info`}},
+			}}}}},
+			{"Resizes and rejections", []row{{6, []panel{openResizes("pod", "node")}}, {5, []panel{headroom("pod", "node")}}, {5, []panel{rejections("pod", "node")}}}},
+			{"Devices, CPUs and memory", holdingRows("pod", "node")},
+			{"Drift and unavailable devices", []row{{5, []panel{drift("pod", "node")}}, {5, []panel{unavailableDevices("pod", "node")}}}},
 		},
 	}
 }
@@ -38,7 +50,7 @@ func stage(name, kind, resource string) string {
 func sizes(title, resource, unit string) list {
 	var columns []column
 	for _, name := range []string{"desired", "allocated", "actuated", "actual"} {
-		columns = append(columns, column{name, unit, fmt.Sprintf(
+		columns = append(columns, column{strings.ToUpper(name[:1]) + name[1:], unit, fmt.Sprintf(
 			`label_replace(%s, "kind", "request", "", "") or label_replace(%s, "kind", "limit", "", "")`,
 			stage(name, "requests", resource), stage(name, "limits", resource))})
 	}
@@ -46,6 +58,7 @@ func sizes(title, resource, unit string) list {
 		title: title + " at each stage",
 		about: "From the spec, through what the kubelet accepted and handed to the runtime, to the status. " +
 			"No container means the pod's own size. With compact sizes, a pod with no open resize shows allocated alone.",
+		empty:  "No sizes are exported for these pods. With resizing sizes, that means that none has an open resize.",
 		labels: []string{"pod", "container", "kind"}, columns: columns,
 	}
 }

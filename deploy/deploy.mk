@@ -1,6 +1,8 @@
 # Included by the root Makefile, so paths start at the repository's root.
 
 IMAGE ?= podresources-exporter:dev
+# Where the files of `make release` will be published, for the krew manifest.
+RELEASE_URL ?= https://downloads.example/podresources-exporter/$(VERSION)
 IMAGE_ARCHS ?= amd64 arm64
 LDFLAGS ?= -s -w
 
@@ -23,7 +25,7 @@ image-push: $(image_binaries) ## Push IMAGE, for all of IMAGE_ARCHS, to its regi
 	go -C deploy/image run . -tag '$(IMAGE)' -push $(abspath $^)
 
 release: image ## Write what a release page holds, with checksums, to dist/release
-	IMAGE='$(IMAGE)' VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' deploy/release.sh $(IMAGE_ARCHS)
+	IMAGE='$(IMAGE)' RELEASE_URL='$(RELEASE_URL)' LDFLAGS='$(LDFLAGS)' deploy/release.sh $(IMAGE_ARCHS)
 
 generate: ## Rewrite the plain manifests, the plain rules and the dashboards
 	deploy/generate.sh .
@@ -46,3 +48,20 @@ bin/e2e.test: $(wildcard test/e2e/*.go)
 
 e2e: bin/e2e.test ## Install IMAGE on the cluster in KUBECONFIG, and follow a stuck resize into Alertmanager
 	cd test/e2e && IMAGE='$(IMAGE)' ../../bin/e2e.test -test.v -test.timeout=30m
+
+checker = dashboards/check
+PROMETHEUS ?= http://127.0.0.1:9090
+
+.PHONY: lint-checker check-dashboards fleet-cost
+
+$(checker)/node_modules: $(checker)/package-lock.json
+	cd $(checker) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+
+lint-checker: $(checker)/node_modules ## Lint the dashboard checker, and check its types
+	cd $(checker) && npm run --silent lint
+
+check-dashboards: $(checker)/node_modules ## Draw the dashboards against PROMETHEUS, such as that of `make stack`; CHECKFLAGS go to the checker
+	cd $(checker) && npm run --silent build && npm run --silent check -- --prometheus='$(PROMETHEUS)' $(CHECKFLAGS)
+
+fleet-cost: build ## Measure what each dashboard query costs a Prometheus with 5,000 nodes
+	go run ./test/fleetcost

@@ -13,6 +13,37 @@ for arch; do
   cp "dist/podresources-exporter-$arch.tar" "$out/podresources-exporter-image-$arch.tar"
 done
 
+# krew wants a version such as v1.2.3, and the address at which each archive will be.
+semver=v$(sed -n 's/^version: //p' deploy/chart/Chart.yaml)
+cat >"$out/krew.yaml" <<YAML
+apiVersion: krew.googlecontainertools.github.com/v1alpha2
+kind: Plugin
+metadata:
+  name: podresources
+spec:
+  version: $semver
+  shortDescription: Show stuck resizes, device holders and NUMA room
+  description: Asks every node's podresources-exporter what is wrong, who holds which device, and where a pod would fit.
+  platforms:
+YAML
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp LICENSE "$work/"
+for os in linux darwin windows; do
+  for arch; do
+    binary=kubectl-podresources archive=kubectl-podresources-$os-$arch.tar.gz
+    [[ $os != windows ]] || binary+=.exe
+    CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "$LDFLAGS" -o "$work/$binary" ./cmd/kubectl-podresources
+    tar -C "$work" -czf "$out/$archive" "$binary" LICENSE
+    cat >>"$out/krew.yaml" <<YAML
+  - selector: {matchLabels: {os: $os, arch: $arch}}
+    uri: $RELEASE_URL/$archive
+    sha256: $(sha256sum <"$out/$archive" | cut -d' ' -f1)
+    bin: $binary
+YAML
+  done
+done
+
 helm package deploy/chart --app-version "${IMAGE##*:}" --destination "$out" >/dev/null
 cat deploy/manifests/namespace.yaml deploy/manifests/exporter.yaml |
   sed "s|image: \"podresources-exporter:dev\"|image: \"$IMAGE\"|" >"$out/manifests.yaml"

@@ -35,7 +35,7 @@ const (
 
 type flags struct {
 	collector                collector.Config
-	podsSource               string
+	podsSource, draSource    string
 	checkpoints, cgroups     bool
 	maxReplySize             units.Base2Bytes
 	demo                     bool
@@ -109,6 +109,8 @@ func (f *flags) addNodeFlags(app *kingpin.Application) {
 		Default(string(defaults.PodsSource)).EnumVar(&f.podsSource, "auto", "apiserver", "kubelet", "logs", "none")
 	app.Flag("source.checkpoints", "Read the kubelet's state files.").Default("true").BoolVar(&f.checkpoints)
 	app.Flag("source.cgroups", "Read cgroups, to find drift.").Default("true").BoolVar(&f.cgroups)
+	app.Flag("source.dra", "Watch the node's ResourceSlices, with the apiserver pod source: on, off, or auto for unless the server refuses.").
+		Default(string(defaults.DRASource)).EnumVar(&f.draSource, "auto", "on", "off")
 	app.Flag("source.max-age", "How long a failing source's last good data is kept.").Default(defaults.MaxAge.String()).DurationVar(&config.MaxAge)
 	app.Flag("poll.interval", "The time between polls of a quiet node.").Default(defaults.PollInterval.String()).DurationVar(&config.PollInterval)
 	app.Flag("poll.timeout", "The deadline of each read.").Default(defaults.PollTimeout.String()).DurationVar(&config.PollTimeout)
@@ -119,8 +121,9 @@ func (f *flags) addNodeFlags(app *kingpin.Application) {
 
 func (f *flags) addServerFlags(app *kingpin.Application) {
 	app.Flag("metrics.exclude", "Leave out the metrics whose names this regular expression matches, in whole or part.").PlaceHolder("REGEXP").RegexpVar(&f.exclude)
-	app.Flag("metrics.sizes", "all, or compact for the allocated stage alone while a pod has no open resize.").Default("all").EnumVar(&f.sizes, "all", "compact")
-	app.Flag("metrics.max-device-ids", "The most series that a container has in each per-device metric. Counts stay exact.").Default("1024").IntVar(&f.maxDeviceIDs)
+	app.Flag("metrics.sizes", "Which sizes a pod with no open resize has: all, compact for the allocated stage alone, or resizing for none.").
+		Default("all").EnumVar(&f.sizes, "all", "compact", "resizing")
+	app.Flag("metrics.max-device-ids", "The most series that a container, or a resource, has in each per-device metric. Counts stay exact.").Default("1024").IntVar(&f.maxDeviceIDs)
 	f.web = kingpinflag.AddFlags(app, defaultAddress)
 	app.GetFlag("web.listen-address").IsSetByUser(&f.addressGiven)
 	app.Flag("web.telemetry-path", "The route of the metrics.").Default("/metrics").StringVar(&f.metricsPath)

@@ -15,7 +15,7 @@ import (
 func (f *flags) nodeConfig(logger *slog.Logger) (config collector.Config, stop func(), err error) {
 	config = f.collector
 	config.Logger, config.PodsSource, config.MaxReplySize = logger, collector.PodsSource(f.podsSource), int(f.maxReplySize)
-	config.DisableCheckpoints, config.DisableCgroups = !f.checkpoints, !f.cgroups
+	config.DisableCheckpoints, config.DisableCgroups, config.DRASource = !f.checkpoints, !f.cgroups, collector.DRASource(f.draSource)
 	if !f.demo {
 		host, _ := os.Hostname() // the collector refuses an empty name
 		config.NodeName = strings.ToValidUTF8(cmp.Or(config.NodeName, os.Getenv("NODE_NAME"), strings.ToLower(host)), "\uFFFD")

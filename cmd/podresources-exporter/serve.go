@@ -9,12 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/podresources/podresources-exporter/exporters/events"
-
 	"github.com/prometheus/common/promslog"
 	"github.com/prometheus/common/version"
 
 	"github.com/podresources/podresources-exporter/collector"
+	"github.com/podresources/podresources-exporter/exporters/events"
 	"github.com/podresources/podresources-exporter/exporters/otel"
 	"github.com/podresources/podresources-exporter/exporters/prometheus"
 	"github.com/podresources/podresources-exporter/exporters/report"
@@ -37,7 +36,7 @@ func serve(ctx context.Context, f *flags) error {
 		*f.web.WebListenAddresses = []string{"127.0.0.1" + defaultAddress}
 	}
 	metrics := prometheus.Config{
-		Node: config.NodeName, Exclude: f.exclude, CompactSizes: f.sizes == "compact", MaxDeviceIDs: f.maxDeviceIDs,
+		Node: config.NodeName, Exclude: f.exclude, CompactSizes: f.sizes == "compact", OnlyResizing: f.sizes == "resizing", MaxDeviceIDs: f.maxDeviceIDs,
 		ProcessMetrics: !f.noExporterMetrics, Logger: logger,
 	}
 	tracing, err := otel.New(ctx, otel.Config{Node: config.NodeName, Version: version.Version, Logger: logger, Console: os.Stdout})

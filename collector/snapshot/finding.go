@@ -19,6 +19,8 @@ const (
 	KindStateRefused      FindingKind = "state_refused"
 	KindCPUsLeaked        FindingKind = "cpus_leaked"
 	KindNotPinned         FindingKind = "not_pinned"
+	KindDeviceUnhealthy   FindingKind = "device_unhealthy"
+	KindDeviceLost        FindingKind = "device_lost"
 )
 
 // Severity says how soon a Finding needs a person.

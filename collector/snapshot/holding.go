@@ -1,9 +1,6 @@
 package snapshot
 
-import (
-	"cmp"
-	"strings"
-)
+import "cmp"
 
 // Holding is what the kubelet has set aside for a container or a pod, or can set aside at all.
 type Holding struct {
@@ -66,19 +63,6 @@ type Device struct {
 // Compare orders devices by ID.
 func (d Device) Compare(other Device) int { return cmp.Compare(d.ID, other.ID) }
 
-// ParentID returns the ID of the physical device that d is a slice of, else d's own.
-func (d Device) ParentID() string {
-	id := d.ID
-	// NVIDIA's plugin numbers slices with "::2"; GKE's with "/vgpu1", "/gi7" or both.
-	for _, marker := range [...]string{"::", "/vgpu", "/gi"} {
-		unnumbered := strings.TrimRight(id, "0123456789")
-		if parent, found := strings.CutSuffix(unnumbered, marker); found && parent != "" && unnumbered != id {
-			id = parent
-		}
-	}
-	return id
-}
-
 // DRADevice is a device allocated through a resource claim.
 type DRADevice struct {
 	Claim   string `json:"claim"`
@@ -88,6 +72,8 @@ type DRADevice struct {
 	ShareID string `json:"shareId,omitempty"`
 	// CDIDevice is set only where an old kubelet names no device.
 	CDIDevice string `json:"cdiDevice,omitempty"`
+	// AdminAccess is set for a claim that only watches over the device, and takes nothing of it.
+	AdminAccess bool `json:"adminAccess,omitempty"`
 }
 
 // MemoryBlock is pinned memory or huge pages. Bytes is the total over all of its NUMA nodes.

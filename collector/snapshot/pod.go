@@ -33,8 +33,9 @@ type Pod struct {
 	Containers []Container `json:"containers"`
 	Volumes    []Volume    `json:"volumes,omitempty"`
 	// CPUs and Memory are the pod-level assignment, which includes its containers', else their total.
-	CPUs   IDSet         `json:"cpus,omitzero"`
-	Memory []MemoryBlock `json:"memory,omitempty"`
+	CPUs       IDSet          `json:"cpus,omitzero"`
+	Memory     []MemoryBlock  `json:"memory,omitempty"`
+	KeptByInit []KeptResource `json:"keptByInit,omitempty"`
 	// Requests is nil where no source gives pod status.
 	Requests *Requests `json:"requests,omitempty"`
 	Resize   *Resize   `json:"resize,omitempty"`
@@ -104,8 +105,14 @@ type Container struct {
 	// NUMAAligned is nil where nothing held has a known NUMA node.
 	NUMAAligned *bool               `json:"numaAligned,omitempty"`
 	Unavailable []UnavailableDevice `json:"unavailable,omitempty"`
-	Cgroup      *Cgroup             `json:"cgroup,omitempty"`
-	Drift       []Drift             `json:"drift,omitempty"`
+	Unhealthy   []UnhealthyDevice   `json:"unhealthy,omitempty"`
+	// Shares leaves out a device whose slices are of unknown size.
+	Shares     []DeviceShare `json:"shares,omitempty"`
+	ChosenGPUs []ChosenGPU   `json:"chosenGpus,omitempty"`
+	Cgroup     *Cgroup       `json:"cgroup,omitempty"`
+	Drift      []Drift       `json:"drift,omitempty"`
+	// KernelCPUs is set only where something other than the kubelet has pinned the container.
+	KernelCPUs IDSet `json:"kernelCpus,omitzero"`
 	// PlacedByPlatform is set where an annotation asks the runtime for other CPUs than the kubelet's.
 	PlacedByPlatform bool            `json:"placedByPlatform,omitempty"`
 	Unchecked        UncheckedReason `json:"unchecked,omitempty"`

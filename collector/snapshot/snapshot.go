@@ -44,6 +44,12 @@ type State struct {
 	NUMA       []NUMAAccount `json:"numa,omitempty"`
 	FreeCores  []FreeCores   `json:"freeCores,omitempty"`
 	Conflicts  []Conflict    `json:"conflicts,omitempty"`
+	// KernelFreeHugePages also counts those of Burstable pods, which the memory manager does not.
+	KernelFreeHugePages []MemoryBlock    `json:"kernelFreeHugePages,omitempty"`
+	DeviceLocations     []DeviceLocation `json:"deviceLocations,omitempty"`
+	// LostDevices are those of a confirmed KindDeviceLost.
+	LostDevices []DeviceGroup `json:"lostDevices,omitempty"`
+	DRAPools    []DRAPool     `json:"draPools,omitempty"`
 	// NodeAllocatable and KubeletVersion are from the Node, and empty while that is unknown.
 	NodeAllocatable Quantities `json:"nodeAllocatable,omitempty"`
 	KubeletVersion  string     `json:"kubeletVersion,omitempty"`

@@ -5,17 +5,6 @@ import (
 	"testing"
 )
 
-func TestParentID(t *testing.T) {
-	for id, want := range map[string]string{
-		"GPU-c0::2": "GPU-c0", "nvidia0/vgpu1": "nvidia0", "nvidia0/gi7": "nvidia0", "nvidia0/gi7/vgpu1": "nvidia0",
-		"GPU-a0": "GPU-a0", "0000:3b:02.1": "0000:3b:02.1", "::1": "::1", "card::": "card::",
-	} {
-		if got := (Device{ID: id}).ParentID(); got != want {
-			t.Errorf("the parent of %s is %s, want %s", id, got, want)
-		}
-	}
-}
-
 func TestJSONTellsUnsetFromUnknown(t *testing.T) {
 	size := Size{CPURequest: 250, CPULimit: Unset}
 	encoded, err := json.Marshal(size)

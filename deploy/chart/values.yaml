@@ -34,7 +34,7 @@ relay:
   securityContext: {}
 
 pods:
-  # apiserver, kubelet (Kubernetes 1.37 or later), logs (names only) or none. Only apiserver gets RBAC and a token.
+  # apiserver, kubelet (Kubernetes 1.37 or later), logs (names only) or none. Only apiserver needs RBAC and a token.
   source: apiserver
   # Mounted only for the logs source.
   logsDir: /var/log/pods
@@ -43,8 +43,16 @@ cgroups:
   # Compare the kernel's limits with the kubelet's.
   enabled: true
 
+dra:
+  # Watch the node's ResourceSlices: "on", "off", or auto for unless the API server refuses. Needs pods.source apiserver.
+  source: auto
+
+events:
+  # Write a Kubernetes Event when a finding is confirmed, and when it clears. This adds RBAC for events, and a token.
+  enabled: false
+
 metrics:
-  # compact exports only the allocated stage for a pod with no open resize.
+  # For a pod with no open resize, compact exports only the allocated stage, and resizing no size at all.
   sizes: all
   # A regular expression of metric names to leave out.
   exclude: ""
@@ -79,6 +87,8 @@ rbac:
   create: true
   # On OpenShift, a SecurityContextConstraints object that allows what this chart needs and no more.
   createSCC: false
+  # The subjects that may use `kubectl podresources`, such as {kind: Group, name: on-call}. With any, two roles are made.
+  viewers: []
 serviceAccount:
   create: true
   name: ""
@@ -140,7 +150,7 @@ prometheus:
       error: 5m
       inProgress: 10m
       proposed: 10m
-    # How long PodResizeStuck holds while its node's exporter cannot tell whether the resize is open.
+    # How long an alert goes on firing while its node's exporter is away, or cannot tell whether a resize is open.
     resizeGapTolerance: 15m
     # How long a rejected pod counts as recent.
     rejectionWindow: 15m
@@ -154,6 +164,8 @@ prometheus:
       PodCPUsNotPinned: {enabled: true, severity: warning, for: 5m}
       KubeletStateRefused: {enabled: true, severity: critical, for: 1m}
       KubeletCPUsLeaked: {enabled: true, severity: warning, for: 5m}
+      PodDeviceUnhealthy: {enabled: true, severity: warning, for: 1m}
+      KubeletDeviceLost: {enabled: true, severity: warning, for: 5m}
       PodResourcesDriftBlind: {enabled: true, severity: info, for: 15m}
       PodResourcesSourceDown: {enabled: true, severity: warning, for: 5m}
       PodResourcesExporterDown: {enabled: true, severity: warning, for: 5m}

@@ -21,6 +21,15 @@ rules:
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [nodes]
+  verbs: [get]
+- apiGroups: [resource.k8s.io]
+  resources: [resourceslices]
+  verbs: [get, list, watch]
+- apiGroups: [resource.k8s.io]
+  resources: [resourceclaims]
+  verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -117,6 +126,8 @@ spec:
           value: "true"
         - name: PODRESOURCES_EXPORTER_SOURCE_CHECKPOINTS
           value: "true"
+        - name: PODRESOURCES_EXPORTER_SOURCE_DRA
+          value: "auto"
         - name: PODRESOURCES_EXPORTER_WEB_LISTEN_ADDRESS
           value: ":10078"
         ports:

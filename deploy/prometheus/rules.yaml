@@ -2,30 +2,13 @@
 groups:
 - name: podresources-exporter
   rules:
-  - alert: PodResourcesSourceDown
-    annotations:
-      description: The exporter on {{ $labels.node }} cannot read its {{ $labels.source
-        }} source. Run its check command for the remedy.
-      runbook_url: docs/alerts.md#podresourcessourcedown
-      summary: The exporter cannot read one of its sources.
-    expr: |
-      max by (cluster, node, source) (podresources_source_up{job="podresources-exporter"}) == 0
-      unless on (cluster, node, source) (
-        podresources_source_up{job="podresources-exporter", source=~"checkpoints|podresources|allocatable"}
-        and on (cluster, node) podresources_checkpoint_state{job="podresources-exporter", state="corrupt"}
-        or podresources_source_up{job="podresources-exporter", source=~"podresources|allocatable"}
-        and on (cluster, node) podresources_finding{job="podresources-exporter", kind="state_refused"}
-      )
-    for: 5m
-    labels:
-      severity: warning
   - alert: PodResourcesExporterDown
     annotations:
       description: The exporter at {{ $labels.instance }}{{ with $labels.node }} on
         {{ . }}{{ end }} does not answer scrapes. Read its pod's events and log.
       runbook_url: docs/alerts.md#podresourcesexporterdown
       summary: Prometheus cannot scrape an exporter.
-    expr: |
+    expr: |-
       max by (cluster, node, job, instance) (up{job="podresources-exporter"}) == 0
       unless on (cluster, node, job) up{job="podresources-exporter", node!=""} == 1
     for: 5m
@@ -37,24 +20,10 @@ groups:
         Check the monitor and the job label.
       runbook_url: docs/alerts.md#podresourcesexporterabsent
       summary: Prometheus knows of no exporter.
-    expr: |
-      absent(up{job="podresources-exporter"})
+    expr: absent(up{job="podresources-exporter"})
     for: 5m
     labels:
       severity: warning
-  - alert: PodResourcesDriftBlind
-    annotations:
-      description: The exporter on {{ $labels.node }} finds no container's cgroup,
-        so PodCgroupDrift cannot fire for them. Check that the kubelet and the container
-        runtime use the same cgroup driver.
-      runbook_url: docs/alerts.md#podresourcesdriftblind
-      summary: The drift check finds no container on a node.
-    expr: |
-      group by (cluster, node) (podresources_containers_unchecked{job="podresources-exporter", reason="not_found"} > 0)
-      and on (cluster, node) podresources_feature_available{job="podresources-exporter", feature="drift"} == 0
-    for: 15m
-    labels:
-      severity: info
 - name: podresources-fleet
   rules:
   - expr: |
@@ -87,8 +56,62 @@ groups:
   - expr: |
       sum by (cluster, outcome, le) (rate(podresources_resize_duration_seconds_bucket{job="podresources-exporter"}[5m]))
     record: cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m
+  - expr: |
+      avg by (cluster) (podresources_container_numa_aligned{job="podresources-exporter"})
+    record: cluster:podresources_container_numa_aligned:avg
+  - expr: |
+      sum by (cluster, namespace, resource) (max without (instance) (podresources_container_device_share{job="podresources-exporter"}))
+    record: namespace_resource:podresources_container_device_share:sum
+  - expr: |
+      sum by (cluster, namespace, workload_type, workload, resource) (
+        max without (instance) (podresources_container_device_share{job="podresources-exporter"})
+        * on (cluster, node, uid) group_left (workload_type, workload)
+        topk by (cluster, node, uid) (1, podresources_pod_workload_info{job="podresources-exporter"})
+        or ignoring (workload_type, workload) max without (instance) (podresources_container_device_share{job="podresources-exporter"})
+      )
+    record: namespace_workload_resource:podresources_container_device_share:sum
+  - expr: |
+      count by (cluster) (group by (cluster, node) (podresources_source_up{job="podresources-exporter", source="podresources"}))
+    record: cluster:podresources_source_up:count
+  - expr: |
+      sum by (cluster, label_team, resource) (
+        max without (instance) (podresources_container_device_share{job="podresources-exporter"})
+        * on (cluster, namespace, pod, uid) group_left (label_team)
+        topk by (cluster, namespace, pod, uid) (1, group by (cluster, namespace, pod, uid, label_team) (kube_pod_labels))
+      )
+    record: team_resource:podresources_container_device_share:sum
+  - expr: |
+      sum by (cluster, namespace, resource) (
+        max without (instance) (podresources_container_device_share{job="podresources-exporter"})
+        and on (parent_id) max by (parent_id) (label_replace(max_over_time(DCGM_FI_DEV_GPU_UTIL[15m]), "parent_id", "$1", "UUID", "(.+)")) < 5
+      )
+    record: namespace_resource:podresources_container_device_share_idle:sum
 - name: podresources-node
   rules:
+  - expr: |
+      group by (cluster, node) (
+        last_over_time(podresources_source_up{job="podresources-exporter", source=~"podresources|pods"}[900s])
+      )
+      unless on (cluster, node) (
+        podresources_source_up{job="podresources-exporter", source=~"podresources|pods"}
+        and podresources_source_up{job="podresources-exporter", source=~"podresources|pods"} offset 1m
+        and podresources_source_up{job="podresources-exporter", source=~"podresources|pods"} offset 2m
+        and podresources_source_up{job="podresources-exporter", source=~"podresources|pods"} offset 3m
+        unless on (cluster, job, instance) (
+          min_over_time(up{job="podresources-exporter"}[3m]) == 0 or changes(process_start_time_seconds{job="podresources-exporter"}[3m]) > 0
+        )
+      )
+    record: node:podresources_exporter_restarting:info
+  - expr: |
+      group by (cluster, node, namespace, pod, workload_type, workload) (
+        podresources_pod_workload_info{job="podresources-exporter"}
+        and on (cluster, node, namespace, pod) (
+          podresources_finding{job="podresources-exporter"} or podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter"}
+          or podresources_container_device_unavailable{job="podresources-exporter"}
+          or podresources_container_cgroup_drift{job="podresources-exporter"} or podresources_pod_cgroup_drift{job="podresources-exporter"}
+        )
+      )
+    record: pod:podresources_pod_workload:info
   - alert: PodDeviceUnavailable
     annotations:
       description: '{{ $labels.namespace }}/{{ $labels.pod }} holds {{ $value }} of
@@ -96,9 +119,89 @@ groups:
         device and its plugin, then recreate the pod.'
       runbook_url: docs/alerts.md#poddeviceunavailable
       summary: A pod holds a device that is no longer allocatable.
-    expr: |
-      count by (cluster, node, namespace, pod, resource) (
-        group by (cluster, node, namespace, pod, resource, device_id) (podresources_container_device_unavailable{job="podresources-exporter"})
+    expr: |-
+      (
+        count by (cluster, node, namespace, pod, resource) (
+          group by (cluster, node, namespace, pod, resource, device_id) (podresources_container_device_unavailable{job="podresources-exporter"})
+          unless on (cluster, node, namespace, pod, device_id)
+          label_replace(podresources_finding{job="podresources-exporter", kind="device_unhealthy"}, "device_id", "$1", "subject", "(.*)")
+        )
+        or (
+          count by (cluster, node, namespace, pod, resource) (
+            group by (cluster, node, namespace, pod, resource, device_id) (
+              last_over_time(podresources_container_device_unavailable{job="podresources-exporter"}[900s])
+            )
+          )
+          and group by (cluster, node, namespace, pod, resource) (ALERTS{alertname="PodDeviceUnavailable", alertstate="firing"})
+          and on (cluster, node) node:podresources_exporter_restarting:info
+        )
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodDeviceUnavailable"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          count by (cluster, node, namespace, pod, resource) (
+            group by (cluster, node, namespace, pod, resource, device_id) (podresources_container_device_unavailable{job="podresources-exporter"})
+            unless on (cluster, node, namespace, pod, device_id)
+            label_replace(podresources_finding{job="podresources-exporter", kind="device_unhealthy"}, "device_id", "$1", "subject", "(.*)")
+          )
+          or (
+            count by (cluster, node, namespace, pod, resource) (
+              group by (cluster, node, namespace, pod, resource, device_id) (
+                last_over_time(podresources_container_device_unavailable{job="podresources-exporter"}[900s])
+              )
+            )
+            and group by (cluster, node, namespace, pod, resource) (ALERTS{alertname="PodDeviceUnavailable", alertstate="firing"})
+            and on (cluster, node) node:podresources_exporter_restarting:info
+          )
+        )
+      )
+    for: 5m
+    labels:
+      severity: warning
+  - alert: PodDeviceUnhealthy
+    annotations:
+      description: '{{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }}
+        holds an unhealthy device. Recreate the pod so that it gets another, then
+        read the log of the device''s plugin or driver.'
+      runbook_url: docs/alerts.md#poddeviceunhealthy
+      summary: A pod holds a device that its plugin or driver reports as unhealthy.
+    expr: |-
+      (
+        group by (cluster, node, namespace, pod) (podresources_finding{job="podresources-exporter", kind="device_unhealthy"})
+        or (
+          group by (cluster, node, namespace, pod) (ALERTS{alertname="PodDeviceUnhealthy", alertstate="firing"})
+          and on (cluster, node) node:podresources_exporter_restarting:info
+        )
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodDeviceUnhealthy"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          group by (cluster, node, namespace, pod) (podresources_finding{job="podresources-exporter", kind="device_unhealthy"})
+          or (
+            group by (cluster, node, namespace, pod) (ALERTS{alertname="PodDeviceUnhealthy", alertstate="firing"})
+            and on (cluster, node) node:podresources_exporter_restarting:info
+          )
+        )
+      )
+    for: 1m
+    labels:
+      severity: warning
+  - alert: KubeletDeviceLost
+    annotations:
+      description: '{{ $labels.node }} no longer offers a device that it had {{- $lost
+        := printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=''device_lost''})"
+        $labels.cluster $labels.node }} {{- range $i, $_ := query $lost | sortByLabel
+        "subject" }}{{ if $i }},{{ else }}:{{ end }} {{ .Labels.subject }}{{ end }}.
+        Check the device plugin and the kernel''s log.'
+      runbook_url: docs/alerts.md#kubeletdevicelost
+      summary: A node has lost a device that no pod holds.
+    expr: |-
+      group by (cluster, node) (podresources_finding{job="podresources-exporter", kind="device_lost"})
+      or (
+        group by (cluster, node) (ALERTS{alertname="KubeletDeviceLost", alertstate="firing"})
+        and on (cluster, node) node:podresources_exporter_restarting:info
       )
     for: 5m
     labels:
@@ -111,9 +214,28 @@ groups:
         recreate the pod.
       runbook_url: docs/alerts.md#podcgroupdrift
       summary: The kernel enforces something other than what the kubelet set.
-    expr: |
-      group by (cluster, node, namespace, pod, container, setting) (
-        podresources_container_cgroup_drift{job="podresources-exporter"} or podresources_pod_cgroup_drift{job="podresources-exporter"}
+    expr: |-
+      (
+        group by (cluster, node, namespace, pod, container, setting) (
+          podresources_container_cgroup_drift{job="podresources-exporter"} or podresources_pod_cgroup_drift{job="podresources-exporter"}
+        )
+        or (
+          group by (cluster, node, namespace, pod, container, setting) (ALERTS{alertname="PodCgroupDrift", alertstate="firing"})
+          and on (cluster, node) node:podresources_exporter_restarting:info
+        )
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodCgroupDrift"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          group by (cluster, node, namespace, pod, container, setting) (
+            podresources_container_cgroup_drift{job="podresources-exporter"} or podresources_pod_cgroup_drift{job="podresources-exporter"}
+          )
+          or (
+            group by (cluster, node, namespace, pod, container, setting) (ALERTS{alertname="PodCgroupDrift", alertstate="firing"})
+            and on (cluster, node) node:podresources_exporter_restarting:info
+          )
+        )
       )
     for: 5m
     labels:
@@ -125,7 +247,7 @@ groups:
         for with what each NUMA node has free.'
       runbook_url: docs/alerts.md#podadmissionrejected
       summary: A kubelet has recently rejected pods that were scheduled to it.
-    expr: |
+    expr: |-
       count by (cluster, node, namespace, reason) (
         max by (cluster, node, namespace, pod, uid, reason) (
           max_over_time(podresources_pod_rejected_timestamp_seconds{job="podresources-exporter"}[900s])
@@ -140,8 +262,25 @@ groups:
         of its own. Recreate the pod.
       runbook_url: docs/alerts.md#podcpusnotpinned
       summary: A container that should have exclusive CPUs runs in the shared pool.
-    expr: group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter",
-      kind="not_pinned"})
+    expr: |-
+      (
+        group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="not_pinned"})
+        or (
+          group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodCPUsNotPinned", alertstate="firing"})
+          and on (cluster, node) node:podresources_exporter_restarting:info
+        )
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodCPUsNotPinned"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="not_pinned"})
+          or (
+            group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodCPUsNotPinned", alertstate="firing"})
+            and on (cluster, node) node:podresources_exporter_restarting:info
+          )
+        )
+      )
     for: 5m
     labels:
       severity: warning
@@ -151,8 +290,13 @@ groups:
         {{ $labels.resource }}. Recreate all but one of them.
       runbook_url: docs/alerts.md#kubeletassignmentconflict
       summary: Two pods hold the same device or exclusive CPU.
-    expr: max by (cluster, node, resource) (podresources_assignment_conflicts{job="podresources-exporter"})
-      > 0
+    expr: |-
+      max by (cluster, node, resource) (podresources_assignment_conflicts{job="podresources-exporter"}) > 0
+      or (
+        max by (cluster, node, resource) (last_over_time(podresources_assignment_conflicts{job="podresources-exporter"}[900s]))
+        and group by (cluster, node, resource) (ALERTS{alertname="KubeletAssignmentConflict", alertstate="firing"})
+        and on (cluster, node) node:podresources_exporter_restarting:info
+      )
     for: 5m
     labels:
       severity: warning
@@ -162,8 +306,12 @@ groups:
         node and remove the file before the kubelet restarts.'
       runbook_url: docs/alerts.md#kubeletcheckpointcorrupt
       summary: A checkpoint is corrupt, so the kubelet will not survive a restart.
-    expr: group by (cluster, node, file) (podresources_checkpoint_state{job="podresources-exporter",
-      state="corrupt"} == 1)
+    expr: |-
+      group by (cluster, node, file) (podresources_checkpoint_state{job="podresources-exporter", state="corrupt"} == 1)
+      or (
+        group by (cluster, node, file) (ALERTS{alertname="KubeletCheckpointCorrupt", alertstate="firing"})
+        and on (cluster, node) node:podresources_exporter_restarting:info
+      )
     for: 1m
     labels:
       severity: critical
@@ -175,9 +323,13 @@ groups:
       runbook_url: docs/alerts.md#kubeletstaterefused
       summary: The kubelet will refuse one of its state files, so it will not survive
         a restart.
-    expr: |
+    expr: |-
       group by (cluster, node, file) (
         label_replace(podresources_finding{job="podresources-exporter", kind="state_refused"}, "file", "$1", "subject", "(.*)")
+      )
+      or (
+        group by (cluster, node, file) (ALERTS{alertname="KubeletStateRefused", alertstate="firing"})
+        and on (cluster, node) node:podresources_exporter_restarting:info
       )
     for: 1m
     labels:
@@ -189,14 +341,16 @@ groups:
         remove that file.
       runbook_url: docs/alerts.md#kubeletcpusleaked
       summary: The CPU manager has lost track of some CPUs.
-    expr: |
+    expr: |-
       group by (cluster, node) (podresources_finding{job="podresources-exporter", kind="cpus_leaked"})
       unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="state_refused", subject="cpu_manager_state"}
+      or (
+        group by (cluster, node) (ALERTS{alertname="KubeletCPUsLeaked", alertstate="firing"})
+        and on (cluster, node) node:podresources_exporter_restarting:info
+      )
     for: 5m
     labels:
       severity: warning
-- name: podresources-resize
-  rules:
   - expr: |
       max by (cluster, node, namespace, pod, uid) (
         timestamp(podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter"})
@@ -255,6 +409,21 @@ groups:
           {{- end }}
         {{- else }} It shows no state now: it is settling, or the exporter is not reporting.
         {{- end }}
+        {{- $by := "max by (container, resource, unit)" }}
+        {{- $requests := printf "%s (podresources_container_desired_requests%s != podresources_container_allocated_requests%[2]s or podresources_pod_desired_requests%[2]s != podresources_pod_allocated_requests%[2]s)" $by $pod | query }}
+        {{- range $requests | sortByLabel "resource" | sortByLabel "container" }} {{ with .Labels.container }}Container {{ . }}{{ else }}The pod{{ end }} asks for
+          {{- if eq .Labels.unit "core" }} {{ .Value }} CPUs.{{ else }} {{ humanize1024 .Value }} of memory.{{ end }}
+        {{- else }}
+          {{- $limits := printf "%s (podresources_container_desired_limits%s != podresources_container_actual_limits%[2]s or podresources_pod_desired_limits%[2]s != podresources_pod_actual_limits%[2]s)" $by $pod | query }}
+          {{- range $limits | sortByLabel "resource" | sortByLabel "container" }} {{ with .Labels.container }}Container {{ . }}{{ else }}The pod{{ end }} asks for a limit of
+            {{- if eq .Labels.unit "core" }} {{ .Value }} CPUs.{{ else }} {{ humanize1024 .Value }} of memory.{{ end }}
+          {{- end }}
+        {{- end }}
+        {{- range printf "max by (unit) (podresources_pod_resize_headroom%s)" $pod | query | sortByLabel "unit" }} The whole pod would fit with
+          {{- if eq .Labels.unit "core" }} {{ .Value }} CPUs.
+          {{- else }} {{ printf "floor(vector(%f) / 2^20)" .Value | query | first | value | printf "%.0f" }}Mi of memory.{{ end }}
+        {{- end }}
+        {{- range printf "group by (manager) (podresources_pod_resize_requester_info%s)" $pod | query }} It was asked for by {{ .Labels.manager }}.{{ end }}
       runbook_url: docs/alerts.md#podresizestuck
       state: |-
         {{- $pod := printf "{cluster=%q, namespace=%q, pod=%q, uid=%q}" $labels.cluster $labels.namespace $labels.pod $labels.uid }}
@@ -262,6 +431,57 @@ groups:
           {{- if $i }}, {{ end }}{{ .Labels.state }}
         {{- else }}none{{ end }}
       summary: An in-place resize of a pod is stuck.
-    expr: max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds)
+    expr: |-
+      (
+        max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds)
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodResizeStuck"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds)
+        )
+      )
     labels:
       severity: warning
+  - alert: PodResourcesSourceDown
+    annotations:
+      description: The exporter on {{ $labels.node }} cannot read its {{ $labels.source
+        }} source. Run its check command for the remedy.
+      runbook_url: docs/alerts.md#podresourcessourcedown
+      summary: The exporter cannot read one of its sources.
+    expr: |-
+      max by (cluster, node, source) (podresources_source_up{job="podresources-exporter"}) == 0
+      unless on (cluster, node, source) (
+        podresources_source_up{job="podresources-exporter", source=~"checkpoints|podresources|allocatable"}
+        and on (cluster, node) podresources_checkpoint_state{job="podresources-exporter", state="corrupt"}
+        or podresources_source_up{job="podresources-exporter", source=~"podresources|allocatable"}
+        and on (cluster, node) podresources_finding{job="podresources-exporter", kind="state_refused"}
+        or podresources_source_up{job="podresources-exporter", source=~"node|slices"}
+        and on (cluster, node) podresources_source_up{job="podresources-exporter", source="pods"} == 0
+      )
+      or (
+        0 * group by (cluster, node, source) (ALERTS{alertname="PodResourcesSourceDown", alertstate="firing"})
+        and on (cluster, node) node:podresources_exporter_restarting:info
+        unless on (cluster, node) podresources_source_up{job="podresources-exporter"}
+      )
+    for: 5m
+    labels:
+      severity: warning
+  - alert: PodResourcesDriftBlind
+    annotations:
+      description: The exporter on {{ $labels.node }} finds no container's cgroup,
+        so PodCgroupDrift cannot fire for them. Check that the kubelet and the container
+        runtime use the same cgroup driver.
+      runbook_url: docs/alerts.md#podresourcesdriftblind
+      summary: The drift check finds no container on a node.
+    expr: |-
+      group by (cluster, node) (podresources_containers_unchecked{job="podresources-exporter", reason="not_found"} > 0)
+      and on (cluster, node) podresources_feature_available{job="podresources-exporter", feature="drift"} == 0
+      or (
+        group by (cluster, node) (ALERTS{alertname="PodResourcesDriftBlind", alertstate="firing"})
+        and on (cluster, node) node:podresources_exporter_restarting:info
+      )
+    for: 15m
+    labels:
+      severity: info

@@ -55,7 +55,7 @@ func noticesOf(snap *snapshot.Snapshot) (notices []notice) {
 func (n *notice) hasCleared(snap *snapshot.Snapshot) bool {
 	kind := n.finding.Kind
 	return kind == snapshot.KindSourceDown || !slices.ContainsFunc(snap.Sources, func(source snapshot.Source) bool {
-		return !source.Up && source.Name != snapshot.SourceNode && (kind != snapshot.KindResize || source.Name == snapshot.SourcePods)
+		return !source.Up && source.Name != snapshot.SourceNode && source.Name != snapshot.SourceSlices && (kind != snapshot.KindResize || source.Name == snapshot.SourcePods)
 	})
 }
 

@@ -48,6 +48,10 @@ func (l *list) add(item string) {
 func holderAttributes(pod snapshot.PodRef, workload snapshot.Workload, container string) []attribute.KeyValue {
 	attributes := []attribute.KeyValue{semconv.K8SNamespaceName(clip(pod.Namespace)), semconv.K8SPodName(clip(pod.Name))}
 	attributes = appendText(attributes, semconv.K8SPodUIDKey, pod.UID)
+	switch workload.Type { // the conventions name no other kind
+	case "deployment", "statefulset", "daemonset", "job", "replicaset", "replicationcontroller":
+		attributes = appendText(attributes, attribute.Key("k8s."+workload.Type+".name"), workload.Name)
+	}
 	return appendText(attributes, semconv.K8SContainerNameKey, container)
 }
 

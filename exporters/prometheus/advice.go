@@ -1,9 +1,13 @@
 package prometheus
 
-import "github.com/podresources/podresources-exporter/collector/snapshot"
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
 
 // adviceFamilies returns whose pods these are, and how much room there is.
-func adviceFamilies() []family {
+func adviceFamilies(onlyResizing bool) []family {
 	ofNode := func(name, help string, figure func(state *snapshot.State, resource string) (int64, bool)) family {
 		return family{name: name, help: help, labels: []string{"resource", "unit"}, collect: func(snap *snapshot.Snapshot, s *series) {
 			for _, resource := range [...]string{snapshot.ResourceCPU, snapshot.ResourceMemory} {
@@ -21,23 +25,23 @@ func adviceFamilies() []family {
 			requested, known := state.Requested(resource)
 			return max(state.NodeAllocatable.Of(resource)-requested, 0), known
 		}),
-		{
+		ownerFamily(onlyResizing, family{
 			name: "pod_workload_info", labels: podLabels("workload_type", "workload"),
 			help: "The workload that controls a pod.",
-			ofPods: perPod(func(pod *snapshot.Pod, s *series) {
-				if workload := pod.Status.WorkloadOrZero(); workload.Type != "" {
-					s.add(1, workload.Type, workload.Name)
-				}
-			}),
-		}, {
+		}, func(pod *snapshot.Pod, s *series) {
+			if workload := pod.Status.WorkloadOrZero(); workload.Type != "" {
+				s.add(1, workload.Type, workload.Name)
+			}
+		}),
+		ownerFamily(onlyResizing, family{
 			name: "pod_resize_requester_info", labels: podLabels("manager"),
 			help: "The field manager that last asked to resize a pod.",
-			ofPods: perPod(func(pod *snapshot.Pod, s *series) {
-				if pod.Status != nil && pod.Status.ResizeAskedBy != "" {
-					s.add(1, pod.Status.ResizeAskedBy)
-				}
-			}),
-		}, {
+		}, func(pod *snapshot.Pod, s *series) {
+			if pod.Status != nil && pod.Status.ResizeAskedBy != "" {
+				s.add(1, pod.Status.ResizeAskedBy)
+			}
+		}),
+		{
 			name: "pod_resize_headroom", labels: podLabels("resource", "unit"),
 			help: "The largest total request that the kubelet would admit now for a pod whose resize is short of this resource.",
 			ofPods: perPod(func(pod *snapshot.Pod, s *series) {
@@ -47,4 +51,22 @@ func adviceFamilies() []family {
 			}),
 		},
 	}
+}
+
+// ownerFamily has a series for each pod or, in the resizing mode, for each with a resize, a holding or a finding.
+func ownerFamily(onlyResizing bool, f family, collect func(*snapshot.Pod, *series)) family {
+	if !onlyResizing {
+		f.ofPods = perPod(collect)
+		return f
+	}
+	f.collect = func(snap *snapshot.Snapshot, s *series) {
+		perPod(func(pod *snapshot.Pod, s *series) {
+			holds := !pod.CPUs.IsEmpty() || pod.Memory != nil || pod.KeptByInit != nil ||
+				slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return !c.Holding.IsZero() || !c.KernelCPUs.IsEmpty() })
+			if pod.Resize != nil || holds || slices.ContainsFunc(snap.Findings, func(f snapshot.Finding) bool { return f.Confirmed && f.Concerns(pod.PodRef) }) {
+				collect(pod, s)
+			}
+		})(snap, s)
+	}
+	return f
 }

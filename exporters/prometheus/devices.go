@@ -6,8 +6,8 @@ import "github.com/podresources/podresources-exporter/collector/snapshot"
 type perIDFamily struct {
 	name, help string
 	labels     []string
-	// each calls add with the label values of one series after another, until that returns false.
-	each  func(container *snapshot.Container, add func(...string) bool)
+	// each calls add with one series after another, until that returns false.
+	each  func(container *snapshot.Container, add func(float64, ...string) bool)
 	count func(*snapshot.Container) int
 }
 
@@ -15,10 +15,10 @@ func perIDFamilies() []perIDFamily {
 	return []perIDFamily{{
 		name: "container_device_info", labels: containerLabels("resource", "device_id", "parent_id", "numa_node"),
 		help: "A device plugin's device that a container holds.",
-		each: func(container *snapshot.Container, add func(...string) bool) {
+		each: func(container *snapshot.Container, add func(float64, ...string) bool) {
 			for _, group := range container.Holding.Devices {
-				for _, device := range group.Devices {
-					if !add(group.Resource, device.ID, device.ParentID(), device.NUMA.String()) {
+				for i, device := range group.Devices {
+					if !add(1, group.Resource, device.ID, container.ParentOf(group, i), device.NUMA.String()) {
 						return
 					}
 				}
@@ -33,20 +33,31 @@ func perIDFamilies() []perIDFamily {
 	}, {
 		name: "container_dra_device_info", labels: containerLabels("claim", "driver", "pool", "device", "share_id", "cdi_device"),
 		help: "A device that a container holds through a resource claim.",
-		each: func(container *snapshot.Container, add func(...string) bool) {
+		each: func(container *snapshot.Container, add func(float64, ...string) bool) {
 			for _, device := range container.Holding.DRA {
-				if !add(device.Claim, device.Driver, device.Pool, device.Device, device.ShareID, device.CDIDevice) {
+				if !add(1, device.Claim, device.Driver, device.Pool, device.Device, device.ShareID, device.CDIDevice) {
 					return
 				}
 			}
 		},
 		count: func(container *snapshot.Container) int { return len(container.Holding.DRA) },
 	}, {
+		name: "container_device_share", labels: containerLabels("resource", "parent_id"),
+		help: "A container's fraction of a physical device.",
+		each: func(container *snapshot.Container, add func(float64, ...string) bool) {
+			for _, share := range container.Shares {
+				if !add(share.Share, share.Resource, share.ParentID) {
+					return
+				}
+			}
+		},
+		count: func(container *snapshot.Container) int { return len(container.Shares) },
+	}, {
 		name: "container_device_unavailable", labels: containerLabels("resource", "device_id"),
 		help: "A held device that has not been allocatable for a minute.",
-		each: func(container *snapshot.Container, add func(...string) bool) {
+		each: func(container *snapshot.Container, add func(float64, ...string) bool) {
 			for _, device := range container.Unavailable {
-				if device.Confirmed && !add(device.Resource, device.ID) {
+				if device.Confirmed && !add(1, device.Resource, device.ID) {
 					return
 				}
 			}
@@ -74,7 +85,7 @@ func deviceFamilies(maxIDs int, excluded func(name string) bool) []family {
 		name: "series_dropped",
 		help: "Per-device series that --metrics.max-device-ids leaves out.",
 		collect: func(snap *snapshot.Snapshot, s *series) {
-			dropped := 0
+			dropped := droppedFromInventory(snap.State, maxIDs, excluded)
 			for _, family := range perID {
 				if excluded(prefix + family.name) {
 					continue
@@ -93,9 +104,9 @@ func deviceFamilies(maxIDs int, excluded func(name string) bool) []family {
 			name: capped.name, help: capped.help, labels: capped.labels,
 			ofPods: perContainer(func(container *snapshot.Container, s *series) {
 				room := maxIDs
-				capped.each(container, func(labels ...string) bool {
+				capped.each(container, func(value float64, labels ...string) bool {
 					if room--; room >= 0 {
-						s.add(1, labels...)
+						s.add(value, labels...)
 					}
 					return room > 0
 				})

@@ -22,6 +22,8 @@ type family struct {
 	// A family has one of these two. The series of ofPods depend on nothing but each pod and the CPUs' topology, so
 	// they are made again only for the pods that change.
 	collect, ofPods func(*snapshot.Snapshot, *series)
+	// isSame may tell that collect gives the same series of two states, which spares encoding many of them again.
+	isSame func(a, b *snapshot.State) bool
 }
 
 // series gathers the series of one family.

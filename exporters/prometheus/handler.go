@@ -30,7 +30,9 @@ type Config struct {
 	Exclude *regexp.Regexp
 	// CompactSizes exports the allocated stage alone for a pod with no open resize.
 	CompactSizes bool
-	// MaxDeviceIDs caps the series that one container has in each per-device metric.
+	// OnlyResizing exports no size for such a pod, and no series at all unless it has a holding or a finding.
+	OnlyResizing bool
+	// MaxDeviceIDs caps the series that one container, resource or pool has in each per-device metric.
 	MaxDeviceIDs int
 	// ProcessMetrics adds the go_ and process_ metrics.
 	ProcessMetrics bool
@@ -65,8 +67,8 @@ func NewHandler(config Config) http.Handler {
 	h := &handler{config: config, process: prometheus.NewRegistry(), stored: map[expfmt.Format]*stored{}, compressor: newCompressor()}
 	isExcluded := func(f family) bool { return h.excluded(prefix + f.name) }
 	h.stable = slices.DeleteFunc(slices.Concat(
-		sizeFamilies(config.CompactSizes), deviceFamilies(config.MaxDeviceIDs, h.excluded), pinningFamilies(),
-		numaFamilies(), resizeFamilies(), adviceFamilies(), findingFamilies(),
+		sizeFamilies(config.CompactSizes, config.OnlyResizing), deviceFamilies(config.MaxDeviceIDs, h.excluded), inventoryFamilies(config.MaxDeviceIDs), pinningFamilies(),
+		numaFamilies(), resizeFamilies(), adviceFamilies(config.OnlyResizing), findingFamilies(),
 	), isExcluded)
 	h.counters = slices.DeleteFunc(counterFamilies(config.Tracing), isExcluded)
 	h.live = slices.DeleteFunc(liveFamilies(config.FailedEvents), isExcluded)

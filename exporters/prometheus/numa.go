@@ -18,6 +18,14 @@ func numaFamilies() []family {
 		figure("numa_assigned", "Exclusive CPUs, pinned memory and devices that live pods hold on a NUMA node.", func(a *snapshot.NUMAAccount) *int64 { return a.Assigned }),
 		figure("numa_free", "Exclusive CPUs, pinned memory and devices that are allocatable and unassigned on a NUMA node.", func(a *snapshot.NUMAAccount) *int64 { return a.Free }),
 		{
+			name: "numa_kernel_free", labels: []string{"resource", "unit", "numa_node"},
+			help: "Huge pages that the kernel has left on a NUMA node.",
+			collect: func(snap *snapshot.Snapshot, s *series) {
+				for _, block := range snap.KernelFreeHugePages {
+					s.add(float64(block.Bytes), block.Resource, unitOf(block.Resource), block.NUMA.String())
+				}
+			},
+		}, {
 			name: "numa_free_physical_cores", labels: []string{"numa_node"},
 			help: "Cores on a NUMA node whose every thread is allocatable and unassigned.",
 			collect: func(snap *snapshot.Snapshot, s *series) {

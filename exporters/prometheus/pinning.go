@@ -32,6 +32,10 @@ func pinningFamilies() []family {
 		help:   "A container's exclusive CPUs, as a list.",
 		ofPods: perContainer(func(c *snapshot.Container, s *series) { list(c.Holding.CPUs, s) }),
 	}, {
+		name: "container_kernel_cpuset_info", labels: containerLabels("cpuset"),
+		help:   "The CPUs to which something other than the kubelet has pinned a container, as a list.",
+		ofPods: perContainer(func(c *snapshot.Container, s *series) { list(c.KernelCPUs, s) }),
+	}, {
 		name: "container_cpu_info", labels: containerLabels("cpu", "numa_node"),
 		help: "One exclusive CPU of a container.",
 		ofPods: func(snap *snapshot.Snapshot, s *series) {

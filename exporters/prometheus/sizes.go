@@ -9,7 +9,7 @@ type stage struct {
 
 // sizeFamilies returns requests and limits at each stage, for containers and for pods. In compact mode the stages
 // other than allocated are exported only during a resize, when they can differ.
-func sizeFamilies(compact bool) []family {
+func sizeFamilies(compact, onlyResizing bool) []family {
 	var families []family
 	for _, stage := range []stage{
 		{"desired", "in the spec", func(s *snapshot.Sizes) snapshot.Size { return s.Desired }},
@@ -17,7 +17,9 @@ func sizeFamilies(compact bool) []family {
 		{"actuated", "that the kubelet last gave the runtime", func(s *snapshot.Sizes) snapshot.Size { return s.Actuated }},
 		{"actual", "in the status", func(s *snapshot.Sizes) snapshot.Size { return s.Actual }},
 	} {
-		include := func(pod *snapshot.Pod) bool { return !compact || stage.name == "allocated" || pod.Resize != nil }
+		include := func(pod *snapshot.Pod) bool {
+			return pod.Resize != nil || (!onlyResizing && (!compact || stage.name == "allocated"))
+		}
 		for _, kind := range []string{"requests", "limits"} {
 			add := func(sizes *snapshot.Sizes, s *series) {
 				size := stage.of(sizes)

@@ -26,7 +26,9 @@ type stored struct {
 	groups []podGroup
 	// headers has the comment lines of each family of pods, which go before its first group's series.
 	headers map[int]piece
-	stable  storedPrefix
+	// ofNode has the series of each other family.
+	ofNode map[int]piece
+	stable storedPrefix
 
 	counted      counterKey
 	withCounters *storedPrefix
@@ -57,8 +59,9 @@ func (s *stored) update(snap *snapshot.Snapshot, stable, counters []family, coun
 
 func (s *stored) updateStable(e *familyEncoder, snap *snapshot.Snapshot, families []family) {
 	if s.state == nil || !reflect.DeepEqual(s.state.CPUs, snap.CPUs) {
-		s.groups, s.headers = nil, map[int]piece{}
+		s.groups, s.headers, s.ofNode = nil, map[int]piece{}, map[int]piece{}
 	}
+	before := s.state
 	s.state, s.groups = snap.State, s.regroup(snap.Pods)
 	for i := range s.groups {
 		if group := &s.groups[i]; group.series == nil {
@@ -68,7 +71,10 @@ func (s *stored) updateStable(e *familyEncoder, snap *snapshot.Snapshot, familie
 	pieces := make([]piece, 0, len(families)*len(s.groups))
 	for i := range families {
 		if families[i].ofPods == nil {
-			pieces = append(pieces, s.compressor.piece(e.encode(snap, families[i])))
+			if _, found := s.ofNode[i]; !found || families[i].isSame == nil || !families[i].isSame(before, snap.State) {
+				s.ofNode[i] = s.compressor.piece(e.encode(snap, families[i]))
+			}
+			pieces = append(pieces, s.ofNode[i])
 			continue
 		}
 		header := s.headers[i]

@@ -4,122 +4,209 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const (
-	maxTilesOnShelf = 256
-	maxHoldersOfOne = 4
+	maxListedDevices    = 256
+	maxRowsOfDeviceList = 16
+	maxHoldersOfOne     = 4
 )
 
-// shelf is the page's list of one resource's devices, or one DRA driver's.
-type shelf struct {
+// deviceList has one resource's devices, or one DRA driver's.
+type deviceList struct {
 	Name string
-	// Partial is set when there are more devices than tiles.
+	// Partial is set when there are more devices than entries.
 	Partial bool
-	tiles   map[string]*tile
+	entries map[string]*deviceEntry
 }
 
-type tile struct {
-	ID, NUMA    string
-	Unavailable bool
+type deviceEntry struct {
+	ID, NUMA string
+	// Details has whatever is known of its product, UUID and address.
+	Details string
+	// Fault is "unavailable", "unhealthy", "lost" or empty.
+	Fault string
 	// Idle is what to say of a device with no holder.
 	Idle    string
 	holders []string
 }
 
-// Holders is for the page.
-func (t *tile) Holders() string { return words.FirstOf(t.holders, maxHoldersOfOne, words.Itself) }
+// Holders is for the page too.
+func (e *deviceEntry) Holders() string {
+	return words.FirstOf(e.holders, maxHoldersOfOne, words.Itself)
+}
 
-// tile returns nil for a new device once the shelf is full.
-func (s *shelf) tile(id string) *tile {
-	t, found := s.tiles[id]
+// entry returns one that is in no list for a new device once the list is full.
+func (l *deviceList) entry(id string) *deviceEntry {
+	e, found := l.entries[id]
 	if !found {
-		if len(s.tiles) == maxTilesOnShelf {
-			s.Partial = true
-			return nil
+		e = &deviceEntry{ID: words.Clip(id, words.MaxNameRunes)}
+		if len(l.entries) < maxListedDevices {
+			l.entries[id] = e
+		} else {
+			l.Partial = true
 		}
-		t = &tile{ID: words.Clip(id, words.MaxNameRunes)}
-		s.tiles[id] = t
 	}
-	return t
+	return e
 }
 
-func (s *shelf) place(device snapshot.Device) *tile {
-	t := s.tile(device.ID)
-	if t != nil && !device.NUMA.IsEmpty() {
-		t.NUMA = nodeName(device.NUMA)
+func (e *deviceEntry) describe(numa snapshot.IDSet, details ...string) *deviceEntry {
+	if !numa.IsEmpty() {
+		e.NUMA = nodeName(numa)
 	}
-	return t
+	e.Details = strings.Join(slices.DeleteFunc(details, func(detail string) bool { return detail == "" || detail == e.ID }), ", ")
+	return e
 }
 
-// Tiles sorts shorter IDs first, so that "vf-2" comes before "vf-10".
-func (s *shelf) Tiles() []*tile {
-	return slices.SortedFunc(maps.Values(s.tiles), func(a, b *tile) int {
+// Entries sorts shorter IDs first, so that "vf-2" comes before "vf-10".
+func (l *deviceList) Entries() []*deviceEntry {
+	return slices.SortedFunc(maps.Values(l.entries), func(a, b *deviceEntry) int {
 		return cmp.Or(cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
 	})
 }
 
-// shelvesOf places unavailable devices first, then held ones. So an idle device finds room only if every held one did.
-func shelvesOf(snap *snapshot.Snapshot, holders []*holder) []*shelf {
-	shelves := map[string]*shelf{}
-	shelfFor := func(name string) *shelf {
-		if shelves[name] == nil {
-			shelves[name] = &shelf{Name: words.Clip(name, words.MaxNameRunes), tiles: map[string]*tile{}}
-		}
-		return shelves[name]
-	}
-	for _, h := range holders {
-		for _, device := range h.unavailable {
-			if t := shelfFor(device.Resource).tile(device.ID); t != nil {
-				t.Unavailable = true
-			}
-		}
-	}
-	for _, h := range holders {
-		placeHeld(h, shelfFor)
-	}
-	if snap.Allocatable != nil {
-		for _, group := range snap.Allocatable.Devices {
-			s, idle := shelfFor(group.Resource), idleText(snap, group.Resource)
-			for _, device := range group.Devices {
-				if t := s.place(device); t != nil {
-					t.Idle = idle
-				}
-			}
-		}
-	}
-	return slices.SortedFunc(maps.Values(shelves), func(a, b *shelf) int { return cmp.Compare(a.Name, b.Name) })
+// deviceLists gathers the lists of one snapshot.
+type deviceLists struct {
+	snap   *snapshot.Snapshot
+	byName map[string]*deviceList
 }
 
-func placeHeld(h *holder, shelfFor func(name string) *shelf) {
-	for _, group := range h.holding.Devices {
-		s := shelfFor(group.Resource)
-		for _, device := range group.Devices {
-			if t := s.place(device); t != nil {
-				t.holders = append(t.holders, h.Name())
+func (d deviceLists) list(name string) *deviceList {
+	if d.byName[name] == nil {
+		d.byName[name] = &deviceList{Name: words.Clip(name, words.MaxNameRunes), entries: map[string]*deviceEntry{}}
+	}
+	return d.byName[name]
+}
+
+func (d deviceLists) ofDriver(driver string) *deviceList {
+	return d.list(cmp.Or(driver, "Claims") + " (DRA)")
+}
+
+// each calls visit for the devices of a group that find room.
+func (d deviceLists) each(group snapshot.DeviceGroup, visit func(*deviceEntry)) {
+	list := d.list(group.Resource)
+	list.Partial = list.Partial || group.Omitted > 0
+	for _, device := range group.Devices {
+		if !list.Partial || len(list.entries) < maxListedDevices || list.entries[device.ID] != nil {
+			location := d.snap.Locate(group.Resource, device)
+			visit(list.entry(device.ID).describe(location.NUMA, location.PCIAddress))
+		}
+	}
+}
+
+// deviceListsOf enters faulty devices first, then held ones. So an idle device finds room only if every held one did.
+func deviceListsOf(snap *snapshot.Snapshot, holders []*holder) []*deviceList {
+	d := deviceLists{snap, map[string]*deviceList{}}
+	for _, group := range snap.LostDevices {
+		d.each(group, func(e *deviceEntry) { e.Fault = "lost" })
+	}
+	for _, h := range holders {
+		d.addFaults(&h.container)
+	}
+	for _, h := range holders {
+		d.addHeld(h)
+	}
+	for i := 0; snap.Allocatable != nil && i < len(snap.Allocatable.Devices); i++ {
+		group := snap.Allocatable.Devices[i]
+		idle := idleText(snap, group.Resource)
+		d.each(group, func(e *deviceEntry) { e.Idle = idle })
+	}
+	for _, pool := range snap.DRAPools {
+		for _, device := range pool.Devices {
+			e := d.ofDriver(pool.Driver).entry(pool.Name+"/"+device.Name).describe(device.NUMA, device.Product, device.UUID, device.PCIAddress)
+			e.Idle = publishedIdleText(&pool, &device)
+		}
+	}
+	return slices.SortedFunc(maps.Values(d.byName), func(a, b *deviceList) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func (d deviceLists) addFaults(container *snapshot.Container) {
+	for _, device := range container.Unavailable {
+		d.list(device.Resource).entry(device.ID).Fault = "unavailable"
+	}
+	for _, device := range container.Unhealthy {
+		if container.Holding.DevicesOf(device.Resource) != nil {
+			d.list(device.Resource).entry(device.ID).Fault = "unhealthy"
+		}
+		// The status names a DRA device by its CDI name, which usually ends in its own.
+		for _, held := range container.Holding.DRA {
+			isNamed := strings.HasSuffix(device.ID, held.Device) || len(container.Holding.DRA) == 1
+			if strings.HasPrefix(device.Resource, "claim:") && held.Device != "" && isNamed {
+				d.ofDriver(held.Driver).entry(held.Pool + "/" + held.Device).Fault = "unhealthy"
 			}
 		}
 	}
+}
+
+func (d deviceLists) addHeld(h *holder) {
+	for _, group := range h.holding.Devices {
+		d.each(group, func(e *deviceEntry) { e.holders = append(e.holders, h.Name()) })
+	}
 	for _, device := range h.holding.DRA {
-		id := draName(device)
+		id, name := draName(device), h.Name()
 		if device.Device != "" {
 			id = device.Pool + "/" + device.Device
 		}
-		if t := shelfFor(cmp.Or(device.Driver, "Claims") + " (DRA)").tile(id); t != nil && !slices.Contains(t.holders, h.Name()) {
-			t.holders = append(t.holders, h.Name())
+		if device.AdminAccess {
+			name += " (admin access)"
+		}
+		if e := d.ofDriver(device.Driver).entry(id); !slices.Contains(e.holders, name) {
+			e.holders = append(e.holders, name)
 		}
 	}
 }
 
-// idleText does not call a device free while a holder could be hidden, as a running init container is.
+const (
+	freeText          = "free"
+	unknownHolderText = "holder unknown"
+)
+
+// idleText does not call a device free while a holder could be hidden, as an init container is.
 func idleText(snap *snapshot.Snapshot, resourceName string) string {
-	if !knowsHolders(snap) || slices.ContainsFunc(snap.NUMA, func(account snapshot.NUMAAccount) bool {
-		return account.Resource == resourceName && account.Free == nil
-	}) {
-		return "holder unknown"
+	isKept := func(kept snapshot.KeptResource) bool { return kept.Resource == resourceName }
+	if !knowsHolders(snap) || slices.ContainsFunc(snap.Pods, func(pod snapshot.Pod) bool { return slices.ContainsFunc(pod.KeptByInit, isKept) }) ||
+		slices.ContainsFunc(snap.NUMA, func(account snapshot.NUMAAccount) bool {
+			return account.Resource == resourceName && account.Free == nil
+		}) {
+		return unknownHolderText
 	}
-	return "free"
+	return freeText
+}
+
+func publishedIdleText(pool *snapshot.DRAPool, device *snapshot.PublishedDevice) string {
+	switch {
+	case device.Free:
+		return freeText
+	case pool.Held == nil:
+		return unknownHolderText
+	case pool.Free == nil:
+		return "may overlap a held one"
+	default:
+		return "not free"
+	}
+}
+
+func devicesTable(lists []*deviceList) *table {
+	t := newTable("Resource", "Device", "NUMA", "Held by", "Fault", "Details")
+	for _, list := range lists {
+		var rows [][]cell
+		entries := list.Entries()
+		slices.SortStableFunc(entries, func(a, b *deviceEntry) int { return cmp.Compare(b.Fault, a.Fault) })
+		for _, e := range entries[:min(len(entries), maxRowsOfDeviceList)] {
+			held := plain(e.Holders())
+			if held.Text == "" {
+				held = faint(e.Idle)
+			}
+			rows = append(rows, []cell{plain(e.ID), plain(strings.TrimPrefix(e.NUMA, "NUMA ")), held, {e.Fault, toneBad}, faint(e.Details)})
+		}
+		if list.Partial || len(entries) > len(rows) {
+			rows = append(rows, []cell{faint("and more")})
+		}
+		t.addGroup([]cell{plain(list.Name)}, rows)
+	}
+	return t
 }

@@ -3,7 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
@@ -24,9 +27,11 @@ type holder struct {
 	// Hue tells neighbours in the CPU map apart.
 	Hue int
 
-	holding     snapshot.Holding
-	unavailable []snapshot.UnavailableDevice
-	misaligned  bool
+	holding snapshot.Holding
+	// container is zero for a pod, and for an init container that the kubelet does not list.
+	container snapshot.Container
+	// keptDevices are those of init containers, whose IDs are unknown.
+	keptDevices snapshot.KeptResource
 }
 
 // Name is for the page too.
@@ -42,12 +47,16 @@ func holdersOf(pods []snapshot.Pod) (holders []*holder) {
 			holders = append(holders, &holder{Pod: pod.PodRef, holding: snapshot.Holding{CPUs: pod.CPUs, Memory: pod.Memory}})
 		}
 		for j := range pod.Containers {
-			if c := &pod.Containers[j]; !c.Holding.IsZero() {
-				holders = append(holders, &holder{
-					Pod: pod.PodRef, Container: c.Name,
-					holding: c.Holding, unavailable: c.Unavailable, misaligned: c.NUMAAligned != nil && !*c.NUMAAligned,
-				})
+			if c := &pod.Containers[j]; !c.Holding.IsZero() || !c.KernelCPUs.IsEmpty() {
+				holders = append(holders, &holder{Pod: pod.PodRef, Container: c.Name, holding: c.Holding, container: *c})
 			}
+		}
+		for _, kept := range pod.KeptByInit {
+			h := &holder{Pod: pod.PodRef, Container: strings.TrimSpace(kept.Container + " (init)"), holding: snapshot.Holding{CPUs: kept.CPUs}}
+			if kept.Resource != snapshot.ResourceCPU {
+				h.keptDevices = kept
+			}
+			holders = append(holders, h)
 		}
 	}
 	return holders
@@ -104,7 +113,7 @@ func holdersTable(snap *snapshot.Snapshot, holders []*holder) *table {
 func misalignedText(holders []*holder) string {
 	var names []string
 	for _, h := range holders {
-		if h.misaligned {
+		if !ptr.Deref(h.container.NUMAAligned, true) {
 			names = append(names, h.Name())
 		}
 	}
@@ -128,23 +137,28 @@ func (h *holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]cell) {
 		}
 		rows = append(rows, []cell{plain(words.Clip(resourceName, words.MaxNameRunes)), nodes, plain(held)})
 	}
-	if held := h.holding.CPUs; !held.IsEmpty() {
-		numa := nodesOf(cpus, func(cpu snapshot.CPU) (snapshot.IDSet, bool) { return cpu.NUMA, held.Contains(cpu.ID) })
-		add(snapshot.ResourceCPU, numa, words.CPUs(held))
+	addCPUs := func(held snapshot.IDSet, remark string) {
+		if !held.IsEmpty() {
+			add(snapshot.ResourceCPU, snapshot.Holding{CPUs: held}.NUMANodes(cpus), words.CPUs(held)+remark)
+		}
+	}
+	addCPUs(h.holding.CPUs, "")
+	addCPUs(h.container.KernelCPUs, ", pinned by something other than the kubelet")
+	if kept := h.keptDevices; kept.Count > 0 {
+		add(kept.Resource, snapshot.IDSet{}, words.Counted(int(kept.Count), "device")+", kept until the pod ends")
 	}
 	for _, block := range h.holding.Memory {
 		add(block.Resource, block.NUMA, words.Bytes(block.Bytes))
 	}
 	for _, group := range h.holding.Devices {
-		numa := nodesOf(group.Devices, func(d snapshot.Device) (snapshot.IDSet, bool) { return d.NUMA, true })
-		add(group.Resource, numa, deviceIDs(group, maxIDs))
+		add(group.Resource, snapshot.Holding{Devices: []snapshot.DeviceGroup{group}}.NUMANodes(nil), deviceIDs(group, maxIDs)+sharesText(h.container.Shares, group.Resource, maxIDs))
 	}
 	for rest := h.holding.DRA; len(rest) > 0; {
 		end := 1
 		for end < len(rest) && rest[end].Claim == rest[0].Claim {
 			end++
 		}
-		add("claim "+rest[0].Claim, snapshot.IDSet{}, words.FirstOf(rest[:end], maxIDs, draName))
+		add("claim "+rest[0].Claim, snapshot.IDSet{}, words.FirstOf(rest[:end], maxIDs, draName)+sharesText(h.container.Shares, rest[0].Driver, maxIDs))
 		rest = rest[end:]
 	}
 	if omitted > 0 {
@@ -153,13 +167,15 @@ func (h *holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]cell) {
 	return rows
 }
 
-func nodesOf[T any](items []T, nodes func(T) (numa snapshot.IDSet, counts bool)) (all snapshot.IDSet) {
-	for _, item := range items {
-		if numa, counts := nodes(item); counts && !numa.IsSubsetOf(all.CPUSet) {
-			all.CPUSet = all.Union(numa.CPUSet)
-		}
+// sharesText names the devices of a resource of which a container has only a part, as in " (50% of GPU-a0)".
+func sharesText(shares []snapshot.DeviceShare, resourceName string, limit int) string {
+	parts := slices.DeleteFunc(slices.Clone(shares), func(share snapshot.DeviceShare) bool { return share.Resource != resourceName || share.Share == 1 })
+	if len(parts) == 0 {
+		return ""
 	}
-	return all
+	return " (" + words.FirstOf(parts, limit, func(share snapshot.DeviceShare) string {
+		return fmt.Sprintf("%.3g%% of %s", 100*share.Share, share.ParentID)
+	}) + ")"
 }
 
 func draName(device snapshot.DRADevice) string {

@@ -90,6 +90,7 @@ func (l *idLimit) pod(pod snapshot.Pod) snapshot.Pod {
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
 		c.Holding, c.Unavailable = l.holding(c.Holding), cut(l, c.Unavailable)
+		c.Shares = c.Shares[:min(len(c.Shares), maxIDsInJSON)]
 	}
 	return pod
 }
@@ -102,6 +103,10 @@ func (l *idLimit) state(whole *snapshot.State) *snapshot.State {
 	}
 	for i := range state.Conflicts {
 		state.Conflicts[i].IDs = cut(l, state.Conflicts[i].IDs)
+	}
+	state.LostDevices, state.DRAPools = l.holding(snapshot.Holding{Devices: whole.LostDevices}).Devices, slices.Clone(whole.DRAPools)
+	for i := range state.DRAPools {
+		state.DRAPools[i].Devices = cut(l, state.DRAPools[i].Devices)
 	}
 	if whole.Allocatable != nil {
 		state.Allocatable = new(l.holding(*whole.Allocatable))

@@ -31,6 +31,11 @@ func Node(w io.Writer, snap *snapshot.Snapshot, options Options) error {
 	s.tableOr(holdersTable(snap, holders), noHoldersText(snap))
 	s.note(misalignedText(holders))
 
+	if devices := devicesTable(deviceListsOf(snap, holders)); len(devices.Rows) > 0 {
+		s.heading("Devices")
+		s.table(devices)
+	}
+
 	s.heading("CPUs by core")
 	if len(snap.CPUs) == 0 {
 		s.say(noTopologyText)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -126,7 +127,24 @@ func freeTable(snap *snapshot.Snapshot) *table {
 			t.addGroup([]cell{plain(wholeCores)}, [][]cell{freeCoreCells(snap, columns)})
 		}
 	}
+	addKernelFree(t, snap.KernelFreeHugePages, columns)
 	return t
+}
+
+// addKernelFree adds a row for each size of huge pages.
+func addKernelFree(t *table, free []snapshot.MemoryBlock, columns []snapshot.IDSet) {
+	rows := map[string][]cell{}
+	for _, block := range free {
+		if rows[block.Resource] == nil {
+			rows[block.Resource] = slices.Repeat([]cell{faint(notThereText)}, len(columns))
+		}
+		if i := slices.IndexFunc(columns, block.NUMA.Same); i >= 0 {
+			rows[block.Resource][i] = plain(words.Bytes(block.Bytes))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(rows)) {
+		t.addGroup([]cell{plain(name + " in the kernel")}, [][]cell{rows[name]})
+	}
 }
 
 func noAccountsText(snap *snapshot.Snapshot) string {

@@ -34,7 +34,7 @@ type page struct {
 	Findings []finding
 	Resizes  []pageResize
 	CPUs     cpuMap
-	Shelves  []*shelf
+	Devices  []*deviceList
 
 	Free, Holders, Rejected, SourceDetails, Checkpoints *table
 
@@ -85,7 +85,7 @@ func newPage(snap *snapshot.Snapshot, metricsPath string) page {
 
 		Findings: besidesResizes(findings),
 		CPUs:     mapCPUs(snap, holders),
-		Shelves:  shelvesOf(snap, holders),
+		Devices:  deviceListsOf(snap, holders),
 
 		Free:          freeTable(snap),
 		Holders:       holdersTable(snap, holders).withoutEmptyColumns(),
@@ -99,7 +99,7 @@ func newPage(snap *snapshot.Snapshot, metricsPath string) page {
 		NoTopology: noTopologyText,
 		SharedPool: sharedPoolText(snap),
 		Misaligned: misalignedText(holders),
-		MaxTiles:   maxTilesOnShelf,
+		MaxTiles:   maxListedDevices,
 	}
 	if countConfirmed(findings) < len(findings) {
 		p.Unconfirmed = unconfirmedNote

@@ -8,6 +8,10 @@ type Options struct {
 	JSON bool
 	// Color adds ANSI colours to text. No meaning rests on them.
 	Color bool
+	// Wide adds columns and advice to the tables of a cluster.
+	Wide bool
+	// Namespace, if set, keeps a cluster's report to the pods in it.
+	Namespace string
 }
 
 // source returns the zero Source, which is not up, for one that is not configured.

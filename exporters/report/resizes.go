@@ -100,20 +100,25 @@ func changeLines(changes []snapshot.SizeChange) (lines []string) {
 func resizesTable(snap *snapshot.Snapshot) *table {
 	t := newTable("Pod", "Open for", "State", "Change")
 	for _, pod := range resizingPods(snap) {
-		states, changes := stateCells(pod.Resize), changeLines(pod.Resize.Changes)
-		rows := make([][]cell, max(len(states), len(changes)))
-		for i := range rows {
-			rows[i] = make([]cell, 2)
-			if i < len(states) {
-				rows[i][0] = states[i]
-			}
-			if i < len(changes) {
-				rows[i][1] = plain(changes[i])
-			}
-		}
-		t.addGroup([]cell{plain(pod.String()), openFor(pod.Resize, snap)}, rows)
+		t.addGroup([]cell{plain(pod.String()), openFor(pod.Resize, snap)}, resizeRows(pod.Resize))
 	}
 	return t
+}
+
+// resizeRows has a column of states and one of changes, and at least one row.
+func resizeRows(resize *snapshot.Resize) [][]cell {
+	states, changes := stateCells(resize), changeLines(resize.Changes)
+	rows := make([][]cell, max(len(states), len(changes)))
+	for i := range rows {
+		rows[i] = make([]cell, 2)
+		if i < len(states) {
+			rows[i][0] = states[i]
+		}
+		if i < len(changes) {
+			rows[i][1] = plain(changes[i])
+		}
+	}
+	return rows
 }
 
 // adviceLines has the sentences on a resize's room and owners, and the command that asks for what would fit.

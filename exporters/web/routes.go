@@ -93,6 +93,12 @@ func (r Routes) rendering(slots chan struct{}, contentType string, render func(i
 			http.Error(w, notReady, http.StatusServiceUnavailable)
 			return
 		}
+		if query := request.URL.Query(); contentType == "application/json" {
+			if snap = snap.Excerpt(snapshot.Topic(query.Get("topic")), query.Get("pod")); snap == nil {
+				http.Error(w, "unknown topic; use findings, resizes, devices, fit or pod, or leave it out", http.StatusBadRequest)
+				return
+			}
+		}
 		w.Header().Set("Content-Type", contentType)
 		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")
 		w.Header().Set("X-Content-Type-Options", "nosniff")

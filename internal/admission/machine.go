@@ -108,7 +108,11 @@ func (m *machine) spanners(node int) (pods []*snapshot.Pod) {
 
 // heldOn returns what a pod has of a resource that would be free on a NUMA node without it.
 func (m *machine) heldOn(pod *snapshot.Pod, node int, resource string) (held int64) {
-	for _, cpu := range pod.CPUs.UnsortedList() {
+	cpus := pod.CPUs
+	for _, kept := range pod.KeptByInit {
+		cpus = cpus.With(kept.CPUs)
+	}
+	for _, cpu := range cpus.UnsortedList() {
 		if resource == snapshot.ResourceCPU && m.reaches(node, resource, snapshot.NodeOfCPU(m.state.CPUs, cpu)) {
 			held += 1000
 		}
@@ -124,6 +128,12 @@ func (m *machine) heldOn(pod *snapshot.Pod, node int, resource string) (held int
 			isGone := slices.ContainsFunc(container.Unavailable, func(gone snapshot.UnavailableDevice) bool { return gone.ID == device.ID })
 			if !isGone && m.reaches(node, resource, device.NUMA) {
 				held++
+			}
+		}
+		for _, group := range container.Holding.Devices {
+			// A list that JSON has cut goes on as it ends.
+			if last := len(group.Devices) - 1; group.Resource == resource && last >= 0 && m.reaches(node, resource, group.Devices[last].NUMA) {
+				held += int64(group.Omitted)
 			}
 		}
 	}

@@ -19,6 +19,7 @@ type apiServer struct {
 	silences     atomic.Int64
 	node         atomic.Pointer[corev1.Node]
 	eventRefusal atomic.Int32
+	adminClaims  sync.Map
 
 	mu                sync.Mutex
 	address           string
@@ -26,12 +27,13 @@ type apiServer struct {
 	done              chan struct{}
 	refusal, breakage int
 	events            []corev1.Event
-	// interrupted is closed to end the watches that are open.
-	interrupted chan struct{}
+	dra               draObjects
+	// interrupted is closed to end the watches that are open, and slicesChanged those of slices.
+	interrupted, slicesChanged chan struct{}
 }
 
 func newAPIServer() *apiServer {
-	return &apiServer{pods: newPodStore(), address: "127.0.0.1:0", interrupted: make(chan struct{})}
+	return &apiServer{pods: newPodStore(), address: "127.0.0.1:0", interrupted: make(chan struct{}), slicesChanged: make(chan struct{})}
 }
 
 // StartAPIServer brings the API server back at its old address, with its history.
@@ -51,6 +53,8 @@ func (n *Node) StartAPIServer() error {
 	routes.HandleFunc("GET /api/v1/nodes/{name}", a.serveNode)
 	routes.HandleFunc("GET /api/v1/namespaces/{namespace}/events/{name}", a.getEvent)
 	routes.HandleFunc("POST /api/v1/namespaces/{namespace}/events", a.createEvent)
+	routes.HandleFunc("GET "+draPath+"{version}/resourceslices", a.serveSlices)
+	routes.HandleFunc("GET "+draPath+"{version}/namespaces/{namespace}/resourceclaims/{name}", a.serveClaim)
 	server, done := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}, make(chan struct{})
 	a.address, a.server, a.done = listener.Addr().String(), server, done
 	go func() {

@@ -86,6 +86,10 @@ func (d *Demo) residents() []Pod {
 			Name: "serve", Size: burstable(1000, 4*GiB),
 			Claims: []Claim{{Name: "inference-accelerator", Driver: "accel.example.com", Pool: d.Name(), Device: "accel-0"}},
 		}),
+		demoPod("ml/transcriber-0", Container{
+			Name: "serve", Size: Size{MemoryRequest: GiB}, ClaimFault: "uncorrectable ECC errors",
+			Claims: []Claim{{Name: "transcriber-accelerator", Driver: "accel.example.com", Pool: d.Name(), Device: "accel-1"}},
+		}),
 		demoPod("edge/gateway-0", withHugePages(pinned("dataplane", CPURange(16, 19), 4*GiB, 1, demoNIC(2)), GiB)),
 		// It was given the gateway's NIC a second time.
 		demoPod("edge/flow-logger-x4b7q", Container{Name: "capture", Size: burstable(100, 128*MiB), Devices: []Device{demoNIC(2)}}),
@@ -104,6 +108,14 @@ func (d *Demo) residents() []Pod {
 // setScene starts the pods that stay, and the faults that never mend. Nothing else uses the node yet.
 func (d *Demo) setScene() error {
 	d.AddDevices(demoGPU(4), demoGPU(5), demoGPUSlice(3), demoNIC(1), demoNIC(3))
+	accelerators := map[string]map[string]any{}
+	for i := range 4 {
+		accelerators["accel-"+strconv.Itoa(i)] = map[string]any{
+			"uuid": demoGPU(10 + i).ID, "productName": "Example A1",
+			"resource.kubernetes.io/pciBusID": fmt.Sprintf("0000:%02x:00.0", 0x3d+0x20*i), "resource.kubernetes.io/numaNode": i / 2,
+		}
+	}
+	d.SetSlices("v1", Slice("accel.example.com", d.Name(), accelerators))
 	ago := func(age time.Duration, step func() error) error {
 		d.backdate = age
 		defer func() { d.backdate = 0 }()
@@ -124,6 +136,9 @@ func (d *Demo) setScene() error {
 		}),
 		ago(90*time.Second, d.rejectTrainer),
 		d.SetDeviceHealth(demoGPU(2).Resource, demoGPU(2).ID, false),
+		d.ensureLines(SystemDevices+"/node", map[string]string{
+			"node0/hugepages/hugepages-2048kB/free_hugepages": "512", "node1/hugepages/hugepages-2048kB/free_hugepages": "384",
+		}),
 		d.SetCgroup(demoSearch, "index", "memory.max", strconv.FormatInt(3*GiB, 10)),
 		d.SetCgroup(demoPayments, WholePod, "cpu.max", "20000 100000"),
 	)

@@ -22,6 +22,7 @@ func (d *Demo) round() []cue {
 	return []cue{
 		{1 * s, func(round int) error { return d.AskResize(demoCheckout, "api", upThenDown(round, 250, 256*MiB)) }},
 		{2 * s, func(int) error { return d.AdmitResize(demoCheckout) }},
+		{3 * s, func(int) error { return d.SetDeviceHealth(demoNIC(3).Resource, demoNIC(3).ID, false) }}, // an idle one is lost for good
 		{4 * s, func(int) error { return d.ApplyResize(demoCheckout) }},
 		{6 * s, func(round int) error {
 			return d.PutPod(demoPod(job(round), pinned("tune", CPURange(20, 23), 16*GiB, 1, demoGPU(4))))

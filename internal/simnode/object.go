@@ -113,6 +113,12 @@ func (p *podState) containerStatus(c Container) corev1.ContainerStatus {
 		AllocatedResources: c.requirements(p.allocated[c.Name]).Requests,
 		Resources:          new(c.requirements(actual)),
 	}
+	if c.ClaimFault != "" {
+		claim := c.Claims[0]
+		status.AllocatedResourcesStatus = []corev1.ResourceStatus{{Name: corev1.ResourceName("claim:" + claim.Name), Resources: []corev1.ResourceHealth{{
+			ResourceID: corev1.ResourceID(claim.Driver + "/device=" + claim.Device), Health: corev1.ResourceHealthStatusUnhealthy, Message: &c.ClaimFault,
+		}}}}
+	}
 	if p.running() {
 		status.State.Running = &corev1.ContainerStateRunning{StartedAt: started}
 	} else {

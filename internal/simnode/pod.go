@@ -40,6 +40,8 @@ type Container struct {
 	Env     []corev1.EnvVar
 	Devices []Device
 	Claims  []Claim
+	// ClaimFault is what the driver says of its first claim's device, which is then unhealthy.
+	ClaimFault string
 	// CPUs are exclusive.
 	CPUs   []int
 	Memory []MemoryBlock

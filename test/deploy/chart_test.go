@@ -85,8 +85,7 @@ func TestEachDistributionsValuesRender(t *testing.T) {
 func TestDefaultsAskForTheLeast(t *testing.T) {
 	rendered := render(t, "")
 	expect(t, "kinds", slices.Sorted(maps.Keys(rendered)), []string{"ClusterRole", "ClusterRoleBinding", "DaemonSet", "ServiceAccount"})
-	expect(t, "RBAC", only[rbacv1.ClusterRole](t, rendered, "ClusterRole").Rules,
-		[]rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{"get", "list", "watch"}}})
+	expect(t, "RBAC", grants(t, rendered, "ClusterRole"), "pods get list watch, nodes get, resourceslices get list watch, resourceclaims get")
 
 	pod := podOf(t, rendered)
 	expect(t, "host namespaces", pod.HostPID || pod.HostIPC || pod.HostNetwork, false)
@@ -117,6 +116,27 @@ func TestDefaultsAskForTheLeast(t *testing.T) {
 	expect(t, "covered", covered, []string{"pods", "plugins", "plugins_registry"})
 }
 
+func grants(t *testing.T, rendered release, kind string) string {
+	t.Helper()
+	var granted []string
+	for _, document := range rendered[kind] {
+		var role rbacv1.ClusterRole
+		harness.Must(t, yaml.UnmarshalStrict([]byte(document), &role))
+		for _, rule := range role.Rules {
+			granted = append(granted, strings.Join(append(rule.Resources, rule.Verbs...), " "))
+		}
+	}
+	return strings.Join(granted, ", ")
+}
+
+func TestRBACFollowsWhatIsTurnedOn(t *testing.T) {
+	expect(t, "without DRA", grants(t, render(t, "dra: {source: off}"), "ClusterRole"), "pods get list watch, nodes get")
+	expect(t, "Events alone", grants(t, render(t, "{events: {enabled: true}, pods: {source: logs}}"), "ClusterRole"), "events get create")
+	viewers := render(t, "{pods: {source: none}, rbac: {viewers: [{kind: Group, name: on-call}]}}")
+	expect(t, "viewers", grants(t, viewers, "ClusterRole")+"; "+grants(t, viewers, "Role"), "pods get list, nodes list; pods/proxy get")
+	expect(t, "their binding", only[rbacv1.RoleBinding](t, viewers, "RoleBinding").Subjects, []rbacv1.Subject{{Kind: "Group", Name: "on-call"}})
+}
+
 func TestEachModeMountsAndMayDoOnlyWhatItNeeds(t *testing.T) {
 	const kubelet, socket, cgroups = "/var/lib/kubelet", "/var/lib/kubelet/pod-resources", "/sys/fs/cgroup"
 	for _, mode := range []struct {
@@ -129,6 +149,7 @@ func TestEachModeMountsAndMayDoOnlyWhatItNeeds(t *testing.T) {
 		{"kubelet: {rootDir: /var/lib/k0s/kubelet/}", []string{"/var/lib/k0s/kubelet", "/var/lib/k0s/kubelet/pod-resources", cgroups}, true},
 		{"{pods: {source: kubelet}, kubelet: {socketOnly: true}}", []string{socket, kubelet + "/pods-api"}, false},
 		{"pods: {source: logs}", []string{kubelet, socket, "/var/log/pods", cgroups}, false},
+		{"{pods: {source: none}, events: {enabled: true}}", []string{kubelet, socket, cgroups}, true},
 		{"{pods: {source: none}, cgroups: {enabled: false}}", []string{kubelet, socket}, false},
 	} {
 		t.Run(mode.values, func(t *testing.T) {
@@ -148,6 +169,7 @@ func TestABadValueFailsByName(t *testing.T) {
 		"kubelet: {hiddenDirs: [..]}":                                         "hiddenDirs",
 		"kubelet: {socketOnly: 'yes'}":                                        "socketOnly",
 		"pods: {source: auto}":                                                "source",
+		"{pods: {source: logs}, dra: {source: on}}":                           "dra.source",
 		"service: {port: 70000}":                                              "port",
 		"otlp: {endpoint: 'collector:4317'}":                                  "endpoint",
 		"podMonitor: {enabled: true}":                                         "podMonitor",
@@ -165,7 +187,7 @@ func TestABadValueFailsByName(t *testing.T) {
 
 func TestEveryVariableIsOneThatTheBinaryReads(t *testing.T) {
 	help := harness.Run(t, nil, "--help-long")
-	pod := podOf(t, render(t, "{pods: {source: logs}, metrics: {exclude: x}, web: {configSecret: web}}"))
+	pod := podOf(t, render(t, "{pods: {source: logs}, metrics: {exclude: x}, web: {configSecret: web}, events: {enabled: true}}"))
 	for name := range variables(pod) {
 		if name != "HOST_IP" && !strings.Contains(help.Stdout+help.Stderr, "($"+name+")") {
 			t.Errorf("no flag reads %s", name)

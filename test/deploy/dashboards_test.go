@@ -32,8 +32,10 @@ type panel struct {
 	Datasource               struct{ UID string }
 	GridPos                  struct{ X, Y, W, H int }
 	Targets                  []target
-	FieldConfig              struct {
-		Defaults  struct{ Unit string }
+	// Panels are those of a folded row.
+	Panels      []panel
+	FieldConfig struct {
+		Defaults  struct{ Unit, NoValue string }
 		Overrides json.RawMessage
 	}
 }
@@ -47,19 +49,40 @@ type target struct {
 func loadDashboards(t *testing.T) map[string]dashboard {
 	t.Helper()
 	boards := map[string]dashboard{}
-	for _, name := range []string{"fleet", "node", "workload", "resizes"} {
+	for _, name := range []string{"fleet", "node", "workload", "resizes", "devices"} {
 		var board dashboard
 		harness.Must(t, json.Unmarshal([]byte(read(t, root+"dashboards/json/"+name+".json")), &board))
 		if len(board.Panels) == 0 {
 			t.Fatalf("%s has no panels", name)
 		}
+		board.Panels = unfolded(board.Panels)
 		boards[name] = board
 	}
 	return boards
 }
 
+// unfolded opens each row, which moves down what follows it, and leaves out the rows' headings.
+func unfolded(panels []panel) (all []panel) {
+	shift := 0
+	for _, p := range panels {
+		if p.Type != "row" {
+			all = append(all, p)
+			continue
+		}
+		shift--
+		for _, inner := range p.Panels {
+			inner.GridPos.Y += shift
+			all = append(all, inner)
+		}
+		last := p.Panels[len(p.Panels)-1].GridPos
+		shift += last.Y + last.H - p.GridPos.Y - 1
+	}
+	return all
+}
+
 // selectors returns each use of one of the exporter's metrics in a query, with its matchers and range.
 func selectors(query string) []string {
+	query = regexp.MustCompile(`\w+:\w+:\w+|__name__=~"[^"]*"`).ReplaceAllString(query, "")
 	return regexp.MustCompile(`\b(podresources_\w+|up\b)(\{[^}]*\})?(\[[^]]*\])?`).FindAllString(query, -1)
 }
 
@@ -94,6 +117,7 @@ func checkPanel(t *testing.T, p panel) {
 	expect(t, p.Title+" is a core panel", slices.Contains([]string{"stat", "table", "timeseries"}, p.Type), true)
 	expect(t, p.Title+" has a title, description, unit and query",
 		p.Title != "" && p.Description != "" && p.FieldConfig.Defaults.Unit != "" && len(p.Targets) > 0, true)
+	expect(t, p.Title+" says what no data means", len(p.FieldConfig.Defaults.NoValue) > 1, true)
 	expect(t, p.Title+" data source", p.Datasource.UID, "${datasource}")
 	counter := regexp.MustCompile(`^\w+_(total|bucket|count|sum)\b`)
 	for _, target := range p.Targets {
@@ -113,13 +137,14 @@ func checkPanel(t *testing.T, p panel) {
 func TestPanelsFillTheGridWithoutOverlap(t *testing.T) {
 	for name, board := range loadDashboards(t) {
 		var boxes []image.Rectangle
-		var area, bottom int
-		for i, p := range board.Panels {
+		var area, bottom, lastID int
+		for _, p := range board.Panels {
 			box := image.Rect(p.GridPos.X, p.GridPos.Y, p.GridPos.X+p.GridPos.W, p.GridPos.Y+p.GridPos.H)
 			if box.Empty() || box.Max.X > 24 || slices.ContainsFunc(boxes, box.Overlaps) {
 				t.Errorf("%s: %s, at %v, is empty, off the grid or on another panel", name, p.Title, box)
 			}
-			expect(t, p.Title+" id", p.ID, i+1)
+			expect(t, p.Title+" has an ID of its own", p.ID > lastID, true)
+			lastID = p.ID
 			boxes, area, bottom = append(boxes, box), area+box.Dx()*box.Dy(), max(bottom, box.Max.Y)
 		}
 		expect(t, name+": area of the panels", area, 24*bottom)

@@ -33,28 +33,34 @@ func TestRulesDashboardsAndRecipesWorkOnTheDemo(t *testing.T) {
 	harness.Program(t, "prometheus")
 	rules, err := filepath.Abs(root + "deploy/prometheus/rules.yaml")
 	harness.Must(t, err)
-	// Both start now, because each needs a minute before it has confirmed every finding.
+	// All start now, because each needs a minute before it has confirmed every finding.
 	demos := map[string]scrapedDemo{}
-	for _, sizes := range []string{"all", "compact"} {
-		config := harness.ScrapeConfig(startDemo(t, "--metrics.sizes="+sizes).Address) + fmt.Sprintf("rule_files: [%q]\n", rules)
-		demos[sizes] = scrapedDemo{harness.StartPrometheus(t, config), time.Now()}
+	for _, sizes := range []string{"all", "compact", "resizing"} {
+		config := harness.ScrapeConfig(startDemo(t, "--metrics.sizes="+sizes).Address)
+		demos[sizes] = scrapedDemo{harness.StartPrometheus(t, config+fmt.Sprintf("rule_files: [%q]\n", rules)), time.Now()}
+		if sizes == "all" {
+			demos["no rules"] = scrapedDemo{harness.StartPrometheus(t, config), time.Now()}
+		}
 	}
-	for sizes, demo := range demos {
-		t.Run(sizes+"/rules", demo.checkRules)
+	for _, sizes := range []string{"all", "compact", "resizing", "no rules"} {
+		demo := demos[sizes]
+		if sizes != "no rules" {
+			t.Run(sizes+"/rules", demo.checkRules)
+		}
 		for name, board := range loadDashboards(t) {
 			t.Run(sizes+"/"+name, func(t *testing.T) { demo.checkDashboard(t, board) })
 		}
-		t.Run(sizes+"/recipes", demo.checkRecipes)
 	}
+	t.Run("recipes", demos["all"].checkRecipes)
 }
 
 func (d scrapedDemo) checkRules(t *testing.T) {
 	for _, r := range plainRules(t) {
-		if r.Record != "" {
+		if r.Record != "" && !regexp.MustCompile(`kube_pod|DCGM_`).MatchString(r.Expr) {
 			d.WaitFor(t, r.Record)
 		}
 	}
-	for _, name := range []string{"PodResizeStuck", "PodDeviceUnavailable", "PodCgroupDrift", "PodAdmissionRejected", "KubeletAssignmentConflict"} {
+	for _, name := range []string{"PodResizeStuck", "PodDeviceUnavailable", "PodCgroupDrift", "PodAdmissionRejected", "KubeletAssignmentConflict", "PodDeviceUnhealthy", "KubeletDeviceLost"} {
 		d.WaitFor(t, fmt.Sprintf("ALERTS{alertname=%q}", name))
 	}
 	d.WaitForNone(t, `ALERTS{alertname=~"PodResources.+|KubeletCheckpointCorrupt"}`)
@@ -64,16 +70,20 @@ func (d scrapedDemo) checkRules(t *testing.T) {
 	var stuck []string
 	for _, alert := range active.Alerts {
 		if alert.Labels["alertname"] == "PodResizeStuck" && alert.State == promv1.AlertStateFiring {
-			stuck = append(stuck, fmt.Sprintf("%s %s %s", alert.Labels["namespace"], alert.Annotations["state"], alert.Annotations["cause"]))
+			stuck = append(stuck, fmt.Sprintf("%s %s %s", alert.Labels["workload"], alert.Annotations["state"], alert.Annotations["cause"]))
 		}
 	}
 	slices.Sort(stuck)
-	expect(t, "stuck resizes", stuck, []string{"ml infeasible static_cpu_policy", "shop deferred cpu", "shop error memory_in_use"})
+	expect(t, "stuck resizes", stuck, []string{"cache error memory_in_use", "trainer infeasible static_cpu_policy", "web deferred cpu"})
 }
 
 func (d scrapedDemo) checkDashboard(t *testing.T, board dashboard) {
 	choices := d.choices(t, board)
+	notInTheDemo := regexp.MustCompile(`\$recorded|, (node!=""|severity="\w+")`)
 	for _, p := range board.Panels {
+		if p.Title == "Blind spots" || p.Title == "Pinned by something else" { // the demo has none
+			continue
+		}
 		for _, target := range p.Targets {
 			var queries []string
 			for _, choice := range choices {
@@ -89,7 +99,7 @@ func (d scrapedDemo) checkDashboard(t *testing.T, board dashboard) {
 			for _, selector := range selectors(target.Expr) {
 				var spellings []string
 				for _, choice := range choices {
-					spellings = append(spellings, choice.Replace(selector))
+					spellings = append(spellings, choice.Replace(notInTheDemo.ReplaceAllString(selector, "")))
 				}
 				d.awaitSeries(t, spellings...)
 			}
@@ -112,7 +122,7 @@ func (d scrapedDemo) choices(t *testing.T, board dashboard) (choices []*strings.
 			values, _, _, err := d.API.LabelValues(t.Context(), query[2], []string{selector}, d.began, time.Now())
 			harness.Must(t, err)
 			switch {
-			case v.Name == "cluster" && len(values) == 0:
+			case (v.Name == "cluster" || v.Name == "recorded") && len(values) == 0:
 				values = model.LabelValues{""}
 			case len(values) == 0:
 				t.Fatalf("the variable %s offers nothing for %s", v.Name, selector)

@@ -140,7 +140,7 @@ func TestAReplyWith400000Devices(t *testing.T) {
 	harness.Must(t, metrics.Expect(ids, "podresources_container_devices", "resource="+resource))
 	harness.Must(t, metrics.Expect(ids, "podresources_numa_assigned", "resource="+resource))
 	harness.Must(t, metrics.Expect(0, "podresources_numa_free", "resource="+resource))
-	harness.Must(t, metrics.Expect(ids-seriesCap, "podresources_series_dropped"))
+	harness.Must(t, metrics.Expect(2*(ids-seriesCap), "podresources_series_dropped")) // of the held devices, and of the offered ones
 	if got := len(metrics.Select("podresources_container_device_info")); got != seriesCap {
 		t.Errorf("got %d per-ID series, want %d", got, seriesCap)
 	}

@@ -29,6 +29,8 @@ func mayImport(importer string) string {
 		return ".*"
 	case importer == "cmd/podresources-exporter":
 		return "collector|collector/snapshot|exporters/.*|internal/(simnode|podspec)"
+	case importer == "cmd/kubectl-podresources":
+		return "collector/snapshot|exporters/report|internal/(cluster|podspec)"
 	case importer == "cmd/podresources-relay":
 		return "internal/relay"
 	case importer == "collector":
@@ -47,7 +49,7 @@ func mayImport(importer string) string {
 		return "collector/(snapshot|upgrade)|internal/(words|admission|apiserver)"
 	case importer == "internal/admission":
 		return "collector/snapshot|internal/words"
-	case importer == "internal/words", importer == "internal/podspec", importer == "internal/apiserver":
+	case importer == "internal/words", importer == "internal/podspec", importer == "internal/apiserver", importer == "internal/cluster":
 		return "collector/snapshot"
 	default:
 		return ""
@@ -58,7 +60,7 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 	banned := regexp.MustCompile(`^(C|k8s\.io/kubernetes(/.*)?|k8s\.io/client-go/(kubernetes|informers)(/.*)?)$`)
 	checked := 0
 	harness.Must(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), ".") {
+		if err == nil && entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}
 		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {

@@ -51,6 +51,10 @@ func publicNames(t *testing.T) (names []string) {
 	_, commands, _ := strings.Cut(help, "Commands:")
 	add("command", matches(`(?m)^([a-z]+)`, commands)...)
 
+	plugin := sourceOf(t, "cmd/kubectl-podresources")
+	add("plugin command", matches(`Use: +"([a-z]+)[ "]`, plugin)...)
+	add("plugin flag", matches(`Var(?:P)?\(&[\w.]+, "([a-z-]+)"`, plugin)...)
+
 	exporter := harness.Start(t, nil)
 	for _, route := range []string{"/", "/healthz", "/metrics", "/readyz", "/snapshot.json"} {
 		exporter.Get(t, route)

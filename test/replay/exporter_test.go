@@ -37,8 +37,15 @@ type exporter struct {
 
 func startOn(t *testing.T, step *recording.Step, source collector.PodsSource) *exporter {
 	t.Helper()
-	e := &exporter{node: step.StartNode(t), clock: clocktesting.NewFakeClock(step.RecordedAt)}
-	e.Collector = inprocess.Start(t, e.node, collector.Config{PodsSource: source, PollInterval: time.Second, Clock: e.clock})
+	return startWith(t, step.StartNode(t), step, collector.Config{PodsSource: source})
+}
+
+// startWith is for a node that plays the step already.
+func startWith(t *testing.T, node *simnode.Node, step *recording.Step, config collector.Config) *exporter {
+	t.Helper()
+	e := &exporter{node: node, clock: clocktesting.NewFakeClock(step.RecordedAt)}
+	config.PollInterval, config.Clock = time.Second, e.clock
+	e.Collector = inprocess.Start(t, node, config)
 	e.metrics = prometheus.NewHandler(prometheus.Config{Node: e.node.Name(), Snapshot: e.Snapshot, MaxDeviceIDs: 1024, Logger: slog.New(slog.DiscardHandler)})
 	e.pass(t, 0)
 	return e

@@ -85,7 +85,7 @@ func TestThePodsAPIGivesTheSameSeries(t *testing.T) {
 			e := startOn(t, step, source)
 			e.pass(t, longestWait)
 			// Only the API server has managedFields, and its own UID for a static pod.
-			lines[i] = e.lines(t, `resize_.*timestamp|pod="agent-lab-node"`)
+			lines[i] = e.lines(t, `resize_.*timestamp|requester|pod="agent-lab-node"`)
 		}
 		if diff := cmp.Diff(lines[0], lines[1]); diff != "" {
 			t.Errorf("%s (-apiserver +kubelet):\n%s", step, diff)
@@ -119,7 +119,7 @@ func TestWhatEachLesserPodSourceStillGives(t *testing.T) {
 	if got := having(none, "_requests", "_limits", "resize_state", "orphans"); len(got) > 0 {
 		t.Errorf("with no pod source, got %s", got)
 	}
-	if got, want := having(none, "device_info"), having(full, "device_info"); len(got) != len(want) || len(having(got, "uid=}")) != len(want) {
+	if got, want := having(none, "container_device_info", "container_dra"), having(full, "container_device_info", "container_dra"); len(got) != len(want) || len(having(got, "uid=}")) != len(want) {
 		t.Errorf("with no pod source, got %s; want %d devices with no UID", got, len(want))
 	}
 }

@@ -1,12 +1,14 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
@@ -27,6 +29,7 @@ func findConflicts(n *node, suspect suspectFunc) []snapshot.Finding {
 			}
 		}
 	}
+	addClaimConflicts(found, n)
 	byCPU := map[int][]*snapshot.Pod{}
 	for i := range n.State.Pods {
 		for _, cpu := range n.State.Pods[i].CPUs.UnsortedList() {
@@ -45,6 +48,28 @@ func findConflicts(n *node, suspect suspectFunc) []snapshot.Finding {
 		}
 	}
 	return conflictFindings(n.State.Conflicts)
+}
+
+// addClaimConflicts passes over the pods that share one claim, and the claims that share a device's capacity.
+func addClaimConflicts(found conflicts, n *node) {
+	for _, name := range slices.SortedFunc(maps.Keys(n.Claims), func(a, b stage.DRAName) int {
+		return cmp.Or(cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Device, b.Device))
+	}) {
+		holders := n.Claims[name]
+		if published := n.State.Published(holders[0].DRADevice); published != nil && published.Shareable {
+			continue
+		}
+		var pods []*snapshot.Pod
+		claims := map[stage.ClaimName]bool{}
+		for _, holder := range holders {
+			if holder.ShareID == "" && holder.Pod.Status != nil {
+				pods, claims[stage.ClaimName{Namespace: holder.Pod.Namespace, Name: holder.Claim}] = append(pods, holder.Pod), true
+			}
+		}
+		if len(claims) > 1 {
+			found.add(name.Driver, name.Pool+"/"+name.Device, pods)
+		}
+	}
 }
 
 // conflicts groups what is held twice by resource and holders.
@@ -79,12 +104,16 @@ func conflictFindings(conflicts []snapshot.Conflict) (found []snapshot.Finding) 
 		if conflict.Resource == snapshot.ResourceCPU {
 			ids = "CPU " + ids
 		}
+		nextStep := "Recreate all but one of these pods, and keep the kubelet's log for a bug report."
+		if conflict.Resource != snapshot.ResourceCPU && !strings.Contains(conflict.Resource, "/") { // a DRA driver
+			nextStep = "Recreate all but one of these pods, and keep their claims for a bug report. If a claim has admin access, let the exporter get resourceclaims."
+		}
 		found = append(found, snapshot.Finding{
 			Kind: snapshot.KindConflict, Severity: snapshot.Critical, Subject: conflict.Resource, About: []string{conflict.Resource},
 			Title: "held by more than one pod", Pods: conflict.Pods, Since: conflict.Since, Confirmed: conflict.Confirmed,
 			Explanation: words.Advise(
 				fmt.Sprintf("The kubelet gave %s to each of %s.", ids, words.FirstOf(conflict.Pods, words.MaxNamesInSentence, snapshot.PodRef.String)),
-				"Recreate all but one of these pods, and keep the kubelet's log for a bug report."),
+				nextStep),
 		})
 	}
 	return found

@@ -35,7 +35,7 @@ func unavailableDevices(holding snapshot.Holding, allocatable *snapshot.Holding,
 			if len(unavailable) == maxUnavailableDevices {
 				return unavailable
 			}
-			if _, found := slices.BinarySearchFunc(offered, device, snapshot.Device.Compare); found {
+			if stage.HasDevice(offered, device) {
 				continue
 			}
 			if suspicion, shown := suspect(key{group.Resource, device.ID}); shown {

@@ -34,6 +34,9 @@ func findDrift(n *node, suspect suspectFunc) []snapshot.Finding {
 			if container.Cgroup != nil && container.Unchecked != snapshot.UncheckedSandboxed && !paused {
 				container.Drift = check.containerDrift(pod, container)
 			}
+			if container.Cgroup != nil && container.Unchecked != snapshot.UncheckedSandboxed && check.isPinnedByAnother(pod, container) {
+				container.KernelCPUs = container.Cgroup.CPUs
+			}
 		}
 		if pod.Cgroup != nil && !paused {
 			pod.Drift = check.podDrift(pod)

@@ -37,6 +37,8 @@ func checks() []check {
 		{find: findLeakedCPUs, wait: time.Minute, isCurrent: cpuStateIsCurrent},
 		{find: findResizes},
 		{find: findUnavailableDevices, wait: time.Minute, isCurrent: devicesAreCurrent},
+		{find: findUnhealthyDevices, wait: 30 * time.Second, isCurrent: podsAreCurrent},
+		{find: findLostDevices, wait: time.Minute, isCurrent: devicesAreCurrent},
 		{find: findDrift, wait: 30 * time.Second, isCurrent: driftIsCurrent},
 		{find: findNotPinned, wait: time.Minute, isCurrent: pinningIsCurrent},
 		{find: findConflicts, wait: time.Minute, isCurrent: holdersAreCurrent},

@@ -14,9 +14,10 @@ import (
 type Keeper struct {
 	identities identities
 	ledger     ledger
+	offers     offers
 	// emptySince is when the kubelet began to list no pod at all.
 	emptySince time.Time
-	// notOfferedSince has the held device resources of which the kubelet offers nothing.
+	// notOfferedSince has the held or missing device resources of which the kubelet offers nothing.
 	notOfferedSince map[string]time.Time
 	deadline        time.Time
 }
@@ -25,6 +26,7 @@ type Keeper struct {
 func NewKeeper(now time.Time, ids *stage.IDs, emit func(snapshot.Event)) *Keeper {
 	return &Keeper{
 		identities: identities{byName: map[podName]*snapshot.Pod{}, deleted: map[podName]bool{}},
+		offers:     offers{most: map[string]int{}},
 		ledger:     ledger{started: now, ids: ids, emit: emit, accounts: map[podName]*account{}},
 	}
 }
@@ -45,7 +47,8 @@ func (k *Keeper) Update(in *stage.Inputs, lastPods []snapshot.Pod) *stage.Invent
 	inventory.ListIsWhole = k.listIsWhole(in, inventory.Pods)
 	inventory.KnowsEveryUID = in.Pods.Fresh && (in.HasStatus() || inventory.ListIsWhole) &&
 		!slices.ContainsFunc(inventory.Pods, func(pod stage.LivePod) bool { return pod.NodeUID == "" })
-	inventory.Withdrawn = k.withdrawn(in)
+	inventory.Missing = k.offers.update(in.Allocatable.IfFresh())
+	inventory.Withdrawn = k.withdrawn(in, inventory.Missing)
 	return inventory
 }
 
@@ -120,16 +123,20 @@ func (k *Keeper) listIsWhole(in *stage.Inputs, live []stage.LivePod) bool {
 }
 
 // withdrawn waits because a kubelet that restarts has no device of a resource until its plugin registers again.
-func (k *Keeper) withdrawn(in *stage.Inputs) map[string]bool {
+func (k *Keeper) withdrawn(in *stage.Inputs, missing snapshot.Holding) map[string]bool {
 	before, withdrawn := k.notOfferedSince, map[string]bool{}
 	k.notOfferedSince = map[string]time.Time{}
+	note := func(devices snapshot.Holding) {
+		for _, group := range devices.Devices {
+			if in.Allocatable.Fresh && in.Allocatable.Value.DevicesOf(group.Resource) == nil {
+				k.notOfferedSince[group.Resource] = timer(before[group.Resource], in.Now, true)
+			}
+		}
+	}
+	note(missing)
 	for _, held := range k.ledger.accounts {
 		for i := range held.holders {
-			for _, group := range held.holders[i].Holding.Devices {
-				if in.Allocatable.Fresh && in.Allocatable.Value.DevicesOf(group.Resource) == nil {
-					k.notOfferedSince[group.Resource] = timer(before[group.Resource], in.Now, true)
-				}
-			}
+			note(held.holders[i].Holding)
 		}
 	}
 	for resource, since := range k.notOfferedSince {

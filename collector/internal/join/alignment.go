@@ -27,3 +27,38 @@ func isAligned(holding snapshot.Holding, cpus []snapshot.CPU) *bool {
 	}
 	return &aligned
 }
+
+// locatedHolding puts each device where it really is: on the NUMA node that sysfs gives, or with the GPU that HAMi chose.
+func locatedHolding(container *snapshot.Container, state *snapshot.State) snapshot.Holding {
+	holding := container.Holding
+	if state.DeviceLocations == nil && container.ChosenGPUs == nil {
+		return holding
+	}
+	holding.Devices = slices.Clone(holding.Devices)
+	for i, group := range holding.Devices {
+		// One device for each set of nodes says as much as all of them.
+		var distinct []snapshot.Device
+		for j, device := range group.Devices {
+			device.NUMA = state.Locate(group.Resource, device).NUMA
+			if chosen := container.ParentOf(group, j); chosen != device.ParentID() {
+				device.NUMA = nodesOfSlots(state.Allocatable, group.Resource, chosen)
+			}
+			if !slices.ContainsFunc(distinct, func(other snapshot.Device) bool { return other.NUMA.Same(device.NUMA) }) {
+				distinct = append(distinct, device)
+			}
+		}
+		holding.Devices[i].Devices = distinct
+	}
+	return holding
+}
+
+func nodesOfSlots(allocatable *snapshot.Holding, resource, uuid string) snapshot.IDSet {
+	if allocatable == nil {
+		return snapshot.IDSet{}
+	}
+	slots := allocatable.DevicesOf(resource)
+	if i, _ := slices.BinarySearchFunc(slots, snapshot.Device{ID: uuid}, snapshot.Device.Compare); i < len(slots) && slots[i].ParentID() == uuid {
+		return slots[i].NUMA
+	}
+	return snapshot.IDSet{}
+}

@@ -8,7 +8,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-func addHoldings(pod *snapshot.Pod, holders []stage.Holder, cpus []snapshot.CPU) {
+func addHoldings(pod *snapshot.Pod, holders []stage.Holder, state *snapshot.State) {
 	if holders == nil {
 		return
 	}
@@ -20,7 +20,8 @@ func addHoldings(pod *snapshot.Pod, holders []stage.Holder, cpus []snapshot.CPU)
 		if i < 0 { // the pod's status may be an older namesake's, which must not hide a holder
 			i, pod.Containers = len(pod.Containers), append(pod.Containers, snapshot.Container{Name: holder.Name})
 		}
-		pod.Containers[i].Holding, pod.Containers[i].NUMAAligned = holder.Holding, isAligned(holder.Holding, cpus)
+		pod.Containers[i].Holding = holder.Holding
+		pod.Containers[i].NUMAAligned = isAligned(locatedHolding(&pod.Containers[i], state), state.CPUs)
 		pod.CPUs, pod.Memory = pod.CPUs.With(holder.Holding.CPUs), addBlocks(pod.Memory, holder.Holding.Memory)
 	}
 	own := holders[0].Holding

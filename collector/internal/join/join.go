@@ -17,29 +17,36 @@ func Join(in *stage.Inputs, inventory *stage.Inventory) *stage.Joined {
 		state.NodeAllocatable, state.KubeletVersion = in.Node.Value.Allocatable, in.Node.Value.KubeletVersion
 	}
 	if in.Topology.Value != nil {
-		state.CPUs = in.Topology.Value.CPUs
+		state.CPUs, state.KernelFreeHugePages = in.Topology.Value.CPUs, in.Topology.Value.FreeHugePages
+	}
+	if in.Locations.Value != nil {
+		state.DeviceLocations = in.Locations.Value.Devices
 	}
 	if manager := in.Contents[stage.CPUFile].Value; manager != nil {
 		state.SharedPool = manager.SharedPool
 	}
 	allocated, actuated := in.Contents[stage.AllocatedFile], in.Contents[stage.ActuatedFile]
 	shown, fresh := sizeFiles{allocated.Value, actuated.Value}, sizeFiles{allocated.IfFresh(), actuated.IfFresh()}
-	state.Pods = joinPods(inventory.Pods, shown, in.Cgroups.Value, state.CPUs)
+	state.Pods = joinPods(inventory.Pods, shown, in.Cgroups.Value, state)
 
 	joined := &stage.Joined{State: state, FreshPods: state.Pods, PodUpdates: sizedUpdates(in, fresh), Devices: heldDevices(state.Pods)}
 	if shown != fresh {
-		joined.FreshPods = joinPods(inventory.Pods, fresh, in.Cgroups.Value, state.CPUs)
+		joined.FreshPods = joinPods(inventory.Pods, fresh, in.Cgroups.Value, state)
 	}
+	addKeptByInit(state.Pods, inventory.Pods, managerState(in, stage.CPUFile))
 	accountNUMA(joined, in, inventory)
+	joined.Claims = heldClaims(state.Pods, in.AdminAccess.Value)
+	state.DRAPools = draPools(in, inventory, joined.Claims)
+	addShares(joined, inventory.Missing)
 	return joined
 }
 
-func joinPods(live []stage.LivePod, files sizeFiles, cgroups *stage.Cgroups, cpus []snapshot.CPU) []snapshot.Pod {
+func joinPods(live []stage.LivePod, files sizeFiles, cgroups *stage.Cgroups, state *snapshot.State) []snapshot.Pod {
 	pods := make([]snapshot.Pod, len(live))
 	for i := range live {
 		pod := &pods[i]
 		*pod = withSizes(live[i].Pod, files)
-		addHoldings(pod, live[i].Holders, cpus)
+		addHoldings(pod, live[i].Holders, state)
 		if cgroups != nil && pod.Status != nil {
 			pod.Cgroup = cgroups.ByID[pod.NodeUID]
 			for j := range pod.Containers {

@@ -41,7 +41,7 @@ func accountNUMA(joined *stage.Joined, in *stage.Inputs, inventory *stage.Invent
 	isLive := liveTest(inventory)
 	state.FreeCores = countCPUs(counts, state, allocatable.CPUs, managerState(in, stage.CPUFile), isLive, inventory.ListIsWhole)
 	countMemory(counts, state.Pods, allocatable.Memory, managerState(in, stage.MemoryFile), isLive, inventory.ListIsWhole)
-	countDevices(counts, allocatable, joined.Devices, in, inventory)
+	countDevices(counts, allocatable, joined, in, inventory)
 
 	for _, ofResource := range counts {
 		for _, count := range ofResource {

@@ -8,7 +8,8 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-func countDevices(counts numaCounts, allocatable snapshot.Holding, held map[string]stage.HeldDevices, in *stage.Inputs, inventory *stage.Inventory) {
+func countDevices(counts numaCounts, allocatable snapshot.Holding, joined *stage.Joined, in *stage.Inputs, inventory *stage.Inventory) {
+	held := joined.Devices
 	// Fresh status says of which resources the list lacks a holder.
 	listed := inventory.ListIsWhole || (in.Listing.Value != nil && in.HasFreshStatus())
 	for _, group := range allocatable.Devices {
@@ -17,6 +18,13 @@ func countDevices(counts numaCounts, allocatable snapshot.Holding, held map[stri
 			count.allocatable++
 			count.free += oneIf(!held[group.Resource].Has(device.ID))
 			count.assignedUnknown = !listed
+		}
+	}
+	for _, group := range inventory.Missing.Devices {
+		if allocatable.DevicesOf(group.Resource) != nil || inventory.Withdrawn[group.Resource] {
+			for _, device := range group.Devices {
+				counts.of(group.Resource, device.NUMA).assignedUnknown = !listed
+			}
 		}
 	}
 	for resource, devices := range held {
@@ -30,6 +38,33 @@ func countDevices(counts numaCounts, allocatable snapshot.Holding, held map[stri
 	for _, pod := range inventory.Pods {
 		if pod.Status != nil && !pod.Status.StartedAt.IsZero() {
 			doubtUnlistedDevices(counts, pod, in.Pods.Fresh)
+		}
+	}
+	takeKeptDevices(counts, joined.State.Pods)
+}
+
+// takeKeptDevices counts what init containers keep as assigned. Only the kubelet knows which devices those are, so
+// where it had a choice of NUMA nodes, none has a free figure.
+func takeKeptDevices(counts numaCounts, pods []snapshot.Pod) {
+	kept := map[string]int64{}
+	for i := range pods {
+		for _, resource := range pods[i].KeptByInit {
+			if resource.Resource != snapshot.ResourceCPU {
+				kept[resource.Resource] += resource.Count
+			}
+		}
+	}
+	for resource, amount := range kept {
+		var free, largest int64
+		for _, count := range counts[resource] {
+			free, largest = free+count.free, max(largest, count.free)
+		}
+		for _, count := range counts[resource] {
+			if taken := min(count.free, amount); amount >= free || largest == free {
+				count.free, count.assigned = count.free-taken, count.assigned+taken
+			} else {
+				count.freeUnknown = count.freeUnknown || taken > 0
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
@@ -27,7 +28,10 @@ func (s *Sources) addAll() {
 		addPolled(s, snapshot.SourceCheckpoints, config.KubeletRootDir, &into.Files, whole(checkpoint.NewReader(config.KubeletRootDir, config.Relay).Read)).relay = config.Relay
 	}
 	if config.PodWatch != nil {
-		s.addPodWatch(config.PodWatch)
+		s.pods = addWatched(s, snapshot.SourcePods, &into.Pods, &watched[snapshot.Pod, stage.Pods]{
+			watch: config.PodWatch, key: func(pod *snapshot.Pod) string { return pod.NodeUID }, amend: withRejectionTime,
+			wrap: func(pods map[string]*snapshot.Pod) *stage.Pods { return &stage.Pods{ByNodeUID: pods, HasStatus: true} },
+		})
 	} else if config.PodLogsDir != "" {
 		addPolled(s, snapshot.SourcePods, config.PodLogsDir, &into.Pods, whole((&pods.LogReader{Dir: config.PodLogsDir, Relay: config.Relay}).Read)).relay = config.Relay
 	}
@@ -43,4 +47,20 @@ func (s *Sources) addAll() {
 	if config.Node != nil {
 		addPolled(s, snapshot.SourceNode, config.Node.Target(), &into.Node, whole(config.Node.Read)).optional = true
 	}
+	if config.SliceWatch != nil {
+		s.slices = addWatched(s, snapshot.SourceSlices, &into.Slices, &watched[stage.Slice, stage.Slices]{
+			watch: config.SliceWatch, key: func(slice *stage.Slice) string { return slice.Name },
+			wrap: func(byName map[string]*stage.Slice) *stage.Slices { return &stage.Slices{ByName: byName} },
+		})
+		if s.slices.optional = !config.SlicesRequired; s.slices.optional {
+			config.SliceWatch.RefusedRetry = 10 * time.Minute
+		}
+		addLookup(s, &into.AdminAccess, func(ctx context.Context, wanted request) *stage.AdminAccess {
+			return config.Claims.Read(ctx, wanted.listing)
+		})
+	}
+	locator := topology.NewLocator(config.SysfsDir)
+	addLookup(s, &into.Locations, func(_ context.Context, wanted request) *stage.Locations {
+		return locator.Read(wanted.listing, wanted.allocatable)
+	})
 }

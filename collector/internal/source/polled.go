@@ -14,9 +14,11 @@ import (
 
 // request is what a reader may need to know of what to read.
 type request struct {
-	// pods is nil while they are absent.
-	pods  *stage.Pods
-	focus stage.Focus
+	// Each of these is nil while it is absent.
+	pods        *stage.Pods
+	listing     *stage.Listing
+	allocatable *snapshot.Holding
+	focus       stage.Focus
 }
 
 // readFunc may give a value together with a failure, when only a part failed.

@@ -9,12 +9,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/source/node"
-
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/source/node"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -31,8 +31,11 @@ type Config struct {
 	// Pods come from PodWatch if it is set, else from PodLogsDir if that is.
 	PodWatch   *pods.Watch
 	PodLogsDir string
-	// Node is nil where there is no API server to ask.
-	Node *node.Reader
+	// These are nil where there is no API server to ask. A refusal turns SliceWatch off unless it is required.
+	Node           *node.Reader
+	SliceWatch     *dra.Watch
+	SlicesRequired bool
+	Claims         *dra.ClaimReader
 
 	MaxReplySize    int
 	Timeout, MaxAge time.Duration
@@ -46,12 +49,14 @@ type Sources struct {
 	readings stage.Readings
 	contents checkpointCache
 
-	health []*health
-	polled []poller
-	caches []expirer
-	// pods is nil unless they are watched, and files unless those are.
-	pods  *watchedPods
-	files *checkpoint.Watcher
+	health          []*health
+	polled, lookups []poller
+	caches          []expirer
+	followers       []func(ctx context.Context, notify func())
+	// Each of these is nil unless it is watched.
+	pods   *watched[snapshot.Pod, stage.Pods]
+	slices *watched[stage.Slice, stage.Slices]
+	files  *checkpoint.Watcher
 
 	changes  chan struct{}
 	deadline time.Time
@@ -90,25 +95,36 @@ func addPolled[T any](s *Sources, name snapshot.SourceName, target string, into 
 	return added
 }
 
-func (s *Sources) addPodWatch(watch *pods.Watch) {
-	s.pods = &watchedPods{
-		health: s.addHealth(snapshot.SourcePods, watch.Target), cache: cache[stage.Pods]{reading: &s.readings.Pods},
-		clock: s.config.Clock, watch: watch, updates: make(chan stage.PodUpdate, podUpdateBacklog),
-	}
-	s.caches = append(s.caches, s.pods)
+// addLookup adds a reader of details on what the kubelet has just answered. It has no health of its own: what it
+// cannot read is unknown.
+func addLookup[T any](s *Sources, into *stage.Reading[T], read func(context.Context, request) *T) {
+	s.lookups = append(s.lookups, &polled[T]{
+		health: &health{logger: slog.New(slog.DiscardHandler)}, cache: cache[T]{reading: into}, clock: s.config.Clock,
+		read: func(ctx context.Context, wanted request) (*T, *snapshot.Failure) { return read(ctx, wanted), nil },
+	})
 }
 
-// Start follows the pods until the function that it returns is called. It waits for their first list or failure.
+func addWatched[T, V any](s *Sources, name snapshot.SourceName, into *stage.Reading[V], added *watched[T, V]) *watched[T, V] {
+	added.health, added.reading, added.clock = s.addHealth(name, added.watch.Target), into, s.config.Clock
+	added.updates, added.objects = make(chan timedUpdate[T], updateBacklog), map[string]*T{}
+	s.caches, s.followers = append(s.caches, added), append(s.followers, added.follow)
+	return added
+}
+
+// Start follows the watches until the function that it returns is called. It waits for the first list or failure of each.
 func (s *Sources) Start(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	if s.pods != nil {
-		running.Go(func() { s.pods.follow(ctx, s.notify) })
-		select {
-		case <-s.changes:
-		case <-ctx.Done():
-		}
+	var starting sync.WaitGroup
+	for _, follow := range s.followers {
+		starting.Add(1)
+		started := sync.OnceFunc(starting.Done)
+		running.Go(func() {
+			defer started()
+			follow(ctx, func() { s.notify(); started() })
+		})
 	}
+	starting.Wait()
 	return func() {
 		cancel()
 		running.Wait()
@@ -157,16 +173,15 @@ func (s *Sources) Read(ctx context.Context, focus stage.Focus) *stage.Inputs {
 	}
 	// The kubelet writes a checkpoint before the status that goes with it. In this order, no checkpoint is the older.
 	if s.pods != nil {
-		in.PodUpdates = s.pods.take(started)
+		for _, update := range s.pods.take(started) {
+			in.PodUpdates = append(in.PodUpdates, stage.PodUpdate{Kind: update.Kind, Pods: update.Items, Failure: update.Failure, Arrival: update.arrival})
+		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.config.Timeout)
-	defer cancel()
-	for _, source := range s.polled {
-		source.begin(ctx, request{pods: s.readings.Pods.Value, focus: focus})
+	if s.slices != nil {
+		s.slices.take(started)
 	}
-	for _, source := range s.polled {
-		source.finish(ctx)
-	}
+	s.readTogether(ctx, s.polled, focus)
+	s.readTogether(ctx, s.lookups, focus)
 
 	in.Now = s.config.Clock.Now()
 	s.contents.store(in.Now, s.readings.Files.IfFresh())
@@ -182,6 +197,17 @@ func (s *Sources) Read(ctx context.Context, focus stage.Focus) *stage.Inputs {
 		}
 	}
 	return in
+}
+
+func (s *Sources) readTogether(ctx context.Context, sources []poller, focus stage.Focus) {
+	ctx, cancel := context.WithTimeout(ctx, s.config.Timeout)
+	defer cancel()
+	for _, source := range sources {
+		source.begin(ctx, request{s.readings.Pods.Value, s.readings.Listing.Value, s.readings.Allocatable.Value, focus})
+	}
+	for _, source := range sources {
+		source.finish(ctx)
+	}
 }
 
 func isGone(failure *snapshot.Failure) bool {

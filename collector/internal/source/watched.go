@@ -6,41 +6,50 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
-
 	"k8s.io/utils/clock"
 
-	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
+	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
-	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// podUpdateBacklog holds the pod events that come between two polls. Beyond it, the watch waits.
-const podUpdateBacklog = 1024
+// updateBacklog holds the events that come between two polls. Beyond it, the watch waits.
+const updateBacklog = 1024
 
-// watchedPods is the source of pods, where that is a watch.
-type watchedPods struct {
+// watched is a source that a watch keeps current. T is one of its objects, and V is the reading that has them all.
+type watched[T, V any] struct {
 	*health
-	cache[stage.Pods]
-	clock   clock.PassiveClock
-	watch   *pods.Watch
-	updates chan stage.PodUpdate
+	cache[V]
+	clock clock.PassiveClock
+	watch *watch.Watch[T]
+	key   func(*T) string
+	// wrap makes a reading of objects by key.
+	wrap func(map[string]*T) *V
+	// amend may replace an object as it arrives, given the one that it follows. It may be nil.
+	amend func(object, before *T, update timedUpdate[T]) *T
+
+	updates chan timedUpdate[T]
+	// objects are those of the reading, which are never changed.
+	objects map[string]*T
+}
+
+type timedUpdate[T any] struct {
+	watch.Update[T]
+	arrival time.Time
 }
 
 // follow queues the watch's updates until ctx ends, and calls notify after each. It leaves out those that change
-// nothing that is kept of a pod, which most do not.
-func (w *watchedPods) follow(ctx context.Context, notify func()) {
-	queued := map[string]*snapshot.Pod{}
-	w.watch.Run(ctx, func(step watch.Update[snapshot.Pod]) {
-		update := stage.PodUpdate{Kind: step.Kind, Pods: step.Items, Failure: step.Failure}
-		update.Arrival = w.clock.Now()
-		for i, pod := range update.Pods {
-			update.Pods[i] = withRejectionTime(pod, queued[pod.NodeUID], update)
+// nothing that is kept of an object, which most do not.
+func (w *watched[T, V]) follow(ctx context.Context, notify func()) {
+	queued := map[string]*T{}
+	w.watch.Run(ctx, func(step watch.Update[T]) {
+		update := timedUpdate[T]{step, w.clock.Now()}
+		for i := 0; w.amend != nil && i < len(update.Items); i++ {
+			update.Items[i] = w.amend(update.Items[i], queued[w.key(update.Items[i])], update)
 		}
-		if update.Kind == stage.Changed && reflect.DeepEqual(queued[update.Pods[0].NodeUID], update.Pods[0]) {
+		if update.Kind == stage.Changed && reflect.DeepEqual(queued[w.key(update.Items[0])], update.Items[0]) {
 			return
 		}
-		apply(queued, update)
+		w.apply(queued, update)
 		select {
 		case w.updates <- update:
 			notify()
@@ -49,46 +58,26 @@ func (w *watchedPods) follow(ctx context.Context, notify func()) {
 	})
 }
 
-// withRejectionTime keeps the first date of a rejection. One that has none but the pod's old start, as through the
-// Pods API, is dated by its event.
-func withRejectionTime(pod, before *snapshot.Pod, update stage.PodUpdate) *snapshot.Pod {
-	if pod.Status.Rejection == nil || before == nil {
-		return pod
-	}
-	dated := *pod
-	dated.Status = new(*pod.Status)
-	dated.Status.Rejection = new(*pod.Status.Rejection)
-	switch {
-	case before.Status.Rejection != nil:
-		dated.Status.Rejection.At = before.Status.Rejection.At
-	case update.Kind == stage.Changed && before.Status.Phase == "Running" && pod.Status.Rejection.At.IsZero():
-		dated.Status.Rejection.At = update.Arrival.UTC().Truncate(time.Second)
-	}
-	return &dated
-}
-
 // take brings the reading up to date with the queued updates, and returns them.
-func (w *watchedPods) take(now time.Time) (taken []stage.PodUpdate) {
+func (w *watched[T, V]) take(now time.Time) (taken []timedUpdate[T]) {
 	w.readStart, w.readEnd = now, now
-	var next *stage.Pods
+	var next *V
 	for range len(w.updates) {
 		update := <-w.updates
 		taken = append(taken, update)
 		if update.Kind == stage.Synced || update.Kind == stage.Failed {
-			w.record(update.Arrival, update.Failure)
+			w.record(update.arrival, update.Failure)
 		}
 		if update.Kind == stage.Failed {
-			w.store(update.Arrival, nil)
+			w.store(update.arrival, nil)
 			continue
 		}
-		if next == nil { // the last poll's pods are never changed
-			next = &stage.Pods{ByNodeUID: map[string]*snapshot.Pod{}, HasStatus: true}
-			if last := w.reading.Value; last != nil {
-				next.ByNodeUID = maps.Clone(last.ByNodeUID)
-			}
+		if next == nil {
+			w.objects = maps.Clone(w.objects)
+			next = w.wrap(w.objects)
 		}
-		apply(next.ByNodeUID, update)
-		w.store(update.Arrival, next)
+		w.apply(w.objects, update)
+		w.store(update.arrival, next)
 	}
 	if w.Up {
 		w.LastSuccess = now // the watch reports a silence that lasts too long
@@ -96,15 +85,15 @@ func (w *watchedPods) take(now time.Time) (taken []stage.PodUpdate) {
 	return taken
 }
 
-func apply(byNodeUID map[string]*snapshot.Pod, update stage.PodUpdate) {
+func (w *watched[T, V]) apply(objects map[string]*T, update timedUpdate[T]) {
 	if update.Kind == stage.Synced {
-		clear(byNodeUID)
+		clear(objects)
 	}
-	for _, pod := range update.Pods {
+	for _, object := range update.Items {
 		if update.Kind == stage.Deleted {
-			delete(byNodeUID, pod.NodeUID)
+			delete(objects, w.key(object))
 		} else {
-			byNodeUID[pod.NodeUID] = pod
+			objects[w.key(object)] = object
 		}
 	}
 }

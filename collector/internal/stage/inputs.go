@@ -39,6 +39,9 @@ type Readings struct {
 	Topology    Reading[Topology]
 	Cgroups     Reading[Cgroups]
 	Node        Reading[Node]
+	Slices      Reading[Slices]
+	Locations   Reading[Locations]
+	AdminAccess Reading[AdminAccess]
 	// Files has the condition of each state file, and Contents its data, which ages apart from the others'.
 	Files    Reading[Files]
 	Contents [Roles]Reading[snapshot.CheckpointContents]
@@ -91,7 +94,11 @@ type Topology struct {
 }
 
 // Cgroups has the cgroups that were found, by node-side pod UID or by container ID.
-type Cgroups struct{ ByID map[string]*snapshot.Cgroup }
+type Cgroups struct {
+	ByID map[string]*snapshot.Cgroup
+	// AllPodsCPUs are those of the cgroup that all pods are in, and empty where that cannot be read.
+	AllPodsCPUs snapshot.IDSet
+}
 
 // Node is what is kept of the Node object.
 type Node struct {

@@ -16,7 +16,9 @@ type Inventory struct {
 	KnowsEveryUID bool
 	// ListIsWhole is false while the kubelet's list is absent or may lack pods, as after a restart.
 	ListIsWhole bool
-	// Withdrawn has the held device resources of which the kubelet has offered nothing for RestartGrace.
+	// Missing has the devices that the kubelet has offered and no longer does, held or not.
+	Missing snapshot.Holding
+	// Withdrawn has the held or missing device resources of which the kubelet has offered nothing for RestartGrace.
 	Withdrawn map[string]bool
 }
 
@@ -42,6 +44,8 @@ type Joined struct {
 	PodUpdates []PodUpdate
 	// Devices are the held devices of each resource by ID, once for each container that holds them.
 	Devices map[string]HeldDevices
+	// Claims has the holders of each DRA device, but for those with admin access.
+	Claims map[DRAName][]HeldClaim
 }
 
 // HeldDevice is a device with a pod that holds it.
@@ -54,9 +58,15 @@ type HeldDevice struct {
 type HeldDevices []HeldDevice
 
 // Has reports whether the device is held.
-func (h HeldDevices) Has(id string) bool {
-	_, found := slices.BinarySearchFunc(h, id, func(held HeldDevice, id string) int { return cmp.Compare(held.ID, id) })
-	return found
+func (h HeldDevices) Has(id string) bool { return h.Holders(id) > 0 }
+
+// Holders counts the containers that hold the device.
+func (h HeldDevices) Holders(id string) (count int) {
+	first, _ := slices.BinarySearchFunc(h, id, func(held HeldDevice, id string) int { return cmp.Compare(held.ID, id) })
+	for first+count < len(h) && h[first+count].ID == id {
+		count++
+	}
+	return count
 }
 
 // ByDevice yields the holders of one device after another.

@@ -31,3 +31,34 @@ rules:
 - record: cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m
   expr: |
     sum by (cluster, outcome, le) (rate(podresources_resize_duration_seconds_bucket{${selector}}[5m]))
+- record: cluster:podresources_container_numa_aligned:avg
+  expr: |
+    avg by (cluster) (podresources_container_numa_aligned{${selector}})
+- record: namespace_resource:podresources_container_device_share:sum
+  expr: |
+    sum by (cluster, namespace, resource) (max without (instance) (podresources_container_device_share{${selector}}))
+- record: namespace_workload_resource:podresources_container_device_share:sum
+  expr: |
+    sum by (cluster, namespace, workload_type, workload, resource) (
+      max without (instance) (podresources_container_device_share{${selector}})
+      * on (cluster, node, uid) group_left (workload_type, workload)
+      topk by (cluster, node, uid) (1, podresources_pod_workload_info{${selector}})
+      or ignoring (workload_type, workload) max without (instance) (podresources_container_device_share{${selector}})
+    )
+- record: cluster:podresources_source_up:count
+  expr: |
+    count by (cluster) (group by (cluster, node) (podresources_source_up{${selector}, source="podresources"}))
+# These two need kube-state-metrics with the pods' team label, and dcgm-exporter. Without those they record nothing.
+- record: team_resource:podresources_container_device_share:sum
+  expr: |
+    sum by (cluster, label_team, resource) (
+      max without (instance) (podresources_container_device_share{${selector}})
+      * on (cluster, namespace, pod, uid) group_left (label_team)
+      topk by (cluster, namespace, pod, uid) (1, group by (cluster, namespace, pod, uid, label_team) (kube_pod_labels))
+    )
+- record: namespace_resource:podresources_container_device_share_idle:sum
+  expr: |
+    sum by (cluster, namespace, resource) (
+      max without (instance) (podresources_container_device_share{${selector}})
+      and on (parent_id) max by (parent_id) (label_replace(max_over_time(DCGM_FI_DEV_GPU_UTIL[15m]), "parent_id", "$1", "UUID", "(.+)")) < 5
+    )

@@ -1,9 +1,20 @@
 name: podresources-node
 rules:
 - alert: PodDeviceUnavailable
+  aboutPod: true
+  identity: namespace, pod, resource
+  # One fault pages once: an unhealthy device has an alert of its own.
   expr: |
     count by (cluster, node, namespace, pod, resource) (
       group by (cluster, node, namespace, pod, resource, device_id) (podresources_container_device_unavailable{${selector}})
+      unless on (cluster, node, namespace, pod, device_id)
+      label_replace(podresources_finding{${selector}, kind="device_unhealthy"}, "device_id", "$1", "subject", "(.*)")
+    )
+  lastValue: |
+    count by (cluster, node, namespace, pod, resource) (
+      group by (cluster, node, namespace, pod, resource, device_id) (
+        last_over_time(podresources_container_device_unavailable{${selector}}[${resizeGapTolerance}s])
+      )
     )
   annotations:
     summary: A pod holds a device that is no longer allocatable.
@@ -11,7 +22,32 @@ rules:
       {{ $labels.namespace }}/{{ $labels.pod }} holds {{ $value }} of {{ $labels.resource }} that {{ $labels.node }} no
       longer offers. Check the device and its plugin, then recreate the pod.
 
+- alert: PodDeviceUnhealthy
+  defaults: {severity: warning, for: 1m}
+  aboutPod: true
+  identity: namespace, pod
+  expr: group by (cluster, node, namespace, pod) (podresources_finding{${selector}, kind="device_unhealthy"})
+  annotations:
+    summary: A pod holds a device that its plugin or driver reports as unhealthy.
+    description: >-
+      {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} holds an unhealthy device. Recreate the pod so that
+      it gets another, then read the log of the device's plugin or driver.
+
+- alert: KubeletDeviceLost
+  defaults: {severity: warning, for: 5m}
+  identity: ""
+  expr: group by (cluster, node) (podresources_finding{${selector}, kind="device_lost"})
+  annotations:
+    summary: A node has lost a device that no pod holds.
+    description: >-
+      {{ $labels.node }} no longer offers a device that it had
+      {{- $lost := printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind='device_lost'})" $labels.cluster $labels.node }}
+      {{- range $i, $_ := query $lost | sortByLabel "subject" }}{{ if $i }},{{ else }}:{{ end }} {{ .Labels.subject }}{{ end }}.
+      Check the device plugin and the kernel's log.
+
 - alert: PodCgroupDrift
+  aboutPod: true
+  identity: namespace, pod, container, setting
   expr: |
     group by (cluster, node, namespace, pod, container, setting) (
       podresources_container_cgroup_drift{${selector}} or podresources_pod_cgroup_drift{${selector}}
@@ -38,6 +74,8 @@ rules:
 
 - alert: PodCPUsNotPinned
   defaults: {severity: warning, for: 5m}
+  aboutPod: true
+  identity: namespace, pod, container
   expr: group by (cluster, node, namespace, pod, container) (podresources_finding{${selector}, kind="not_pinned"})
   annotations:
     summary: A container that should have exclusive CPUs runs in the shared pool.
@@ -47,12 +85,15 @@ rules:
 
 - alert: KubeletAssignmentConflict
   expr: max by (cluster, node, resource) (podresources_assignment_conflicts{${selector}}) > 0
+  identity: resource
+  lastValue: max by (cluster, node, resource) (last_over_time(podresources_assignment_conflicts{${selector}}[${resizeGapTolerance}s]))
   annotations:
     summary: Two pods hold the same device or exclusive CPU.
     description: >-
       On {{ $labels.node }}, more than one pod holds {{ $value }} of {{ $labels.resource }}. Recreate all but one of them.
 
 - alert: KubeletCheckpointCorrupt
+  identity: file
   expr: group by (cluster, node, file) (podresources_checkpoint_state{${selector}, state="corrupt"} == 1)
   annotations:
     summary: A checkpoint is corrupt, so the kubelet will not survive a restart.
@@ -61,6 +102,7 @@ rules:
 
 - alert: KubeletStateRefused
   defaults: {severity: critical, for: 1m}
+  identity: file
   expr: |
     group by (cluster, node, file) (
       label_replace(podresources_finding{${selector}, kind="state_refused"}, "file", "$1", "subject", "(.*)")
@@ -72,6 +114,7 @@ rules:
       remove the file before the kubelet restarts.
 
 - alert: KubeletCPUsLeaked
+  identity: ""
   defaults: {severity: warning, for: 5m}
   expr: |
     group by (cluster, node) (podresources_finding{${selector}, kind="cpus_leaked"})

@@ -1,4 +1,4 @@
-name: podresources-resize
+name: podresources-node
 rules:
 # One series for each stuck pod. Its value is the time of the last scrape that showed the resize open. The rule reads
 # its own last result, which is how it remembers that a resize was stuck:
@@ -48,6 +48,7 @@ rules:
 
 # Labels are an alert's identity, so the state and the cause, which change, are looked up for the annotations.
 - alert: PodResizeStuck
+  aboutPod: true
   expr: max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds)
   annotations:
     summary: An in-place resize of a pod is stuck.
@@ -77,3 +78,18 @@ rules:
         {{- end }}
       {{- else }} It shows no state now: it is settling, or the exporter is not reporting.
       {{- end }}
+      {{- $by := "max by (container, resource, unit)" }}
+      {{- $requests := printf "%s (podresources_container_desired_requests%s != podresources_container_allocated_requests%[2]s or podresources_pod_desired_requests%[2]s != podresources_pod_allocated_requests%[2]s)" $by $pod | query }}
+      {{- range $requests | sortByLabel "resource" | sortByLabel "container" }} {{ with .Labels.container }}Container {{ . }}{{ else }}The pod{{ end }} asks for
+        {{- if eq .Labels.unit "core" }} {{ .Value }} CPUs.{{ else }} {{ humanize1024 .Value }} of memory.{{ end }}
+      {{- else }}
+        {{- $limits := printf "%s (podresources_container_desired_limits%s != podresources_container_actual_limits%[2]s or podresources_pod_desired_limits%[2]s != podresources_pod_actual_limits%[2]s)" $by $pod | query }}
+        {{- range $limits | sortByLabel "resource" | sortByLabel "container" }} {{ with .Labels.container }}Container {{ . }}{{ else }}The pod{{ end }} asks for a limit of
+          {{- if eq .Labels.unit "core" }} {{ .Value }} CPUs.{{ else }} {{ humanize1024 .Value }} of memory.{{ end }}
+        {{- end }}
+      {{- end }}
+      {{- range printf "max by (unit) (podresources_pod_resize_headroom%s)" $pod | query | sortByLabel "unit" }} The whole pod would fit with
+        {{- if eq .Labels.unit "core" }} {{ .Value }} CPUs.
+        {{- else }} {{ printf "floor(vector(%f) / 2^20)" .Value | query | first | value | printf "%.0f" }}Mi of memory.{{ end }}
+      {{- end }}
+      {{- range printf "group by (manager) (podresources_pod_resize_requester_info%s)" $pod | query }} It was asked for by {{ .Labels.manager }}.{{ end }}

@@ -6,6 +6,7 @@
   "pods.source" .Values.pods.source
   "source.checkpoints" (not .Values.kubelet.socketOnly)
   "source.cgroups" (include "exporter.readsCgroups" . | empty | not)
+  "source.dra" (include "exporter.draSource" .)
   "metrics.sizes" .Values.metrics.sizes
   "metrics.max-device-ids" (int .Values.metrics.maxDeviceIDs)
   "poll.interval" .Values.poll.interval
@@ -18,6 +19,7 @@
 {{- if include "exporter.readsCgroups" . }}{{ $_ := set $flags "path.cgroupfs" "/host/sys/fs/cgroup" }}{{ end }}
 {{- if eq .Values.pods.source "logs" }}{{ $_ := set $flags "path.pod-logs" .Values.pods.logsDir }}{{ end }}
 {{- if include "exporter.usesRelay" . }}{{ $_ := set $flags "relay.dir" (include "exporter.relayDir" .) }}{{ end }}
+{{- if include "exporter.writesEvents" . }}{{ $_ := set $flags "events" true }}{{ end }}
 {{- with .Values.metrics.exclude }}{{ $_ := set $flags "metrics.exclude" . }}{{ end }}
 {{- if .Values.web.configSecret }}{{ $_ := set $flags "web.config.file" "/etc/podresources-exporter/web/config.yaml" }}{{ end }}
 
@@ -57,4 +59,20 @@
 
 {{- define "exporter.readsCgroups" -}}
 {{ if and .Values.cgroups.enabled (not .Values.kubelet.socketOnly) }}true{{ end }}
+{{- end }}
+
+{{/* Values that were saved with an older chart lack events and dra. */}}
+{{- define "exporter.writesEvents" -}}
+{{ if dig "events" "enabled" false .Values.AsMap }}true{{ end }}
+{{- end }}
+
+{{- define "exporter.usesAPIServer" -}}
+{{ if or (eq .Values.pods.source "apiserver") (include "exporter.writesEvents" .) }}true{{ end }}
+{{- end }}
+
+{{/* YAML reads a bare on or off as true or false. */}}
+{{- define "exporter.draSource" -}}
+{{- $source := dig "dra" "source" "auto" .Values.AsMap | toString | replace "true" "on" | replace "false" "off" }}
+{{- if and (eq $source "on") (ne .Values.pods.source "apiserver") }}{{ fail "dra.source=on needs pods.source=apiserver" }}{{ end }}
+{{- $source }}
 {{- end }}

@@ -39,7 +39,7 @@ volumes:
   mounts:
   - {mountPath: {{ include "exporter.relayDir" . }}}
   - {mountPath: {{ include "exporter.relayDir" . }}, container: relay, readOnly: false}
-{{- if eq .Values.pods.source "apiserver" }}
+{{- if include "exporter.usesAPIServer" . }}
 # The automatic mount would give the relay a token too.
 - name: token
   projected:

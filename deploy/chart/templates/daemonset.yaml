@@ -24,7 +24,7 @@ spec:
         {{- merge dict (.Values.podAnnotations | default dict) (dict "kubectl.kubernetes.io/default-container" "exporter") | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "exporter.serviceAccountName" . | quote }}
-      automountServiceAccountToken: {{ and (eq .Values.pods.source "apiserver") (not (include "exporter.usesRelay" .)) }}
+      automountServiceAccountToken: {{ and (include "exporter.usesAPIServer" .) (not (include "exporter.usesRelay" .)) }}
       {{- /* A Service of this name would add variables with the flags' prefix. */}}
       enableServiceLinks: false
       securityContext:

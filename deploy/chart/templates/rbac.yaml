@@ -1,4 +1,4 @@
-{{- if and .Values.rbac.create (eq .Values.pods.source "apiserver") -}}
+{{- if and .Values.rbac.create (include "exporter.usesAPIServer" .) -}}
 {{- if eq (include "exporter.serviceAccountName" .) "default" }}
 {{- fail "set serviceAccount.name: the default account would let every pod in the namespace read all pods" }}
 {{- end -}}
@@ -9,9 +9,27 @@ metadata:
   labels:
     {{- include "exporter.labels" (list . dict) | nindent 4 }}
 rules:
+{{- if eq .Values.pods.source "apiserver" }}
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [nodes]
+  verbs: [get]
+{{- if ne (include "exporter.draSource" .) "off" }}
+- apiGroups: [resource.k8s.io]
+  resources: [resourceslices]
+  verbs: [get, list, watch]
+- apiGroups: [resource.k8s.io]
+  resources: [resourceclaims]
+  verbs: [get]
+{{- end }}
+{{- end }}
+{{- if include "exporter.writesEvents" . }}
+- apiGroups: [""]
+  resources: [events]
+  verbs: [get, create]
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -165,3 +165,43 @@ tests:
         description: >-
           The resize of shop/applying on n1 is stuck. State in_progress: read the logs of the kubelet and the
           container runtime.
+
+- name: the description says what was asked, what would fit and who asked
+  interval: 1m
+  input_series:
+  - series: 'podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u"}'
+    values: 0x5
+  - series: 'podresources_pod_resize_state_since_timestamp_seconds{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u", state="deferred"}'
+    values: 0x5
+  - series: 'podresources_pod_resize_state{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u", state="deferred"}'
+    values: 1x5
+  - series: 'podresources_container_desired_requests{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u", container="app", resource="cpu", unit="core"}'
+    values: 5x5
+  - series: 'podresources_container_allocated_requests{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u", container="app", resource="cpu", unit="core"}'
+    values: 0.4x5
+  - series: 'podresources_container_desired_requests{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u", container="app", resource="memory", unit="byte"}'
+    values: 8589934592x5
+  - series: 'podresources_container_allocated_requests{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u", container="app", resource="memory", unit="byte"}'
+    values: 1073741824x5
+  - series: 'podresources_pod_resize_headroom{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u", resource="cpu", unit="core"}'
+    values: 1.779x5
+  - series: 'podresources_pod_resize_headroom{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u", resource="memory", unit="byte"}'
+    values: 2147483647x5
+  - series: 'podresources_pod_resize_requester_info{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u", manager="vpa-updater"}'
+    values: 1x5
+  - series: 'podresources_pod_workload_info{job="podresources-exporter", node="n1", namespace="shop", pod="web", uid="u", workload_type="deployment", workload="store"}'
+    values: 1x5
+  alert_rule_test:
+  - alertname: PodResizeStuck
+    eval_time: 3m
+    exp_alerts:
+    - exp_labels: {severity: warning, node: n1, namespace: shop, pod: web, uid: u, workload_type: deployment, workload: store}
+      exp_annotations:
+        summary: An in-place resize of a pod is stuck.
+        runbook_url: docs/alerts.md#podresizestuck
+        state: deferred
+        cause: none
+        description: >-
+          The resize of shop/web on n1 is stuck. State deferred: make room on the node, or ask for less. Container app asks
+          for 5 CPUs. Container app asks for 8Gi of memory. The whole pod would fit with 2047Mi of memory. The whole pod
+          would fit with 1.779 CPUs. It was asked for by vpa-updater.

@@ -83,3 +83,37 @@ tests:
   promql_expr_test:
   - expr: Desired against actual size
     exp_samples: [{labels: '{namespace="shop", pod="web", container="app", resource="cpu"}', value: 4.5}]
+
+# Half a GPU for two hours.
+- interval: 5m
+  input_series:
+  - {series: 'namespace_resource:podresources_container_device_share:sum{namespace="ml", resource="gpu"}', values: _ 0.5x23 stale}
+  - {series: 'namespace_workload_resource:podresources_container_device_share:sum{namespace="ml", workload_type="job", workload="tune", resource="gpu"}', values: _ 0.5x23 stale}
+  - {series: 'team_resource:podresources_container_device_share:sum{label_team="search", resource="gpu"}', values: _ 0.5x23 stale}
+  promql_expr_test:
+  - expr: Device-hours by namespace
+    eval_time: 3h
+    exp_samples: [{labels: '{namespace="ml", resource="gpu"}', value: 1}]
+  - expr: Device-hours by workload
+    eval_time: 3h
+    exp_samples: [{labels: '{namespace="ml", workload_type="job", workload="tune", resource="gpu"}', value: 1}]
+  - expr: Device-hours by team
+    eval_time: 3h
+    exp_samples: [{labels: '{label_team="search", resource="gpu"}', value: 1}]
+
+- interval: 1m
+  input_series:
+  - {series: 'podresources_container_device_share{node="a", namespace="ml", pod="notebook", parent_id="GPU-1"}', values: 0.25x10}
+  - {series: 'podresources_container_device_share{node="b", namespace="ml", pod="serve", parent_id="GPU-2"}', values: 1x10}
+  - {series: 'podresources_container_dra_device_info{node="b", namespace="ml", pod="serve", claim="gpu", driver="gpu.nvidia.com", pool="b", device="gpu-0"}', values: 1x10}
+  - {series: 'podresources_dra_device_info{node="a", driver="gpu.nvidia.com", pool="a", device="gpu-0", uuid="GPU-1"}', values: 1x10}
+  - {series: 'podresources_dra_device_info{node="b", driver="gpu.nvidia.com", pool="b", device="gpu-0", uuid="GPU-2"}', values: 1x10}
+  - {series: 'DCGM_FI_DEV_GPU_UTIL{UUID="GPU-1"}', values: 0x10}
+  - {series: 'DCGM_FI_DEV_GPU_UTIL{UUID="GPU-2"}', values: 80 0x8 2}
+  promql_expr_test:
+  - expr: GPUs that are held but idle
+    eval_time: 10m
+    exp_samples: [{labels: '{namespace="ml", pod="notebook"}', value: 0.25}]
+  - expr: GPU use by claim
+    eval_time: 10m
+    exp_samples: [{labels: '{namespace="ml", claim="gpu"}', value: 2}]

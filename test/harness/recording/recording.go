@@ -46,6 +46,19 @@ func Steps(release string) ([]*Step, error) {
 	if err != nil {
 		return nil, err
 	}
+	return stepsIn(dir, release)
+}
+
+// Admissions returns the steps of a release that have a Verdict, which are in a folder of their own.
+func Admissions(release string) ([]*Step, error) {
+	dir, err := directory("")
+	if err != nil {
+		return nil, err
+	}
+	return stepsIn(filepath.Join(dir, "..", "admissions", release), release)
+}
+
+func stepsIn(dir, release string) ([]*Step, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err

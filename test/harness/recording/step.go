@@ -9,10 +9,9 @@ import (
 	"strings"
 	"time"
 
-	resourcev1 "k8s.io/api/resource/v1"
-
 	"google.golang.org/protobuf/encoding/protojson"
 	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	podresourcesv1 "k8s.io/kubelet/pkg/apis/podresources/v1"
 
 	"github.com/podresources/podresources-exporter/internal/simnode"
@@ -46,6 +45,13 @@ func (s *Step) String() string { return s.Release + "/" + s.Name }
 func (s *Step) Play(node *simnode.Node) error {
 	node.SetName(NodeName)
 	node.SetNodeObject(s.Node)
+	if s.Slices != nil {
+		objects := make([]any, len(s.Slices))
+		for i, slice := range s.Slices {
+			objects[i] = slice
+		}
+		node.SetSlices("v1", objects...)
+	}
 	node.SetListReply(s.List)
 	node.SetAllocatableReply(s.Allocatable)
 	if err := node.SetFiles(s.Files); err != nil {

@@ -43,12 +43,13 @@ func Targets(pods *stage.Pods) []Target {
 
 // Reader remembers where cgroups are, so that a poll of an unchanged node lists no directory.
 type Reader struct {
-	root   string
-	layout *layout
-	groups map[string]*group
-	files  fileReader
-	poll   int
-	last   *stage.Cgroups
+	root        string
+	layout      *layout
+	groups      map[string]*group
+	files       fileReader
+	poll        int
+	last        *stage.Cgroups
+	allPodsCPUs idList
 }
 
 type group struct {
@@ -82,6 +83,11 @@ func (r *Reader) Read(targets []Target, focus stage.Focus) (*stage.Cgroups, *sna
 	r.files.enter(filepath.Join(r.layout.memory, r.layout.kubepods[0]))
 	defer r.files.leave()
 	changed := r.last == nil
+	if readAll || changed {
+		before := r.allPodsCPUs.text
+		r.allPodsCPUs = r.files.idList(r.layout.directory(r.layout.kubepods[0]).cpus, r.allPodsCPUs)
+		changed = changed || r.allPodsCPUs.text != before
+	}
 	for _, target := range targets {
 		due := readAll || target.ReadUsage || focus.InDoubt[target.NodeUID]
 		changed = r.refresh(target.NodeUID, due, extras{usage: target.ReadUsage}) || changed
@@ -96,7 +102,7 @@ func (r *Reader) Read(targets []Target, focus stage.Focus) (*stage.Cgroups, *sna
 		}
 	}
 	if changed {
-		r.last = &stage.Cgroups{ByID: make(map[string]*snapshot.Cgroup, len(r.groups))}
+		r.last = &stage.Cgroups{ByID: make(map[string]*snapshot.Cgroup, len(r.groups)), AllPodsCPUs: r.allPodsCPUs.set}
 		for id, group := range r.groups {
 			r.last.ByID[id] = group.value
 		}

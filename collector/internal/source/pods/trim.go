@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/utils/ptr"
-
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -28,18 +27,18 @@ func Trim(pod *corev1.Pod) *snapshot.Pod {
 	}
 	trimmed.Sizes, trimmed.Requests = podLevelSizes(pod), podspec.Requests(pod)
 	trimmed.Containers = make([]snapshot.Container, 0, len(pod.Spec.Containers))
-	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool) {
+	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool, firstPlace int) {
 		for i := range specs {
 			container, finished := trimContainer(&specs[i], statuses, init)
-			container.PlacedByPlatform = isPlacedByPlatform(pod, specs[i].Name)
+			container.PlacedByPlatform, container.ChosenGPUs = isPlacedByPlatform(pod, specs[i].Name), chosenGPUs(pod, firstPlace+i)
 			repeated := slices.ContainsFunc(trimmed.Containers, func(c snapshot.Container) bool { return c.Name == container.Name })
 			if !finished && !repeated {
 				trimmed.Containers = append(trimmed.Containers, container)
 			}
 		}
 	}
-	add(pod.Spec.InitContainers, pod.Status.InitContainerStatuses, true)
-	add(pod.Spec.Containers, pod.Status.ContainerStatuses, false)
+	add(pod.Spec.InitContainers, pod.Status.InitContainerStatuses, true, 0)
+	add(pod.Spec.Containers, pod.Status.ContainerStatuses, false, len(pod.Spec.InitContainers))
 	for i := range pod.Spec.Volumes {
 		volume := &pod.Spec.Volumes[i]
 		if dir := volume.EmptyDir; dir != nil && dir.Medium == corev1.StorageMediumMemory && dir.SizeLimit != nil {
@@ -92,6 +91,7 @@ func trimContainer(spec *corev1.Container, statuses []corev1.ContainerStatus, in
 		return container, false
 	}
 	status := &statuses[i]
+	container.Unhealthy = unhealthyDevices(status)
 	container.Sizes.Allocated = podspec.Size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
 	container.Sizes.Actual = podspec.Size(status.Resources, snapshot.Unknown)
 	if status.State.Running != nil {

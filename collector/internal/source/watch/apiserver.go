@@ -40,6 +40,8 @@ type NodeResource[O, T any] struct {
 	// Name is the resource, such as "pods".
 	Name, Node string
 	Trim       func(*O) *T
+	// MayBeAbsent is set for a resource that a server need not have.
+	MayBeAbsent bool
 
 	// version is the newest that was seen, so that a new list is no older.
 	version string
@@ -67,6 +69,9 @@ func (r *NodeResource[O, T]) Follow(attempt *Attempt[T]) *snapshot.Failure {
 		r.version = "" // the newest, as after etcd was restored
 	}
 	failure := r.Server.Failure(r.Name, err)
+	if r.MayBeAbsent {
+		failure = r.Server.OptionalFailure(r.Name, err)
+	}
 	if errors.Is(err, errEndedAtOnce) {
 		failure.Message = r.Server.Address + ": each watch of " + r.Name + " ends as soon as it begins"
 	}

@@ -34,7 +34,9 @@ type Watch[T any] struct {
 	// Timeout is how long the server may owe an answer.
 	Timeout              time.Duration
 	FirstRetry, MaxRetry time.Duration
-	Clock                clock.WithDelayedExecution
+	// RefusedRetry is the pause after a refusal, for a source that this turns off. With 0 it is like any failure.
+	RefusedRetry time.Duration
+	Clock        clock.WithDelayedExecution
 	// Relay is set where the server is reached through one.
 	Relay input.Relay
 	// Follow lists and then watches until that breaks. It returns nil where a new list is all that is needed.
@@ -43,20 +45,25 @@ type Watch[T any] struct {
 
 // Run sends updates in order until ctx ends. It reconnects by itself, with a backoff and jitter.
 func (w *Watch[T]) Run(ctx context.Context, send func(Update[T])) {
-	retry, timeout := w.FirstRetry, w.Timeout
+	retry, timeout, hasWorked := w.FirstRetry, w.Timeout, false
 	for {
 		attempt := &Attempt[T]{Clock: w.Clock, Timeout: timeout, send: send}
 		failure := w.run(ctx, attempt)
 		if ctx.Err() != nil {
 			return
 		}
+		hasWorked = hasWorked || !attempt.syncedAt.IsZero()
 		if !attempt.syncedAt.IsZero() && w.Clock.Since(attempt.syncedAt) > w.MaxRetry {
 			retry, timeout = w.FirstRetry, w.Timeout
 		}
 		pause := w.FirstRetry // the source counts as up meanwhile
 		if w.Relay.Blame(failure); failure != nil {
-			send(Update[T]{Kind: stage.Failed, Failure: failure})
+			send(Update[T]{Kind: stage.Failed, Failure: new(*failure)})
 			pause, retry = retry, min(2*retry, w.MaxRetry)
+			// A server that is starting refuses what it will soon allow, so a watch that has worked is tried sooner.
+			if w.RefusedRetry > 0 && failure.IsRefusal() && (!hasWorked || pause == w.MaxRetry) {
+				pause = w.RefusedRetry
+			}
 			if failure.Reason == snapshot.ReasonTimeout {
 				timeout = min(2*timeout, maxTimeoutGrowth*w.Timeout)
 			}

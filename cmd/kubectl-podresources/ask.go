@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/internal/cluster"
+)
+
+func (p *plugin) connect() error {
+	if p.cluster.Client != nil {
+		return nil
+	}
+	config, err := p.kube.ToRESTConfig()
+	if err == nil {
+		config.Timeout = cmp.Or(config.Timeout, max(time.Minute, 2*p.nodeTimeout))
+		p.cluster.Server, _, err = rest.DefaultServerUrlFor(config)
+	}
+	if err == nil {
+		p.cluster.Client, err = rest.HTTPClientFor(config)
+	}
+	if err != nil {
+		return fmt.Errorf("%w; check --kubeconfig and --context", err)
+	}
+	return nil
+}
+
+// exporters returns those of --url, or else those of every node or of the one that is named.
+func (p *plugin) exporters(ctx context.Context, onlyNode string) (found []cluster.Exporter, err error) {
+	if p.urls == nil {
+		if err := p.connect(); err != nil {
+			return nil, err
+		}
+		return p.cluster.Find(ctx, onlyNode)
+	}
+	p.cluster.Client = &http.Client{}
+	for _, text := range p.urls {
+		address, err := url.Parse(text)
+		if err != nil || (address.Scheme != "http" && address.Scheme != "https") {
+			return nil, errors.New("--url is not one such as http://127.0.0.1:10078")
+		}
+		found = append(found, cluster.Exporter{Node: onlyNode, URL: address})
+	}
+	return found, nil
+}
+
+// survey asks every node, and prints the report.
+func (p *plugin) survey(ctx context.Context, into report.Cluster) error {
+	exporters, err := p.exporters(ctx, "")
+	if err != nil {
+		return err
+	}
+	var unseen []report.Unseen
+	var refusals []error
+	progress := newProgress(len(exporters))
+	cluster.Ask(ctx, p.cluster.Client, exporters, cluster.Question{Topic: into.Topic(), Timeout: p.nodeTimeout}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) {
+		if progress.step(); snap != nil {
+			into.Add(snap)
+			return
+		}
+		if exporter.Node == "" && exporter.URL != nil {
+			exporter.Node = exporter.URL.Host
+		}
+		if unseen = append(unseen, report.Unseen{Node: exporter.Node, Reason: exporter.Problem.Reason, Remedy: exporter.Problem.Remedy}); exporter.Problem.Denied && exporter.URL != nil {
+			refusals = append(refusals, exporter.Problem)
+		}
+	})
+	progress.clear()
+	if len(refusals) > 0 && len(unseen) == len(exporters) {
+		return refusals[0]
+	}
+	return p.print(func(w io.Writer) (err error) {
+		p.exitCode, err = into.Write(w, unseen)
+		return err
+	})
+}
+
+func (p *plugin) askOne(ctx context.Context, node string, question cluster.Question) (snap *snapshot.Snapshot, err error) {
+	exporters, err := p.exporters(ctx, node)
+	if err != nil {
+		return nil, err
+	}
+	if len(exporters) > 1 {
+		return nil, errors.New("inspect asks one exporter; give --url once")
+	}
+	question.Timeout = p.nodeTimeout
+	cluster.Ask(ctx, p.cluster.Client, exporters, question, func(exporter cluster.Exporter, answer *snapshot.Snapshot) {
+		if snap = answer; answer == nil {
+			err = fmt.Errorf("%s was not seen: %w", cmp.Or(node, "the node"), exporter.Problem)
+		}
+	})
+	return snap, err
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+	"sigs.k8s.io/yaml"
+
+	"github.com/podresources/podresources-exporter/exporters/report"
+)
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func (p *plugin) options() report.Options {
+	options := report.Options{JSON: p.output == "json" || p.output == "yaml", Wide: p.output == "wide", Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
+	if !p.allNamespaces {
+		options.Namespace = *p.kube.Namespace
+	}
+	return options
+}
+
+// print sends a report to standard output, and makes YAML of its JSON if that was asked for.
+func (p *plugin) print(write func(io.Writer) error) error {
+	if p.output != "yaml" {
+		return write(os.Stdout)
+	}
+	var asJSON bytes.Buffer
+	if err := write(&asJSON); err != nil {
+		return err
+	}
+	asYAML, err := yaml.JSONToYAML(asJSON.Bytes())
+	if err == nil {
+		_, err = os.Stdout.Write(asYAML)
+	}
+	return err
+}
+
+// progress counts the nodes that have answered, on one line of a terminal.
+type progress struct {
+	out         io.Writer
+	done, total int
+}
+
+func newProgress(total int) *progress {
+	p := &progress{out: io.Discard, total: total}
+	if isTerminal(os.Stderr) {
+		p.out = os.Stderr
+	}
+	p.show()
+	return p
+}
+
+func (p *progress) show() { _, _ = fmt.Fprintf(p.out, "\rAsked %d of %d nodes", p.done, p.total) }
+
+func (p *progress) step() {
+	p.done++
+	p.show()
+}
+
+func (p *progress) clear() { _, _ = fmt.Fprintf(p.out, "\r%40s\r", "") }

@@ -1,0 +1,30 @@
+package findings
+
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// isPinnedByAnother reports whether a container runs on fewer CPUs than pods may have, and not by the kubelet's choice.
+func (d *driftCheck) isPinnedByAnother(pod *snapshot.Pod, container *snapshot.Container) bool {
+	kernel, all := container.Cgroup.CPUs, d.Cgroups.Value.AllPodsCPUs
+	if all.IsEmpty() && d.Topology.Value != nil {
+		all = d.Topology.Value.Online
+	}
+	if kernel.IsEmpty() || kernel.Size() >= all.Size() {
+		return false
+	}
+	manager, allocatable := d.Contents[stage.CPUFile].Value, d.State.Allocatable
+	switch {
+	case manager != nil && manager.SharedPool == nil, manager == nil && allocatable != nil && allocatable.CPUs.IsEmpty():
+		return true // the policy is none
+	case container.PlacedByPlatform:
+		expected, _ := d.expectedCPUs(pod, container)
+		return !d.runsOn(expected, kernel)
+	default:
+		// The kernel trails a changing shared pool by some seconds, which is nobody's pinning.
+		return slices.ContainsFunc(container.Drift, func(drift snapshot.Drift) bool { return drift.Setting == snapshot.SettingCPUSet && drift.Confirmed })
+	}
+}

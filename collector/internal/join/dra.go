@@ -1,0 +1,139 @@
+package join
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// heldClaims marks the devices that are held for admin access, and returns the holders of the others.
+func heldClaims(pods []snapshot.Pod, admin *stage.AdminAccess) map[stage.DRAName][]stage.HeldClaim {
+	held := map[stage.DRAName][]stage.HeldClaim{}
+	for i := range pods {
+		for j := range pods[i].Containers {
+			container := &pods[i].Containers[j]
+			for k, device := range container.Holding.DRA {
+				switch name := stage.NameOf(device); {
+				case isForAdmin(admin, pods[i].Namespace, device):
+					container.Holding.DRA = slices.Clone(container.Holding.DRA) // the inventory's is never changed
+					container.Holding.DRA[k].AdminAccess = true
+				case name.Device != "":
+					held[name] = append(held[name], stage.HeldClaim{DRADevice: device, Pod: &pods[i], Container: container})
+				}
+			}
+		}
+	}
+	return held
+}
+
+func isForAdmin(admin *stage.AdminAccess, namespace string, device snapshot.DRADevice) bool {
+	return admin != nil && admin.Devices[stage.ClaimedDevice{ClaimName: stage.ClaimName{Namespace: namespace, Name: device.Claim}, DRAName: stage.NameOf(device)}]
+}
+
+// draPools returns each pool's devices, and how many of them are held and free.
+func draPools(in *stage.Inputs, inventory *stage.Inventory, claims map[stage.DRAName][]stage.HeldClaim) (pools []snapshot.DRAPool) {
+	if in.Slices.Value == nil || len(in.Slices.Value.ByName) == 0 {
+		return nil
+	}
+	held, known := takenDevices(in, inventory, claims)
+	for _, generation := range completeGenerations(in.Slices.Value) {
+		pool, sharesCounters := poolOf(generation)
+		if known {
+			countPool(&pool, held, sharesCounters)
+		}
+		pools = append(pools, pool)
+	}
+	return pools
+}
+
+// takenDevices adds what the kubelet does not list, such as an init container's claim, from the DRA manager's state.
+func takenDevices(in *stage.Inputs, inventory *stage.Inventory, claims map[stage.DRAName][]stage.HeldClaim) (taken map[stage.DRAName]bool, known bool) {
+	taken, known = map[stage.DRAName]bool{}, inventory.ListIsWhole
+	for name := range claims {
+		taken[name] = true
+	}
+	manager := managerState(in, stage.DRAFile)
+	for _, pod := range inventory.Pods {
+		entry := stage.Entry(manager, pod.NodeUID)
+		for i := 0; entry != nil && i < len(entry.DRA); i++ {
+			if !isForAdmin(in.AdminAccess.Value, pod.Namespace, entry.DRA[i]) {
+				taken[stage.NameOf(entry.DRA[i])] = true
+			}
+		}
+		// Before 1.34 the kubelet lists claims only behind a gate.
+		isListed := slices.ContainsFunc(pod.Holders, func(holder stage.Holder) bool { return holder.Holding.DRA != nil })
+		if pod.Status != nil && pod.Status.HasClaims && pod.Status.Phase == "Running" && !pod.Status.Deleting && !isListed && manager == nil {
+			known = false
+		}
+	}
+	return taken, known
+}
+
+// completeGenerations returns, for each pool in order, the slices of the newest generation that has all of its own.
+func completeGenerations(all *stage.Slices) (complete [][]*stage.Slice) {
+	byPool := func(a, b *stage.Slice) int {
+		return cmp.Or(cmp.Compare(a.Driver, b.Driver), cmp.Compare(a.Pool, b.Pool))
+	}
+	rest := slices.SortedFunc(maps.Values(all.ByName), func(a, b *stage.Slice) int {
+		return cmp.Or(byPool(a, b), cmp.Compare(b.Generation, a.Generation), cmp.Compare(a.Name, b.Name))
+	})
+	for len(rest) > 0 {
+		first, end := rest[0], 1
+		for end < len(rest) && byPool(rest[end], first) == 0 && rest[end].Generation == first.Generation {
+			end++
+		}
+		hasNewer := len(complete) > 0 && byPool(complete[len(complete)-1][0], first) == 0
+		if !hasNewer && int64(end) >= first.SlicesInPool {
+			complete = append(complete, rest[:end])
+		}
+		rest = rest[end:]
+	}
+	return complete
+}
+
+func poolOf(generation []*stage.Slice) (pool snapshot.DRAPool, sharesCounters bool) {
+	pool = snapshot.DRAPool{Driver: generation[0].Driver, Name: generation[0].Pool, Devices: []snapshot.PublishedDevice{}}
+	totals := stage.Counters{}
+	for _, slice := range generation {
+		maps.Copy(totals, slice.Counters)
+	}
+	for _, slice := range generation {
+		for _, device := range slice.Devices {
+			for set, amounts := range device.Consumes {
+				sharesCounters, device.Partition = true, device.Partition || !maps.Equal(amounts, totals[set])
+			}
+			pool.Devices = append(pool.Devices, device.PublishedDevice)
+		}
+	}
+	slices.SortStableFunc(pool.Devices, func(a, b snapshot.PublishedDevice) int { return cmp.Compare(a.Name, b.Name) })
+	pool.Devices = slices.CompactFunc(pool.Devices, func(a, b snapshot.PublishedDevice) bool { return a.Name == b.Name })
+	pool.Published = len(pool.Devices)
+	return pool, sharesCounters
+}
+
+// countPool has no free figure where what is left of shared counters, or of a device's capacity, would decide it.
+func countPool(pool *snapshot.DRAPool, taken map[stage.DRAName]bool, sharesCounters bool) {
+	isTaken := func(device *snapshot.PublishedDevice) bool {
+		return taken[stage.DRAName{Driver: pool.Driver, Pool: pool.Name, Device: device.Name}]
+	}
+	held, free, freeIsKnown := 0, 0, !sharesCounters
+	heldWhole, heldInPart := map[string]bool{}, map[string]bool{}
+	for i := range pool.Devices {
+		if device := &pool.Devices[i]; isTaken(device) {
+			held++
+			freeIsKnown = freeIsKnown && !device.Shareable
+			heldWhole[device.UUID], heldInPart[device.ParentUUID] = device.UUID != "", device.ParentUUID != ""
+		}
+	}
+	for i := 0; !sharesCounters && i < len(pool.Devices); i++ {
+		device := &pool.Devices[i]
+		device.Free = !isTaken(device) && !heldWhole[device.ParentUUID] && !heldInPart[device.UUID]
+		free += int(oneIf(device.Free))
+	}
+	if pool.Held = &held; freeIsKnown {
+		pool.Free = &free
+	}
+}

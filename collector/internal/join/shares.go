@@ -1,0 +1,149 @@
+package join
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// addShares gives each container its fraction of each physical device that it holds, where that is known.
+func addShares(joined *stage.Joined, missing snapshot.Holding) {
+	state := joined.State
+	sliced := map[string]map[string]int{}
+	for i := range state.Pods {
+		for j := range state.Pods[i].Containers {
+			container := &state.Pods[i].Containers[j]
+			for _, group := range container.Holding.Devices {
+				if _, counted := sliced[group.Resource]; !counted {
+					sliced[group.Resource] = countSlices(joined, missing, group.Resource)
+				}
+				addPluginShares(container, group, joined.Devices[group.Resource], sliced[group.Resource])
+			}
+		}
+	}
+	for name, holders := range joined.Claims {
+		addClaimShares(name, holders, state.Published(holders[0].DRADevice))
+	}
+	capShares(state.Pods)
+}
+
+// amdPartitioned is a key of countSlices' result that no parent can be.
+const amdPartitioned = ""
+
+// countSlices returns how many slices are known of each device: offered, held or lost. It is nil while the kubelet
+// has not said how many there are.
+func countSlices(joined *stage.Joined, missing snapshot.Holding, resource string) map[string]int {
+	var offered []snapshot.Device
+	if joined.State.Allocatable != nil {
+		offered = joined.State.Allocatable.DevicesOf(resource)
+	}
+	lost, counts := missing.DevicesOf(resource), map[string]int{}
+	if offered == nil && lost == nil {
+		return nil
+	}
+	count := func(device snapshot.Device) {
+		if parent, form := device.Parent(resource); form == snapshot.EqualSlice {
+			counts[parent]++
+		} else if snapshot.IsAMDPartition(parent) {
+			counts[amdPartitioned]++
+		}
+	}
+	for _, known := range [...][]snapshot.Device{offered, lost} {
+		for _, device := range known {
+			count(device)
+		}
+	}
+	for holders := range joined.Devices[resource].ByDevice() {
+		if device := *holders[0].Device; !stage.HasDevice(offered, device) && !stage.HasDevice(lost, device) {
+			count(device)
+		}
+	}
+	return counts
+}
+
+func addPluginShares(container *snapshot.Container, group snapshot.DeviceGroup, held stage.HeldDevices, slicesOf map[string]int) {
+	for i, device := range group.Devices {
+		parent, form := device.Parent(group.Resource)
+		share := 1 / float64(held.Holders(device.ID))
+		switch {
+		case form == snapshot.WholeDevice && (slicesOf[amdPartitioned] == 0 || !snapshot.IsPCIAddress(parent)):
+		case form == snapshot.EqualSlice && slicesOf != nil:
+			share /= float64(slicesOf[parent])
+		case form == snapshot.SchedulingSlot && i < len(container.ChosenGPUs) && container.ChosenGPUs[i].CorePercent > 0:
+			parent, share = container.ChosenGPUs[i].UUID, float64(container.ChosenGPUs[i].CorePercent)/100
+		default:
+			continue
+		}
+		// The slices of a device are neighbours, which keeps this list as short as that of the devices.
+		if last := len(container.Shares) - 1; last >= 0 && container.Shares[last].ParentID == parent && container.Shares[last].Resource == group.Resource {
+			container.Shares[last].Share += share
+		} else {
+			container.Shares = append(container.Shares, snapshot.DeviceShare{Resource: group.Resource, ParentID: parent, Share: share})
+		}
+	}
+}
+
+// addClaimShares knows neither a partition's size, nor how much of a device's capacity a claim has.
+func addClaimShares(name stage.DRAName, holders []stage.HeldClaim, published *snapshot.PublishedDevice) {
+	device := ptr.Deref(published, snapshot.PublishedDevice{})
+	if device.Partition || device.Shareable || slices.ContainsFunc(holders, func(holder stage.HeldClaim) bool { return holder.ShareID != "" }) {
+		return
+	}
+	for _, holder := range holders {
+		holder.Container.Shares = append(holder.Container.Shares, snapshot.DeviceShare{
+			Resource: name.Driver, ParentID: cmp.Or(device.UUID, name.Pool+"/"+name.Device), Share: 1 / float64(len(holders)),
+		})
+	}
+}
+
+// capShares sorts the shares, and scales down those of a GPU that is handed out more than once, as under two resources.
+func capShares(pods []snapshot.Pod) {
+	totals := map[string]float64{}
+	var all []*snapshot.DeviceShare
+	for i := range pods {
+		for j := range pods[i].Containers {
+			container := &pods[i].Containers[j]
+			container.Shares = mergeShares(container.Shares)
+			for k := range container.Shares {
+				if share := &container.Shares[k]; strings.HasPrefix(share.ParentID, "GPU-") {
+					totals[share.ParentID] += share.Share
+					all = append(all, share)
+				}
+			}
+		}
+	}
+	for _, share := range all {
+		if total := totals[share.ParentID]; total > 1+shareStep {
+			share.Share = roundDown(share.Share / total)
+		}
+	}
+}
+
+func mergeShares(shares []snapshot.DeviceShare) []snapshot.DeviceShare {
+	slices.SortFunc(shares, func(a, b snapshot.DeviceShare) int {
+		return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.ParentID, b.ParentID))
+	})
+	merged := shares[:0]
+	for _, share := range shares {
+		if last := len(merged) - 1; last >= 0 && merged[last].Resource == share.Resource && merged[last].ParentID == share.ParentID {
+			merged[last].Share += share.Share
+		} else {
+			merged = append(merged, share)
+		}
+	}
+	for i := range merged {
+		merged[i].Share = roundDown(merged[i].Share)
+	}
+	return merged
+}
+
+const shareStep = 1e-9
+
+// roundDown keeps the errors of many small fractions from adding up to more than a whole.
+func roundDown(share float64) float64 { return math.Floor(share/shareStep+0.1) / (1 / shareStep) }

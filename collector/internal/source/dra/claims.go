@@ -1,0 +1,123 @@
+package dra
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"iter"
+	"maps"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
+
+	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/internal/apiserver"
+)
+
+// askAgainAfter is for a claim that could not be read. One that was does not change while a pod has it.
+const askAgainAfter = 5 * time.Minute
+
+// ClaimReader finds which held devices are for admin access, which only their claims say. It gets each claim once.
+type ClaimReader struct {
+	clients []*rest.RESTClient
+	clock   clock.PassiveClock
+	claims  map[stage.ClaimName]*claim
+	last    *stage.AdminAccess
+}
+
+type claim struct {
+	forAdmin []stage.DRAName
+	// askAt is zero once it has been read.
+	askAt time.Time
+}
+
+// NewClaimReader dials nothing yet.
+func NewClaimReader(server *apiserver.Server, clock clock.PassiveClock) (*ClaimReader, error) {
+	r := &ClaimReader{clock: clock, last: &stage.AdminAccess{}}
+	for _, version := range versions() {
+		client, err := server.Client(schema.GroupVersionKind{Group: group, Version: version, Kind: "ResourceClaim"}, &metav1.PartialObjectMetadata{})
+		if err != nil {
+			return nil, err
+		}
+		r.clients = append(r.clients, client)
+	}
+	return r, nil
+}
+
+// Read returns the same pointer while nothing differs. The listing may be nil.
+func (r *ClaimReader) Read(ctx context.Context, listing *stage.Listing) *stage.AdminAccess {
+	if listing == nil {
+		return r.last
+	}
+	now, before, forAdmin := r.clock.Now(), r.claims, map[stage.ClaimedDevice]bool{}
+	r.claims = map[stage.ClaimName]*claim{}
+	for name := range heldClaims(listing) {
+		known := cmp.Or(r.claims[name], before[name], &claim{askAt: now})
+		if r.claims[name] = known; !known.askAt.IsZero() && !now.Before(known.askAt) && ctx.Err() == nil {
+			r.ask(ctx, name, known)
+		}
+		for _, device := range known.forAdmin {
+			forAdmin[stage.ClaimedDevice{ClaimName: name, DRAName: device}] = true
+		}
+	}
+	if !maps.Equal(forAdmin, r.last.Devices) {
+		r.last = &stage.AdminAccess{Devices: forAdmin}
+	}
+	return r.last
+}
+
+func heldClaims(listing *stage.Listing) iter.Seq[stage.ClaimName] {
+	return func(yield func(stage.ClaimName) bool) {
+		for i := range listing.Pods {
+			pod := &listing.Pods[i]
+			for j := range pod.Containers {
+				for _, device := range pod.Containers[j].Holding.DRA {
+					if device.Device != "" && !yield(stage.ClaimName{Namespace: pod.Namespace, Name: device.Claim}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (r *ClaimReader) ask(ctx context.Context, name stage.ClaimName, into *claim) {
+	var body []byte
+	var err error
+	for _, client := range r.clients {
+		body, err = client.Get().Namespace(name.Namespace).Resource("resourceclaims").Name(name.Name).MaxRetries(0).DoRaw(apiserver.Quiet(ctx))
+		if !apierrors.IsNotFound(err) {
+			break
+		}
+	}
+	var object struct {
+		Status struct {
+			Allocation struct {
+				Devices struct {
+					Results []struct {
+						stage.DRAName
+						AdminAccess bool
+					}
+				}
+			}
+		}
+	}
+	if err != nil || json.Unmarshal(body, &object) != nil {
+		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+			into.askAt = r.clock.Now().Add(askAgainAfter)
+		} else {
+			into.askAt = r.clock.Now().Add(askAgainAfter / 10)
+		}
+		return
+	}
+	into.askAt = time.Time{}
+	for _, result := range object.Status.Allocation.Devices.Results {
+		if result.AdminAccess {
+			into.forAdmin = append(into.forAdmin, result.DRAName)
+		}
+	}
+}

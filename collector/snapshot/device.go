@@ -1,0 +1,116 @@
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+)
+
+// DeviceLocation is what sysfs says of a plugin's device.
+type DeviceLocation struct {
+	Resource string `json:"resource"`
+	// ParentID is a PCI address or an IOMMU group.
+	ParentID   string `json:"parentId"`
+	PCIAddress string `json:"pciAddress"`
+	// NUMA is empty where the kernel knows of none.
+	NUMA IDSet `json:"numaNodes,omitzero"`
+}
+
+// Compare orders locations by resource and ID.
+func (l DeviceLocation) Compare(other DeviceLocation) int {
+	return cmp.Or(cmp.Compare(l.Resource, other.Resource), cmp.Compare(l.ParentID, other.ParentID))
+}
+
+// Locate returns where a device is. The plugin's own NUMA nodes win over those from sysfs.
+func (s *State) Locate(resource string, device Device) DeviceLocation {
+	location := DeviceLocation{Resource: resource, ParentID: device.ParentID()}
+	if i, found := slices.BinarySearchFunc(s.DeviceLocations, location, DeviceLocation.Compare); found {
+		location = s.DeviceLocations[i]
+	} else if IsPCIAddress(location.ParentID) {
+		location.PCIAddress = location.ParentID
+	}
+	if !device.NUMA.IsEmpty() {
+		location.NUMA = device.NUMA
+	}
+	return location
+}
+
+// DeviceShare is a container's fraction of one physical device.
+type DeviceShare struct {
+	// Resource is the driver for a claim.
+	Resource string  `json:"resource"`
+	ParentID string  `json:"parentId"`
+	Share    float64 `json:"share"`
+}
+
+// ChosenGPU is a GPU that HAMi gave a container, whatever IDs the kubelet did.
+type ChosenGPU struct {
+	UUID string `json:"uuid"`
+	// CorePercent is 0 where the container has no fixed part of the GPU.
+	CorePercent int `json:"corePercent,omitempty"`
+}
+
+// ParentOf returns the physical device behind one of a group that the container holds.
+func (c *Container) ParentOf(group DeviceGroup, index int) string {
+	parent, form := group.Devices[index].Parent(group.Resource)
+	if form == SchedulingSlot && index < len(c.ChosenGPUs) {
+		return c.ChosenGPUs[index].UUID
+	}
+	return parent
+}
+
+// UnhealthyDevice is a held device that its plugin or driver reports as unhealthy.
+type UnhealthyDevice struct {
+	// Resource is a plugin's, or a claim's name in the pod after "claim:".
+	Resource string `json:"resource"`
+	ID       string `json:"id"`
+	// Message is the driver's own.
+	Message string `json:"message,omitempty"`
+}
+
+// KeptResource is what the kubelet keeps for an init container until its pod ends, and does not list.
+type KeptResource struct {
+	// Container is known for CPUs only.
+	Container string `json:"container,omitempty"`
+	Resource  string `json:"resource"`
+	Count     int64  `json:"count"`
+	CPUs      IDSet  `json:"cpus,omitzero"`
+}
+
+// DRAPool is the newest complete generation of the devices that a DRA driver publishes under one name.
+type DRAPool struct {
+	Driver  string            `json:"driver"`
+	Name    string            `json:"name"`
+	Devices []PublishedDevice `json:"devices"`
+	// Published counts the devices, of which JSON may leave some out. Held and Free are nil where they are unknown.
+	Published int  `json:"published"`
+	Held      *int `json:"held,omitempty"`
+	Free      *int `json:"free,omitempty"`
+}
+
+// PublishedDevice is one device of a ResourceSlice. Whatever its driver does not say is empty.
+type PublishedDevice struct {
+	Name       string `json:"name"`
+	UUID       string `json:"uuid,omitempty"`
+	ParentUUID string `json:"parentUuid,omitempty"`
+	Product    string `json:"product,omitempty"`
+	PCIAddress string `json:"pciAddress,omitempty"`
+	NUMA       IDSet  `json:"numaNodes,omitzero"`
+	// Partition is set for a part of a device, and Shareable for one whose capacity several claims can have.
+	Partition bool `json:"partition,omitempty"`
+	Shareable bool `json:"shareable,omitempty"`
+	// Free is set only where that is known.
+	Free bool `json:"free,omitempty"`
+}
+
+// Published returns what its driver says of a held device, or nil.
+func (s *State) Published(held DRADevice) *PublishedDevice {
+	for _, pool := range s.DRAPools {
+		if pool.Driver != held.Driver || pool.Name != held.Pool {
+			continue
+		}
+		if i, found := slices.BinarySearchFunc(pool.Devices, held.Device, func(d PublishedDevice, name string) int { return cmp.Compare(d.Name, name) }); found {
+			return &pool.Devices[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package snapshot
+
+// Topic names an excerpt of a snapshot, which has what one question needs.
+type Topic string
+
+// The topics.
+const (
+	TopicAll      Topic = ""
+	TopicFindings Topic = "findings"
+	TopicResizes  Topic = "resizes"
+	TopicDevices  Topic = "devices"
+	TopicFit      Topic = "fit"
+	// TopicPod has one pod. For a rejected one it has all of TopicFit too.
+	TopicPod Topic = "pod"
+)
+
+// Excerpt returns the sources and whatever else a topic needs, or nil for a topic that is none of those above.
+// The pod is TopicPod's, as "namespace/name".
+func (s *Snapshot) Excerpt(topic Topic, pod string) *Snapshot {
+	state := &State{Pods: []Pod{}, Findings: []Finding{}, HasPodStatus: s.HasPodStatus, Features: s.Features}
+	switch topic {
+	case TopicAll:
+		return s
+	case TopicFindings:
+		state.Findings, state.Checkpoints, state.NotSeen = s.Findings, s.Checkpoints, s.NotSeen
+	case TopicResizes:
+		state.Pods = selectPods(s.Pods, func(pod *Pod) bool { return pod.Resize != nil })
+	case TopicDevices:
+		s.copyDevices(state)
+	case TopicFit:
+		s.copyRoom(state)
+	case TopicPod:
+		isWanted := func(other *Pod) bool { return other.String() == pod }
+		state.Findings, state.CPUs = s.Findings, s.CPUs
+		if state.Pods = selectPods(s.Pods, isWanted); len(state.Pods) == 0 {
+			s.copyRoom(state)
+			state.Rejected = append(selectPods(s.Rejected, isWanted), state.Rejected...)
+		}
+	default:
+		return nil
+	}
+	return &Snapshot{Node: s.Node, TakenAt: s.TakenAt, Sources: s.Sources, State: state}
+}
+
+func selectPods(pods []Pod, keep func(*Pod) bool) []Pod {
+	kept := []Pod{}
+	for i := range pods {
+		if keep(&pods[i]) {
+			kept = append(kept, pods[i])
+		}
+	}
+	return kept
+}
+
+func (s *State) copyDevices(into *State) {
+	into.NUMA, into.DRAPools, into.LostDevices, into.DeviceLocations = s.NUMA, s.DRAPools, s.LostDevices, s.DeviceLocations
+	if s.Allocatable != nil {
+		into.Allocatable = &Holding{Devices: s.Allocatable.Devices}
+	}
+	for i := range s.Pods {
+		pod := Pod{PodRef: s.Pods[i].PodRef, KeptByInit: s.Pods[i].KeptByInit}
+		for _, c := range s.Pods[i].Containers {
+			if c.Holding.Devices != nil || c.Holding.DRA != nil {
+				pod.Containers = append(pod.Containers, Container{
+					Name: c.Name, Holding: Holding{Devices: c.Holding.Devices, DRA: c.Holding.DRA}, Shares: c.Shares, Unavailable: c.Unavailable, Unhealthy: c.Unhealthy,
+				})
+			}
+		}
+		if pod.Containers != nil || pod.KeptByInit != nil {
+			into.Pods = append(into.Pods, pod)
+		}
+	}
+}
+
+// copyRoom copies what is free, and what each pod takes.
+func (s *State) copyRoom(into *State) {
+	into.CPUs, into.NUMA, into.FreeCores, into.NodeAllocatable = s.CPUs, s.NUMA, s.FreeCores, s.NodeAllocatable
+	if s.Allocatable != nil {
+		into.Allocatable = &Holding{CPUs: s.Allocatable.CPUs, Memory: s.Allocatable.Memory}
+	}
+	// One rejection for each reason says all that they tell of the kubelet's policies.
+	reasons := map[string]bool{}
+	for i := range s.Rejected {
+		if status := s.Rejected[i].Status; !reasons[status.Rejection.Reason] {
+			reasons[status.Rejection.Reason] = true
+			into.Rejected = append(into.Rejected, Pod{PodRef: s.Rejected[i].PodRef, Status: status})
+		}
+	}
+	for i := range s.Pods {
+		whole := &s.Pods[i]
+		pod := Pod{PodRef: whole.PodRef, CPUs: whole.CPUs, Memory: whole.Memory, KeptByInit: whole.KeptByInit}
+		if whole.Status != nil && whole.Requests != nil {
+			pod.Status = &PodStatus{Phase: whole.Status.Phase, StartedAt: whole.Status.StartedAt, Workload: whole.Status.Workload, Priority: whole.Status.Priority}
+			pod.Requests = &Requests{Counted: whole.Requests.Counted}
+		}
+		for _, c := range whole.Containers {
+			if c.Holding.Devices != nil {
+				pod.Containers = append(pod.Containers, Container{Name: c.Name, Holding: Holding{Devices: c.Holding.Devices}, Unavailable: c.Unavailable})
+			}
+		}
+		into.Pods = append(into.Pods, pod)
+	}
+}

@@ -1,0 +1,206 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strconv"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+// ClusterDevices reports the totals of each device resource and DRA driver, and then who holds what or, with
+// onlyFree, what is idle and where.
+func ClusterDevices(options Options, onlyFree bool) Cluster {
+	return &clusterDevices{options: options, onlyFree: onlyFree, Totals: []*deviceTotal{}}
+}
+
+type clusterDevices struct {
+	options  Options
+	onlyFree bool
+	coverage
+	Totals  []*deviceTotal `json:"totals"`
+	Holders []deviceHolder `json:"holders,omitzero"`
+	Free    []freeDevices  `json:"free,omitzero"`
+}
+
+// deviceTotal sums one resource over the nodes. A figure is nil where any node's is unknown.
+type deviceTotal struct {
+	Resource string `json:"resource"`
+	DRA      bool   `json:"dra,omitempty"`
+	Nodes    int    `json:"nodes"`
+	Total    *int64 `json:"total"`
+	Held     *int64 `json:"held"`
+	Free     *int64 `json:"free"`
+	Lost     int    `json:"lost"`
+	lastNode string
+}
+
+type freeDevices struct {
+	Resource string `json:"resource"`
+	Node     string `json:"node"`
+	// Place is NUMA nodes, or a DRA pool. Count is nil where it is unknown.
+	Place string   `json:"place"`
+	Count *int64   `json:"count"`
+	IDs   []string `json:"ids"`
+}
+
+func (*clusterDevices) Topic() snapshot.Topic { return snapshot.TopicDevices }
+
+func (c *clusterDevices) Add(snap *snapshot.Snapshot) {
+	if !c.sees(snap, snapshot.SourcePodResources, snapshot.SourceAllocatable) {
+		return
+	}
+	for _, account := range snap.NUMA {
+		if words.IsDevice(account.Resource) {
+			c.total(account.Resource, false, snap.Node).add(account.Allocatable, account.Assigned, account.Free)
+			c.addFree(freeDevices{account.Resource, snap.Node, nodeName(account.NUMA), account.Free, freeIDs(snap, account)})
+		}
+	}
+	for _, group := range snap.LostDevices {
+		c.total(group.Resource, false, snap.Node).Lost += group.Count()
+	}
+	for _, pool := range snap.DRAPools {
+		c.total(pool.Driver, true, snap.Node).add(widen(&pool.Published), widen(pool.Held), widen(pool.Free))
+		free := freeDevices{pool.Driver, snap.Node, "pool " + pool.Name, widen(pool.Free), []string{}}
+		for _, device := range pool.Devices {
+			if device.Free && len(free.IDs) < maxIDsOfOnePod {
+				free.IDs = append(free.IDs, device.Name)
+			}
+		}
+		c.addFree(free)
+	}
+	for i := 0; !c.onlyFree && i < len(snap.Pods); i++ {
+		if pod := &snap.Pods[i]; c.options.includes(pod.PodRef) {
+			c.Holders = append(c.Holders, deviceHoldersOf(snap.Node, pod)...)
+		}
+	}
+}
+
+func widen(count *int) *int64 {
+	if count == nil {
+		return nil
+	}
+	return new(int64(*count))
+}
+
+func (c *clusterDevices) total(resource string, isDRA bool, node string) *deviceTotal {
+	i, found := slices.BinarySearchFunc(c.Totals, resource, func(total *deviceTotal, name string) int { return cmp.Compare(total.Resource, name) })
+	if !found {
+		c.Totals = slices.Insert(c.Totals, i, &deviceTotal{Resource: resource, DRA: isDRA, Total: new(int64), Held: new(int64), Free: new(int64)})
+	}
+	if total := c.Totals[i]; total.lastNode != node {
+		total.Nodes, total.lastNode = total.Nodes+1, node
+	}
+	return c.Totals[i]
+}
+
+func (t *deviceTotal) add(total, held, free *int64) {
+	plus := func(sum, more *int64) *int64 {
+		if sum == nil || more == nil {
+			return nil
+		}
+		return new(*sum + *more)
+	}
+	t.Total, t.Held, t.Free = plus(t.Total, total), plus(t.Held, held), plus(t.Free, free)
+}
+
+func (c *clusterDevices) addFree(free freeDevices) {
+	if c.onlyFree && (free.Count == nil || *free.Count > 0) {
+		c.Free = append(c.Free, free)
+	}
+}
+
+// freeIDs names a few free devices, or none where a holder's list may hide one.
+func freeIDs(snap *snapshot.Snapshot, account snapshot.NUMAAccount) []string {
+	ids, held := []string{}, map[string]bool{}
+	if snap.Allocatable == nil || ptr.Deref(account.Free, 0) == 0 || idleText(snap, account.Resource) != freeText {
+		return ids
+	}
+	for i := range snap.Pods {
+		for j := range snap.Pods[i].Containers {
+			for _, device := range snap.Pods[i].Containers[j].Holding.DevicesOf(account.Resource) {
+				held[device.ID] = true
+			}
+		}
+	}
+	for _, device := range snap.Allocatable.DevicesOf(account.Resource) {
+		if !held[device.ID] && device.NUMA.Same(account.NUMA) && len(ids) < maxIDsOfOnePod {
+			ids = append(ids, device.ID)
+		}
+	}
+	return ids
+}
+
+func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
+	c.finish(unseen)
+	if c.onlyFree {
+		c.Free = append([]freeDevices{}, c.Free...)
+	} else if c.Holders == nil {
+		c.Holders = []deviceHolder{}
+	}
+	slices.SortStableFunc(c.Free, func(a, b freeDevices) int {
+		return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Node, b.Node))
+	})
+	slices.SortStableFunc(c.Holders, func(a, b deviceHolder) int { return cmp.Or(cmp.Compare(a.Resource, b.Resource), a.Pod.Compare(b.Pod)) })
+	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *screen) {
+		s.line(cell{"Devices " + c.text(), toneStrong})
+		s.blank()
+		s.tableOr(c.totalsTable(), "None of them offers a device.")
+		if c.onlyFree {
+			s.heading("Free")
+			s.tableOr(c.freeTable(), "No device is free.")
+		} else {
+			s.heading("Holders")
+			s.tableOr(c.holdersTable(), "No device is held.")
+		}
+	})
+}
+
+func (c *clusterDevices) totalsTable() *table {
+	t := newTable("Resource", "Nodes", "Total", "Held", "Free", "Lost")
+	for _, total := range c.Totals {
+		name, lost := total.Resource, cell{}
+		if total.DRA {
+			name += " (DRA)"
+		}
+		if total.Lost > 0 {
+			lost = cell{strconv.Itoa(total.Lost), toneBad}
+		}
+		t.add(plain(name), plain(strconv.Itoa(total.Nodes)), plain(figureText(name, total.Total)), plain(figureText(name, total.Held)), plain(figureText(name, total.Free)), lost)
+	}
+	return t
+}
+
+func (c *clusterDevices) idsText(ids []string, count int) string {
+	if !c.options.Wide {
+		ids = ids[:min(len(ids), maxIDsOfHolder)]
+	}
+	if len(ids) == 0 {
+		return ""
+	}
+	return words.AndMore(ids, count)
+}
+
+func (c *clusterDevices) freeTable() *table {
+	t := newTable("Resource", "Node", "Where", "Free", "Devices")
+	for _, free := range c.Free {
+		t.add(plain(free.Resource), plain(free.Node), plain(free.Place), plain(figureText(free.Resource, free.Count)), plain(c.idsText(free.IDs, int(ptr.Deref(free.Count, 0)))))
+	}
+	return t
+}
+
+func (c *clusterDevices) holdersTable() *table {
+	t := newTable("Resource", "Pod", "Container", "Node", "Count", "Share", "Fault", "Devices")
+	for _, h := range c.Holders {
+		share := faint(words.Unknown)
+		if h.Share > 0 {
+			share = plain(strconv.FormatFloat(h.Share, 'g', 3, 64))
+		}
+		t.add(plain(h.Resource), plain(h.Pod.String()), plain(h.Container), plain(h.Node), plain(strconv.Itoa(h.Count)), share, cell{h.Fault, toneBad}, plain(c.idsText(h.IDs, h.Count)))
+	}
+	return t
+}

@@ -1,0 +1,98 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+// maxExplainedResizes is how many resizes are explained below their table, unless that is wide.
+const maxExplainedResizes = 10
+
+// ClusterResizes reports each open resize, oldest first, with its cause and what would fit.
+func ClusterResizes(options Options) Cluster {
+	return &clusterResizes{options: options, Resizes: []nodeResize{}}
+}
+
+type clusterResizes struct {
+	options Options
+	coverage
+	Resizes []nodeResize `json:"resizes"`
+}
+
+type nodeResize struct {
+	Node         string                 `json:"node"`
+	Pod          snapshot.PodRef        `json:"pod"`
+	Workload     snapshot.Workload      `json:"workload,omitzero"`
+	AskedBy      string                 `json:"askedBy,omitempty"`
+	Resize       *snapshot.Resize       `json:"resize"`
+	Explanations []snapshot.Explanation `json:"explanations"`
+	status       *snapshot.PodStatus
+	openFor      cell
+}
+
+func (*clusterResizes) Topic() snapshot.Topic { return snapshot.TopicResizes }
+
+func (c *clusterResizes) Add(snap *snapshot.Snapshot) {
+	if slices.Contains(snap.Features, snapshot.Feature{Name: snapshot.FeatureResizeStates}) {
+		c.miss(snap.Node, "its exporter's pod source gives no status, in which most resizes show")
+	} else {
+		c.sees(snap, snapshot.SourcePods)
+	}
+	for _, pod := range resizingPods(snap) {
+		if c.options.includes(pod.PodRef) {
+			c.Resizes = append(c.Resizes, nodeResize{
+				snap.Node, pod.PodRef, pod.Status.WorkloadOrZero(), ptr.Deref(pod.Status, snapshot.PodStatus{}).ResizeAskedBy,
+				pod.Resize, words.ExplainResize(pod.Resize), pod.Status, openFor(pod.Resize, snap),
+			})
+		}
+	}
+}
+
+func (c *clusterResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
+	c.finish(unseen)
+	slices.SortFunc(c.Resizes, func(a, b nodeResize) int { return cmp.Or(a.Resize.Start.Compare(b.Resize.Start), a.Pod.Compare(b.Pod)) })
+	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *screen) {
+		s.line(cell{words.Counted(len(c.Resizes), "open resize") + " " + c.text(), toneStrong})
+		if len(c.Resizes) > 0 {
+			s.blank()
+			s.table(c.table())
+		}
+		explained := 0
+		for _, r := range c.Resizes {
+			if !r.Resize.Stuck && !slices.ContainsFunc(r.Resize.States, func(state snapshot.ResizeState) bool { return state.Name.IsBlocked() }) {
+				continue
+			}
+			if explained++; explained > maxExplainedResizes && !c.options.Wide {
+				s.blank()
+				s.note("To have the others explained, add -o wide or -n NAMESPACE.")
+				break
+			}
+			s.heading(r.Pod.String())
+			for _, explanation := range r.Explanations {
+				explanation.Message = c.options.ifWide(explanation.Message).Text
+				s.explain(indent, explanation)
+			}
+			s.advice(&snapshot.Pod{Resize: r.Resize, Status: r.status})
+		}
+	})
+}
+
+func (c *clusterResizes) table() *table {
+	t := newTable("Pod", "Node", "Open for", "State", "Change", "Would fit", "Asked by")
+	for _, r := range c.Resizes {
+		rows := resizeRows(r.Resize)
+		var fits string
+		if r.Resize.Advice != nil {
+			fits = words.AdvisedSizes(r.Resize.Advice, snapshot.CPURequest, snapshot.MemoryRequest, snapshot.MemoryLimit)
+		}
+		rows[0] = append(rows[0], c.options.ifWide(fits), c.options.ifWide(r.AskedBy))
+		t.addGroup([]cell{plain(r.Pod.String()), plain(r.Node), r.openFor}, rows)
+	}
+	return t
+}

@@ -1,0 +1,92 @@
+package simnode
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"reflect"
+	"slices"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const draPath = "/apis/resource.k8s.io/"
+
+// draObjects is what the API server has of resource.k8s.io. It is never changed.
+type draObjects struct {
+	version string
+	slices  []any
+	// generation counts the calls of SetSlices.
+	generation int
+}
+
+// SetSlices makes the API server serve one version of resource.k8s.io, such as "v1", with these ResourceSlices. It
+// expires the open watches of them. With no version the server has no such group.
+func (n *Node) SetSlices(version string, slices ...any) {
+	a := n.api
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.dra = draObjects{version, slices, a.dra.generation + 1}
+	close(a.slicesChanged)
+	a.slicesChanged = make(chan struct{})
+}
+
+// Slice returns a ResourceSlice of version v1 that is a whole pool. Each device is its name and its attributes.
+func Slice(driver, pool string, devices map[string]map[string]any) map[string]any {
+	type object = map[string]any
+	var listed []object
+	for _, name := range slices.Sorted(maps.Keys(devices)) {
+		attributes := object{}
+		for key, value := range devices[name] {
+			if attributes[key] = (object{"string": value}); reflect.TypeOf(value).Kind() == reflect.Int {
+				attributes[key] = object{"int": value}
+			}
+		}
+		listed = append(listed, object{"name": name, "attributes": attributes})
+	}
+	return object{
+		"metadata": object{"name": pool + "-" + driver},
+		"spec":     object{"driver": driver, "pool": object{"name": pool, "generation": 1, "resourceSliceCount": 1}, "devices": listed},
+	}
+}
+
+// GrantAdminAccess makes a claim one that has its device for admin access.
+func (n *Node) GrantAdminAccess(namespace string, claim Claim) {
+	n.api.adminClaims.Store(namespace+"/"+claim.Name, claim)
+}
+
+func (a *apiServer) serveSlices(w http.ResponseWriter, r *http.Request) {
+	a.mu.Lock()
+	dra, changed, interrupted, refusal := a.dra, a.slicesChanged, a.interrupted, a.refusal
+	a.mu.Unlock()
+	version := strconv.Itoa(dra.generation)
+	switch {
+	case r.PathValue("version") != dra.version || refusal != 0:
+		a.answer(w, http.StatusNotFound, nil)
+	case r.URL.Query().Get("watch") == "":
+		a.answer(w, http.StatusOK, map[string]any{"metadata": metav1.ListMeta{ResourceVersion: version}, "items": dra.slices})
+	default:
+		w.Header().Set("Content-Type", "application/json")
+		_ = http.NewResponseController(w).Flush()
+		if r.URL.Query().Get("resourceVersion") == version {
+			select {
+			case <-changed:
+			case <-interrupted:
+				return
+			case <-r.Context().Done():
+			}
+		}
+		_, _ = w.Write(mustJSON(map[string]any{"type": "ERROR", "object": failure(http.StatusGone, errExpired.Error())}))
+	}
+}
+
+func (a *apiServer) serveClaim(w http.ResponseWriter, r *http.Request) {
+	results := []map[string]any{}
+	if stored, found := a.adminClaims.Load(r.PathValue("namespace") + "/" + r.PathValue("name")); found {
+		claim, _ := stored.(Claim)
+		results = append(results, map[string]any{"driver": claim.Driver, "pool": claim.Pool, "device": claim.Device, "adminAccess": true})
+	}
+	a.answer(w, http.StatusOK, json.RawMessage(fmt.Sprintf(`{"status":{"allocation":{"devices":{"results":%s}}}}`, mustJSON(results))))
+}
