@@ -37,7 +37,8 @@ type section struct {
 }
 
 type panel interface {
-	builder(s scope) cog.Builder[dashboard.Panel]
+	// builder takes the panel's width in grid columns.
+	builder(s scope, width uint32) cog.Builder[dashboard.Panel]
 }
 
 // filter is a variable that offers the values of one label.
@@ -107,7 +108,7 @@ func (g *grid) place(rows []row) (panels []placed) {
 		width := gridWidth / uint32(len(r.panels))
 		var left uint32
 		for _, p := range r.panels {
-			panels = append(panels, placed{p.builder(g.matchers), g.nextID(), dashboard.GridPos{X: left, Y: g.top, W: width, H: r.height}})
+			panels = append(panels, placed{p.builder(g.matchers, width), g.nextID(), dashboard.GridPos{X: left, Y: g.top, W: width, H: r.height}})
 			left += width
 		}
 		g.top += r.height

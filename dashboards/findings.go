@@ -31,7 +31,7 @@ func findingCounts() []panel {
 			`count(group by (namespace, pod) (` + blockedResizes + `))`, "orange",
 		},
 		statPanel{
-			"Rejected in the last hour", "Pods that a kubelet refused at admission.",
+			"Rejected, last hour", "Pods that a kubelet refused at admission.",
 			`count(group by (namespace, pod, uid) (` + recentlyRejected + `))`, "orange",
 		},
 		statPanel{
@@ -69,7 +69,7 @@ func findings(labels ...string) list {
 func blindSpots() list {
 	return list{
 		title: "Blind spots", about: "What some exporters cannot see at all, and containers that drift cannot judge. `kubectl podresources findings` says why.",
-		empty:  "The exporters can see everything.",
+		empty:  "No exporter that answers has a blind spot.",
 		labels: []string{"what"},
 		columns: []column{{title: "Nodes", query: `count by (what) (group by (what, node) (` +
 			`label_replace(podresources_feature_available == 0, "what", "$1", "feature", "(.*)")` +

@@ -13,7 +13,8 @@ func holdingRows(labels ...string) []row {
 	return []row{
 		{7, []panel{devices(labels...)}},
 		{5, []panel{claimedDevices(labels...)}},
-		{6, []panel{exclusiveCPUs(labels...), misaligned(labels...)}},
+		{6, []panel{exclusiveCPUs(labels...)}},
+		{4, []panel{misaligned(labels...)}},
 		{6, []panel{pinnedMemory(labels...)}},
 		{4, []panel{pinnedByOthers(labels...)}},
 	}

@@ -46,14 +46,41 @@ func heading(label string) (title string, width int) {
 	return cmp.Or(titles[label], strings.ToUpper(label[:1])+label[1:]), cmp.Or(widths[label], 125)
 }
 
-func (l list) builder(s scope) cog.Builder[dashboard.Panel] {
+// widths shares a panel's pixels, on a screen of 1,440, among its columns by what each needs. Grafana would share them
+// equally. The widest gets no figure, and takes what is left on any screen.
+func (l list) widths(gridColumns uint32) map[string]dashboard.DynamicConfigValue {
+	const pixelsInGridColumn, border, letterWidth, margin, narrowest = 59, 28, 8, 28, 85
+	needs, total, widest := map[string]int{}, 0, ""
+	add := func(title string, pixels int) {
+		if needs[title], total = pixels, total+pixels; pixels > needs[widest] {
+			widest = title
+		}
+	}
+	for _, label := range l.labels {
+		add(heading(label))
+	}
+	for _, c := range l.columns {
+		if c.title != "" {
+			add(c.title, max(letterWidth*len(c.title)+margin, narrowest))
+		}
+	}
+	widths := map[string]dashboard.DynamicConfigValue{}
+	for title, pixels := range needs {
+		widths[title] = dashboard.DynamicConfigValue{Id: "custom.width", Value: max(pixels, pixels*(int(gridColumns)*pixelsInGridColumn-border)/total)}
+	}
+	widths[widest] = dashboard.DynamicConfigValue{Id: "custom.minWidth", Value: needs[widest]}
+	return widths
+}
+
+func (l list) builder(s scope, gridColumns uint32) cog.Builder[dashboard.Panel] {
 	builder := table.NewPanelBuilder().Title(l.title).Description(l.about).Unit(units.Short).NoValue(l.empty).Filterable(true)
 	builder.OverrideByRegexp(".*", []dashboard.DynamicConfigValue{{Id: "noValue", Value: "-"}})
 	hidden, titles, order := map[string]bool{"Time": true}, map[string]string{}, map[string]int{}
+	widths := l.widths(gridColumns)
 	for i, label := range l.labels {
-		title, width := heading(label)
+		title, _ := heading(label)
 		titles[label], order[label] = title, i+1
-		builder.OverrideByName(title, append(l.link(label), dashboard.DynamicConfigValue{Id: "custom.minWidth", Value: width}))
+		builder.OverrideByName(title, append(l.link(label), widths[title]))
 	}
 	for i, c := range l.columns {
 		// Grafana merges rows only where every query has the same labels.
@@ -69,25 +96,33 @@ func (l list) builder(s scope) cog.Builder[dashboard.Panel] {
 		if titles[field], order[field] = c.title, len(l.labels)+i+1; c.title == severityTitle {
 			order[field] = 0
 		}
-		builder.OverrideByName(c.title, c.properties())
+		builder.OverrideByName(c.title, append(c.properties(), widths[c.title]))
 	}
-	if l.sortBy != "" {
-		builder.SortBy([]cog.Builder[common.TableSortByFieldState]{common.NewTableSortByFieldStateBuilder().DisplayName(l.sortBy).Desc(true)})
-	}
+	builder.SortBy(l.sorting())
 	return builder.Transformations([]dashboard.DataTransformerConfig{
 		{Id: "merge", Options: map[string]any{}},
 		{Id: "organize", Options: map[string]any{"excludeByName": hidden, "renameByName": titles, "indexByName": order}},
 	})
 }
 
+// sorting goes by the first labels after sortBy, since Prometheus gives no order.
+func (l list) sorting() (by []cog.Builder[common.TableSortByFieldState]) {
+	if l.sortBy != "" {
+		by = append(by, common.NewTableSortByFieldStateBuilder().DisplayName(l.sortBy).Desc(true))
+	}
+	for _, label := range l.labels[:min(len(l.labels), 2)] {
+		title, _ := heading(label)
+		by = append(by, common.NewTableSortByFieldStateBuilder().DisplayName(title))
+	}
+	return by
+}
+
 // severityTitle names a column of 3, 2 and 1, which sorts by them and shows them as words in colour.
 const severityTitle = "Severity"
 
 func (c column) properties() []dashboard.DynamicConfigValue {
-	const letterWidth, margin, narrowest = 8, 36, 95
 	properties := []dashboard.DynamicConfigValue{
 		{Id: "unit", Value: cmp.Or(c.unit, units.Short)},
-		{Id: "custom.minWidth", Value: max(letterWidth*len(c.title)+margin, narrowest)},
 		{Id: "custom.filterable", Value: false},
 	}
 	if c.title != severityTitle {
@@ -95,7 +130,6 @@ func (c column) properties() []dashboard.DynamicConfigValue {
 	}
 	type object = map[string]any
 	return append(properties,
-		dashboard.DynamicConfigValue{Id: "custom.width", Value: 110},
 		dashboard.DynamicConfigValue{Id: "custom.align", Value: "left"},
 		dashboard.DynamicConfigValue{Id: "custom.cellOptions", Value: object{"type": "color-background", "mode": "basic"}},
 		dashboard.DynamicConfigValue{Id: "mappings", Value: []object{{"type": "value", "options": object{

@@ -34,7 +34,7 @@ func node() board {
 				{6, []panel{openResizes("namespace", "pod")}}, {5, []panel{headroom("namespace", "pod")}}, {5, []panel{rejections("namespace", "pod")}},
 			}},
 			{"Drift, unavailable devices and conflicts", []row{
-				{5, []panel{drift("namespace", "pod"), conflicts()}}, {5, []panel{unavailableDevices("namespace", "pod")}},
+				{5, []panel{drift("namespace", "pod")}}, {5, []panel{unavailableDevices("namespace", "pod")}}, {4, []panel{conflicts()}},
 			}},
 			{"What the exporter can see", sourceRows()},
 		},

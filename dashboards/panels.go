@@ -24,7 +24,7 @@ type statPanel struct {
 	title, about, query, color string
 }
 
-func (t statPanel) builder(s scope) cog.Builder[dashboard.Panel] {
+func (t statPanel) builder(s scope, _ uint32) cog.Builder[dashboard.Panel] {
 	// The zero comes from the exporters, so that having none reads as no data and not as all clear.
 	query := s.apply(t.query + ` or 0 * group(podresources_source_up{source="podresources"})`)
 	return stat.NewPanelBuilder().Title(t.title).Description(t.about).Unit(units.Short).Decimals(0).NoValue("No exporter").
@@ -49,7 +49,7 @@ type line struct {
 	exemplars     bool
 }
 
-func (g graph) builder(s scope) cog.Builder[dashboard.Panel] {
+func (g graph) builder(s scope, _ uint32) cog.Builder[dashboard.Panel] {
 	builder := timeseries.NewPanelBuilder().Title(g.title).Description(g.about).Unit(g.unit).Min(0).NoValue("Nothing in this time range").
 		LineInterpolation(common.LineInterpolationStepAfter).
 		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
@@ -32,7 +33,7 @@ type deviceTotal struct {
 	Resource string `json:"resource"`
 	DRA      bool   `json:"dra,omitempty"`
 	Nodes    int    `json:"nodes"`
-	Total    *int64 `json:"total"`
+	Offered  *int64 `json:"offered"`
 	Held     *int64 `json:"held"`
 	Free     *int64 `json:"free"`
 	Lost     int    `json:"lost"`
@@ -90,7 +91,7 @@ func widen(count *int) *int64 {
 func (c *clusterDevices) total(resource string, isDRA bool, node string) *deviceTotal {
 	i, found := slices.BinarySearchFunc(c.Totals, resource, func(total *deviceTotal, name string) int { return cmp.Compare(total.Resource, name) })
 	if !found {
-		c.Totals = slices.Insert(c.Totals, i, &deviceTotal{Resource: resource, DRA: isDRA, Total: new(int64), Held: new(int64), Free: new(int64)})
+		c.Totals = slices.Insert(c.Totals, i, &deviceTotal{Resource: resource, DRA: isDRA, Offered: new(int64), Held: new(int64), Free: new(int64)})
 	}
 	if total := c.Totals[i]; total.lastNode != node {
 		total.Nodes, total.lastNode = total.Nodes+1, node
@@ -98,14 +99,14 @@ func (c *clusterDevices) total(resource string, isDRA bool, node string) *device
 	return c.Totals[i]
 }
 
-func (t *deviceTotal) add(total, held, free *int64) {
+func (t *deviceTotal) add(offered, held, free *int64) {
 	plus := func(sum, more *int64) *int64 {
 		if sum == nil || more == nil {
 			return nil
 		}
 		return new(*sum + *more)
 	}
-	t.Total, t.Held, t.Free = plus(t.Total, total), plus(t.Held, held), plus(t.Free, free)
+	t.Offered, t.Held, t.Free = plus(t.Offered, offered), plus(t.Held, held), plus(t.Free, free)
 }
 
 func (c *clusterDevices) addFree(free freeDevices) {
@@ -161,7 +162,7 @@ func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
 }
 
 func (c *clusterDevices) totalsTable() *table {
-	t := newTable("Resource", "Nodes", "Total", "Held", "Free", "Lost")
+	t := newTable("Resource", "Nodes", "Offered", "Held", "Free", "Lost")
 	for _, total := range c.Totals {
 		name, lost := total.Resource, cell{}
 		if total.DRA {
@@ -170,7 +171,7 @@ func (c *clusterDevices) totalsTable() *table {
 		if total.Lost > 0 {
 			lost = cell{strconv.Itoa(total.Lost), toneBad}
 		}
-		t.add(plain(name), plain(strconv.Itoa(total.Nodes)), plain(figureText(name, total.Total)), plain(figureText(name, total.Held)), plain(figureText(name, total.Free)), lost)
+		t.add(plain(name), plain(strconv.Itoa(total.Nodes)), plain(figureText(name, total.Offered)), plain(figureText(name, total.Held)), plain(figureText(name, total.Free)), lost)
 	}
 	return t
 }
@@ -198,7 +199,7 @@ func (c *clusterDevices) holdersTable() *table {
 	for _, h := range c.Holders {
 		share := faint(words.Unknown)
 		if h.Share > 0 {
-			share = plain(strconv.FormatFloat(h.Share, 'g', 3, 64))
+			share = plain(strconv.FormatFloat(math.Round(h.Share*1e4)/1e4, 'f', -1, 64))
 		}
 		t.add(plain(h.Resource), plain(h.Pod.String()), plain(h.Container), plain(h.Node), plain(strconv.Itoa(h.Count)), share, cell{h.Fault, toneBad}, plain(c.idsText(h.IDs, h.Count)))
 	}

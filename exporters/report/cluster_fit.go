@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/admission"
@@ -77,7 +78,7 @@ func (c *clusterFit) Write(w io.Writer, unseen []Unseen) (int, error) {
 				t.addGroup([]cell{plain(node.Node), verdictCell(node.Verdict)}, c.obstacleRows(node.Verdict))
 				assumed = append(assumed, slices.DeleteFunc(slices.Clone(node.Assumptions), func(sentence string) bool { return slices.Contains(assumed, sentence) })...)
 			}
-			s.line(cell{fmt.Sprintf("%s would be admitted by %d of the kubelets %s", cmp.Or(pod.Pod, "The pod"), fits, c.text()), toneStrong})
+			s.line(cell{fmt.Sprintf("%s would be admitted on %d of %s", cmp.Or(pod.Pod, "The pod"), fits, strings.TrimPrefix(c.text(), "on ")), toneStrong})
 			s.blank()
 			s.tableOr(t, "No node was seen.")
 		}

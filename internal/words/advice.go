@@ -53,7 +53,7 @@ func explainDeferred(state snapshot.ResizeState) snapshot.Explanation {
 		what := Resource(string(state.Cause))
 		summary := fmt.Sprintf("Other pods' requests leave too little %s on the node", what)
 		if state.Shortfall.Amount > 0 {
-			summary += ": it is short by " + Quantity(state.Shortfall)
+			summary += ": at the kubelet's last try it was short by " + Quantity(state.Shortfall)
 		}
 		return Advise(summary+".", fmt.Sprintf("Move or shrink other pods to free %s requests, or ask for less.", what)+retries)
 	case snapshot.CauseUnknown:

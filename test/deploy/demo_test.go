@@ -48,7 +48,9 @@ func TestRulesDashboardsAndRecipesWorkOnTheDemo(t *testing.T) {
 			t.Run(sizes+"/rules", demo.checkRules)
 		}
 		for name, board := range loadDashboards(t) {
-			t.Run(sizes+"/"+name, func(t *testing.T) { demo.checkDashboard(t, board) })
+			if !t.Run(sizes+"/"+name, func(t *testing.T) { demo.checkDashboard(t, board) }) {
+				return // each failure takes a whole wait
+			}
 		}
 	}
 	t.Run("recipes", demos["all"].checkRecipes)
@@ -79,7 +81,7 @@ func (d scrapedDemo) checkRules(t *testing.T) {
 
 func (d scrapedDemo) checkDashboard(t *testing.T, board dashboard) {
 	choices := d.choices(t, board)
-	notInTheDemo := regexp.MustCompile(`\$recorded|, (node!=""|severity="\w+")`)
+	notInTheDemo := regexp.MustCompile(`\$recorded|, severity="\w+"`)
 	for _, p := range board.Panels {
 		if p.Title == "Blind spots" || p.Title == "Pinned by something else" { // the demo has none
 			continue
@@ -97,6 +99,9 @@ func (d scrapedDemo) checkDashboard(t *testing.T, board dashboard) {
 			})
 			// An "or" would hide a misspelt metric or label.
 			for _, selector := range selectors(target.Expr) {
+				if strings.HasPrefix(selector, "up") { // this Prometheus gives its target no node
+					continue
+				}
 				var spellings []string
 				for _, choice := range choices {
 					spellings = append(spellings, choice.Replace(notInTheDemo.ReplaceAllString(selector, "")))

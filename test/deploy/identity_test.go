@@ -78,8 +78,8 @@ func identityCase(alert, nextInstance string, faults []string, isAboutPod bool) 
 	// Every minute from 20 to 39 has the alert firing, under one set of labels.
 	return text + fmt.Sprintf(`  promql_expr_test:
   - eval_time: 39m30s
-    expr: sum by (workload) (count_over_time(ALERTS{alertname=%[1]q, alertstate="firing"}[19m45s]) == 20) / on () group_left count(count_over_time(ALERTS_FOR_STATE{alertname=%[1]q}[39m]))
-    exp_samples: [{labels: '{%[2]s}', value: 1}]
+    expr: sum by (workload) (count_over_time(ALERTS{alertname=%[1]q, alertstate="firing"}[19m45s])) / on () group_left count(count_over_time(ALERTS_FOR_STATE{alertname=%[1]q}[39m]))
+    exp_samples: [{labels: '{%[2]s}', value: 20}]
   - {eval_time: 40m, expr: 'ALERTS{alertname=%[1]q}'}
 `, alert, labels)
 }

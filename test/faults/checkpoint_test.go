@@ -70,8 +70,8 @@ func TestADamagedCheckpointGivesNoWrongFigure(t *testing.T) {
 		"newer version": {rewritten(func(b []byte) []byte {
 			return bytes.Replace(b, []byte("{"), []byte(`{"version":"v9",`), 1)
 		}), "unsupported", "invalid"},
-		"a directory": {replacedBy(func(path string) error { return os.Mkdir(path, 0o700) }), "corrupt", "invalid"},
-		"a pipe":      {replacedBy(func(path string) error { return syscall.Mkfifo(path, 0o600) }), "corrupt", "invalid"},
+		"a directory": {replacedBy(func(path string) error { return os.Mkdir(path, 0o700) }), "unreadable", "invalid"},
+		"a pipe":      {replacedBy(func(path string) error { return syscall.Mkfifo(path, 0o600) }), "unreadable", "invalid"},
 		// The file is sparse, so it takes no room.
 		"a terabyte": {func(node *simnode.Node, file string, _ []byte) error { return os.Truncate(node.Path(file), 1<<40) }, "unsupported", "too_large"},
 	} {

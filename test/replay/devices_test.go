@@ -12,7 +12,7 @@ import (
 
 	"github.com/prometheus/common/model"
 	corev1 "k8s.io/api/core/v1"
-	k8sresource "k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/api/resource"
 	podresourcesv1 "k8s.io/kubelet/pkg/apis/podresources/v1"
 
 	"github.com/podresources/podresources-exporter/collector"
@@ -22,12 +22,15 @@ import (
 	"github.com/podresources/podresources-exporter/test/harness/recording"
 )
 
-const gpuUUID = "GPU-11111111-2222-3333-4444-555555555555"
+const (
+	gpuUUID        = "GPU-11111111-2222-3333-4444-555555555555"
+	pluginResource = "vendor.example/gpu"
+)
 
 // devicesOn returns entries of a kubelet's reply. With a node of -1 they have no topology.
-func devicesOn(node int64, resource string, ids ...string) (entries []*podresourcesv1.ContainerDevices) {
+func devicesOn(node int64, ids ...string) (entries []*podresourcesv1.ContainerDevices) {
 	for _, id := range ids {
-		entry := &podresourcesv1.ContainerDevices{ResourceName: resource, DeviceIds: []string{id}}
+		entry := &podresourcesv1.ContainerDevices{ResourceName: pluginResource, DeviceIds: []string{id}}
 		if node >= 0 {
 			entry.Topology = &podresourcesv1.TopologyInfo{Nodes: []*podresourcesv1.NUMANode{{ID: node}}}
 		}
@@ -72,9 +75,9 @@ func brief(metrics harness.Metrics, name string, labels ...model.LabelName) stri
 
 func TestShares(t *testing.T) {
 	t.Parallel()
-	const resource, other = "vendor.example/gpu", "GPU-11111111-2222-3333-4444-666666666666"
+	const other = "GPU-11111111-2222-3333-4444-666666666666"
 	hami := func(n editedNode, pod, slot, annotation string) {
-		n.hold(pod, devicesOn(0, resource, slot))
+		n.hold(pod, devicesOn(0, slot))
 		podIn(n.Step, pod).Annotations = map[string]string{"hami.io/vgpu-devices-allocated": annotation}
 	}
 	for name, test := range map[string]struct {
@@ -82,18 +85,18 @@ func TestShares(t *testing.T) {
 		want string
 	}{
 		"slices, of which one is no longer offered": {func(n editedNode) {
-			n.offer(devicesOn(0, resource, "card0-0", "card0-1", "card0-2"))
-			n.hold("idle", devicesOn(0, resource, "card0-0", "card0-3"))
+			n.offer(devicesOn(0, "card0-0", "card0-1", "card0-2"))
+			n.hold("idle", devicesOn(0, "card0-0", "card0-3"))
 		}, "idle card0 0.5"},
-		"slices of a plugin that has not registered": {func(n editedNode) { n.hold("idle", devicesOn(0, resource, "card0-0")) }, ""},
+		"slices of a plugin that has not registered": {func(n editedNode) { n.hold("idle", devicesOn(0, "card0-0")) }, ""},
 		"a conflict": {func(n editedNode) {
-			n.hold("idle", devicesOn(0, resource, "a"))
-			n.hold("hog", devicesOn(0, resource, "a"))
+			n.hold("idle", devicesOn(0, "a"))
+			n.hold("hog", devicesOn(0, "a"))
 		}, "hog a 0.5, idle a 0.5"},
-		"MIG": {func(n editedNode) { n.hold("idle", devicesOn(0, resource, "MIG-1")) }, ""},
+		"MIG": {func(n editedNode) { n.hold("idle", devicesOn(0, "MIG-1")) }, ""},
 		"AMD's first partition": {func(n editedNode) {
-			n.offer(devicesOn(0, resource, "0000:19:00.0", "amdgpu_xcp_1"))
-			n.hold("idle", devicesOn(0, resource, "0000:19:00.0"))
+			n.offer(devicesOn(0, "0000:19:00.0", "amdgpu_xcp_1"))
+			n.hold("idle", devicesOn(0, "0000:19:00.0"))
 		}, ""},
 		"HAMi":                    {func(n editedNode) { hami(n, "idle", other+"-0", gpuUUID+",NVIDIA,4096,30:;") }, "idle " + gpuUUID + " 0.3"},
 		"HAMi with no fixed part": {func(n editedNode) { hami(n, "idle", other+"-0", gpuUUID+",NVIDIA,4096,0:;") }, ""},
@@ -105,7 +108,7 @@ func TestShares(t *testing.T) {
 	} {
 		n := steadyNode(t)
 		test.edit(n)
-		shares := scrapeOnceConfirmed(t, n.Step).Select("podresources_container_device_share", "resource="+resource)
+		shares := scrapeOnceConfirmed(t, n.Step).Select("podresources_container_device_share", "resource="+pluginResource)
 		if got := brief(shares, "container_device_share", "pod", "parent_id"); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
@@ -212,7 +215,6 @@ func TestAnUnhealthyDeviceIsNamedWithItsDriversMessage(t *testing.T) {
 
 func TestAnIdleDeviceIsLostOnlyIfItStaysAway(t *testing.T) {
 	t.Parallel()
-	const resource = "vendor.example/gpu"
 	for name, test := range map[string]struct {
 		// offers follow "GPU-a GPU-b", at half a minute each.
 		offers []string
@@ -230,15 +232,15 @@ func TestAnIdleDeviceIsLostOnlyIfItStaysAway(t *testing.T) {
 	} {
 		n := steadyNode(t)
 		others := slices.Clip(n.Allocatable.GetDevices())
-		n.offer(devicesOn(0, resource, "GPU-a", "GPU-b"))
+		n.offer(devicesOn(0, "GPU-a", "GPU-b"))
 		e := startOn(t, n.Step, collector.PodsAPIServer)
 		for _, offered := range test.offers {
-			e.node.SetAllocatableReply(&podresourcesv1.AllocatableResourcesResponse{Devices: append(others, devicesOn(0, resource, strings.Fields(offered)...)...)})
+			e.node.SetAllocatableReply(&podresourcesv1.AllocatableResourcesResponse{Devices: append(others, devicesOn(0, strings.Fields(offered)...)...)})
 			e.pass(t, 30*time.Second)
 		}
 		metrics := e.scrape(t)
 		got := brief(metrics.Select("podresources_finding", "kind=device_lost"), "finding", "subject") + " | " +
-			brief(metrics.Select("podresources_numa_allocatable", "resource="+resource), "numa_allocatable")
+			brief(metrics.Select("podresources_numa_allocatable", "resource="+pluginResource), "numa_allocatable")
 		if got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
@@ -247,7 +249,7 @@ func TestAnIdleDeviceIsLostOnlyIfItStaysAway(t *testing.T) {
 
 func TestSysfsPlacesADeviceWithoutTopology(t *testing.T) {
 	t.Parallel()
-	const resource, pci = "vendor.example/gpu", "/sys/bus/pci/devices/"
+	const pci = "/sys/bus/pci/devices/"
 	for name, test := range map[string]struct{ ids, node, want string }{
 		"an address on the far node": {"0000:af:00.0", "1", "0000:af:00.0 1 1 | 0"},
 		"on the near one":            {"0000:af:00.0", "0", "0000:af:00.0 0 1 | 1"},
@@ -257,8 +259,8 @@ func TestSysfsPlacesADeviceWithoutTopology(t *testing.T) {
 	} {
 		n, ids := steadyNode(t), strings.Fields(test.ids)
 		n.Files[pci+"0000:af:00.0/numa_node"], n.Files["/sys/kernel/iommu_groups/94/devices/0000:af:00.0/"] = []byte(test.node+"\n"), nil
-		n.offer(devicesOn(-1, resource, ids...))
-		n.hold("trainer", devicesOn(-1, resource, ids[0]))
+		n.offer(devicesOn(-1, ids...))
+		n.hold("trainer", devicesOn(-1, ids[0]))
 		metrics := startOn(t, n.Step, collector.PodsAPIServer).scrape(t)
 		got := brief(metrics.Select("podresources_device_info", "device_id="+ids[0]), "device_info", "pci_address", "numa_node") + " | " +
 			brief(metrics.Select("podresources_container_numa_aligned", "container=train"), "container_numa_aligned")
@@ -270,17 +272,16 @@ func TestSysfsPlacesADeviceWithoutTopology(t *testing.T) {
 
 func TestWhatAFinishedInitContainerKeepsIsNotFree(t *testing.T) {
 	t.Parallel()
-	const resource = "vendor.example/gpu"
 	for idleOn, want := range map[int64]string{0: "0 1", 1: ""} {
 		n := steadyNode(t)
 		n.setCPUState("0-1,7,10-11", `3,6`)
 		n.Files[simnode.CPUManagerState] = bytes.Replace(n.Files[simnode.CPUManagerState], []byte(`"main":`), []byte(`"warmup":"3,8-9","main":`), 1)
-		n.offer(append(devicesOn(0, resource, "a"), devicesOn(idleOn, resource, "b")...))
+		n.offer(append(devicesOn(0, "a"), devicesOn(idleOn, "b")...))
 		pod := podIn(n.Step, "straddler")
-		pod.Spec.InitContainers = []corev1.Container{{Name: "warmup", Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{resource: k8sresource.MustParse("1")}}}}
+		pod.Spec.InitContainers = []corev1.Container{{Name: "warmup", Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{pluginResource: resource.MustParse("1")}}}}
 		pod.Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: "warmup", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{}}}}
 		e := startOn(t, n.Step, collector.PodsAPIServer)
-		if got := brief(e.scrape(t).Select("podresources_numa_free", "resource="+resource), "numa_free", "numa_node"); got != want {
+		if got := brief(e.scrape(t).Select("podresources_numa_free", "resource="+pluginResource), "numa_free", "numa_node"); got != want {
 			t.Errorf("with an idle device on NUMA %d, free is %q, want %q", idleOn, got, want)
 		}
 		var text strings.Builder

@@ -52,7 +52,8 @@ func (n editedNode) set(pod, file, text string) {
 	n.Files[cgroupOf(n.t, n.Step, pod, true)+file] = []byte(text)
 }
 
-func (n editedNode) unlimit(pod, runtimeClass string) {
+func (n editedNode) unlimitCache(runtimeClass string) {
+	const pod = "cache"
 	podIn(n.Step, pod).Spec.RuntimeClassName = &runtimeClass
 	n.set(pod, "cpu.max", "max 100000")
 	n.set(pod, "memory.max", "max")
@@ -90,14 +91,14 @@ func TestAHealthyNodeRaisesNothingAndAFaultIsNamed(t *testing.T) {
 		edit func(editedNode)
 		want string
 	}{
-		"a sandbox":            {func(n editedNode) { n.unlimit("cache", "any-name") }, "1 sandboxed"},
-		"a sandbox by default": {func(n editedNode) { n.unlimit("cache", ""); n.set("cache", "cgroup.procs", "") }, "1 sandboxed"},
+		"a sandbox":            {func(n editedNode) { n.unlimitCache("any-name") }, "1 sandboxed"},
+		"a sandbox by default": {func(n editedNode) { n.unlimitCache(""); n.set("cache", "cgroup.procs", "") }, "1 sandboxed"},
 		"a sandbox's pod is checked": {func(n editedNode) {
-			n.unlimit("cache", "gvisor")
+			n.unlimitCache("gvisor")
 			setCgroup(t, n.Step, "cache", false, "memory.max", "4096")
 		}, "1 sandboxed, drift cache memory_limit"},
-		"a runtime class with processes":      {func(n editedNode) { n.unlimit("cache", "nvidia"); n.set("cache", "cgroup.procs", "0") }, "drift cache cpu_limit, drift cache memory_limit"},
-		"a runtime class with one limit lost": {func(n editedNode) { n.unlimit("cache", "nvidia"); n.set("cache", "cpu.max", "50000 100000") }, "drift cache memory_limit"},
+		"a runtime class with processes":      {func(n editedNode) { n.unlimitCache("nvidia"); n.set("cache", "cgroup.procs", "0") }, "drift cache cpu_limit, drift cache memory_limit"},
+		"a runtime class with one limit lost": {func(n editedNode) { n.unlimitCache("nvidia"); n.set("cache", "cpu.max", "50000 100000") }, "drift cache memory_limit"},
 		"a pod on the reserved CPUs": {func(n editedNode) {
 			podIn(n.Step, "hog").Annotations = map[string]string{management: "{}"}
 			n.set("hog", "cpuset.cpus.effective", "0-1")

@@ -15,10 +15,10 @@ const gpu = "example.com/gpu"
 
 func fresh[T any](value T) stage.Reading[T] { return stage.Reading[T]{Value: &value, Fresh: true} }
 
-func gpus(node int, ids ...string) []snapshot.DeviceGroup {
+func gpus(ids ...string) []snapshot.DeviceGroup {
 	group := snapshot.DeviceGroup{Resource: gpu}
 	for _, id := range ids {
-		group.Devices = append(group.Devices, snapshot.Device{ID: id, NUMA: snapshot.NewIDSet(node)})
+		group.Devices = append(group.Devices, snapshot.Device{ID: id, NUMA: snapshot.NewIDSet(0)})
 	}
 	return []snapshot.DeviceGroup{group}
 }
@@ -37,12 +37,12 @@ func testNode() (*stage.Inputs, *stage.Inventory) {
 	in := &stage.Inputs{Readings: stage.Readings{
 		Listing:     fresh(stage.Listing{}),
 		Pods:        fresh(stage.Pods{HasStatus: true, ByNodeUID: map[string]*snapshot.Pod{"a-1": pod}}),
-		Allocatable: fresh(snapshot.Holding{CPUs: snapshot.NewIDSet(0, 1), Memory: memory(100, 0), Devices: gpus(0, "GPU-0", "GPU-1")}),
+		Allocatable: fresh(snapshot.Holding{CPUs: snapshot.NewIDSet(0, 1), Memory: memory(100, 0), Devices: gpus("GPU-0", "GPU-1")}),
 		Topology: fresh(stage.Topology{CPUs: []snapshot.CPU{
 			{ID: 0, Core: 0, NUMA: snapshot.NewIDSet(0)}, {ID: 1, Core: 1, NUMA: snapshot.NewIDSet(0)}, {ID: 2, Core: 2, NUMA: snapshot.NewIDSet(1)},
 		}}),
 	}}
-	held := snapshot.Holding{CPUs: snapshot.NewIDSet(1), Memory: memory(30, 0), Devices: gpus(0, "GPU-0")}
+	held := snapshot.Holding{CPUs: snapshot.NewIDSet(1), Memory: memory(30, 0), Devices: gpus("GPU-0")}
 	return in, &stage.Inventory{
 		Pods: []stage.LivePod{{Pod: pod, Holders: []stage.Holder{{}, {Name: "main", Holding: held}}}}, ListIsWhole: true, KnowsEveryUID: true,
 	}
@@ -104,9 +104,9 @@ func TestAlignment(t *testing.T) {
 		holding snapshot.Holding
 		want    *bool
 	}{
-		"all on one node":      {snapshot.Holding{CPUs: snapshot.NewIDSet(0, 1), Memory: memory(1, 0), Devices: gpus(0, "GPU-0")}, new(true)},
+		"all on one node":      {snapshot.Holding{CPUs: snapshot.NewIDSet(0, 1), Memory: memory(1, 0), Devices: gpus("GPU-0")}, new(true)},
 		"CPUs on two nodes":    {snapshot.Holding{CPUs: snapshot.NewIDSet(1, 2)}, new(false)},
-		"a far device":         {snapshot.Holding{CPUs: snapshot.NewIDSet(2), Devices: gpus(0, "GPU-0")}, new(false)},
+		"a far device":         {snapshot.Holding{CPUs: snapshot.NewIDSet(2), Devices: gpus("GPU-0")}, new(false)},
 		"memory on two nodes":  {snapshot.Holding{Memory: memory(1, 0, 1)}, new(false)},
 		"a CPU with no node":   {snapshot.Holding{CPUs: snapshot.NewIDSet(0, 9)}, nil},
 		"nothing with a place": {snapshot.Holding{DRA: []snapshot.DRADevice{{Claim: "gpu"}}}, nil},

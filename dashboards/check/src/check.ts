@@ -27,7 +27,7 @@ async function servePage(page: Page, origin: string): Promise<void> {
       return route.continue();
     }
     if (url.pathname === '/') {
-      return route.fulfill({ contentType: 'text/html; charset=utf-8', body: '<!doctype html><link rel="stylesheet" href="/dist/page.css"><body><script src="/dist/page.js"></script>' });
+      return route.fulfill({ contentType: 'text/html; charset=utf-8', body: '<!doctype html><link rel="stylesheet" href="/dist/page.css"><body style="margin: 0"><script src="/dist/page.js"></script>' });
     }
     const file = Object.entries(folders)
       .filter(([prefix]) => url.pathname.startsWith(prefix))
