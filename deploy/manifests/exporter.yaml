@@ -179,6 +179,9 @@ spec:
         - -dir=/run/podresources
         - "-kubelet.root-dir=/var/lib/kubelet"
         - -checkpoints=true
+        env:
+        - {name: GODEBUG, value: disablethp=1}
+        - {name: GOMAXPROCS, value: "1"}
         resources:
           limits:
             memory: 32Mi

@@ -5,6 +5,7 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync/atomic"
@@ -23,6 +24,9 @@ const (
 	period = 10 * time.Second
 )
 
+// outageWait keeps each start of the relay or the kubelet, which takes sources down for some seconds, out of the Events.
+const outageWait = time.Minute
+
 // Config says where to write.
 type Config struct {
 	// Kubeconfig is empty for the credentials of the pod that this runs in.
@@ -38,7 +42,9 @@ type Writer struct {
 	newest  chan *snapshot.Snapshot
 	failed  atomic.Uint64
 	// told has the findings whose Event has been written or refused, by key.
-	told      map[string]toldFinding
+	told map[string]toldFinding
+	// started is the time of the first snapshot.
+	started   time.Time
 	isFailing bool
 }
 
@@ -87,10 +93,11 @@ func (w *Writer) Run(ctx context.Context) {
 
 // catchUp leaves whatever the rate limit or an outage holds back to the next snapshot, so that nothing queues.
 func (w *Writer) catchUp(ctx context.Context, snap *snapshot.Snapshot) {
+	w.started = cmp.Or(w.started, snap.TakenAt)
 	present := map[string]bool{}
 	var untold []notice
 	for _, notice := range noticesOf(snap) {
-		if _, told := w.told[notice.key]; !told && !present[notice.key] && notice.finding.Confirmed {
+		if _, told := w.told[notice.key]; !told && !present[notice.key] && w.isDue(&notice.finding, snap) {
 			untold = append(untold, notice)
 		}
 		present[notice.key] = true
@@ -114,6 +121,15 @@ func (w *Writer) catchUp(ctx context.Context, snap *snapshot.Snapshot) {
 		}
 		delete(w.told, key)
 	}
+}
+
+func (w *Writer) isDue(finding *snapshot.Finding, snap *snapshot.Snapshot) bool {
+	for _, source := range snap.Sources {
+		if finding.Kind == snapshot.KindSourceDown && finding.Subject == string(source.Name) {
+			return snap.TakenAt.Sub(cmp.Or(source.LastSuccess, w.started)) >= outageWait
+		}
+	}
+	return finding.Confirmed
 }
 
 // mustRetry counts a failure, and logs the first of a run of them. An Event that was refused is not tried again.

@@ -84,6 +84,21 @@ func TestAFindingIsToldOnceAndSoIsItsEnd(t *testing.T) {
 	}
 }
 
+func TestABriefOutageIsNoEvent(t *testing.T) {
+	s := newScene(t)
+	down := snapshot.Finding{Kind: snapshot.KindSourceDown, Severity: snapshot.Warning, Subject: string(snapshot.SourceCgroups), Confirmed: true}
+	s.expect("at first", "", s.show(down))
+	s.now = s.now.Add(outageWait)
+	s.expect("once it has lasted", "SourceDownFinding", s.show(down))
+}
+
+func TestAResizeThatChangesItsStateHasNotCleared(t *testing.T) {
+	s := newScene(t)
+	for _, state := range []string{"deferred", "in_progress"} {
+		s.expect(state, "ResizeFinding", s.show(snapshot.Finding{Kind: snapshot.KindResize, Severity: snapshot.Info, Pod: new(web()), About: []string{state}, Confirmed: true}))
+	}
+}
+
 func TestAFloodIsSpreadOutWorstFirst(t *testing.T) {
 	s := newScene(t)
 	var flood []snapshot.Finding

@@ -39,7 +39,10 @@ func noticesOf(snap *snapshot.Snapshot) (notices []notice) {
 			if finding.Pod != nil {
 				pods = []snapshot.PodRef{*finding.Pod}
 			}
-			key := fmt.Sprintf("%q", append([]string{snap.Node, string(finding.Kind), finding.Subject, finding.Container}, finding.About...))
+			key := fmt.Sprintf("%q", []string{snap.Node, string(finding.Kind), finding.Subject, finding.Container})
+			if finding.Kind != snapshot.KindResize { // one that moves from state to state has not cleared
+				key += fmt.Sprintf("%q", finding.About)
+			}
 			if len(pods) == 0 {
 				notices = append(notices, notice{key: key, finding: finding})
 			}

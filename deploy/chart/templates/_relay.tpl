@@ -26,6 +26,10 @@ args:
 {{- else if eq .Values.pods.source "logs" }}
 - {{ printf "-pod-logs=%s" .Values.pods.logsDir | quote }}
 {{- end }}
+env:
+{{- /* Both are read before main. Transparent huge pages alone would take the relay from 0.5 MiB to over 4. */}}
+- {name: GODEBUG, value: disablethp=1}
+- {name: GOMAXPROCS, value: "1"}
 resources:
   {{- $relay.resources | default (dict "requests" (dict "cpu" "0" "memory" "0") "limits" (dict "memory" "32Mi")) | toYaml | nindent 2 }}
 securityContext:
