@@ -46,7 +46,7 @@ func ParseIDSet(text string) (IDSet, error) {
 // Compare orders sets by their numbers, lowest first.
 func (s IDSet) Compare(other IDSet) int { return slices.Compare(s.List(), other.List()) }
 
-// Same reports whether two sets have the same numbers. It is Equals without the cost of reflection.
+// Same reports whether two sets have the same numbers. Equals tells two kinds of empty set apart, and costs more.
 func (s IDSet) Same(other IDSet) bool { return s.Size() == other.Size() && s.IsSubsetOf(other.CPUSet) }
 
 // With returns the union of two sets, which is one of them where that has all.

@@ -60,7 +60,7 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*holder) (m cpuMap) {
 
 	var node *mappedNode
 	for i, cpu := range cpus {
-		if i == 0 || !cpu.NUMA.Equals(cpus[i-1].NUMA.CPUSet) {
+		if i == 0 || !cpu.NUMA.Same(cpus[i-1].NUMA) {
 			node = &mappedNode{Name: nodeName(cpu.NUMA)}
 			m.Nodes = append(m.Nodes, node)
 		}

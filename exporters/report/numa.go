@@ -34,7 +34,7 @@ func compareNodes(a, b snapshot.IDSet) int {
 // nodeColumns lists every NUMA node with a CPU, and each other set of nodes that has an account.
 func nodeColumns(cpus []snapshot.CPU, accounts []snapshot.NUMAAccount) (columns []snapshot.IDSet) {
 	add := func(numa snapshot.IDSet) {
-		if !slices.ContainsFunc(columns, func(column snapshot.IDSet) bool { return column.Equals(numa.CPUSet) }) {
+		if !slices.ContainsFunc(columns, func(column snapshot.IDSet) bool { return column.Same(numa) }) {
 			columns = append(columns, numa)
 		}
 	}
@@ -59,7 +59,7 @@ func nodeNames(columns []snapshot.IDSet) (names []string) {
 
 func findAccount(accounts []snapshot.NUMAAccount, resourceName string, numa snapshot.IDSet) *snapshot.NUMAAccount {
 	for i := range accounts {
-		if accounts[i].Resource == resourceName && accounts[i].NUMA.Equals(numa.CPUSet) {
+		if accounts[i].Resource == resourceName && accounts[i].NUMA.Same(numa) {
 			return &accounts[i]
 		}
 	}
@@ -78,7 +78,7 @@ func freeCoreCells(snap *snapshot.Snapshot, columns []snapshot.IDSet) []cell {
 	for i, column := range columns {
 		cells[i] = faint(notThereText)
 		for _, free := range snap.FreeCores {
-			if free.NUMA.Equals(column.CPUSet) {
+			if free.NUMA.Same(column) {
 				cells[i] = plain(strconv.Itoa(free.Cores))
 			}
 		}

@@ -270,6 +270,17 @@ func TestSysfsPlacesADeviceWithoutTopology(t *testing.T) {
 	}
 }
 
+func TestANUMANodeOfMinusOneIsNone(t *testing.T) {
+	t.Parallel()
+	n := steadyNode(t)
+	n.offer([]*podresourcesv1.ContainerDevices{{ResourceName: pluginResource, DeviceIds: []string{"a"}, Topology: &podresourcesv1.TopologyInfo{Nodes: []*podresourcesv1.NUMANode{{ID: -1}}}}})
+	var text strings.Builder
+	harness.Must(t, report.Node(&text, startOn(t, n.Step, collector.PodsAPIServer).Snapshot(), report.Options{}))
+	if strings.Count(text.String(), "NO NUMA") != 1 {
+		t.Errorf("want one column for it and the devices without topology:\n%s", &text)
+	}
+}
+
 func TestWhatAFinishedInitContainerKeepsIsNotFree(t *testing.T) {
 	t.Parallel()
 	for idleOn, want := range map[int64]string{0: "0 1", 1: ""} {

@@ -135,7 +135,7 @@ func (d *driftCheck) expectedCPUs(pod *snapshot.Pod, container *snapshot.Contain
 // runsOn allows for CPUs that have gone off line, which the kernel leaves out.
 func (d *driftCheck) runsOn(expected, kernel snapshot.IDSet) bool {
 	topology := d.Topology.Value
-	return expected.Same(kernel) || (topology != nil && expected.Intersection(topology.Online.CPUSet).Equals(kernel.CPUSet))
+	return expected.Same(kernel) || (topology != nil && expected.Within(topology.Online).Same(kernel))
 }
 
 func (d *driftCheck) podDrift(pod *snapshot.Pod) (drift []snapshot.Drift) {
