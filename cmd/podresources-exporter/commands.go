@@ -8,15 +8,14 @@ import (
 	"os"
 	"strings"
 
-	"github.com/podresources/podresources-exporter/exporters/web"
-	"github.com/podresources/podresources-exporter/internal/podspec"
-
 	"github.com/prometheus/common/promslog"
 	"golang.org/x/term"
 
 	"github.com/podresources/podresources-exporter/collector"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/exporters/web"
+	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 func inspect(ctx context.Context, f *flags) (int, error) {

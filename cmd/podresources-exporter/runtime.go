@@ -4,8 +4,11 @@ import (
 	"log/slog"
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // The rest of the container's limit is for the binary's own pages, and for one-shot commands run beside it.
@@ -19,4 +22,19 @@ func fitRuntime(logger *slog.Logger) {
 	}
 	limit, err := memlimit.Set(memlimit.WithRatio(memoryLimitShare))
 	logger.Debug("Fitted the Go runtime", "memory_limit", limit, "err", err)
+}
+
+// manyPods is over twice what a kubelet runs by default.
+const manyPods = 250
+
+// collectSoonerOnLargeNodes returns a subscriber to snapshots. Go lets the heap double between collections, which is
+// cheap for a small one and wasteful for a large one. GOGC overrides it.
+func collectSoonerOnLargeNodes() func(*snapshot.Snapshot) {
+	isSet := os.Getenv("GOGC") != ""
+	return func(snap *snapshot.Snapshot) {
+		if !isSet && len(snap.Pods) > manyPods {
+			isSet = true
+			debug.SetGCPercent(50)
+		}
+	}
 }

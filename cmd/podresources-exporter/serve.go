@@ -52,6 +52,7 @@ func serve(ctx context.Context, f *flags) error {
 		return err
 	}
 	metrics.Snapshot = node.Snapshot
+	node.OnSnapshot(collectSoonerOnLargeNodes())
 	var eventWriter *events.Writer
 	if f.events {
 		if eventWriter, err = events.New(events.Config{Kubeconfig: config.Kubeconfig, Logger: logger}); err != nil {

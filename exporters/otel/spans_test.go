@@ -214,6 +214,13 @@ func TestAReleaseSpansTheTimeHeldAndLinksToItsAssign(t *testing.T) {
 	}
 }
 
+func TestASpanNamesItsWorkloadAsTheConventionsDo(t *testing.T) {
+	for kind, want := range map[string]string{"deployment": "store", "rollout": ""} {
+		spans := printed(t, nil, snapshot.Assigned{Pod: web(), Workload: snapshot.Workload{Type: kind, Name: "store"}, At: at(0), Span: traceRef(1)})
+		equal(t, kind, want, spans[0].Attributes.byKey()["k8s."+kind+".name"])
+	}
+}
+
 func TestAttributesAreBoundedAndCountsStayExact(t *testing.T) {
 	devices := make([]snapshot.Device, 400_000)
 	for i := range devices {

@@ -72,6 +72,8 @@ func (d *Demo) residents() []Pod {
 	kubeProxy.Static = true
 	recommender := demoPod(demoRecommender, Container{Name: "api"}, Container{Name: "features", Size: Size{CPURequest: 100, CPULimit: 400}})
 	recommender.Size = burstable(500, GiB)
+	gateway := demoPod("edge/gateway-0", withHugePages(pinned("dataplane", CPURange(16, 19), 4*GiB, 1, demoNIC(2)), GiB))
+	gateway.FinishedInit = []Container{{Name: "calibrate", Size: Guaranteed(2000, GiB), CPUs: CPURange(30, 31)}}
 	return []Pod{
 		kubeProxy,
 		demoPod(demoTrainer,
@@ -90,7 +92,7 @@ func (d *Demo) residents() []Pod {
 			Name: "serve", Size: Size{MemoryRequest: GiB}, ClaimFault: "uncorrectable ECC errors",
 			Claims: []Claim{{Name: "transcriber-accelerator", Driver: "accel.example.com", Pool: d.Name(), Device: "accel-1"}},
 		}),
-		demoPod("edge/gateway-0", withHugePages(pinned("dataplane", CPURange(16, 19), 4*GiB, 1, demoNIC(2)), GiB)),
+		gateway,
 		// It was given the gateway's NIC a second time.
 		demoPod("edge/flow-logger-x4b7q", Container{Name: "capture", Size: burstable(100, 128*MiB), Devices: []Device{demoNIC(2)}}),
 		demoPod(demoWeb, Container{Name: "proxy", Sidecar: true, Size: burstable(100, 64*MiB)}, Container{Name: "app", Size: burstable(500, 512*MiB)}),
@@ -140,6 +142,7 @@ func (d *Demo) setScene() error {
 			"node0/hugepages/hugepages-2048kB/free_hugepages": "512", "node1/hugepages/hugepages-2048kB/free_hugepages": "384",
 		}),
 		d.SetCgroup(demoSearch, "index", "memory.max", strconv.FormatInt(3*GiB, 10)),
+		d.SetCgroup("edge/flow-logger-x4b7q", "capture", "cpuset.cpus.effective", "15"), // as an NRI plugin would
 		d.SetCgroup(demoPayments, WholePod, "cpu.max", "20000 100000"),
 	)
 }

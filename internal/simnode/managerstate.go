@@ -1,6 +1,7 @@
 package simnode
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -90,7 +91,7 @@ func (n *Node) cpuState() cpuState {
 	state := cpuState{PolicyName: "static", DefaultCPUSet: n.sharedPool, Entries: map[string]map[string]string{}}
 	for _, p := range n.runningPods() {
 		held := map[string]string{}
-		for _, container := range p.Containers {
+		for _, container := range slices.Concat(p.FinishedInit, p.Containers) {
 			if len(container.CPUs) > 0 {
 				held[container.Name] = listForm(container.CPUs)
 				state.Entries[p.nodeUID] = held

@@ -128,7 +128,7 @@ func (n *Node) runningPods() []*podState {
 func (n *Node) unassignedCPUs() cpuset.CPUSet {
 	var held []int
 	for _, p := range n.runningPods() {
-		for _, container := range p.Containers {
+		for _, container := range slices.Concat(p.FinishedInit, p.Containers) {
 			held = append(held, container.CPUs...)
 		}
 	}

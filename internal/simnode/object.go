@@ -50,6 +50,9 @@ func managedFields(manager, subresource string, at time.Time) metav1.ManagedFiel
 
 func (p *podState) spec(node string) corev1.PodSpec {
 	spec := corev1.PodSpec{NodeName: node, Resources: p.desired.podLevel()}
+	for _, c := range p.FinishedInit {
+		spec.InitContainers = append(spec.InitContainers, corev1.Container{Name: c.Name, Image: c.image(), Resources: c.Size.requirements()})
+	}
 	for _, c := range p.Containers {
 		container := corev1.Container{Name: c.Name, Image: c.image(), Env: c.Env, Resources: c.requirements(p.desired[c.Name])}
 		if c.Sidecar {
@@ -89,6 +92,10 @@ func (p *podState) status() corev1.PodStatus {
 			condition.Status, condition.LastTransitionTime = corev1.ConditionFalse, metav1.NewTime(p.finished)
 		}
 		status.Conditions = append(status.Conditions, condition)
+	}
+	for _, c := range p.FinishedInit {
+		ended := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Completed", StartedAt: started, FinishedAt: started}}
+		status.InitContainerStatuses = append(status.InitContainerStatuses, corev1.ContainerStatus{Name: c.Name, State: ended})
 	}
 	for _, c := range p.Containers {
 		if c.Sidecar {

@@ -23,6 +23,8 @@ type Pod struct {
 	// Size is the pod-level spec.resources.
 	Size       Size
 	Containers []Container
+	// FinishedInit are init containers that have ended. Only their names, sizes and CPUs count.
+	FinishedInit []Container
 	// Static gives the pod one UID on the node and another in the API server.
 	Static bool
 	// OwnerKind and OwnerName are its controller's, if it has one. A Deployment owns it through a ReplicaSet.

@@ -83,7 +83,7 @@ func (d scrapedDemo) checkDashboard(t *testing.T, board dashboard) {
 	choices := d.choices(t, board)
 	notInTheDemo := regexp.MustCompile(`\$recorded|, severity="\w+"`)
 	for _, p := range board.Panels {
-		if p.Title == "Blind spots" || p.Title == "Pinned by something else" { // the demo has none
+		if p.Title == "Blind spots" { // the demo has none
 			continue
 		}
 		for _, target := range p.Targets {

@@ -39,7 +39,7 @@ func BenchmarkFiveHundredNodes(b *testing.B) {
 			var peak int64
 			for b.Loop() {
 				plugin := command(b, in, strings.Fields(args)...)
-				if result := harness.RunCommand(b, plugin); !regexp.MustCompile(`on 500 nodes\n|"nodesSeen": 500`).MatchString(result.Stdout) {
+				if result := harness.RunCommand(b, plugin); !regexp.MustCompile(` 500 nodes\n|"nodesSeen": 500`).MatchString(result.Stdout) {
 					b.Fatalf("%.500s%s", result.Stdout, result.Stderr)
 				}
 				usage, _ := plugin.ProcessState.SysUsage().(*syscall.Rusage)

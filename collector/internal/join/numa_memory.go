@@ -1,8 +1,6 @@
 package join
 
-import (
-	"github.com/podresources/podresources-exporter/collector/snapshot"
-)
+import "github.com/podresources/podresources-exporter/collector/snapshot"
 
 // countMemory counts pinned memory and huge pages. Only the memory manager's state splits a block among its nodes.
 func countMemory(counts numaCounts, pods []snapshot.Pod, allocatable []snapshot.MemoryBlock, manager *snapshot.CheckpointContents, isLive func(string) bool, listIsWhole bool) {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"k8s.io/utils/cpuset"
-
 	"k8s.io/utils/dump"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"

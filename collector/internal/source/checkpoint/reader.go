@@ -12,12 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/podresources/podresources-exporter/internal/podspec"
-	"github.com/podresources/podresources-exporter/internal/relay"
-
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/podspec"
+	"github.com/podresources/podresources-exporter/internal/relay"
 )
 
 // MaxFileSize is the largest state file that is read.

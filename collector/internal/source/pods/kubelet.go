@@ -7,14 +7,12 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/utils/clock"
-
-	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
-
 	corev1 "k8s.io/api/core/v1"
 	api "k8s.io/kubelet/pkg/apis/pods/v1alpha1"
+	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
 	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
