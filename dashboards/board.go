@@ -122,7 +122,12 @@ func (f filter) variable(earlier scope) *dashboard.QueryVariableBuilder {
 		Query(dashboard.StringOrMap{String: &query}).
 		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortAlphabeticalAsc)
 	if f.multiple {
-		variable.Multi(true).IncludeAll(true).AllValue(".+").Current(dashboard.VariableOption{
+		// Prometheus 2 reads the index of every value that ".+" matches, and there are too many pods and nodes for that.
+		all := ".*"
+		if f.label == "job" || f.label == "instance" {
+			all = ".+"
+		}
+		variable.Multi(true).IncludeAll(true).AllValue(all).Current(dashboard.VariableOption{
 			Text:  dashboard.StringOrArrayOfString{String: new("All")},
 			Value: dashboard.StringOrArrayOfString{String: new("$__all")},
 		})

@@ -33,7 +33,7 @@ func deviceBoard() board {
 			{6, []panel{list{
 				title: "Faults", about: "The findings about devices, worst first.", empty: "No device is known to be at fault.",
 				labels:  []string{"kind", "node", "namespace", "pod", "subject"},
-				columns: []column{{title: severityTitle, query: bySeverity(`, kind=~"device_.+|conflict", subject!="cpu"`)}}, sortBy: severityTitle,
+				columns: []column{{title: severityTitle, query: bySeverity(`podresources_finding{kind=~"device_.+|conflict", subject!="cpu"}`)}}, sortBy: severityTitle,
 			}}},
 			{7, []panel{graph{
 				"Physical devices by namespace", "Each container counts for its share, so a time-sliced GPU counts once.", units.Short,

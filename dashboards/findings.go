@@ -15,9 +15,10 @@ const (
 	recentlyRejected = `max_over_time(podresources_pod_rejected_timestamp_seconds[1h]) > time() - 3600`
 )
 
-// exportersDown has only the jobs that have had an exporter, since Job's All is every job there is.
-const exportersDown = `(up == 0 and on (job) group by (job) (last_over_time(podresources_source_up{source="podresources"}[1h]))` +
-	` unless on (job, node) up{node!=""} == 1)`
+// exportersDown has only the jobs that have had an exporter, since Job's All is every job there is. One live target of a
+// node is enough, and a target with no node counts by its instance.
+const exportersDown = `(max by (job, node) (label_replace(label_join(up, "node", ";", "node", "instance"), "node", "$1$2", "node", "([^;]+);.*|;(.*)")) == 0` +
+	` and on (job) group by (job) (last_over_time(podresources_source_up{source="podresources"}[1h])))`
 
 func findingCounts() []panel {
 	return []panel{
@@ -42,27 +43,31 @@ func findingCounts() []panel {
 	}
 }
 
-// bySeverity returns the findings that a matcher selects, with their severity as 3, 2 or 1.
-func bySeverity(matcher string) string {
-	var ranked []string
+// bySeverity gives some findings their severity as 3, 2 or 1.
+func bySeverity(findings string) string {
+	var ranks []string
 	for i, severity := range []string{"critical", "warning", "info"} {
-		ranked = append(ranked, fmt.Sprintf(`%d * podresources_finding{severity=%q%s}`, 3-i, severity, matcher))
+		ranks = append(ranks, fmt.Sprintf(`label_replace(vector(%d), "severity", %q, "", "")`, 3-i, severity))
 	}
-	return strings.Join(ranked, " or ")
+	return findings + ` * on (severity) group_left () (` + strings.Join(ranks, " or ") + `)`
 }
 
-// findings also has what is no finding of an exporter's: its own absence, and the pods that were rejected.
+// findings also has the pods that were rejected, as one row of the lowest severity for each node, namespace and reason.
 func findings(labels ...string) list {
-	as := func(kind, subjectFrom, query string) string {
-		return fmt.Sprintf(` or label_replace(label_replace(%s, "kind", %q, "", ""), "subject", "$1", %q, "(.*)")`, query, kind, subjectFrom)
-	}
+	const rejected = `label_replace(label_replace(group by (node, namespace, reason) (` + recentlyRejected + `), "kind", "rejected", "", ""), "subject", "$1", "reason", "(.*)")`
 	return list{
 		title: "Findings", about: "What needs a person, worst first. `kubectl podresources inspect` gives the cause and the next step.",
-		empty:  "No exporter that answers has a finding.",
-		labels: append([]string{"kind"}, append(labels, "subject")...),
-		columns: []column{{title: severityTitle, query: bySeverity("") +
-			as("exporter_down", "instance", `2 + `+exportersDown) + as("rejected", "reason", `group by (node, namespace, reason) (`+recentlyRejected+`)`)}},
-		sortBy: severityTitle,
+		empty:   "No exporter that answers has a finding.",
+		labels:  append([]string{"kind"}, append(labels, "subject")...),
+		columns: []column{{title: severityTitle, query: fmt.Sprintf(`topk(%d, %s) or %s`, maxRows, bySeverity(`podresources_finding`), rejected)}},
+		sortBy:  severityTitle,
+	}
+}
+
+func silentExporters() list {
+	return list{
+		title: "Exporters that do not answer", about: "Prometheus cannot scrape these, so their nodes have no findings above.",
+		empty: "Prometheus can scrape every exporter that it knows of.", labels: []string{"node"}, columns: []column{{query: exportersDown}},
 	}
 }
 
@@ -91,15 +96,13 @@ func headroom(labels ...string) list {
 
 func openResizes(labels ...string) list {
 	const age = `(time() - podresources_pod_resize_state_since_timestamp_seconds)`
-	const inState = `(` + age + ` * ignoring (cause) group_right () podresources_pod_resize_cause_info or ignoring (cause) ` + age + `)`
 	return list{
-		title:  "Open resizes",
-		empty:  "No resize is open.",
-		about:  "Each state of each open resize, with its cause. A pod can be in two states at once.",
-		labels: append(labels, "state", "cause", "manager"),
-		columns: []column{{"In this state for", units.Seconds, inState + ` * on (job, instance, namespace, pod, uid) group_left (manager) podresources_pod_resize_requester_info` +
-			` or ignoring (manager) ` + inState}},
-		sortBy: "In this state for",
+		title:   "Open resizes",
+		empty:   "No resize is open.",
+		about:   "Each state of each open resize, with its cause. A pod can be in two states at once.",
+		labels:  append(labels, "state", "cause"),
+		columns: []column{{"In this state for", units.Seconds, age + ` * ignoring (cause) group_right () podresources_pod_resize_cause_info or ignoring (cause) ` + age}},
+		sortBy:  "In this state for",
 	}
 }
 

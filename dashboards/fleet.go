@@ -14,12 +14,13 @@ func fleet() board {
 		name: "fleet", title: "Fleet", about: "Is anything wrong, and how much is left to hand out?", usesRules: true,
 		rows: []row{
 			{3, findingCounts()},
-			{12, []panel{findings("node", "namespace", "pod")}},
+			{11, []panel{findings("node", "namespace", "pod")}},
+			{4, []panel{silentExporters(), blindSpots()}},
 			{7, []panel{
 				fleetRoom("Devices and exclusive CPUs", `unit!="byte"`, units.Short),
 				fleetRoom("Pinned memory and huge pages", `unit="byte"`, units.BytesIEC),
 			}},
-			{8, []panel{
+			{7, []panel{
 				graph{
 					"Share assigned", "How much of what the nodes can set aside is held by pods. A node whose holders are unknown counts only as room.", units.PercentUnit,
 					[]line{{legend: "{{resource}}", query: total("assigned") + " / " + total("allocatable")}},
@@ -29,14 +30,13 @@ func fleet() board {
 					[]line{{legend: "{{namespace}} {{resource}}", query: preferRecorded(
 						`sum by (namespace, resource) (namespace_resource:podresources_container_devices:sum)`, `sum by (namespace, resource) (podresources_container_devices)`)}},
 				},
+			}},
+			{6, []panel{
 				graph{
 					"Exclusive CPUs by namespace", "Logical CPUs that pods have to themselves.", units.Short,
 					[]line{{legend: "{{namespace}}", query: preferRecorded(
 						`sum by (namespace) (namespace:podresources_pod_exclusive_cpus:sum)`, `sum by (namespace) (podresources_pod_exclusive_cpus)`)}},
 				},
-			}},
-			{6, []panel{
-				blindSpots(),
 				graph{
 					"NUMA alignment", "Of the containers that hold something with a known NUMA node, the share that lie on one.", units.PercentUnit,
 					[]line{{legend: "aligned", query: preferRecorded(`avg(cluster:podresources_container_numa_aligned:avg)`, `avg(podresources_container_numa_aligned)`)}},

@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/grafana/grafana-foundation-sdk/go/cog"
 	"github.com/grafana/grafana-foundation-sdk/go/common"
@@ -35,8 +34,8 @@ func (t statPanel) builder(s scope, _ uint32) cog.Builder[dashboard.Panel] {
 			Steps([]dashboard.Threshold{{Color: "green"}, {Color: t.color, Value: new(1.0)}}))
 }
 
-// fleetPoints bounds the work of a graph of every node, which grows with its points where there are no recording rules.
-const fleetPoints = 30
+// These bound the work of a graph of many nodes, which grows with its points where no recording rule has done it.
+const fleetPoints, namespacePoints = 30, 60
 
 // graph plots lines over time.
 type graph struct {
@@ -55,9 +54,10 @@ func (g graph) builder(s scope, _ uint32) cog.Builder[dashboard.Panel] {
 		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).
 			DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
 		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending))
-	if !slices.ContainsFunc(s, func(matcher string) bool {
-		return strings.HasPrefix(matcher, `node="`) || strings.HasPrefix(matcher, `namespace="`)
-	}) {
+	switch {
+	case slices.Contains(s, `namespace="$namespace"`):
+		builder.MaxDataPoints(namespacePoints)
+	case !slices.Contains(s, `node="$node"`):
 		builder.MaxDataPoints(fleetPoints)
 	}
 	for i, l := range g.lines {

@@ -32,7 +32,7 @@ func resizes() board {
 				graph{
 					"Time to complete", "From the request until the new size holds. Each dot is one resize, and leads to its trace.", units.Seconds,
 					[]line{
-						{legend: "median", query: completionQuantile(0.5)},
+						{legend: "mean", query: completionRate("sum") + " / " + completionRate("count")},
 						{legend: "99th percentile", query: completionQuantile(0.99) + forExemplars, exemplars: true},
 					},
 				},
@@ -46,7 +46,12 @@ func podsIn(title, about, states, color string) statPanel {
 }
 
 // forExemplars adds no series. Grafana looks for exemplars in the series that a query names, and recorded ones have none.
-const forExemplars = ` or count(rate(podresources_resize_duration_seconds_bucket{outcome="completed"}[$__rate_interval] @ end())) < 0`
+// It selects the exporters' own only while preferRecorded does not.
+const forExemplars = ` or count(rate(podresources_resize_duration_seconds_bucket{outcome="completed", recorded!="$recorded"}[$__rate_interval] @ end())) < 0`
+
+func completionRate(of string) string {
+	return `sum(rate(podresources_resize_duration_seconds_` + of + `{outcome="completed"}[$__rate_interval]))`
+}
 
 func completionQuantile(quantile float64) string {
 	return fmt.Sprintf(`histogram_quantile(%g, %s)`, quantile, preferRecorded(

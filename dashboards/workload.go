@@ -26,13 +26,15 @@ func workload() board {
 			}},
 			{6, []panel{list{
 				title: "Findings", about: "What needs a person, worst first.", empty: "No exporter that answers has a finding about these pods.",
-				labels: []string{"kind", "pod", "node", "container", "subject"}, columns: []column{{title: severityTitle, query: bySeverity("")}}, sortBy: severityTitle,
+				labels: []string{"kind", "pod", "node", "container", "subject"}, columns: []column{{title: severityTitle, query: bySeverity(`podresources_finding`)}}, sortBy: severityTitle,
 			}}},
 		},
 		folded: []section{
 			{"Workloads", []row{{8, []panel{list{
-				title: "Workloads", about: "What controls each pod.", empty: "Nothing controls these pods.",
-				labels: []string{"pod", "node", "workload_type", "workload"}, columns: []column{{query: `podresources_pod_workload_info`}},
+				title: "Workloads", about: "What controls each pod, and the field manager that last asked to resize it.", empty: "Nothing controls these pods.",
+				labels: []string{"pod", "node", "workload_type", "workload", "manager"},
+				columns: []column{{query: `podresources_pod_workload_info * on (job, instance, pod, uid) group_left (manager) podresources_pod_resize_requester_info` +
+					` or ignoring (manager) podresources_pod_workload_info`}},
 			}}}}},
 			{"Resizes and rejections", []row{{6, []panel{openResizes("pod", "node")}}, {5, []panel{headroom("pod", "node")}}, {5, []panel{rejections("pod", "node")}}}},
 			{"Devices, CPUs and memory", holdingRows("pod", "node")},
@@ -41,18 +43,16 @@ func workload() board {
 	}
 }
 
-// stage selects requests or limits at one stage, of containers and of pods that have their own.
-func stage(name, kind, resource string) string {
-	return fmt.Sprintf(`(podresources_container_%[1]s_%[2]s{resource=%[3]q} or podresources_pod_%[1]s_%[2]s{resource=%[3]q})`,
-		name, kind, resource)
+// stage selects requests, limits or both at one stage, of containers and of pods that have their own.
+func stage(name, kinds, resource string) string {
+	return fmt.Sprintf(`{__name__=~"podresources_(container|pod)_%s_(%s)", resource=%q}`, name, kinds, resource)
 }
 
 func sizes(title, resource, unit string) list {
 	var columns []column
 	for _, name := range []string{"desired", "allocated", "actuated", "actual"} {
 		columns = append(columns, column{strings.ToUpper(name[:1]) + name[1:], unit, fmt.Sprintf(
-			`label_replace(%s, "kind", "request", "", "") or label_replace(%s, "kind", "limit", "", "")`,
-			stage(name, "requests", resource), stage(name, "limits", resource))})
+			`label_replace(%s, "kind", "$1", "__name__", ".+_(request|limit)s")`, stage(name, "requests|limits", resource))})
 	}
 	return list{
 		title: title + " at each stage",
@@ -64,12 +64,13 @@ func sizes(title, resource, unit string) list {
 }
 
 func requestsOverTime(title, resource, unit string) graph {
-	desired, allocated := stage("desired", "requests", resource), stage("allocated", "requests", resource)
+	requests := func(name string) string { return `max by (pod, container) (` + stage(name, "requests", resource) + `)` }
+	desired, allocated := requests("desired"), requests("allocated")
 	return graph{
 		title, "What the kubelet has set aside, and what the spec asks for while that differs.", unit,
 		[]line{
-			{legend: "{{pod}} {{container}}", query: `max by (pod, container) ` + allocated},
-			{legend: "{{pod}} {{container}} desired", query: `max by (pod, container) (` + desired + ` unless (` + desired + ` == ` + allocated + `))`},
+			{legend: "{{pod}} {{container}}", query: allocated},
+			{legend: "{{pod}} {{container}} desired", query: desired + ` != ` + allocated},
 		},
 	}
 }

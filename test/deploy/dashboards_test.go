@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"encoding/json"
+	"fmt"
 	"image"
 	"regexp"
 	"slices"
@@ -175,4 +176,23 @@ func TestLinksLeadToDashboardsAndVariablesThatExist(t *testing.T) {
 		}
 		expect(t, name+" has links", links > 0, true)
 	}
+}
+
+func TestOnlyOurOwnDeadTargetsCountAsExportersDown(t *testing.T) {
+	panels := loadDashboards(t)["fleet"].Panels
+	query := panels[slices.IndexFunc(panels, func(p panel) bool { return p.Title == "Exporters that do not answer" })].Targets[0].Expr
+	query = strings.NewReplacer("$cluster", "", "$job", ".+", "$instance", ".+").Replace(query)
+	output(t, command(t, harness.Program(t, "promtool"), "test", "rules", writeTemp(t, fmt.Sprintf(`
+tests:
+- interval: 1m
+  input_series:
+  - {series: 'podresources_source_up{job="ours", instance="a", node="n1", source="podresources"}', values: 1 stale}
+  - {series: 'up{job="ours", instance="a", node="n1"}', values: 1 0x20}
+  - {series: 'up{job="ours", instance="b:80", node="n2"}', values: 0x20}
+  - {series: 'up{job="ours", instance="b", node="n2"}', values: 1x20}
+  - {series: 'up{job="ours", instance="c"}', values: 0x20}
+  - {series: 'up{job="another", instance="d", node="n3"}', values: 0x20}
+  promql_expr_test:
+  - {eval_time: 20m, expr: %q, exp_samples: [{labels: '{node="n1"}', value: 0}, {labels: '{node="c"}', value: 0}]}
+`, query))))
 }

@@ -81,9 +81,9 @@ func (d scrapedDemo) checkRules(t *testing.T) {
 
 func (d scrapedDemo) checkDashboard(t *testing.T, board dashboard) {
 	choices := d.choices(t, board)
-	notInTheDemo := regexp.MustCompile(`\$recorded|, severity="\w+"`)
+	notInTheDemo := regexp.MustCompile(`, recorded!?="\$recorded"|, severity="\w+"`)
 	for _, p := range board.Panels {
-		if p.Title == "Blind spots" { // the demo has none
+		if p.Title == "Blind spots" || p.Title == "Exporters that do not answer" { // the demo has none
 			continue
 		}
 		for _, target := range p.Targets {

@@ -83,10 +83,10 @@ func (p *prometheus) measure(ctx context.Context, boards []dashboard) (err error
 	return err
 }
 
-// cost is the least of three runs, since a garbage collection of the whole server can fall into any one.
+// cost is the least of up to eight runs, since one garbage collection of the whole server lasts for several.
 func (p *prometheus) cost(ctx context.Context, ask func() error) (time.Duration, error) {
 	least := time.Hour
-	for run := 0; run < 3 && least >= budget/3; run++ {
+	for run := 0; run < 8 && least >= budget*2/3; run++ {
 		before, errBefore := p.cpuTime(ctx)
 		err := ask()
 		after, errAfter := p.cpuTime(ctx)
