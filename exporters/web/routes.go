@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"path"
 	"strings"
 
@@ -34,8 +35,8 @@ func (r Routes) Handler() (http.Handler, error) {
 	mux := http.NewServeMux()
 	slots := make(chan struct{}, maxRenderings)
 	routes := map[string]http.Handler{
-		"/":              r.rendering(slots, "text/html; charset=utf-8", func(w io.Writer, snap *snapshot.Snapshot) error { return r.Page(w, snap, r.MetricsPath) }),
-		"/snapshot.json": r.rendering(slots, "application/json", r.JSON),
+		"/":              r.rendering(slots, "text/html; charset=utf-8", whole, func(w io.Writer, snap *snapshot.Snapshot) error { return r.Page(w, snap, r.MetricsPath) }),
+		"/snapshot.json": r.rendering(slots, "application/json", excerpt, r.JSON),
 		"/healthz":       probe(r.Alive, "the poll loop has stopped"),
 		"/readyz":        probe(func() bool { return r.Snapshot() != nil }, notReady),
 	}
@@ -80,7 +81,16 @@ func limited(most int, next http.Handler) http.Handler {
 	})
 }
 
-func (r Routes) rendering(slots chan struct{}, contentType string, render func(io.Writer, *snapshot.Snapshot) error) http.Handler {
+// partFunc returns as much of a snapshot as a query asks for, or nil if there is no such part.
+type partFunc func(*snapshot.Snapshot, url.Values) *snapshot.Snapshot
+
+func whole(snap *snapshot.Snapshot, _ url.Values) *snapshot.Snapshot { return snap }
+
+func excerpt(snap *snapshot.Snapshot, query url.Values) *snapshot.Snapshot {
+	return snap.Excerpt(snapshot.Topic(query.Get("topic")), query.Get("pod"))
+}
+
+func (r Routes) rendering(slots chan struct{}, contentType string, part partFunc, render func(io.Writer, *snapshot.Snapshot) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		select {
 		case slots <- struct{}{}:
@@ -93,11 +103,9 @@ func (r Routes) rendering(slots chan struct{}, contentType string, render func(i
 			http.Error(w, notReady, http.StatusServiceUnavailable)
 			return
 		}
-		if query := request.URL.Query(); contentType == "application/json" {
-			if snap = snap.Excerpt(snapshot.Topic(query.Get("topic")), query.Get("pod")); snap == nil {
-				http.Error(w, "unknown topic; use findings, resizes, devices, fit or pod, or leave it out", http.StatusBadRequest)
-				return
-			}
+		if snap = part(snap, request.URL.Query()); snap == nil {
+			http.Error(w, "unknown topic; use findings, resizes, devices, fit or pod, or leave it out", http.StatusBadRequest)
+			return
 		}
 		w.Header().Set("Content-Type", contentType)
 		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -30,10 +31,11 @@ func (p *prometheus) loadFleet(ctx context.Context, scrape harness.Metrics, node
 			}
 		}
 	}
-	scrape = slices.DeleteFunc(scrape, func(sample *model.Sample) bool { return !strings.Contains(everything, nameOf(sample)+"{") })
+	isNamed, hasPast := namesIn(everything), namesIn(overTime)
+	scrape = slices.DeleteFunc(scrape, func(sample *model.Sample) bool { return !isNamed.MatchString(nameOf(sample)) })
 	samples := make([][]byte, len(scrape))
 	for i, sample := range scrape {
-		samples[i] = encodeSamples(p.history(sample, strings.Contains(overTime, nameOf(sample)+"{")))
+		samples[i] = encodeSamples(p.history(sample, hasPast.MatchString(nameOf(sample))))
 	}
 	fmt.Printf("Loading %d series of %d nodes\n", nodes*len(scrape), nodes)
 	var request []byte
@@ -47,6 +49,15 @@ func (p *prometheus) loadFleet(ctx context.Context, scrape harness.Metrics, node
 		}
 	}
 	return nil
+}
+
+// namesIn matches the metrics that some queries select, by name or by a pattern.
+func namesIn(queries string) *regexp.Regexp {
+	var patterns []string
+	for _, match := range regexp.MustCompile(`(\w+)\{|__name__=~"(podresources[^"]+)"`).FindAllStringSubmatch(queries, -1) {
+		patterns = append(patterns, match[1]+match[2])
+	}
+	return regexp.MustCompile("^(" + strings.Join(patterns, "|") + ")$")
 }
 
 func nameOf(sample *model.Sample) string { return string(sample.Metric[model.MetricNameLabel]) }
