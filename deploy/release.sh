@@ -31,7 +31,6 @@ trap 'rm -rf "$work"' EXIT
 cp LICENSE "$work/"
 for os in linux darwin windows; do
   for arch; do
-    [[ $os/$arch != windows/arm64 ]] || continue
     binary=kubectl-podresources archive=kubectl-podresources-$os-$arch.tar.gz
     [[ $os != windows ]] || binary+=.exe
     CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "$LDFLAGS" -o "$work/$binary" ./cmd/kubectl-podresources
