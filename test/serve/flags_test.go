@@ -30,7 +30,7 @@ func TestFlagsAndVariablesTrimTheScrape(t *testing.T) {
 	harness.Must(t, err)
 	harness.Must(t, metrics.Expect(1, "podresources_container_device_info", "pod=straddler"))
 	harness.Must(t, metrics.Expect(3, "podresources_container_devices", "pod=straddler", "resource=example.com/gpu"))
-	harness.Must(t, metrics.Expect(5, "podresources_series_dropped"))
+	harness.Must(t, metrics.Expect(5+4+6, "podresources_series_dropped")) // of held devices, shares and offered devices
 	harness.Must(t, metrics.Expect(0.4, "podresources_container_allocated_requests", "container=app", "resource=cpu"))
 }
 
