@@ -8,7 +8,7 @@ import (
 
 func fleet() board {
 	total := func(figure string) string {
-		return preferRecorded(`sum by (resource) (cluster_resource:podresources_numa_`+figure+`:sum)`, `sum by (resource) (podresources_numa_`+figure+`)`)
+		return preferRecorded(`sum by (resource) (cluster_resource:podresources_numa_`+figure+`:sum{unit!="byte"})`, `sum by (resource) (podresources_numa_`+figure+`{unit!="byte"})`)
 	}
 	return board{
 		name: "fleet", title: "Fleet", about: "Is anything wrong, and how much is left to hand out?", usesRules: true,
@@ -22,7 +22,7 @@ func fleet() board {
 			}},
 			{7, []panel{
 				graph{
-					"Share assigned", "How much of what the nodes can set aside is held by pods. A node whose holders are unknown counts only as room.", units.PercentUnit,
+					"Share assigned", "How much of the devices and exclusive CPUs is held by pods. A node whose holders are unknown counts only as room.", units.PercentUnit,
 					[]line{{legend: "{{resource}}", query: total("assigned") + " / " + total("allocatable")}},
 				},
 				graph{
