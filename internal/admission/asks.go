@@ -45,7 +45,11 @@ func (m *machine) asks(pod *snapshot.Pod) (asks []Ask) {
 	return asks
 }
 
-const noPlugin = "no device plugin offers any"
+// The values of WhyNotPinned that a verdict depends on.
+const (
+	noPlugin       = "no device plugin offers any"
+	pinningUnknown = "unknown"
+)
 
 func (m *machine) whyNotPinned(pod *snapshot.Pod, asked snapshot.Quantity) string {
 	isDevice := words.IsDevice(asked.Resource)
@@ -55,7 +59,7 @@ func (m *machine) whyNotPinned(pod *snapshot.Pod, asked snapshot.Quantity) strin
 	case m.manages(asked.Resource):
 		return ""
 	case m.state.Allocatable == nil:
-		return "unknown"
+		return pinningUnknown
 	case isDevice:
 		return noPlugin
 	default:

@@ -81,11 +81,12 @@ func (m *machine) judge(pod *snapshot.Pod) Verdict {
 	verdict := Verdict{Result: DoesNotFit, FitsOn: []int{}}
 	asks := m.asks(pod)
 	nodeWide := m.nodeWideLacks(pod, asks)
-	certain := !slices.ContainsFunc(asks, func(ask Ask) bool { return ask.WhyNotPinned == "unknown" })
+	certain := !slices.ContainsFunc(asks, func(ask Ask) bool { return ask.WhyNotPinned == pinningUnknown })
 	pinned := slices.DeleteFunc(asks, func(ask Ask) bool { return ask.WhyNotPinned != "" })
+	atOnce := peak(pinned)
 	var mayHaveRoom bool
 	for _, node := range m.nodes {
-		onNode, known := m.judgeNode(node, peak(pinned), nodeWide)
+		onNode, known := m.judgeNode(node, atOnce, nodeWide)
 		if onNode.HasRoom() && known {
 			verdict.FitsOn = append(verdict.FitsOn, node)
 		}
@@ -98,7 +99,7 @@ func (m *machine) judge(pod *snapshot.Pod) Verdict {
 	} else if coreRule != "" {
 		verdict.Assumptions = []string{"The CPU manager's option full-pcpus-only is off. With it the pod would be refused, as " + coreRule + "."}
 	}
-	verdict.Obstacles = m.groupObstacles(peak(pinned))
+	verdict.Obstacles = m.groupObstacles(atOnce)
 	used, obstacle := m.place(pinned)
 	switch {
 	case len(nodeWide) > 0:

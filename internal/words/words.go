@@ -107,6 +107,9 @@ func Bytes(bytes int64) string {
 	return strconv.FormatFloat(math.Floor(value*100)/100, 'f', -1, 64) + unit
 }
 
+// IsClaim reports whether a resource in a container's status is a DRA claim, and not a plugin's.
+func IsClaim(resourceName string) bool { return strings.HasPrefix(resourceName, "claim:") }
+
 // IsInBytes reports whether a resource is memory or huge pages.
 func IsInBytes(resourceName string) bool {
 	return resourceName == snapshot.ResourceMemory || resourceName == "ephemeral-storage" || strings.HasPrefix(resourceName, "hugepages-")

@@ -17,16 +17,19 @@ import (
 const BinaryVariable = "PODRESOURCES_TEST_BINARY"
 
 // Main is for TestMain. It builds the binary once for all of a package's tests, runs them and returns the exit code.
-func Main(m *testing.M) int {
-	if os.Getenv(BinaryVariable) != "" {
+func Main(m *testing.M) int { return MainFor(m, "podresources-exporter", BinaryVariable) }
+
+// MainFor is Main for any program in cmd, whose path the tests then find in an environment variable.
+func MainFor(m *testing.M, name, variable string) int {
+	if os.Getenv(variable) != "" {
 		return m.Run()
 	}
 	dir, err := os.MkdirTemp("", "podresources-test-")
 	if err == nil {
 		defer func() { _ = os.RemoveAll(dir) }()
 		var binary string
-		if binary, err = Build(context.Background(), dir); err == nil {
-			err = os.Setenv(BinaryVariable, binary)
+		if binary, err = BuildProgram(context.Background(), dir, name); err == nil {
+			err = os.Setenv(variable, binary)
 		}
 	}
 	if err != nil {

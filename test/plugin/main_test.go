@@ -2,9 +2,6 @@
 package plugin
 
 import (
-	"cmp"
-	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"os"
@@ -27,20 +24,7 @@ import (
 
 const binaryVariable = "PODRESOURCES_TEST_PLUGIN"
 
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "podresources-test-")
-	var binary string
-	if err == nil {
-		binary, err = harness.BuildProgram(context.Background(), dir, "kubectl-podresources")
-	}
-	if err = cmp.Or(err, os.Setenv(binaryVariable, binary)); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	code := m.Run()
-	_ = os.RemoveAll(dir)
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { os.Exit(harness.MainFor(m, "kubectl-podresources", binaryVariable)) }
 
 func command(t testing.TB, cluster *standin.Cluster, args ...string) *exec.Cmd {
 	t.Helper()

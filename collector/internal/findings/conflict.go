@@ -112,7 +112,7 @@ func conflictFindings(conflicts []snapshot.Conflict) (found []snapshot.Finding) 
 			Kind: snapshot.KindConflict, Severity: snapshot.Critical, Subject: conflict.Resource, About: []string{conflict.Resource},
 			Title: "held by more than one pod", Pods: conflict.Pods, Since: conflict.Since, Confirmed: conflict.Confirmed,
 			Explanation: words.Advise(
-				fmt.Sprintf("The kubelet gave %s to each of %s.", ids, words.FirstOf(conflict.Pods, words.MaxNamesInSentence, snapshot.PodRef.String)),
+				fmt.Sprintf("The kubelet gave %s to each of %s.", ids, words.Pods(conflict.Pods)),
 				nextStep),
 		})
 	}

@@ -2,7 +2,6 @@ package findings
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
@@ -27,7 +26,7 @@ func findUnhealthyDevices(n *node, suspect suspectFunc) (found []snapshot.Findin
 
 func unhealthyFinding(device snapshot.UnhealthyDevice) snapshot.Finding {
 	reporter := "device plugin"
-	if strings.HasPrefix(device.Resource, "claim:") {
+	if words.IsClaim(device.Resource) {
 		reporter = "DRA driver"
 	}
 	summary := fmt.Sprintf("The %s reports %s (%s) as unhealthy.", reporter, words.Clip(device.ID, words.MaxNameRunes), words.Clip(device.Resource, words.MaxNameRunes))

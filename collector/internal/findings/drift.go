@@ -31,10 +31,13 @@ func findDrift(n *node, suspect suspectFunc) []snapshot.Finding {
 		for j := range pod.Containers {
 			container := &pod.Containers[j]
 			container.Unchecked = check.whyUnchecked(pod, container)
-			if container.Cgroup != nil && container.Unchecked != snapshot.UncheckedSandboxed && !paused {
+			if container.Cgroup == nil || container.Unchecked == snapshot.UncheckedSandboxed {
+				continue
+			}
+			if !paused {
 				container.Drift = check.containerDrift(pod, container)
 			}
-			if container.Cgroup != nil && container.Unchecked != snapshot.UncheckedSandboxed && check.isPinnedByAnother(pod, container) {
+			if check.isPinnedByAnother(pod, container) {
 				container.KernelCPUs = container.Cgroup.CPUs
 			}
 		}

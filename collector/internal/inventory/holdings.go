@@ -21,7 +21,7 @@ func without(a, b snapshot.Holding) (rest snapshot.Holding) {
 	}
 	rest.DRA = filter(a.DRA, func(device snapshot.DRADevice) bool { return !slices.Contains(b.DRA, device) })
 	if !a.CPUs.IsSubsetOf(b.CPUs.CPUSet) {
-		rest.CPUs = snapshot.IDSet{CPUSet: a.CPUs.Difference(b.CPUs.CPUSet)}
+		rest.CPUs = a.CPUs.Without(b.CPUs)
 	}
 	rest.Memory = filter(a.Memory, func(block snapshot.MemoryBlock) bool {
 		return !slices.ContainsFunc(b.Memory, func(other snapshot.MemoryBlock) bool {

@@ -81,12 +81,17 @@ func addPluginShares(container *snapshot.Container, group snapshot.DeviceGroup, 
 			continue
 		}
 		// The slices of a device are neighbours, which keeps this list as short as that of the devices.
-		if last := len(container.Shares) - 1; last >= 0 && container.Shares[last].ParentID == parent && container.Shares[last].Resource == group.Resource {
-			container.Shares[last].Share += share
-		} else {
-			container.Shares = append(container.Shares, snapshot.DeviceShare{Resource: group.Resource, ParentID: parent, Share: share})
-		}
+		container.Shares = appendShare(container.Shares, snapshot.DeviceShare{Resource: group.Resource, ParentID: parent, Share: share})
 	}
+}
+
+// appendShare adds a share to the last one instead, if both are of one device.
+func appendShare(shares []snapshot.DeviceShare, share snapshot.DeviceShare) []snapshot.DeviceShare {
+	if last := len(shares) - 1; last >= 0 && shares[last].Resource == share.Resource && shares[last].ParentID == share.ParentID {
+		shares[last].Share += share.Share
+		return shares
+	}
+	return append(shares, share)
 }
 
 // addClaimShares knows neither a partition's size, nor how much of a device's capacity a claim has.
@@ -131,11 +136,7 @@ func mergeShares(shares []snapshot.DeviceShare) []snapshot.DeviceShare {
 	})
 	merged := shares[:0]
 	for _, share := range shares {
-		if last := len(merged) - 1; last >= 0 && merged[last].Resource == share.Resource && merged[last].ParentID == share.ParentID {
-			merged[last].Share += share.Share
-		} else {
-			merged = append(merged, share)
-		}
+		merged = appendShare(merged, share)
 	}
 	for i := range merged {
 		merged[i].Share = roundDown(merged[i].Share)

@@ -63,8 +63,10 @@ func NewReader(root string, through input.Relay) *Reader {
 
 // Read returns the same pointer while no file has changed. A failure of one file comes with the other files' data.
 func (r *Reader) Read(ctx context.Context) (*stage.Files, *snapshot.Failure) {
-	if _, err := os.Stat(r.root); r.relay == "" && err != nil && !errors.Is(err, fs.ErrPermission) {
-		return nil, input.PathFailure(r.root, input.KubeletRootFlag, err)
+	if r.relay == "" {
+		if _, err := os.Stat(r.root); err != nil && !errors.Is(err, fs.ErrPermission) {
+			return nil, input.PathFailure(r.root, input.KubeletRootFlag, err)
+		}
 	}
 	var files stage.Files
 	var failures [stage.Roles]*snapshot.Failure

@@ -123,8 +123,16 @@ func podLevelSizes(pod *corev1.Pod) snapshot.Sizes {
 	return sizes
 }
 
-const maxMessageBytes = 1024
+const (
+	maxMessageBytes = 1024
+	maxNameBytes    = 253
+)
 
-func clip(message string) string {
-	return input.Text(strings.Clone(message[:min(len(message), maxMessageBytes)]))
+func clip(message string) string { return clipTo(message, maxMessageBytes) }
+
+// clipName bounds a name that the API server does not, as in an owner reference.
+func clipName(name string) string { return clipTo(name, maxNameBytes) }
+
+func clipTo(text string, maxBytes int) string {
+	return input.Text(strings.Clone(text[:min(len(text), maxBytes)]))
 }

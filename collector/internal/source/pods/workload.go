@@ -25,9 +25,3 @@ func workloadOf(pod *corev1.Pod) snapshot.Workload {
 	}
 	return snapshot.Workload{Type: clipName(strings.ToLower(owner.Kind)), Name: clipName(owner.Name)}
 }
-
-// clipName bounds a name that the API server does not, as in an owner reference.
-func clipName(name string) string {
-	const longestName = 253
-	return input.Text(strings.Clone(name[:min(len(name), longestName)]))
-}

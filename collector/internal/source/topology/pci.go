@@ -67,6 +67,9 @@ func (l *Locator) add(devices, offered snapshot.Holding, before map[[2]string]sn
 				continue
 			}
 			key := [2]string{group.Resource, parent}
+			if _, done := l.known[key]; done {
+				continue
+			}
 			location, found := before[key]
 			if !found {
 				location = l.locate(group.Resource, parent, isGroup)

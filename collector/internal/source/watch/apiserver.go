@@ -68,10 +68,11 @@ func (r *NodeResource[O, T]) Follow(attempt *Attempt[T]) *snapshot.Failure {
 	if isExpired(err) || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge) {
 		r.version = "" // the newest, as after etcd was restored
 	}
-	failure := r.Server.Failure(r.Name, err)
+	describe := r.Server.Failure
 	if r.MayBeAbsent {
-		failure = r.Server.OptionalFailure(r.Name, err)
+		describe = r.Server.OptionalFailure
 	}
+	failure := describe(r.Name, err)
 	if errors.Is(err, errEndedAtOnce) {
 		failure.Message = r.Server.Address + ": each watch of " + r.Name + " ends as soon as it begins"
 	}
