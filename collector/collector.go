@@ -14,7 +14,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// Collector reads one node. Call Run, Once or OncePod one time; the other methods are safe from any goroutine.
+// Collector reads one node. Call Run or Once one time; the other methods are safe from any goroutine.
 type Collector struct {
 	config      Config
 	pipeline    *pipeline
@@ -68,9 +68,6 @@ func (c *Collector) Once(ctx context.Context) *snapshot.Snapshot {
 	c.publish(c.pipeline.poll(ctx))
 	return c.Snapshot()
 }
-
-// OncePod is Once for a question about one pod. Its conflicts and its room depend on the others, so it reads them all.
-func (c *Collector) OncePod(ctx context.Context, _, _ string) *snapshot.Snapshot { return c.Once(ctx) }
 
 // DecodeCheckpoint reads and verifies a copy of one of the kubelet's state files, whatever its name. A damaged
 // checkpoint is a result, and a file that is no checkpoint is an error.

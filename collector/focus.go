@@ -1,13 +1,13 @@
 package collector
 
 import (
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // focusOf says which cgroups the next poll must read.
-func focusOf(state *snapshot.State) stage.Focus {
-	focus := stage.Focus{InDoubt: map[string]bool{}, PinnedMemory: map[string]bool{}}
+func focusOf(state *snapshot.State) polldata.Focus {
+	focus := polldata.Focus{InDoubt: map[string]bool{}, PinnedMemory: map[string]bool{}}
 	for i := range state.Pods {
 		pod := &state.Pods[i]
 		inDoubt := pod.Resize != nil || pod.Drift != nil

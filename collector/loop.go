@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -27,7 +27,7 @@ func (c *Collector) Run(ctx context.Context) {
 // awaitPoll returns when the next poll is due.
 func (c *Collector) awaitPoll(ctx context.Context, lastPoll time.Time) {
 	sources := c.pipeline.sources
-	c.wait(ctx, stage.Earliest(lastPoll.Add(c.config.PollInterval), sources.Deadline(), c.pipeline.stateDeadline()), sources.Changes())
+	c.wait(ctx, polldata.Earliest(lastPoll.Add(c.config.PollInterval), sources.Deadline(), c.pipeline.stateDeadline()), sources.Changes())
 	c.wait(ctx, lastPoll.Add(minPollGap), nil)
 }
 

@@ -10,10 +10,11 @@ import (
 	"github.com/podresources/podresources-exporter/collector/internal/findings"
 	"github.com/podresources/podresources-exporter/collector/internal/inventory"
 	"github.com/podresources/podresources-exporter/collector/internal/join"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/resize"
 	"github.com/podresources/podresources-exporter/collector/internal/source"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/advice"
 )
 
 // pipeline is the stages of a poll, with what the last one left.
@@ -24,16 +25,16 @@ type pipeline struct {
 	findings  findings.Finder
 
 	// inputs are those from which state was made, and nil before the first poll.
-	inputs *stage.Inputs
+	inputs *polldata.Inputs
 	state  *snapshot.State
-	focus  stage.Focus
+	focus  polldata.Focus
 	events []snapshot.Event
 }
 
 func newPipeline(sources *source.Sources, now time.Time, stuckAfter time.Duration) *pipeline {
 	var seed [32]byte
 	_, _ = rand.Read(seed[:])
-	p, ids := &pipeline{sources: sources, state: &snapshot.State{}}, stage.NewIDs(seed)
+	p, ids := &pipeline{sources: sources, state: &snapshot.State{}}, polldata.NewIDs(seed)
 	emit := func(event snapshot.Event) { p.events = append(p.events, event) }
 	p.inventory, p.resizes = inventory.NewKeeper(now, ids, emit), resize.NewTracker(stuckAfter, ids, emit)
 	return p
@@ -49,6 +50,7 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 		inventory := p.inventory.Update(in, p.state.Pods)
 		joined := join.Join(in, inventory)
 		p.resizes.Update(in, joined)
+		advice.Add(joined.State)
 		p.findings.Update(in, inventory, joined)
 		if p.inputs = in; slices.ContainsFunc(in.PodUpdates, isChange) || !reflect.DeepEqual(joined.State, p.state) {
 			p.state, p.focus = joined.State, focusOf(joined.State)
@@ -62,10 +64,10 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 }
 
 // isChange spares comparing every pod, as a watch passes on only the changes that matter.
-func isChange(update stage.PodUpdate) bool { return update.Kind == stage.Changed }
+func isChange(update polldata.PodUpdate) bool { return update.Kind == polldata.Changed }
 
 // isNews reports whether the stages could make another state of these inputs than of the last.
-func (p *pipeline) isNews(in *stage.Inputs) bool {
+func (p *pipeline) isNews(in *polldata.Inputs) bool {
 	deadline := p.stateDeadline()
 	return p.inputs == nil || in.Readings != p.inputs.Readings || len(in.PodUpdates) > 0 || (!deadline.IsZero() && !in.Now.Before(deadline)) ||
 		!slices.EqualFunc(in.Health, p.inputs.Health, func(a, b snapshot.Source) bool { return reflect.DeepEqual(a.Failure, b.Failure) })
@@ -73,5 +75,5 @@ func (p *pipeline) isNews(in *stage.Inputs) bool {
 
 // stateDeadline returns when time alone next changes the state, or zero.
 func (p *pipeline) stateDeadline() time.Time {
-	return stage.Earliest(p.inventory.Deadline(), p.resizes.Deadline(), p.findings.Deadline())
+	return polldata.Earliest(p.inventory.Deadline(), p.resizes.Deadline(), p.findings.Deadline())
 }

@@ -1,8 +1,5 @@
 package snapshot
 
-// ResourcePods counts pods, of which each requests one.
-const ResourcePods = "pods"
-
 // Quantities is sorted by resource.
 type Quantities []Quantity
 
@@ -37,32 +34,20 @@ func (s *State) Requested(resource string) (total int64, known bool) {
 	return total, s.HasPodStatus
 }
 
-// ResizeAdvice says how a blocked resize could go through.
-type ResizeAdvice struct {
-	// Headroom has each resource that a deferred resize is short of.
-	Headroom []Headroom `json:"headroom,omitempty"`
-	// Sizes are the nearest to the desired ones that the kubelet would take now. Patch is a command that asks for them.
-	Sizes []AdvisedSize `json:"sizes,omitempty"`
-	Patch string        `json:"patch,omitempty"`
-	// MustLeave are the fewest pods whose leaving would let the resize through. It is empty where none would do.
-	MustLeave []PodRef `json:"mustLeave,omitempty"`
+// AdmittedBut returns the admitted pods but one, which may be nil.
+func (s *State) AdmittedBut(but *Pod) (pods []*Pod) {
+	for i := range s.Pods {
+		if pod := &s.Pods[i]; pod != but && (pod.Status == nil || !pod.Status.StartedAt.IsZero()) {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
 }
 
-// Headroom is the largest total request of one resource that the kubelet would admit for a pod now.
-type Headroom struct {
-	Quantity
-	// TakenBy has the other pods with the largest requests, largest first.
-	TakenBy []PodAmount `json:"takenBy,omitempty"`
-}
-
-// PodAmount is what one pod has of a resource.
-type PodAmount struct {
-	Pod    PodRef `json:"pod"`
-	Amount int64  `json:"amount"`
-}
-
-// AdvisedSize has the fields to change of a container or, with none named, of the pod as a whole.
-type AdvisedSize struct {
-	Container string `json:"container,omitempty"`
-	Size      Size   `json:"size"`
+// Counted returns what stands against the node of one of the pod's requests, or 0 without pod status.
+func (p *Pod) Counted(resource string) int64 {
+	if p.Requests == nil {
+		return 0
+	}
+	return p.Requests.Counted.Of(resource)
 }

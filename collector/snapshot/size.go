@@ -5,12 +5,6 @@ import (
 	"fmt"
 )
 
-// The resources that can be resized.
-const (
-	ResourceCPU    = "cpu"
-	ResourceMemory = "memory"
-)
-
 // Amount is a positive number of millicores or bytes, or else Unknown or Unset.
 type Amount int64
 

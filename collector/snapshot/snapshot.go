@@ -53,12 +53,15 @@ type State struct {
 	// NodeAllocatable and KubeletVersion are from the Node, and empty while that is unknown.
 	NodeAllocatable Quantities `json:"nodeAllocatable,omitempty"`
 	KubeletVersion  string     `json:"kubeletVersion,omitempty"`
+	// NodeSpec is nil while the Node is unknown, and Config while the kubelet's configuration is.
+	NodeSpec *NodeSpec      `json:"nodeSpec,omitempty"`
+	Config   *KubeletConfig `json:"kubeletConfig,omitempty"`
 	// HasPodStatus is set while a source gives pod status, fresh or stale.
 	HasPodStatus bool      `json:"hasPodStatus,omitempty"`
 	Features     []Feature `json:"features,omitempty"`
 	// NotSeen has a sentence for each thing that this configuration or this kubelet cannot show.
 	NotSeen []string `json:"notSeen,omitempty"`
-	// Findings has the confirmed ones first. It is nil only in a snapshot that an older release made.
+	// Findings has the confirmed ones first.
 	Findings []Finding `json:"findings"`
 }
 

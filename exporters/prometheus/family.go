@@ -3,7 +3,6 @@ package prometheus
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	dto "github.com/prometheus/client_model/go"
@@ -138,7 +137,7 @@ func unitOf(resource string) string {
 	switch {
 	case resource == snapshot.ResourceCPU:
 		return "core"
-	case resource == snapshot.ResourceMemory, strings.HasPrefix(resource, "hugepages-"):
+	case resource == snapshot.ResourceMemory, snapshot.IsHugePages(resource):
 		return "byte"
 	default:
 		return "integer"

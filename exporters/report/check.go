@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/collector/upgrade"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
@@ -20,7 +19,6 @@ const (
 // Check writes whether each source can be read, and the findings. The exit code is 0 for no confirmed finding,
 // 1 for some, and 2 if nothing of the kubelet's could be read or the report could not be written.
 func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int, err error) {
-	snap = upgrade.Snapshot(snap)
 	findings := findingsOf(snap)
 	result, verdict := "ok", findingsSummary(findings)
 	switch {

@@ -56,7 +56,7 @@ func (c *clusterDevices) Add(snap *snapshot.Snapshot) {
 		return
 	}
 	for _, account := range snap.NUMA {
-		if words.IsDevice(account.Resource) {
+		if snapshot.IsDevice(account.Resource) {
 			c.total(account.Resource, false, snap.Node).add(account.Allocatable, account.Assigned, account.Free)
 			c.addFree(freeDevices{account.Resource, snap.Node, nodeName(account.NUMA), account.Free, freeIDs(snap, account)})
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // deviceHolder is what one container has of one resource or DRA driver.
@@ -64,7 +63,7 @@ func newDeviceHolder(node string, pod snapshot.PodRef, container *snapshot.Conta
 	isDriver := container.Holding.DevicesOf(resource) == nil
 	switch {
 	case slices.ContainsFunc(container.Unhealthy, func(d snapshot.UnhealthyDevice) bool {
-		return d.Resource == resource || (isDriver && words.IsClaim(d.Resource))
+		return d.Resource == resource || (isDriver && snapshot.IsClaim(d.Resource))
 	}):
 		h.Fault = "unhealthy"
 	case slices.ContainsFunc(container.Unavailable, func(d snapshot.UnavailableDevice) bool { return d.Resource == resource }):

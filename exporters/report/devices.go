@@ -135,7 +135,7 @@ func (d deviceLists) addFaults(container *snapshot.Container) {
 		// The status names a DRA device by its CDI name, which usually ends in its own.
 		for _, held := range container.Holding.DRA {
 			isNamed := strings.HasSuffix(device.ID, held.Device) || len(container.Holding.DRA) == 1
-			if words.IsClaim(device.Resource) && held.Device != "" && isNamed {
+			if snapshot.IsClaim(device.Resource) && held.Device != "" && isNamed {
 				d.ofDriver(held.Driver).entry(held.Pool + "/" + held.Device).Fault = "unhealthy"
 			}
 		}

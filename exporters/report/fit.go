@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/collector/upgrade"
 	"github.com/podresources/podresources-exporter/internal/admission"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
@@ -16,7 +15,6 @@ import (
 // Fit writes whether the node would admit each of some pods. The exit code is 0 if it would admit each, 1 if it would
 // refuse one, and 2 if one cannot be judged or the report could not be written.
 func Fit(w io.Writer, snap *snapshot.Snapshot, pods []snapshot.Pod, options Options) (exitCode int, err error) {
-	snap = upgrade.Snapshot(snap)
 	s := newScreen(w, options)
 	for i := range pods {
 		verdict := admission.Fit(snap, &pods[i])

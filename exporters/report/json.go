@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/collector/upgrade"
 	"github.com/podresources/podresources-exporter/internal/admission"
 )
 
@@ -24,7 +23,7 @@ func writeJSON(w io.Writer, document any) error {
 
 // Snapshot writes a snapshot as one line of JSON.
 func Snapshot(w io.Writer, snap *snapshot.Snapshot) error {
-	return json.NewEncoder(w).Encode(newSnapshotDocument(upgrade.Snapshot(snap)))
+	return json.NewEncoder(w).Encode(newSnapshotDocument(snap))
 }
 
 type snapshotDocument struct {

@@ -4,13 +4,11 @@ import (
 	"io"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/collector/upgrade"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // Node writes the node's resizes, findings, holders, CPU map and free resources.
 func Node(w io.Writer, snap *snapshot.Snapshot, options Options) error {
-	snap = upgrade.Snapshot(snap)
 	findings := findingsOf(snap)
 	if options.JSON {
 		return writeJSON(w, newSnapshotDocument(snap))

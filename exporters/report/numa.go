@@ -93,7 +93,7 @@ func resourceRank(name string) int {
 		return 0
 	case name == snapshot.ResourceMemory:
 		return 1
-	case words.IsInBytes(name):
+	case snapshot.IsInBytes(name):
 		return 2
 	default:
 		return 3

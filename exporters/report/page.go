@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/collector/upgrade"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
@@ -61,7 +60,7 @@ func Page(w io.Writer, snap *snapshot.Snapshot, metricsPath string) error {
 		return fmt.Errorf("parsing the status page: %w", err)
 	}
 	out := bufio.NewWriter(w)
-	if err = parsed.Execute(escapingWriter{out, goEscape}, newPage(upgrade.Snapshot(snap), metricsPath)); err == nil {
+	if err = parsed.Execute(escapingWriter{out, goEscape}, newPage(snap, metricsPath)); err == nil {
 		err = out.Flush()
 	}
 	if err != nil {

@@ -9,14 +9,12 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/collector/upgrade"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // Pod writes one pod's resize, its sizes at every stage and what it holds; or, for a rejected pod, what it asked for
 // beside what is free. It writes nothing for a pod that is not on the node.
 func Pod(w io.Writer, snap *snapshot.Snapshot, namespace, name string, options Options) error {
-	snap = upgrade.Snapshot(snap)
 	isWanted := func(pod snapshot.Pod) bool { return pod.Namespace == namespace && pod.Name == name }
 	if i := slices.IndexFunc(snap.Pods, isWanted); i >= 0 {
 		return livePod(w, snap, &snap.Pods[i], options)

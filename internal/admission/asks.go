@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // Ask is what one container asks of one resource, in millicores, bytes or devices.
@@ -52,7 +51,7 @@ const (
 )
 
 func (m *machine) whyNotPinned(pod *snapshot.Pod, asked snapshot.Quantity) string {
-	isDevice := words.IsDevice(asked.Resource)
+	isDevice := snapshot.IsDevice(asked.Resource)
 	switch {
 	case !isDevice && (!pinsResources(pod) || (asked.Resource == snapshot.ResourceCPU && asked.Amount%1000 != 0)):
 		return "not pinned for this pod"

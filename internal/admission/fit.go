@@ -1,13 +1,15 @@
+// Package admission says whether a kubelet would admit a pod, as pure functions of a snapshot.
+//
+// It follows the kubelet's CPU, memory, device and topology managers, and its check of a node's requests.
 package admission
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/internal/eviction"
 )
 
 // Result is whether a kubelet would admit a pod.
@@ -122,8 +124,8 @@ func (m *machine) judge(pod *snapshot.Pod) Verdict {
 func (m *machine) nodeWideLacks(pod *snapshot.Pod, asks []Ask) (lacks []Lack) {
 	for _, request := range ptr.Deref(pod.Requests, snapshot.Requests{}).Desired {
 		// The device manager's own count is newer than the Node's, and a kubelet need not count storage.
-		if (words.IsDevice(request.Resource) && m.manages(request.Resource)) ||
-			(!strings.Contains(request.Resource, "/") && !strings.HasPrefix(request.Resource, "hugepages-") && m.state.NodeAllocatable.Of(request.Resource) == 0) {
+		if (snapshot.IsDevice(request.Resource) && m.manages(request.Resource)) ||
+			(!snapshot.IsDevice(request.Resource) && !snapshot.IsHugePages(request.Resource) && m.state.NodeAllocatable.Of(request.Resource) == 0) {
 			continue
 		}
 		if left, known := m.requestsLeft(request.Resource); known && left < request.Amount {
@@ -132,7 +134,7 @@ func (m *machine) nodeWideLacks(pod *snapshot.Pod, asks []Ask) (lacks []Lack) {
 	}
 	for _, ask := range asks {
 		// The memory manager lists each size of huge pages that the node has.
-		isAbsent := ask.WhyNotPinned == noPlugin || (words.IsInBytes(ask.Resource) && m.manages(snapshot.ResourceMemory) && !m.manages(ask.Resource))
+		isAbsent := ask.WhyNotPinned == noPlugin || (snapshot.IsInBytes(ask.Resource) && m.manages(snapshot.ResourceMemory) && !m.manages(ask.Resource))
 		if isAbsent && m.state.NodeAllocatable.Of(ask.Resource) == 0 && !slices.ContainsFunc(lacks, func(lack Lack) bool { return lack.Resource == ask.Resource }) {
 			lacks = append(lacks, Lack{Resource: ask.Resource, Asks: ask.Amount, NodeWide: true})
 		}
@@ -145,7 +147,7 @@ func (m *machine) judgeNode(node int, pinned snapshot.Quantities, nodeWide []Lac
 	verdict, known = NUMAVerdict{NUMANode: node, Lacks: []Lack{}, MustLeave: []snapshot.PodRef{}}, true
 	var spanners []*snapshot.Pod
 	for _, need := range pinned {
-		if words.IsInBytes(need.Resource) {
+		if snapshot.IsInBytes(need.Resource) {
 			spanners = m.spanners(node)
 		}
 		free, isKnown := m.freeOn(node, need.Resource)
@@ -157,7 +159,7 @@ func (m *machine) judgeNode(node int, pinned snapshot.Quantities, nodeWide []Lac
 
 	frees := func(pod *snapshot.Pod, i int) int64 {
 		if verdict.Lacks[i].NodeWide {
-			return counted(pod, verdict.Lacks[i].Resource)
+			return pod.Counted(verdict.Lacks[i].Resource)
 		}
 		return m.heldOn(pod, node, verdict.Lacks[i].Resource)
 	}
@@ -171,8 +173,8 @@ func (m *machine) judgeNode(node int, pinned snapshot.Quantities, nodeWide []Lac
 	for _, pod := range spanners {
 		verdict.GroupedBy = append(verdict.GroupedBy, pod.PodRef)
 	}
-	others := slices.DeleteFunc(otherPods(m.state, nil), func(pod *snapshot.Pod) bool { return slices.Contains(spanners, pod) })
-	if more, enough := fewestToLeave(others, needs, frees); enough && !slices.ContainsFunc(spanners, func(pod *snapshot.Pod) bool { return !mayLeave(pod) }) {
+	others := slices.DeleteFunc(m.state.AdmittedBut(nil), func(pod *snapshot.Pod) bool { return slices.Contains(spanners, pod) })
+	if more, enough := eviction.Choose(others, needs, frees); enough && !slices.ContainsFunc(spanners, func(pod *snapshot.Pod) bool { return !eviction.MayLeave(pod) }) {
 		verdict.MustLeave = append(append(verdict.MustLeave, verdict.GroupedBy...), more...)
 	}
 	return verdict, known

@@ -98,7 +98,7 @@ func (m *machine) requestsLeft(resource string) (left int64, known bool) {
 // spanners returns the pods whose memory is on this NUMA node and another. The memory manager gives nobody else
 // either node alone.
 func (m *machine) spanners(node int) (pods []*snapshot.Pod) {
-	for _, pod := range otherPods(m.state, nil) {
+	for _, pod := range m.state.AdmittedBut(nil) {
 		if !m.empty && slices.ContainsFunc(pod.Memory, func(block snapshot.MemoryBlock) bool { return block.NUMA.Size() > 1 && block.NUMA.Contains(node) }) {
 			pods = append(pods, pod)
 		}

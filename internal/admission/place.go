@@ -46,11 +46,11 @@ func (p *placement) hasRoom(node int, asks []Ask) bool {
 			switch {
 			case other == node || !p.isAligned(ask.Resource):
 				free += amount
-			case amount > 0 && !words.IsInBytes(ask.Resource):
+			case amount > 0 && !snapshot.IsInBytes(ask.Resource):
 				return false
 			}
 		}
-		if (known && free < ask.Amount) || (words.IsInBytes(ask.Resource) && p.spanners(node) != nil) {
+		if (known && free < ask.Amount) || (snapshot.IsInBytes(ask.Resource) && p.spanners(node) != nil) {
 			return false
 		}
 	}

@@ -44,14 +44,14 @@ func (m *machine) groupObstacles(pinned snapshot.Quantities) []string {
 			size, _ := whole.freeOn(node, need.Resource)
 			total, largest = total+size, max(largest, size)
 		}
-		return words.IsInBytes(need.Resource) && largest < need.Amount && need.Amount <= total
+		return snapshot.IsInBytes(need.Resource) && largest < need.Amount && need.Amount <= total
 	})
 	if !needsGroup {
 		return nil
 	}
 	obstacle := "Its memory needs several NUMA nodes, which the policy single-numa-node never allows."
 	var alone []snapshot.PodRef
-	for _, pod := range otherPods(m.state, nil) {
+	for _, pod := range m.state.AdmittedBut(nil) {
 		if len(pod.Memory) > 0 && pod.Memory[0].NUMA.Size() == 1 {
 			alone = append(alone, pod.PodRef)
 		}

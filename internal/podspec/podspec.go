@@ -43,7 +43,7 @@ func Size(resources *corev1.ResourceRequirements, missing snapshot.Amount) (size
 }
 
 func isDeviceOrHugePages(resource string) bool {
-	return strings.Contains(resource, "/") || strings.HasPrefix(resource, corev1.ResourceHugePagesPrefix)
+	return snapshot.IsDevice(resource) || snapshot.IsHugePages(resource)
 }
 
 // Quantities leaves out the amounts that are zero or out of range.

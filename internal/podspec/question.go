@@ -98,7 +98,7 @@ func (l writtenList) parse() (corev1.ResourceList, error) {
 			return nil, fmt.Errorf("%.80q is not a resource; use cpu, memory, ephemeral-storage, a name such as hugepages-2Mi or one such as example.com/gpu", name)
 		case err == nil && Amount(name, quantity) == snapshot.Unknown:
 			err = ErrQuantityRange
-		case err == nil && strings.Contains(name, "/") && quantity.CmpInt64(quantity.Value()) != 0:
+		case err == nil && snapshot.IsDevice(name) && quantity.CmpInt64(quantity.Value()) != 0:
 			err = errors.New("devices are counted in whole numbers")
 		}
 		if err != nil {
@@ -114,7 +114,7 @@ func isResourceName(name string) bool {
 		_, err := ParseQuantity(size)
 		return err == nil
 	}
-	return slices.Contains([]string{"cpu", "memory", "ephemeral-storage"}, name) || (strings.Contains(name, "/") && validation.IsQualifiedName(name) == nil)
+	return slices.Contains([]string{"cpu", "memory", "ephemeral-storage"}, name) || (snapshot.IsDevice(name) && validation.IsQualifiedName(name) == nil)
 }
 
 // parse gives a limit with no request that request, as the API server does.

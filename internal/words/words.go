@@ -107,17 +107,9 @@ func Bytes(bytes int64) string {
 	return strconv.FormatFloat(math.Floor(value*100)/100, 'f', -1, 64) + unit
 }
 
-// IsClaim reports whether a resource in a container's status is a DRA claim, and not a plugin's.
-func IsClaim(resourceName string) bool { return strings.HasPrefix(resourceName, "claim:") }
-
-// IsInBytes reports whether a resource is memory or huge pages.
-func IsInBytes(resourceName string) bool {
-	return resourceName == snapshot.ResourceMemory || resourceName == "ephemeral-storage" || strings.HasPrefix(resourceName, "hugepages-")
-}
-
 // Count words bytes, or a number of logical CPUs or devices.
 func Count(resourceName string, count int64) string {
-	if IsInBytes(resourceName) {
+	if snapshot.IsInBytes(resourceName) {
 		return Bytes(count)
 	}
 	return strconv.FormatInt(count, 10)
@@ -142,11 +134,6 @@ func CPUs(cpus snapshot.IDSet) string {
 	return Clip(cpus.String(), MaxNameRunes)
 }
 
-// IsDevice reports whether a resource is counted in devices.
-func IsDevice(resourceName string) bool {
-	return resourceName != snapshot.ResourceCPU && !IsInBytes(resourceName)
-}
-
 // Sentence turns the phrase of an error into a sentence, and leaves the case of a leading path, flag or file name.
 func Sentence(phrase string) string {
 	if phrase == "" {
@@ -156,14 +143,6 @@ func Sentence(phrase string) string {
 		phrase = strings.ToUpper(phrase[:1]) + phrase[1:]
 	}
 	return strings.TrimSuffix(Clip(phrase, MaxMessageRunes), ".") + "."
-}
-
-// ShellWord quotes text, where it needs that, so that a shell takes it for one word and runs none of it.
-func ShellWord(text string) string {
-	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789.-") == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // Pods lists the first few of some pods.

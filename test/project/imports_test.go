@@ -34,7 +34,7 @@ func mayImport(importer string) string {
 	case importer == "cmd/podresources-relay":
 		return "internal/relay"
 	case importer == "collector":
-		return "collector/.*|internal/(relay|apiserver)"
+		return "collector/.*|internal/(relay|apiserver|advice)"
 	case importer == "collector/upgrade":
 		return "collector/snapshot|collector/internal/findings"
 	case importer == "collector/internal/source":
@@ -44,7 +44,7 @@ func mayImport(importer string) string {
 	case importer == "collector/internal/findings":
 		return "collector/snapshot|collector/internal/stage|internal/(words|admission)"
 	case strings.HasPrefix(importer, "collector/internal/"):
-		return "collector/snapshot|collector/internal/stage"
+		return "collector/snapshot|collector/internal/polldata"
 	case strings.HasPrefix(importer, "exporters/"):
 		return "collector/(snapshot|upgrade)|internal/(words|admission|apiserver)"
 	case importer == "internal/admission":

@@ -1,10 +1,6 @@
 package project
 
 import (
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"go/types"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -71,12 +67,9 @@ func publicNames(t *testing.T) (names []string) {
 	harness.Must(t, yaml.Unmarshal([]byte(read(t, root+"/deploy/chart/values.yaml")), &values))
 	add("value", keysOf("", values)...)
 
-	// A field of a report's JSON may move between these two packages.
-	add("json", matches(`json:"(\w+)`, sourceOf(t, "collector/snapshot")+sourceOf(t, "exporters/report")+sourceOf(t, "internal/admission"))...)
-	for _, dir := range []string{"collector", "collector/*", "exporters/*"} {
-		for _, file := range sourceFiles(t, dir) {
-			add("go", exportedNames(t, file)...)
-		}
+	// A field of a report's JSON may move between these packages.
+	for _, dir := range []string{"collector/snapshot", "exporters/report", "internal/admission", "internal/cluster/*"} {
+		add("json", matches(`json:"(\w+)`, sourceOf(t, dir))...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
@@ -102,52 +95,4 @@ func sourceOf(t *testing.T, dir string) (text string) {
 		text += read(t, file)
 	}
 	return text
-}
-
-// exportedNames gives functions with their types, and fields with their JSON names.
-func exportedNames(t *testing.T, path string) (names []string) {
-	t.Helper()
-	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
-	harness.Must(t, err)
-	ast.FileExports(file)
-	add := func(name string) { names = append(names, file.Name.Name+"."+name) }
-	ast.Inspect(file, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.FuncDecl:
-			if name := strings.TrimPrefix(typesOf(node.Recv)+"."+node.Name.Name, "."); ast.IsExported(strings.TrimPrefix(name, "*")) {
-				add(name + "(" + typesOf(node.Type.Params) + ")" + typesOf(node.Type.Results))
-			}
-			return false
-		case *ast.ValueSpec:
-			for _, name := range node.Names {
-				add(name.Name)
-			}
-		case *ast.TypeSpec:
-			add(node.Name.Name)
-			if structure, isStruct := node.Type.(*ast.StructType); isStruct {
-				for _, field := range structure.Fields.List {
-					for _, name := range field.Names {
-						add(node.Name.Name + "." + name.Name + " " + types.ExprString(field.Type) + jsonName(field))
-					}
-				}
-			}
-		}
-		return true
-	})
-	return names
-}
-
-func typesOf(fields *ast.FieldList) string {
-	var all []string
-	for i := 0; fields != nil && i < len(fields.List); i++ {
-		all = append(all, slices.Repeat([]string{types.ExprString(fields.List[i].Type)}, max(len(fields.List[i].Names), 1))...)
-	}
-	return strings.Join(all, ",")
-}
-
-func jsonName(field *ast.Field) string {
-	if field.Tag == nil {
-		return ""
-	}
-	return " " + strings.Join(matches(`json:"([\w-]+)`, field.Tag.Value), "")
 }

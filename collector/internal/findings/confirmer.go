@@ -3,7 +3,7 @@ package findings
 import (
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -42,7 +42,7 @@ func (c *confirmer) timers(check int, wait time.Duration, isCurrent bool) suspec
 			suspicion.Since = c.now
 		}
 		if suspicion.Confirmed = suspicion.Confirmed || c.now.Sub(suspicion.Since) >= wait; !suspicion.Confirmed {
-			c.deadline = stage.Earliest(c.deadline, suspicion.Since.Add(wait))
+			c.deadline = polldata.Earliest(c.deadline, suspicion.Since.Add(wait))
 		}
 		c.round[timerKey{check, key}] = suspicion
 		return suspicion, true

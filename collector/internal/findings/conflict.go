@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
@@ -52,7 +52,7 @@ func findConflicts(n *node, suspect suspectFunc) []snapshot.Finding {
 
 // addClaimConflicts passes over the pods that share one claim, and the claims that share a device's capacity.
 func addClaimConflicts(found conflicts, n *node) {
-	for _, name := range slices.SortedFunc(maps.Keys(n.Claims), func(a, b stage.DRAName) int {
+	for _, name := range slices.SortedFunc(maps.Keys(n.Claims), func(a, b polldata.DRAName) int {
 		return cmp.Or(cmp.Compare(a.Pool, b.Pool), cmp.Compare(a.Device, b.Device))
 	}) {
 		holders := n.Claims[name]
@@ -60,10 +60,10 @@ func addClaimConflicts(found conflicts, n *node) {
 			continue
 		}
 		var pods []*snapshot.Pod
-		claims := map[stage.ClaimName]bool{}
+		claims := map[polldata.ClaimName]bool{}
 		for _, holder := range holders {
 			if holder.ShareID == "" && holder.Pod.Status != nil {
-				pods, claims[stage.ClaimName{Namespace: holder.Pod.Namespace, Name: holder.Claim}] = append(pods, holder.Pod), true
+				pods, claims[polldata.ClaimName{Namespace: holder.Pod.Namespace, Name: holder.Claim}] = append(pods, holder.Pod), true
 			}
 		}
 		if len(claims) > 1 {
@@ -105,7 +105,7 @@ func conflictFindings(conflicts []snapshot.Conflict) (found []snapshot.Finding) 
 			ids = "CPU " + ids
 		}
 		nextStep := "Recreate all but one of these pods, and keep the kubelet's log for a bug report."
-		if conflict.Resource != snapshot.ResourceCPU && !strings.Contains(conflict.Resource, "/") { // a DRA driver
+		if conflict.Resource != snapshot.ResourceCPU && !snapshot.IsDevice(conflict.Resource) { // a DRA driver
 			nextStep = "Recreate all but one of these pods, and keep their claims for a bug report. If a claim has admin access, let the exporter get resourceclaims."
 		}
 		found = append(found, snapshot.Finding{

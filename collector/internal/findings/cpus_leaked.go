@@ -4,25 +4,27 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-func cpuStateIsCurrent(n *node) bool { return n.Contents[stage.CPUFile].Fresh && n.Allocatable.Fresh }
+func cpuStateIsCurrent(n *node) bool {
+	return n.Contents[polldata.CPUFile].Fresh && n.Allocatable.Fresh
+}
 
 // findLeakedCPUs finds the allocatable CPUs that the CPU manager has lost track of.
 func findLeakedCPUs(n *node, suspect suspectFunc) []snapshot.Finding {
-	file := n.Contents[stage.CPUFile].Value
+	file := n.Contents[polldata.CPUFile].Value
 	if file == nil || n.State.Allocatable == nil {
 		return nil
 	}
 	// Each CPU has a timer, so that admissions beside a leak neither hide it nor confirm themselves.
 	var confirmed, unconfirmed []int
 	var since time.Time
-	for _, cpu := range stage.UnaccountedCPUs(file, n.State.Allocatable.CPUs).UnsortedList() {
+	for _, cpu := range polldata.UnaccountedCPUs(file, n.State.Allocatable.CPUs).UnsortedList() {
 		suspicion, shown := suspect(key{strconv.Itoa(cpu)})
-		if since = stage.Earliest(since, suspicion.Since); suspicion.Confirmed {
+		if since = polldata.Earliest(since, suspicion.Since); suspicion.Confirmed {
 			confirmed = append(confirmed, cpu)
 		} else if shown {
 			unconfirmed = append(unconfirmed, cpu)

@@ -3,7 +3,7 @@ package findings
 import (
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
@@ -24,7 +24,7 @@ func findLostDevices(n *node, suspect suspectFunc) (found []snapshot.Finding) {
 			}
 			if shown {
 				lost[suspicion.Confirmed] = append(lost[suspicion.Confirmed], device)
-				since[suspicion.Confirmed] = stage.Earliest(since[suspicion.Confirmed], suspicion.Since)
+				since[suspicion.Confirmed] = polldata.Earliest(since[suspicion.Confirmed], suspicion.Since)
 			}
 		}
 		for confirmed, devices := range lost {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
@@ -35,7 +35,7 @@ func unavailableDevices(holding snapshot.Holding, allocatable *snapshot.Holding,
 			if len(unavailable) == maxUnavailableDevices {
 				return unavailable
 			}
-			if stage.HasDevice(offered, device) {
+			if polldata.HasDevice(offered, device) {
 				continue
 			}
 			if suspicion, shown := suspect(key{group.Resource, device.ID}); shown {
@@ -69,7 +69,7 @@ func unavailableFinding(devices []snapshot.UnavailableDevice) snapshot.Finding {
 	}
 	var names []string
 	for i, device := range devices {
-		if finding.Since = stage.Earliest(finding.Since, device.Since); i < words.MaxNamesInSentence {
+		if finding.Since = polldata.Earliest(finding.Since, device.Since); i < words.MaxNamesInSentence {
 			finding.About = append(finding.About, device.ID)
 			names = append(names, words.Clip(device.ID, words.MaxNameRunes)+" ("+words.Clip(device.Resource, words.MaxNameRunes)+")")
 		}

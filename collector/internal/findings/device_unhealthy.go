@@ -26,7 +26,7 @@ func findUnhealthyDevices(n *node, suspect suspectFunc) (found []snapshot.Findin
 
 func unhealthyFinding(device snapshot.UnhealthyDevice) snapshot.Finding {
 	reporter := "device plugin"
-	if words.IsClaim(device.Resource) {
+	if snapshot.IsClaim(device.Resource) {
 		reporter = "DRA driver"
 	}
 	summary := fmt.Sprintf("The %s reports %s (%s) as unhealthy.", reporter, words.Clip(device.ID, words.MaxNameRunes), words.Clip(device.Resource, words.MaxNameRunes))

@@ -3,13 +3,13 @@ package findings
 import (
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 func driftIsCurrent(n *node) bool {
 	return n.Cgroups.Fresh && n.Pods.Fresh && !n.Listing.IsStale() &&
-		!slices.ContainsFunc(n.Contents[:], stage.Reading[snapshot.CheckpointContents].IsStale)
+		!slices.ContainsFunc(n.Contents[:], polldata.Reading[snapshot.CheckpointContents].IsStale)
 }
 
 // driftCheck compares cgroups with what the kubelet last applied. Where it cannot be sure, it finds nothing.
@@ -86,7 +86,7 @@ func (d *driftCheck) containerDrift(pod *snapshot.Pod, container *snapshot.Conta
 }
 
 func (d *driftCheck) runsOnOtherCPUs(container *snapshot.Container, expected snapshot.IDSet, pinned bool) bool {
-	kernel, manager := container.Cgroup.CPUs, d.Contents[stage.CPUFile].Value
+	kernel, manager := container.Cgroup.CPUs, d.Contents[polldata.CPUFile].Value
 	switch {
 	case kernel.IsEmpty() || d.runsOn(expected, kernel):
 		return false
@@ -117,15 +117,15 @@ func (d *driftCheck) expectedCPUs(pod *snapshot.Pod, container *snapshot.Contain
 	if !container.Holding.CPUs.IsEmpty() {
 		return container.Holding.CPUs, true
 	}
-	manager := d.Contents[stage.CPUFile].Value
+	manager := d.Contents[polldata.CPUFile].Value
 	if manager == nil {
 		// The kubelet's list lacks init containers and pools inside a pod, and whole cores are all that it pins.
 		desired := container.Sizes.Desired
 		wholeCores := desired[snapshot.CPULimit] == desired[snapshot.CPURequest] && desired[snapshot.CPULimit]%1000 == 0
 		return snapshot.IDSet{}, !pod.CPUs.IsEmpty() || (wholeCores && (container.Init || d.Listing.Value == nil))
 	}
-	if entry := stage.Entry(manager, pod.NodeUID); entry != nil {
-		if cpus := stage.EntryNamed(entry.Containers, container.Name).CPUs; !cpus.IsEmpty() {
+	if entry := polldata.Entry(manager, pod.NodeUID); entry != nil {
+		if cpus := polldata.EntryNamed(entry.Containers, container.Name).CPUs; !cpus.IsEmpty() {
 			return cpus, true
 		}
 	}

@@ -4,18 +4,17 @@
 package findings
 
 import (
-	"slices"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // node is all that a check may read.
 type node struct {
-	*stage.Inputs
-	*stage.Joined
-	Inventory *stage.Inventory
+	*polldata.Inputs
+	*polldata.Joined
+	Inventory *polldata.Inventory
 }
 
 // check finds one kind of fault. It may also note its evidence in the node's State.
@@ -50,7 +49,7 @@ func checks() []check {
 type Finder struct{ confirmer confirmer }
 
 // Update gives a poll's state its findings.
-func (f *Finder) Update(in *stage.Inputs, inventory *stage.Inventory, joined *stage.Joined) {
+func (f *Finder) Update(in *polldata.Inputs, inventory *polldata.Inventory, joined *polldata.Joined) {
 	n := &node{Inputs: in, Joined: joined, Inventory: inventory}
 	f.confirmer.nextRound(in.Now)
 	var found []snapshot.Finding
@@ -64,15 +63,6 @@ func (f *Finder) Update(in *stage.Inputs, inventory *stage.Inventory, joined *st
 
 // Deadline returns when Update must next be called even if nothing changes, or zero.
 func (f *Finder) Deadline() time.Time { return f.confirmer.deadline }
-
-// Recorded returns the findings of a snapshot that has their evidence and no list of them, as the first release's has.
-func Recorded(snap *snapshot.Snapshot) []snapshot.Finding {
-	n := &node{Inputs: &stage.Inputs{Health: snap.Sources}, Joined: &stage.Joined{State: snap.State}}
-	return confirmedFirst(slices.Concat(
-		findSourcesDown(n, nil), findDamagedCheckpoints(n, nil), findResizes(n, nil),
-		unavailableFindings(snap.Pods), driftFindings(snap.Pods), conflictFindings(snap.Conflicts),
-	))
-}
 
 // confirmedFirst never returns nil, which would mean that nothing was checked.
 func confirmedFirst(findings []snapshot.Finding) []snapshot.Finding {

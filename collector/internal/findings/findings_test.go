@@ -7,13 +7,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 const gpu = "example.com/gpu"
 
-func fresh[T any](value T) stage.Reading[T] { return stage.Reading[T]{Value: &value, Fresh: true} }
+func fresh[T any](value T) polldata.Reading[T] {
+	return polldata.Reading[T]{Value: &value, Fresh: true}
+}
 
 // healthyNode has two running pods, each with a GPU and the memory limit that the kubelet set.
 func healthyNode() *node {
@@ -28,10 +30,10 @@ func healthyNode() *node {
 			}},
 		})
 	}
-	readings := stage.Readings{
-		Listing: fresh(stage.Listing{}), Allocatable: fresh(*state.Allocatable), Pods: fresh(stage.Pods{HasStatus: true}), Cgroups: fresh(stage.Cgroups{}),
+	readings := polldata.Readings{
+		Listing: fresh(polldata.Listing{}), Allocatable: fresh(*state.Allocatable), Pods: fresh(polldata.Pods{HasStatus: true}), Cgroups: fresh(polldata.Cgroups{}),
 	}
-	return &node{Inputs: &stage.Inputs{Readings: readings}, Joined: &stage.Joined{State: state}, Inventory: &stage.Inventory{KnowsEveryUID: true, ListIsWhole: true}}
+	return &node{Inputs: &polldata.Inputs{Readings: readings}, Joined: &polldata.Joined{State: state}, Inventory: &polldata.Inventory{KnowsEveryUID: true, ListIsWhole: true}}
 }
 
 func gpus(ids ...string) []snapshot.DeviceGroup {

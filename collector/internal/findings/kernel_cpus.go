@@ -3,7 +3,7 @@ package findings
 import (
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -16,7 +16,7 @@ func (d *driftCheck) isPinnedByAnother(pod *snapshot.Pod, container *snapshot.Co
 	if kernel.IsEmpty() || kernel.Size() >= all.Size() {
 		return false
 	}
-	manager, allocatable := d.Contents[stage.CPUFile].Value, d.State.Allocatable
+	manager, allocatable := d.Contents[polldata.CPUFile].Value, d.State.Allocatable
 	switch {
 	case manager != nil && manager.SharedPool == nil, manager == nil && allocatable != nil && allocatable.CPUs.IsEmpty():
 		return true // the policy is none

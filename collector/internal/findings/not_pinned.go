@@ -3,13 +3,13 @@ package findings
 import (
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 func pinningIsCurrent(n *node) bool {
-	return n.Listing.Fresh && n.Pods.Fresh && !n.Contents[stage.CPUFile].IsStale()
+	return n.Listing.Fresh && n.Pods.Fresh && !n.Contents[polldata.CPUFile].IsStale()
 }
 
 // findNotPinned finds the containers that the static policy should have given CPUs of their own, and has not.
@@ -45,12 +45,12 @@ func isKnownToShare(n *node, pod *snapshot.Pod, container *snapshot.Container) b
 	if !container.Holding.CPUs.IsEmpty() {
 		return false
 	}
-	if manager := n.Contents[stage.CPUFile].Value; manager != nil {
-		entry := stage.Entry(manager, pod.NodeUID)
-		return entry == nil || stage.EntryNamed(entry.Containers, container.Name).CPUs.IsEmpty()
+	if manager := n.Contents[polldata.CPUFile].Value; manager != nil {
+		entry := polldata.Entry(manager, pod.NodeUID)
+		return entry == nil || polldata.EntryNamed(entry.Containers, container.Name).CPUs.IsEmpty()
 	}
 	// Without the state file, only a container that the kubelet lists can be judged.
-	return slices.ContainsFunc(n.Inventory.Pods, func(live stage.LivePod) bool {
-		return live.PodRef == pod.PodRef && slices.ContainsFunc(live.Holders, func(holder stage.Holder) bool { return holder.Name == container.Name })
+	return slices.ContainsFunc(n.Inventory.Pods, func(live polldata.LivePod) bool {
+		return live.PodRef == pod.PodRef && slices.ContainsFunc(live.Holders, func(holder polldata.Holder) bool { return holder.Name == container.Name })
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
@@ -18,8 +18,8 @@ func noteWhatIsNotSeen(n *node) {
 		}
 	}
 	running, unchecked := countUnchecked(n.State.Pods)
-	allocated := n.Contents[stage.AllocatedFile].Value
-	statesInFile := allocated != nil && allocated.Layout == stage.LayoutWithResizeStatus && n.Reads(snapshot.SourcePods)
+	allocated := n.Contents[polldata.AllocatedFile].Value
+	statesInFile := allocated != nil && allocated.Layout == polldata.LayoutWithResizeStatus && n.Reads(snapshot.SourcePods)
 
 	feature(snapshot.FeatureResizeStates, n.WatchesPods || statesInFile,
 		"No resize is ever seen deferred, infeasible or failing, because the pod source gives no status.")

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/admission"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
@@ -15,9 +14,6 @@ func findResizes(n *node, _ suspectFunc) (found []snapshot.Finding) {
 		pod := &n.State.Pods[i]
 		if pod.Resize == nil {
 			continue
-		}
-		if n.Inventory != nil { // a recorded snapshot is never changed
-			pod.Resize.Advice = admission.AdviseResize(n.State, pod)
 		}
 		before := len(found)
 		var names []string

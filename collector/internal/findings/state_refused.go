@@ -5,19 +5,19 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // findRefusedStates finds the intact state files that the kubelet's own validation will refuse at its next start.
 func findRefusedStates(n *node, _ suspectFunc) (found []snapshot.Finding) {
-	if file := n.Contents[stage.CPUFile].IfFresh(); file != nil {
+	if file := n.Contents[polldata.CPUFile].IfFresh(); file != nil {
 		if because := cpuStateRefusal(n, file); because != "" {
 			found = append(found, refusedState(file.File, because))
 		}
 	}
-	if file := n.Contents[stage.MemoryFile].IfFresh(); file != nil {
+	if file := n.Contents[polldata.MemoryFile].IfFresh(); file != nil {
 		if because := memoryStateRefusal(n, file); because != "" {
 			found = append(found, refusedState(file.File, because))
 		}
@@ -25,11 +25,11 @@ func findRefusedStates(n *node, _ suspectFunc) (found []snapshot.Finding) {
 	return found
 }
 
-func memoryStateIsCurrent(n *node) bool { return n.Contents[stage.MemoryFile].Fresh }
+func memoryStateIsCurrent(n *node) bool { return n.Contents[polldata.MemoryFile].Fresh }
 
 // findUnbalancedMemoryState waits, because each admission passes through this state.
 func findUnbalancedMemoryState(n *node, suspect suspectFunc) []snapshot.Finding {
-	file := n.Contents[stage.MemoryFile].Value
+	file := n.Contents[polldata.MemoryFile].Value
 	if file == nil || !file.RefusalMayPass || memoryStateRefusal(n, file) != "" {
 		return nil
 	}

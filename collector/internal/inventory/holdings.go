@@ -3,7 +3,7 @@ package inventory
 import (
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -14,7 +14,7 @@ func without(a, b snapshot.Holding) (rest snapshot.Holding) {
 	}
 	for _, group := range a.Devices {
 		others := b.DevicesOf(group.Resource)
-		devices := filter(group.Devices, func(device snapshot.Device) bool { return !stage.HasDevice(others, device) })
+		devices := filter(group.Devices, func(device snapshot.Device) bool { return !polldata.HasDevice(others, device) })
 		if devices != nil {
 			rest.Devices = append(rest.Devices, snapshot.DeviceGroup{Resource: group.Resource, Devices: devices})
 		}
@@ -67,7 +67,7 @@ func bridge(held, seen snapshot.Holding) (bridged snapshot.Holding, fellShort bo
 func overlaps(a, b snapshot.Holding) bool {
 	for _, group := range a.Devices {
 		others := b.DevicesOf(group.Resource)
-		if others != nil && slices.ContainsFunc(group.Devices, func(device snapshot.Device) bool { return stage.HasDevice(others, device) }) {
+		if others != nil && slices.ContainsFunc(group.Devices, func(device snapshot.Device) bool { return polldata.HasDevice(others, device) }) {
 			return true
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"reflect"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -15,9 +15,9 @@ func nameOf(pod *snapshot.PodRef) podName { return podName{pod.Namespace, pod.Na
 
 // identities matches the names that the kubelet lists with the pods of the pod source.
 type identities struct {
-	pods stage.Reading[stage.Pods]
+	pods polldata.Reading[polldata.Pods]
 	// last is the newest pods that there have been, even if they have expired.
-	last   *stage.Pods
+	last   *polldata.Pods
 	byName map[podName]*snapshot.Pod
 	// deleted has the names of deleted pods that the kubelet may still list.
 	deleted map[podName]bool
@@ -32,11 +32,11 @@ type listedPod struct {
 	mayHaveEnded bool
 }
 
-func (t *identities) update(in *stage.Inputs) {
+func (t *identities) update(in *polldata.Inputs) {
 	changed := in.Pods.Value != t.pods.Value
 	t.pods = in.Pods
 	for _, update := range in.PodUpdates {
-		if update.Kind == stage.Deleted {
+		if update.Kind == polldata.Deleted {
 			t.noteDeleted(update.Pods[0])
 		}
 	}
@@ -92,7 +92,7 @@ func aliveness(pod *snapshot.Pod) int {
 }
 
 // identify returns the listed pods that are not known to have ended.
-func (t *identities) identify(listing stage.Reading[stage.Listing]) []listedPod {
+func (t *identities) identify(listing polldata.Reading[polldata.Listing]) []listedPod {
 	var entries []snapshot.Pod
 	if listing.Value != nil {
 		entries = listing.Value.Pods

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -23,7 +23,7 @@ type Keeper struct {
 }
 
 // NewKeeper returns a Keeper that hands assignments and releases to emit.
-func NewKeeper(now time.Time, ids *stage.IDs, emit func(snapshot.Event)) *Keeper {
+func NewKeeper(now time.Time, ids *polldata.IDs, emit func(snapshot.Event)) *Keeper {
 	return &Keeper{
 		identities: identities{byName: map[podName]*snapshot.Pod{}, deleted: map[podName]bool{}},
 		offers:     offers{most: map[string]int{}},
@@ -35,7 +35,7 @@ func NewKeeper(now time.Time, ids *stage.IDs, emit func(snapshot.Event)) *Keeper
 func (k *Keeper) Deadline() time.Time { return k.deadline }
 
 // Update takes one poll's inputs. Of the last poll's pods, those with an open resize outlast the expiry of the pods.
-func (k *Keeper) Update(in *stage.Inputs, lastPods []snapshot.Pod) *stage.Inventory {
+func (k *Keeper) Update(in *polldata.Inputs, lastPods []snapshot.Pod) *polldata.Inventory {
 	k.identities.update(in)
 	listed := &reply{now: in.Now, pods: k.identities.identify(in.Listing), fresh: in.Listing.Fresh, hasEnded: k.identities.hasEnded}
 	if in.Topology.Value != nil {
@@ -43,18 +43,18 @@ func (k *Keeper) Update(in *stage.Inputs, lastPods []snapshot.Pod) *stage.Invent
 	}
 	k.deadline = k.ledger.update(listed)
 
-	inventory := &stage.Inventory{Pods: k.livePods(in, lastPods)}
+	inventory := &polldata.Inventory{Pods: k.livePods(in, lastPods)}
 	inventory.ListIsWhole = k.listIsWhole(in, inventory.Pods)
 	inventory.KnowsEveryUID = in.Pods.Fresh && (in.HasStatus() || inventory.ListIsWhole) &&
-		!slices.ContainsFunc(inventory.Pods, func(pod stage.LivePod) bool { return pod.NodeUID == "" })
+		!slices.ContainsFunc(inventory.Pods, func(pod polldata.LivePod) bool { return pod.NodeUID == "" })
 	inventory.Missing = k.offers.update(in.Allocatable.IfFresh())
 	inventory.Withdrawn = k.withdrawn(in, inventory.Missing)
 	return inventory
 }
 
 // livePods returns the pods to export, in order. Without status, a pod is live if the kubelet lists it.
-func (k *Keeper) livePods(in *stage.Inputs, lastPods []snapshot.Pod) []stage.LivePod {
-	live := make([]stage.LivePod, 0, len(k.ledger.accounts))
+func (k *Keeper) livePods(in *polldata.Inputs, lastPods []snapshot.Pod) []polldata.LivePod {
+	live := make([]polldata.LivePod, 0, len(k.ledger.accounts))
 	placed := make(map[*account]bool, len(k.ledger.accounts))
 	if in.HasStatus() {
 		for _, pod := range in.Pods.Value.ByNodeUID {
@@ -76,18 +76,18 @@ func (k *Keeper) livePods(in *stage.Inputs, lastPods []snapshot.Pod) []stage.Liv
 	}
 	for i := 0; in.Pods.Value == nil && i < len(lastPods); i++ {
 		if pod := &lastPods[i]; pod.Resize != nil {
-			live = append(live, stage.LivePod{Pod: &snapshot.Pod{PodRef: pod.PodRef, NodeUID: pod.NodeUID}})
+			live = append(live, polldata.LivePod{Pod: &snapshot.Pod{PodRef: pod.PodRef, NodeUID: pod.NodeUID}})
 		}
 	}
-	slices.SortStableFunc(live, func(a, b stage.LivePod) int { return a.Compare(b.PodRef) })
-	return slices.CompactFunc(live, func(a, b stage.LivePod) bool { return a.PodRef == b.PodRef })
+	slices.SortStableFunc(live, func(a, b polldata.LivePod) int { return a.Compare(b.PodRef) })
+	return slices.CompactFunc(live, func(a, b polldata.LivePod) bool { return a.PodRef == b.PodRef })
 }
 
 // livePod gives a pod what is in its account, which may be nil, unless the kubelet's list has expired.
-func livePod(pod *snapshot.Pod, held *account, in *stage.Inputs) stage.LivePod {
-	live := stage.LivePod{Pod: pod}
+func livePod(pod *snapshot.Pod, held *account, in *polldata.Inputs) polldata.LivePod {
+	live := polldata.LivePod{Pod: pod}
 	if held != nil && in.Listing.Value != nil {
-		live.Holders = make([]stage.Holder, len(held.holders))
+		live.Holders = make([]polldata.Holder, len(held.holders))
 		for i := range held.holders {
 			live.Holders[i] = held.holders[i].Holder
 		}
@@ -105,25 +105,25 @@ func (a *account) pod() *snapshot.Pod {
 }
 
 // listIsWhole doubts a list that lacks a running pod or, where nothing says which pods run, one that has none.
-func (k *Keeper) listIsWhole(in *stage.Inputs, live []stage.LivePod) bool {
+func (k *Keeper) listIsWhole(in *polldata.Inputs, live []polldata.LivePod) bool {
 	k.emptySince = timer(k.emptySince, in.Now, in.Listing.Fresh && len(in.Listing.Value.Pods) == 0)
 	switch {
 	case in.Listing.Value == nil:
 		return false
 	case in.HasFreshStatus():
-		return !slices.ContainsFunc(live, func(pod stage.LivePod) bool {
+		return !slices.ContainsFunc(live, func(pod polldata.LivePod) bool {
 			return pod.Holders == nil && pod.Status.Phase == "Running" && !pod.Status.Deleting
 		})
 	case len(in.Listing.Value.Pods) > 0 || len(k.ledger.accounts) > 0 || hasLasted(k.emptySince, in.Now):
 		return true
 	default:
-		k.deadline = stage.Earliest(k.deadline, stage.After(k.emptySince, stage.RestartGrace))
+		k.deadline = polldata.Earliest(k.deadline, polldata.After(k.emptySince, polldata.RestartGrace))
 		return false
 	}
 }
 
 // withdrawn waits because a kubelet that restarts has no device of a resource until its plugin registers again.
-func (k *Keeper) withdrawn(in *stage.Inputs, missing snapshot.Holding) map[string]bool {
+func (k *Keeper) withdrawn(in *polldata.Inputs, missing snapshot.Holding) map[string]bool {
 	before, withdrawn := k.notOfferedSince, map[string]bool{}
 	k.notOfferedSince = map[string]time.Time{}
 	note := func(devices snapshot.Holding) {
@@ -141,7 +141,7 @@ func (k *Keeper) withdrawn(in *stage.Inputs, missing snapshot.Holding) map[strin
 	}
 	for resource, since := range k.notOfferedSince {
 		if withdrawn[resource] = hasLasted(since, in.Now); !withdrawn[resource] {
-			k.deadline = stage.Earliest(k.deadline, since.Add(stage.RestartGrace))
+			k.deadline = polldata.Earliest(k.deadline, since.Add(polldata.RestartGrace))
 		}
 	}
 	return withdrawn

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -22,7 +22,7 @@ type account struct {
 }
 
 type holder struct {
-	stage.Holder
+	polldata.Holder
 	grants     []grant
 	shortSince time.Time
 }
@@ -57,7 +57,7 @@ func (r *reply) hasHandedOn(lost snapshot.Holding, from *account) bool {
 // ended, another pod has what was lost, or the loss has lasted.
 type ledger struct {
 	started  time.Time
-	ids      *stage.IDs
+	ids      *polldata.IDs
 	emit     func(snapshot.Event)
 	accounts map[podName]*account
 	primed   bool
@@ -74,7 +74,7 @@ func (l *ledger) update(reply *reply) (deadline time.Time) {
 		pod := listed[name]
 		account.absentSince = timer(account.absentSince, reply.now, pod == nil && reply.fresh)
 		if !account.isClosed(reply, pod) {
-			deadline = stage.Earliest(deadline, stage.After(account.absentSince, stage.RestartGrace))
+			deadline = polldata.Earliest(deadline, polldata.After(account.absentSince, polldata.RestartGrace))
 			continue
 		}
 		for i := range account.holders {
@@ -83,7 +83,7 @@ func (l *ledger) update(reply *reply) (deadline time.Time) {
 		delete(l.accounts, name)
 	}
 	for i := range reply.pods {
-		deadline = stage.Earliest(deadline, l.updatePod(reply, &reply.pods[i]))
+		deadline = polldata.Earliest(deadline, l.updatePod(reply, &reply.pods[i]))
 	}
 	l.primed = l.primed || reply.fresh
 	return deadline
@@ -107,7 +107,7 @@ func timer(since, now time.Time, holds bool) time.Time {
 }
 
 func hasLasted(since, now time.Time) bool {
-	return !since.IsZero() && now.Sub(since) >= stage.RestartGrace
+	return !since.IsZero() && now.Sub(since) >= polldata.RestartGrace
 }
 
 func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
@@ -121,7 +121,7 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 	}
 	for i := range pod.Containers {
 		if name := pod.Containers[i].Name; !slices.ContainsFunc(held.holders, func(holder holder) bool { return holder.Name == name }) {
-			held.holders = append(held.holders, holder{Holder: stage.Holder{Name: name}})
+			held.holders = append(held.holders, holder{Holder: polldata.Holder{Name: name}})
 		}
 	}
 	for i := range held.holders {
@@ -132,7 +132,7 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 		if hasLasted(holder.shortSince, reply.now) || (fellShort && reply.hasHandedOn(without(next, seen), held)) {
 			next, holder.shortSince = seen, time.Time{}
 		}
-		deadline = stage.Earliest(deadline, stage.After(holder.shortSince, stage.RestartGrace))
+		deadline = polldata.Earliest(deadline, polldata.After(holder.shortSince, polldata.RestartGrace))
 		if !held.unreported {
 			l.release(reply, held, holder, next)
 			l.assign(reply, pod, holder, next)

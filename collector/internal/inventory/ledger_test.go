@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/test/harness/seeded"
 )
@@ -32,7 +32,7 @@ type testLedger struct {
 
 func newTestLedger() *testLedger {
 	b := &testLedger{now: epoch()}
-	b.ledger = NewKeeper(b.now, stage.NewIDs([32]byte{}), func(event snapshot.Event) { b.events = append(b.events, event) }).ledger
+	b.ledger = NewKeeper(b.now, polldata.NewIDs([32]byte{}), func(event snapshot.Event) { b.events = append(b.events, event) }).ledger
 	return b
 }
 
@@ -150,7 +150,7 @@ func TestWhatIsAssignedIsReleasedOnce(t *testing.T) {
 		b := newTestLedger()
 		b.list()
 		for range rapid.IntRange(1, 20).Draw(t, "replies") {
-			b.now = b.now.Add(rapid.SampledFrom([]time.Duration{0, 31 * time.Second, stage.RestartGrace}).Draw(t, "wait"))
+			b.now = b.now.Add(rapid.SampledFrom([]time.Duration{0, 31 * time.Second, polldata.RestartGrace}).Draw(t, "wait"))
 			var listed []snapshot.Pod
 			for _, name := range rapid.SliceOfDistinct(rapid.SampledFrom([]string{"a", "b"}), rapid.ID).Draw(t, "pods") {
 				ids := rapid.SliceOfDistinct(rapid.SampledFrom([]string{"GPU-0", "GPU-1", "GPU-2"}), rapid.ID).Draw(t, "devices")

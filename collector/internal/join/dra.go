@@ -5,23 +5,23 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // heldClaims marks the devices that are held for admin access, and returns the holders of the others.
-func heldClaims(pods []snapshot.Pod, admin *stage.AdminAccess) map[stage.DRAName][]stage.HeldClaim {
-	held := map[stage.DRAName][]stage.HeldClaim{}
+func heldClaims(pods []snapshot.Pod, admin *polldata.AdminAccess) map[polldata.DRAName][]polldata.HeldClaim {
+	held := map[polldata.DRAName][]polldata.HeldClaim{}
 	for i := range pods {
 		for j := range pods[i].Containers {
 			container := &pods[i].Containers[j]
 			for k, device := range container.Holding.DRA {
-				switch name := stage.NameOf(device); {
+				switch name := polldata.NameOf(device); {
 				case isForAdmin(admin, pods[i].Namespace, device):
 					container.Holding.DRA = slices.Clone(container.Holding.DRA) // the inventory's is never changed
 					container.Holding.DRA[k].AdminAccess = true
 				case name.Device != "":
-					held[name] = append(held[name], stage.HeldClaim{DRADevice: device, Pod: &pods[i], Container: container})
+					held[name] = append(held[name], polldata.HeldClaim{DRADevice: device, Pod: &pods[i], Container: container})
 				}
 			}
 		}
@@ -29,12 +29,12 @@ func heldClaims(pods []snapshot.Pod, admin *stage.AdminAccess) map[stage.DRAName
 	return held
 }
 
-func isForAdmin(admin *stage.AdminAccess, namespace string, device snapshot.DRADevice) bool {
-	return admin != nil && admin.Devices[stage.ClaimedDevice{ClaimName: stage.ClaimName{Namespace: namespace, Name: device.Claim}, DRAName: stage.NameOf(device)}]
+func isForAdmin(admin *polldata.AdminAccess, namespace string, device snapshot.DRADevice) bool {
+	return admin != nil && admin.Devices[polldata.ClaimedDevice{ClaimName: polldata.ClaimName{Namespace: namespace, Name: device.Claim}, DRAName: polldata.NameOf(device)}]
 }
 
 // draPools returns each pool's devices, and how many of them are held and free.
-func draPools(in *stage.Inputs, inventory *stage.Inventory, claims map[stage.DRAName][]stage.HeldClaim) (pools []snapshot.DRAPool) {
+func draPools(in *polldata.Inputs, inventory *polldata.Inventory, claims map[polldata.DRAName][]polldata.HeldClaim) (pools []snapshot.DRAPool) {
 	if in.Slices.Value == nil || len(in.Slices.Value.ByName) == 0 {
 		return nil
 	}
@@ -50,21 +50,21 @@ func draPools(in *stage.Inputs, inventory *stage.Inventory, claims map[stage.DRA
 }
 
 // takenDevices adds what the kubelet does not list, such as an init container's claim, from the DRA manager's state.
-func takenDevices(in *stage.Inputs, inventory *stage.Inventory, claims map[stage.DRAName][]stage.HeldClaim) (taken map[stage.DRAName]bool, known bool) {
-	taken, known = map[stage.DRAName]bool{}, inventory.ListIsWhole
+func takenDevices(in *polldata.Inputs, inventory *polldata.Inventory, claims map[polldata.DRAName][]polldata.HeldClaim) (taken map[polldata.DRAName]bool, known bool) {
+	taken, known = map[polldata.DRAName]bool{}, inventory.ListIsWhole
 	for name := range claims {
 		taken[name] = true
 	}
-	manager := managerState(in, stage.DRAFile)
+	manager := managerState(in, polldata.DRAFile)
 	for _, pod := range inventory.Pods {
-		entry := stage.Entry(manager, pod.NodeUID)
+		entry := polldata.Entry(manager, pod.NodeUID)
 		for i := 0; entry != nil && i < len(entry.DRA); i++ {
 			if !isForAdmin(in.AdminAccess.Value, pod.Namespace, entry.DRA[i]) {
-				taken[stage.NameOf(entry.DRA[i])] = true
+				taken[polldata.NameOf(entry.DRA[i])] = true
 			}
 		}
 		// Before 1.34 the kubelet lists claims only behind a gate.
-		isListed := slices.ContainsFunc(pod.Holders, func(holder stage.Holder) bool { return holder.Holding.DRA != nil })
+		isListed := slices.ContainsFunc(pod.Holders, func(holder polldata.Holder) bool { return holder.Holding.DRA != nil })
 		if pod.Status != nil && pod.Status.HasClaims && pod.Status.Phase == "Running" && !pod.Status.Deleting && !isListed && manager == nil {
 			known = false
 		}
@@ -73,11 +73,11 @@ func takenDevices(in *stage.Inputs, inventory *stage.Inventory, claims map[stage
 }
 
 // completeGenerations returns, for each pool in order, the slices of the newest generation that has all of its own.
-func completeGenerations(all *stage.Slices) (complete [][]*stage.Slice) {
-	byPool := func(a, b *stage.Slice) int {
+func completeGenerations(all *polldata.Slices) (complete [][]*polldata.Slice) {
+	byPool := func(a, b *polldata.Slice) int {
 		return cmp.Or(cmp.Compare(a.Driver, b.Driver), cmp.Compare(a.Pool, b.Pool))
 	}
-	rest := slices.SortedFunc(maps.Values(all.ByName), func(a, b *stage.Slice) int {
+	rest := slices.SortedFunc(maps.Values(all.ByName), func(a, b *polldata.Slice) int {
 		return cmp.Or(byPool(a, b), cmp.Compare(b.Generation, a.Generation), cmp.Compare(a.Name, b.Name))
 	})
 	for len(rest) > 0 {
@@ -94,9 +94,9 @@ func completeGenerations(all *stage.Slices) (complete [][]*stage.Slice) {
 	return complete
 }
 
-func poolOf(generation []*stage.Slice) (pool snapshot.DRAPool, sharesCounters bool) {
+func poolOf(generation []*polldata.Slice) (pool snapshot.DRAPool, sharesCounters bool) {
 	pool = snapshot.DRAPool{Driver: generation[0].Driver, Name: generation[0].Pool, Devices: []snapshot.PublishedDevice{}}
-	totals := stage.Counters{}
+	totals := polldata.Counters{}
 	for _, slice := range generation {
 		maps.Copy(totals, slice.Counters)
 	}
@@ -115,9 +115,9 @@ func poolOf(generation []*stage.Slice) (pool snapshot.DRAPool, sharesCounters bo
 }
 
 // countPool has no free figure where what is left of shared counters, or of a device's capacity, would decide it.
-func countPool(pool *snapshot.DRAPool, taken map[stage.DRAName]bool, sharesCounters bool) {
+func countPool(pool *snapshot.DRAPool, taken map[polldata.DRAName]bool, sharesCounters bool) {
 	isTaken := func(device *snapshot.PublishedDevice) bool {
-		return taken[stage.DRAName{Driver: pool.Driver, Pool: pool.Name, Device: device.Name}]
+		return taken[polldata.DRAName{Driver: pool.Driver, Pool: pool.Name, Device: device.Name}]
 	}
 	held, free, freeIsKnown := 0, 0, !sharesCounters
 	heldWhole, heldInPart := map[string]bool{}, map[string]bool{}

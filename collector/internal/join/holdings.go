@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-func addHoldings(pod *snapshot.Pod, holders []stage.Holder, state *snapshot.State) {
+func addHoldings(pod *snapshot.Pod, holders []polldata.Holder, state *snapshot.State) {
 	if holders == nil {
 		return
 	}
@@ -44,21 +44,21 @@ func addBlocks(total, blocks []snapshot.MemoryBlock) []snapshot.MemoryBlock {
 	return total
 }
 
-func heldDevices(pods []snapshot.Pod) map[string]stage.HeldDevices {
-	held := map[string]stage.HeldDevices{}
+func heldDevices(pods []snapshot.Pod) map[string]polldata.HeldDevices {
+	held := map[string]polldata.HeldDevices{}
 	for i := range pods {
 		for j := range pods[i].Containers {
 			for _, group := range pods[i].Containers[j].Holding.Devices {
 				all := slices.Grow(held[group.Resource], len(group.Devices))
 				for k := range group.Devices {
-					all = append(all, stage.HeldDevice{Device: &group.Devices[k], Pod: &pods[i]})
+					all = append(all, polldata.HeldDevice{Device: &group.Devices[k], Pod: &pods[i]})
 				}
 				held[group.Resource] = all
 			}
 		}
 	}
 	for _, devices := range held {
-		slices.SortFunc(devices, func(a, b stage.HeldDevice) int { return cmp.Compare(a.ID, b.ID) })
+		slices.SortFunc(devices, func(a, b polldata.HeldDevice) int { return cmp.Compare(a.ID, b.ID) })
 	}
 	return held
 }

@@ -6,15 +6,15 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // Join returns the node as the inputs show it.
-func Join(in *stage.Inputs, inventory *stage.Inventory) *stage.Joined {
+func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 	state := &snapshot.State{Allocatable: in.Allocatable.Value, Checkpoints: checkpoints(in.Files.Value), Rejected: rejectedPods(in)}
 	if state.HasPodStatus = in.HasStatus(); in.Node.Value != nil {
-		state.NodeAllocatable, state.KubeletVersion = in.Node.Value.Allocatable, in.Node.Value.KubeletVersion
+		state.NodeAllocatable, state.KubeletVersion, state.NodeSpec = in.Node.Value.Allocatable, in.Node.Value.KubeletVersion, &in.Node.Value.Spec
 	}
 	if in.Topology.Value != nil {
 		state.CPUs, state.KernelFreeHugePages = in.Topology.Value.CPUs, in.Topology.Value.FreeHugePages
@@ -22,18 +22,18 @@ func Join(in *stage.Inputs, inventory *stage.Inventory) *stage.Joined {
 	if in.Locations.Value != nil {
 		state.DeviceLocations = in.Locations.Value.Devices
 	}
-	if manager := in.Contents[stage.CPUFile].Value; manager != nil {
+	if manager := in.Contents[polldata.CPUFile].Value; manager != nil {
 		state.SharedPool = manager.SharedPool
 	}
-	allocated, actuated := in.Contents[stage.AllocatedFile], in.Contents[stage.ActuatedFile]
+	allocated, actuated := in.Contents[polldata.AllocatedFile], in.Contents[polldata.ActuatedFile]
 	shown, fresh := sizeFiles{allocated.Value, actuated.Value}, sizeFiles{allocated.IfFresh(), actuated.IfFresh()}
 	state.Pods = joinPods(inventory.Pods, shown, in.Cgroups.Value, state)
 
-	joined := &stage.Joined{State: state, FreshPods: state.Pods, PodUpdates: sizedUpdates(in, fresh), Devices: heldDevices(state.Pods)}
+	joined := &polldata.Joined{State: state, FreshPods: state.Pods, PodUpdates: sizedUpdates(in, fresh), Devices: heldDevices(state.Pods)}
 	if shown != fresh {
 		joined.FreshPods = joinPods(inventory.Pods, fresh, in.Cgroups.Value, state)
 	}
-	addKeptByInit(state.Pods, inventory.Pods, managerState(in, stage.CPUFile))
+	addKeptByInit(state.Pods, inventory.Pods, managerState(in, polldata.CPUFile))
 	accountNUMA(joined, in, inventory)
 	joined.Claims = heldClaims(state.Pods, in.AdminAccess.Value)
 	state.DRAPools = draPools(in, inventory, joined.Claims)
@@ -41,7 +41,7 @@ func Join(in *stage.Inputs, inventory *stage.Inventory) *stage.Joined {
 	return joined
 }
 
-func joinPods(live []stage.LivePod, files sizeFiles, cgroups *stage.Cgroups, state *snapshot.State) []snapshot.Pod {
+func joinPods(live []polldata.LivePod, files sizeFiles, cgroups *polldata.Cgroups, state *snapshot.State) []snapshot.Pod {
 	pods := make([]snapshot.Pod, len(live))
 	for i := range live {
 		pod := &pods[i]
@@ -57,7 +57,7 @@ func joinPods(live []stage.LivePod, files sizeFiles, cgroups *stage.Cgroups, sta
 	return pods
 }
 
-func checkpoints(files *stage.Files) (states []snapshot.Checkpoint) {
+func checkpoints(files *polldata.Files) (states []snapshot.Checkpoint) {
 	if files == nil {
 		return nil
 	}
@@ -68,7 +68,7 @@ func checkpoints(files *stage.Files) (states []snapshot.Checkpoint) {
 	return states
 }
 
-func rejectedPods(in *stage.Inputs) (rejected []snapshot.Pod) {
+func rejectedPods(in *polldata.Inputs) (rejected []snapshot.Pod) {
 	if !in.HasStatus() {
 		return nil
 	}

@@ -7,13 +7,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 const gpu = "example.com/gpu"
 
-func fresh[T any](value T) stage.Reading[T] { return stage.Reading[T]{Value: &value, Fresh: true} }
+func fresh[T any](value T) polldata.Reading[T] {
+	return polldata.Reading[T]{Value: &value, Fresh: true}
+}
 
 func gpus(ids ...string) []snapshot.DeviceGroup {
 	group := snapshot.DeviceGroup{Resource: gpu}
@@ -28,23 +30,23 @@ func memory(bytes int64, nodes ...int) []snapshot.MemoryBlock {
 }
 
 // testNode has CPUs 0 and 1 on NUMA node 0 and CPU 2 on node 1. Its one pod holds CPU 1, 30 bytes and a GPU.
-func testNode() (*stage.Inputs, *stage.Inventory) {
+func testNode() (*polldata.Inputs, *polldata.Inventory) {
 	pod := &snapshot.Pod{
 		PodRef: snapshot.PodRef{Namespace: "ml", Name: "a", UID: "a-1"}, NodeUID: "a-1",
 		Status:     &snapshot.PodStatus{Phase: "Running", StartedAt: time.Unix(1, 0)},
 		Containers: []snapshot.Container{{Name: "main", OtherRequests: []snapshot.Quantity{{Resource: gpu, Amount: 1}}}},
 	}
-	in := &stage.Inputs{Readings: stage.Readings{
-		Listing:     fresh(stage.Listing{}),
-		Pods:        fresh(stage.Pods{HasStatus: true, ByNodeUID: map[string]*snapshot.Pod{"a-1": pod}}),
+	in := &polldata.Inputs{Readings: polldata.Readings{
+		Listing:     fresh(polldata.Listing{}),
+		Pods:        fresh(polldata.Pods{HasStatus: true, ByNodeUID: map[string]*snapshot.Pod{"a-1": pod}}),
 		Allocatable: fresh(snapshot.Holding{CPUs: snapshot.NewIDSet(0, 1), Memory: memory(100, 0), Devices: gpus("GPU-0", "GPU-1")}),
-		Topology: fresh(stage.Topology{CPUs: []snapshot.CPU{
+		Topology: fresh(polldata.Topology{CPUs: []snapshot.CPU{
 			{ID: 0, Core: 0, NUMA: snapshot.NewIDSet(0)}, {ID: 1, Core: 1, NUMA: snapshot.NewIDSet(0)}, {ID: 2, Core: 2, NUMA: snapshot.NewIDSet(1)},
 		}}),
 	}}
 	held := snapshot.Holding{CPUs: snapshot.NewIDSet(1), Memory: memory(30, 0), Devices: gpus("GPU-0")}
-	return in, &stage.Inventory{
-		Pods: []stage.LivePod{{Pod: pod, Holders: []stage.Holder{{}, {Name: "main", Holding: held}}}}, ListIsWhole: true, KnowsEveryUID: true,
+	return in, &polldata.Inventory{
+		Pods: []polldata.LivePod{{Pod: pod, Holders: []polldata.Holder{{}, {Name: "main", Holding: held}}}}, ListIsWhole: true, KnowsEveryUID: true,
 	}
 }
 
@@ -66,29 +68,32 @@ func accountsOfNode0(state *snapshot.State) string {
 }
 
 func TestNUMAAccounts(t *testing.T) {
-	withDeadPod := func(in *stage.Inputs) {
-		in.Contents[stage.MemoryFile] = fresh(snapshot.CheckpointContents{PinnedByNode: memory(50, 0), Pods: []snapshot.CheckpointEntry{
+	withDeadPod := func(in *polldata.Inputs) {
+		in.Contents[polldata.MemoryFile] = fresh(snapshot.CheckpointContents{PinnedByNode: memory(50, 0), Pods: []snapshot.CheckpointEntry{
 			{UID: "a-1", Memory: memory(30, 0)}, {UID: "dead", Memory: memory(20, 0)},
 		}})
-		in.Contents[stage.CPUFile] = fresh(snapshot.CheckpointContents{Pods: []snapshot.CheckpointEntry{{UID: "dead", CPUs: snapshot.NewIDSet(0)}}})
+		in.Contents[polldata.CPUFile] = fresh(snapshot.CheckpointContents{Pods: []snapshot.CheckpointEntry{{UID: "dead", CPUs: snapshot.NewIDSet(0)}}})
 	}
 	for name, test := range map[string]struct {
-		change func(*stage.Inputs, *stage.Inventory)
+		change func(*polldata.Inputs, *polldata.Inventory)
 		want   string
 	}{
-		"as listed":               {func(*stage.Inputs, *stage.Inventory) {}, "1/1 1/1 30/70"},
-		"a dead pod's entries":    {func(in *stage.Inputs, _ *stage.Inventory) { withDeadPod(in) }, "1/1 1/1 30/70"},
-		"entries of unknown fate": {func(in *stage.Inputs, inventory *stage.Inventory) { withDeadPod(in); inventory.KnowsEveryUID = false }, "2/0 1/1 30/70"},
-		"a stale file beside a fresh list": {func(in *stage.Inputs, _ *stage.Inventory) {
-			in.Contents[stage.MemoryFile].Value = &snapshot.CheckpointContents{PinnedByNode: memory(0, 0)}
+		"as listed":            {func(*polldata.Inputs, *polldata.Inventory) {}, "1/1 1/1 30/70"},
+		"a dead pod's entries": {func(in *polldata.Inputs, _ *polldata.Inventory) { withDeadPod(in) }, "1/1 1/1 30/70"},
+		"entries of unknown fate": {func(in *polldata.Inputs, inventory *polldata.Inventory) {
+			withDeadPod(in)
+			inventory.KnowsEveryUID = false
+		}, "2/0 1/1 30/70"},
+		"a stale file beside a fresh list": {func(in *polldata.Inputs, _ *polldata.Inventory) {
+			in.Contents[polldata.MemoryFile].Value = &snapshot.CheckpointContents{PinnedByNode: memory(0, 0)}
 		}, "1/1 1/1 30/70"},
-		"a restarting kubelet lists nothing": {func(_ *stage.Inputs, inventory *stage.Inventory) {
+		"a restarting kubelet lists nothing": {func(_ *polldata.Inputs, inventory *polldata.Inventory) {
 			inventory.Pods[0].Holders, inventory.ListIsWhole = nil, false
 		}, "?/? ?/? ?/?"},
-		"an init container's device is never listed": {func(_ *stage.Inputs, inventory *stage.Inventory) {
-			inventory.Pods[0].Containers[0].Init, inventory.Pods[0].Holders = true, []stage.Holder{{}}
+		"an init container's device is never listed": {func(_ *polldata.Inputs, inventory *polldata.Inventory) {
+			inventory.Pods[0].Containers[0].Init, inventory.Pods[0].Holders = true, []polldata.Holder{{}}
 		}, "0/2 0/? 0/100"},
-		"nothing is known to be allocatable": {func(in *stage.Inputs, _ *stage.Inventory) { in.Allocatable.Value = nil }, "1/? 1/? 30/?"},
+		"nothing is known to be allocatable": {func(in *polldata.Inputs, _ *polldata.Inventory) { in.Allocatable.Value = nil }, "1/? 1/? 30/?"},
 	} {
 		in, inventory := testNode()
 		test.change(in, inventory)
@@ -119,7 +124,7 @@ func TestAlignment(t *testing.T) {
 
 func TestStaleSizesAreShownAndNeverJudged(t *testing.T) {
 	in, inventory := testNode()
-	in.Contents[stage.AllocatedFile].Value = &snapshot.CheckpointContents{Pods: []snapshot.CheckpointEntry{
+	in.Contents[polldata.AllocatedFile].Value = &snapshot.CheckpointContents{Pods: []snapshot.CheckpointEntry{
 		{UID: "a-1", Containers: []snapshot.CheckpointEntry{{Name: "main", Size: snapshot.Size{snapshot.CPURequest: 500}}}},
 	}}
 	joined := Join(in, inventory)

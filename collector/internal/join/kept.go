@@ -2,25 +2,24 @@ package join
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // addKeptByInit finds what an admitted pod has beyond what the kubelet lists. The managers keep whatever an init
 // container got, and no later container took over, until the pod ends. The CPU manager's state may be nil.
-func addKeptByInit(pods []snapshot.Pod, live []stage.LivePod, manager *snapshot.CheckpointContents) {
+func addKeptByInit(pods []snapshot.Pod, live []polldata.LivePod, manager *snapshot.CheckpointContents) {
 	for i := range pods {
 		pod := &pods[i]
 		if pod.Status == nil || pod.Requests == nil || live[i].Holders == nil {
 			continue
 		}
-		if entry := stage.Entry(manager, pod.NodeUID); entry != nil {
+		if entry := polldata.Entry(manager, pod.NodeUID); entry != nil {
 			addKeptCPUs(pod, entry)
 		}
 		for _, request := range pod.Requests.Desired {
-			if strings.Contains(request.Resource, "/") {
+			if snapshot.IsDevice(request.Resource) {
 				addKeptDevices(pod, request)
 			}
 		}

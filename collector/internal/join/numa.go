@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -32,15 +32,15 @@ func (c numaCounts) of(resource string, numa snapshot.IDSet) *numaCount {
 }
 
 // accountNUMA fills in what each NUMA node can hand out, has handed out and has left.
-func accountNUMA(joined *stage.Joined, in *stage.Inputs, inventory *stage.Inventory) {
+func accountNUMA(joined *polldata.Joined, in *polldata.Inputs, inventory *polldata.Inventory) {
 	state, counts := joined.State, numaCounts{}
 	var allocatable snapshot.Holding
 	if state.Allocatable != nil {
 		allocatable = *state.Allocatable
 	}
 	isLive := liveTest(inventory)
-	state.FreeCores = countCPUs(counts, state, allocatable.CPUs, managerState(in, stage.CPUFile), isLive, inventory.ListIsWhole)
-	countMemory(counts, state.Pods, allocatable.Memory, managerState(in, stage.MemoryFile), isLive, inventory.ListIsWhole)
+	state.FreeCores = countCPUs(counts, state, allocatable.CPUs, managerState(in, polldata.CPUFile), isLive, inventory.ListIsWhole)
+	countMemory(counts, state.Pods, allocatable.Memory, managerState(in, polldata.MemoryFile), isLive, inventory.ListIsWhole)
 	countDevices(counts, allocatable, joined, in, inventory)
 
 	for _, ofResource := range counts {
@@ -67,7 +67,7 @@ func accountNUMA(joined *stage.Joined, in *stage.Inputs, inventory *stage.Invent
 }
 
 // managerState returns a manager's state file, unless it is stale and the kubelet's list is not.
-func managerState(in *stage.Inputs, role stage.Role) *snapshot.CheckpointContents {
+func managerState(in *polldata.Inputs, role polldata.Role) *snapshot.CheckpointContents {
 	if in.Listing.Fresh {
 		return in.Contents[role].IfFresh()
 	}
@@ -75,7 +75,7 @@ func managerState(in *stage.Inputs, role stage.Role) *snapshot.CheckpointContent
 }
 
 // liveTest returns a test of whether a state file's UID is a live pod's, or nil where nothing tells.
-func liveTest(inventory *stage.Inventory) func(nodeUID string) bool {
+func liveTest(inventory *polldata.Inventory) func(nodeUID string) bool {
 	if !inventory.KnowsEveryUID {
 		return nil
 	}

@@ -3,7 +3,7 @@ package join
 import (
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -32,7 +32,7 @@ func countCPUs(counts numaCounts, state *snapshot.State, allocatable snapshot.ID
 		return nil // the policy is not static
 	}
 	known := listIsWhole || manager != nil
-	leaked := stage.UnaccountedCPUs(manager, allocatable)
+	leaked := polldata.UnaccountedCPUs(manager, allocatable)
 	takenCores := map[int]bool{}
 	for _, cpu := range state.CPUs {
 		count := counts.of(snapshot.ResourceCPU, cpu.NUMA)

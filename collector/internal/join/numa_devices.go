@@ -2,13 +2,12 @@ package join
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-func countDevices(counts numaCounts, allocatable snapshot.Holding, joined *stage.Joined, in *stage.Inputs, inventory *stage.Inventory) {
+func countDevices(counts numaCounts, allocatable snapshot.Holding, joined *polldata.Joined, in *polldata.Inputs, inventory *polldata.Inventory) {
 	held := joined.Devices
 	// Fresh status says of which resources the list lacks a holder.
 	listed := inventory.ListIsWhole || (in.Listing.Value != nil && in.HasFreshStatus())
@@ -71,12 +70,12 @@ func takeKeptDevices(counts numaCounts, pods []snapshot.Pod) {
 
 // doubtUnlistedDevices handles the devices that an admitted pod has and the kubelet does not list. It never lists an
 // init container's or, if it is old, a sidecar's, so those are only not free. Any other is missing from the count.
-func doubtUnlistedDevices(counts numaCounts, pod stage.LivePod, statusIsFresh bool) {
+func doubtUnlistedDevices(counts numaCounts, pod polldata.LivePod, statusIsFresh bool) {
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
 		for _, request := range container.OtherRequests {
-			at := slices.IndexFunc(pod.Holders, func(holder stage.Holder) bool { return holder.Name == container.Name })
-			if !strings.Contains(request.Resource, "/") || (at >= 0 && pod.Holders[at].Holding.DevicesOf(request.Resource) != nil) {
+			at := slices.IndexFunc(pod.Holders, func(holder polldata.Holder) bool { return holder.Name == container.Name })
+			if !snapshot.IsDevice(request.Resource) || (at >= 0 && pod.Holders[at].Holding.DevicesOf(request.Resource) != nil) {
 				continue
 			}
 			missing := statusIsFresh && !container.Init && !pod.Status.Deleting && (pod.Holders == nil || at >= 0)

@@ -8,12 +8,12 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // addShares gives each container its fraction of each physical device that it holds, where that is known.
-func addShares(joined *stage.Joined, missing snapshot.Holding) {
+func addShares(joined *polldata.Joined, missing snapshot.Holding) {
 	state := joined.State
 	sliced := map[string]map[string]int{}
 	for i := range state.Pods {
@@ -38,7 +38,7 @@ const amdPartitioned = ""
 
 // countSlices returns how many slices are known of each device: offered, held or lost. It is nil while the kubelet
 // has not said how many there are.
-func countSlices(joined *stage.Joined, missing snapshot.Holding, resource string) map[string]int {
+func countSlices(joined *polldata.Joined, missing snapshot.Holding, resource string) map[string]int {
 	var offered []snapshot.Device
 	if joined.State.Allocatable != nil {
 		offered = joined.State.Allocatable.DevicesOf(resource)
@@ -60,14 +60,14 @@ func countSlices(joined *stage.Joined, missing snapshot.Holding, resource string
 		}
 	}
 	for holders := range joined.Devices[resource].ByDevice() {
-		if device := *holders[0].Device; !stage.HasDevice(offered, device) && !stage.HasDevice(lost, device) {
+		if device := *holders[0].Device; !polldata.HasDevice(offered, device) && !polldata.HasDevice(lost, device) {
 			count(device)
 		}
 	}
 	return counts
 }
 
-func addPluginShares(container *snapshot.Container, group snapshot.DeviceGroup, held stage.HeldDevices, slicesOf map[string]int) {
+func addPluginShares(container *snapshot.Container, group snapshot.DeviceGroup, held polldata.HeldDevices, slicesOf map[string]int) {
 	for i, device := range group.Devices {
 		parent, form := device.Parent(group.Resource)
 		share := 1 / float64(held.Holders(device.ID))
@@ -95,9 +95,9 @@ func appendShare(shares []snapshot.DeviceShare, share snapshot.DeviceShare) []sn
 }
 
 // addClaimShares knows neither a partition's size, nor how much of a device's capacity a claim has.
-func addClaimShares(name stage.DRAName, holders []stage.HeldClaim, published *snapshot.PublishedDevice) {
+func addClaimShares(name polldata.DRAName, holders []polldata.HeldClaim, published *snapshot.PublishedDevice) {
 	device := ptr.Deref(published, snapshot.PublishedDevice{})
-	if device.Partition || device.Shareable || slices.ContainsFunc(holders, func(holder stage.HeldClaim) bool { return holder.ShareID != "" }) {
+	if device.Partition || device.Shareable || slices.ContainsFunc(holders, func(holder polldata.HeldClaim) bool { return holder.ShareID != "" }) {
 		return
 	}
 	for _, holder := range holders {

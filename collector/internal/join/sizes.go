@@ -3,7 +3,7 @@ package join
 import (
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -11,7 +11,7 @@ import (
 type sizeFiles struct{ allocated, actuated *snapshot.CheckpointContents }
 
 // sizedUpdates gives the checkpoints' sizes to the newest version of each pod. They would be too new for the others.
-func sizedUpdates(in *stage.Inputs, files sizeFiles) []stage.PodUpdate {
+func sizedUpdates(in *polldata.Inputs, files sizeFiles) []polldata.PodUpdate {
 	updates := slices.Clone(in.PodUpdates)
 	for i := range updates {
 		pods := slices.Clone(updates[i].Pods)
@@ -32,10 +32,10 @@ func withSizes(source *snapshot.Pod, files sizeFiles) snapshot.Pod {
 	if pod.NodeUID == "" {
 		return pod
 	}
-	if entry := stage.Entry(files.allocated, pod.NodeUID); entry != nil {
+	if entry := polldata.Entry(files.allocated, pod.NodeUID); entry != nil {
 		fillStage(&pod, entry, func(sizes *snapshot.Sizes) *snapshot.Size { return &sizes.Allocated })
 	}
-	if entry := stage.Entry(files.actuated, pod.NodeUID); entry != nil {
+	if entry := polldata.Entry(files.actuated, pod.NodeUID); entry != nil {
 		fillStage(&pod, entry, func(sizes *snapshot.Sizes) *snapshot.Size { return &sizes.Actuated })
 	}
 	// From 1.38 every pod has an actuated pod-level size, whether or not its spec sets one.
@@ -61,9 +61,9 @@ func fillStage(pod *snapshot.Pod, entry *snapshot.CheckpointEntry, sizeOf func(*
 	}
 	fill(&pod.Sizes, entry.Size)
 	for i := range pod.Containers {
-		fill(&pod.Containers[i].Sizes, stage.EntryNamed(entry.Containers, pod.Containers[i].Name).Size)
+		fill(&pod.Containers[i].Sizes, polldata.EntryNamed(entry.Containers, pod.Containers[i].Name).Size)
 	}
 	for i := range pod.Volumes {
-		fill(&pod.Volumes[i].Sizes, stage.EntryNamed(entry.Volumes, pod.Volumes[i].Name).Size)
+		fill(&pod.Volumes[i].Sizes, polldata.EntryNamed(entry.Volumes, pod.Volumes[i].Name).Size)
 	}
 }

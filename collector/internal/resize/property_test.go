@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/test/harness/seeded"
 )
@@ -18,7 +18,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(seeded.Main(m)) }
 
 func anyWait(t *rapid.T) time.Duration {
-	return rapid.SampledFrom([]time.Duration{0, 300 * time.Millisecond, 4 * time.Second, settleTime, 31 * time.Second, stage.RestartGrace, 3 * time.Minute}).Draw(t, "wait")
+	return rapid.SampledFrom([]time.Duration{0, 300 * time.Millisecond, 4 * time.Second, settleTime, 31 * time.Second, polldata.RestartGrace, 3 * time.Minute}).Draw(t, "wait")
 }
 
 // anyPod need not be one that a kubelet would report.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -128,7 +128,7 @@ func (h *heldState) bridges(now time.Time, gapIsOpen bool) bool {
 	if h.silentSince.IsZero() {
 		h.silentSince = now
 	}
-	return now.Sub(h.silentSince) < stage.RestartGrace
+	return now.Sub(h.silentSince) < polldata.RestartGrace
 }
 
 // move replaces a held state by the next, which may be nil, the same state with a new cause, or the held one itself.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -26,7 +26,7 @@ type timeline struct {
 
 func newTimeline(start time.Time) *timeline {
 	l := &timeline{start: start, now: start, live: map[string]*snapshot.Pod{}}
-	l.Tracker = NewTracker(stuckAfter, stage.NewIDs([32]byte{}), func(event snapshot.Event) { l.events = append(l.events, event) })
+	l.Tracker = NewTracker(stuckAfter, polldata.NewIDs([32]byte{}), func(event snapshot.Event) { l.events = append(l.events, event) })
 	return l
 }
 

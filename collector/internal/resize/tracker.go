@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -44,7 +44,7 @@ type trackedPod struct {
 // Tracker follows every pod's resizes from opening to outcome.
 type Tracker struct {
 	stuckAfter time.Duration
-	ids        *stage.IDs
+	ids        *polldata.IDs
 	emit       func(snapshot.Event)
 	pods       map[string]*trackedPod
 	totals     []snapshot.OutcomeTotal
@@ -53,7 +53,7 @@ type Tracker struct {
 }
 
 // NewTracker returns a Tracker that hands its events to emit.
-func NewTracker(stuckAfter time.Duration, ids *stage.IDs, emit func(snapshot.Event)) *Tracker {
+func NewTracker(stuckAfter time.Duration, ids *polldata.IDs, emit func(snapshot.Event)) *Tracker {
 	return &Tracker{stuckAfter: stuckAfter, ids: ids, emit: emit, pods: map[string]*trackedPod{}, totals: noOutcomes()}
 }
 
@@ -155,7 +155,7 @@ func (t *Tracker) openFound(now time.Time, tracked *trackedPod, baseline shape, 
 	}
 	t.open(now.Add(-age), tracked, baseline) // counted back from now, to keep its monotonic reading
 	tracked.open.foundAtStart, tracked.open.undated = notBefore.IsZero(), !dated
-	tracked.open.backdateUntil = now.Add(stage.RestartGrace)
+	tracked.open.backdateUntil = now.Add(polldata.RestartGrace)
 	tracked.open.update(now, &tracked.seen)
 	tracked.open.backdate(now, &tracked.seen)
 }
@@ -260,18 +260,18 @@ func (t *Tracker) Deadline() time.Time {
 		if !tracked.outageStart.IsZero() {
 			continue
 		}
-		next = stage.Earliest(next, stage.After(tracked.gapSince, checkpointGapTime))
+		next = polldata.Earliest(next, polldata.After(tracked.gapSince, checkpointGapTime))
 		open := tracked.open
 		if open == nil {
 			continue
 		}
-		next = stage.Earliest(next, stage.After(open.agreedAt, settleTime))
+		next = polldata.Earliest(next, polldata.After(open.agreedAt, settleTime))
 		if !open.stuck && open.agreedAt.IsZero() {
-			next = stage.Earliest(next, open.start.Add(t.stuckAfter))
+			next = polldata.Earliest(next, open.start.Add(t.stuckAfter))
 		}
 		for _, held := range []*heldState{open.admission, open.actuation} {
 			if held != nil {
-				next = stage.Earliest(next, stage.After(held.silentSince, stage.RestartGrace))
+				next = polldata.Earliest(next, polldata.After(held.silentSince, polldata.RestartGrace))
 			}
 		}
 	}
@@ -280,5 +280,5 @@ func (t *Tracker) Deadline() time.Time {
 
 // resizeTrace is the same for a request whenever it is seen, so that a restart of the exporter continues the trace.
 func resizeTrace(uid string, askedAt time.Time) snapshot.SpanRef {
-	return stage.SpanRef(sha256.Sum256(fmt.Appendf(nil, "%s/%d", uid, askedAt.Unix())))
+	return polldata.SpanRef(sha256.Sum256(fmt.Appendf(nil, "%s/%d", uid, askedAt.Unix())))
 }

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -189,7 +189,7 @@ func TestAnOutageEndsNothing(t *testing.T) {
 func TestTheTraceOutlivesTheExporterButNotTheResize(t *testing.T) {
 	asked := func(pod *snapshot.Pod) { pod.Status.ResizeAskedAt = epoch() }
 	first, restarted := newTimeline(epoch()), newTimeline(epoch().Add(time.Hour))
-	restarted.ids = stage.NewIDs([32]byte{1})
+	restarted.ids = polldata.NewIDs([32]byte{1})
 	first.see(settledAt(100))
 	first.see(changed(deferredSince(epoch()), asked))
 	restarted.see(changed(deferredSince(epoch()), asked))

@@ -6,12 +6,12 @@ package resize
 import (
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // Update takes one poll, and gives each pod of its state the resize that is open.
-func (t *Tracker) Update(in *stage.Inputs, joined *stage.Joined) {
+func (t *Tracker) Update(in *polldata.Inputs, joined *polldata.Joined) {
 	for _, update := range joined.PodUpdates {
 		t.apply(t.notEarlier(update.Arrival), update)
 	}
@@ -24,7 +24,7 @@ func (t *Tracker) Update(in *stage.Inputs, joined *stage.Joined) {
 			}
 		}
 	case in.Pods.Fresh && sizesAreCurrent(in):
-		t.observeWithoutStatus(now, joined.FreshPods, in.Contents[stage.AllocatedFile].Value)
+		t.observeWithoutStatus(now, joined.FreshPods, in.Contents[polldata.AllocatedFile].Value)
 	default:
 		t.Suspend(now)
 	}
@@ -42,16 +42,16 @@ func (t *Tracker) notEarlier(at time.Time) time.Time {
 	return t.now
 }
 
-func (t *Tracker) apply(now time.Time, update stage.PodUpdate) {
+func (t *Tracker) apply(now time.Time, update polldata.PodUpdate) {
 	switch update.Kind {
-	case stage.Failed:
+	case polldata.Failed:
 		t.Suspend(now)
 		return
-	case stage.Deleted:
+	case polldata.Deleted:
 		t.Forget(now, update.Pods[0].NodeUID)
-	case stage.Synced:
+	case polldata.Synced:
 		t.resync(now, update.Pods)
-	case stage.Changed:
+	case polldata.Changed:
 		t.Observe(now, update.Pods[0], update.Pods[0].Status.Reported)
 	}
 	t.lastUpdate = now
@@ -59,7 +59,7 @@ func (t *Tracker) apply(now time.Time, update stage.PodUpdate) {
 
 // resync takes a new list, which may hold what a silent watch missed.
 func (t *Tracker) resync(now time.Time, pods []*snapshot.Pod) {
-	silenceStart := now.Add(-min(now.Sub(t.lastUpdate), stage.MaxSilence))
+	silenceStart := now.Add(-min(now.Sub(t.lastUpdate), polldata.MaxSilence))
 	present := make(map[string]bool, len(pods))
 	for _, pod := range pods {
 		present[pod.NodeUID] = true
@@ -72,19 +72,19 @@ func (t *Tracker) resync(now time.Time, pods []*snapshot.Pod) {
 }
 
 // sizesAreCurrent reports whether both files of sizes were just read, or are known not to exist.
-func sizesAreCurrent(in *stage.Inputs) bool {
-	isCurrent := func(role stage.Role) bool {
+func sizesAreCurrent(in *polldata.Inputs) bool {
+	isCurrent := func(role polldata.Role) bool {
 		return in.Contents[role].Fresh || in.Files.Value[role].State == snapshot.CheckpointAbsent
 	}
-	return in.Files.Fresh && isCurrent(stage.AllocatedFile) && isCurrent(stage.ActuatedFile)
+	return in.Files.Fresh && isCurrent(polldata.AllocatedFile) && isCurrent(polldata.ActuatedFile)
 }
 
 func (t *Tracker) observeWithoutStatus(now time.Time, pods []snapshot.Pod, allocated *snapshot.CheckpointContents) {
 	observed := map[string]bool{}
 	for i := range pods {
-		if entry := stage.Entry(allocated, pods[i].NodeUID); entry != nil {
+		if entry := polldata.Entry(allocated, pods[i].NodeUID); entry != nil {
 			observed[pods[i].NodeUID] = true
-			t.Observe(now, &pods[i], stage.ReportedByStatus(entry.ResizeStatus))
+			t.Observe(now, &pods[i], polldata.ReportedByStatus(entry.ResizeStatus))
 		}
 	}
 	t.ForgetAllBut(now, func(nodeUID string) bool { return observed[nodeUID] })

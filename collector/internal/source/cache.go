@@ -3,12 +3,12 @@ package source
 import (
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 )
 
 // cache keeps a reading fresh, then stale through an outage, and then absent. Every source has one.
 type cache[T any] struct {
-	reading     *stage.Reading[T]
+	reading     *polldata.Reading[T]
 	outageStart time.Time
 }
 
@@ -16,7 +16,7 @@ type cache[T any] struct {
 func (c *cache[T]) store(now time.Time, value *T) {
 	switch {
 	case value != nil:
-		*c.reading = stage.Reading[T]{Value: value, Fresh: true}
+		*c.reading = polldata.Reading[T]{Value: value, Fresh: true}
 	case c.reading.Fresh:
 		c.reading.Fresh, c.outageStart = false, now
 	}

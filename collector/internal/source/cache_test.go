@@ -4,12 +4,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 )
 
 func TestDataAgesFromTheStartOfTheOutage(t *testing.T) {
 	at := func(second int64) time.Time { return time.Unix(second, 0) }
-	c := cache[int]{reading: &stage.Reading[int]{}}
+	c := cache[int]{reading: &polldata.Reading[int]{}}
 	c.store(at(0), new(7))
 	c.store(at(300), nil)
 	c.store(at(310), nil)

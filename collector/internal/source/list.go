@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/source/podresources"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/internal/source/topology"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -28,9 +28,11 @@ func (s *Sources) addAll() {
 		addPolled(s, snapshot.SourceCheckpoints, config.KubeletRootDir, &into.Files, whole(checkpoint.NewReader(config.KubeletRootDir, config.Relay).Read)).relay = config.Relay
 	}
 	if config.PodWatch != nil {
-		s.pods = addWatched(s, snapshot.SourcePods, &into.Pods, &watched[snapshot.Pod, stage.Pods]{
+		s.pods = addWatched(s, snapshot.SourcePods, &into.Pods, &watched[snapshot.Pod, polldata.Pods]{
 			watch: config.PodWatch, key: func(pod *snapshot.Pod) string { return pod.NodeUID }, amend: withRejectionTime,
-			wrap: func(pods map[string]*snapshot.Pod) *stage.Pods { return &stage.Pods{ByNodeUID: pods, HasStatus: true} },
+			wrap: func(pods map[string]*snapshot.Pod) *polldata.Pods {
+				return &polldata.Pods{ByNodeUID: pods, HasStatus: true}
+			},
 		})
 	} else if config.PodLogsDir != "" {
 		addPolled(s, snapshot.SourcePods, config.PodLogsDir, &into.Pods, whole((&pods.LogReader{Dir: config.PodLogsDir, Relay: config.Relay}).Read)).relay = config.Relay
@@ -40,7 +42,7 @@ func (s *Sources) addAll() {
 	// Only pod status has the container IDs that name cgroups.
 	if config.Cgroups && config.PodWatch != nil {
 		reader := cgroup.NewReader(config.CgroupfsDir)
-		addPolled(s, snapshot.SourceCgroups, config.CgroupfsDir, &into.Cgroups, func(_ context.Context, wanted request) (*stage.Cgroups, *snapshot.Failure) {
+		addPolled(s, snapshot.SourceCgroups, config.CgroupfsDir, &into.Cgroups, func(_ context.Context, wanted request) (*polldata.Cgroups, *snapshot.Failure) {
 			return reader.Read(cgroup.Targets(wanted.pods), wanted.focus)
 		})
 	}
@@ -48,19 +50,19 @@ func (s *Sources) addAll() {
 		addPolled(s, snapshot.SourceNode, config.Node.Target(), &into.Node, whole(config.Node.Read)).optional = true
 	}
 	if config.SliceWatch != nil {
-		s.slices = addWatched(s, snapshot.SourceSlices, &into.Slices, &watched[stage.Slice, stage.Slices]{
-			watch: config.SliceWatch, key: func(slice *stage.Slice) string { return slice.Name },
-			wrap: func(byName map[string]*stage.Slice) *stage.Slices { return &stage.Slices{ByName: byName} },
+		s.slices = addWatched(s, snapshot.SourceSlices, &into.Slices, &watched[polldata.Slice, polldata.Slices]{
+			watch: config.SliceWatch, key: func(slice *polldata.Slice) string { return slice.Name },
+			wrap: func(byName map[string]*polldata.Slice) *polldata.Slices { return &polldata.Slices{ByName: byName} },
 		})
 		if s.slices.optional = !config.SlicesRequired; s.slices.optional {
 			config.SliceWatch.RefusedRetry = 10 * time.Minute
 		}
-		addLookup(s, &into.AdminAccess, func(ctx context.Context, wanted request) *stage.AdminAccess {
+		addLookup(s, &into.AdminAccess, func(ctx context.Context, wanted request) *polldata.AdminAccess {
 			return config.Claims.Read(ctx, wanted.listing)
 		})
 	}
 	locator := topology.NewLocator(config.SysfsDir)
-	addLookup(s, &into.Locations, func(_ context.Context, wanted request) *stage.Locations {
+	addLookup(s, &into.Locations, func(_ context.Context, wanted request) *polldata.Locations {
 		return locator.Read(wanted.listing, wanted.allocatable)
 	})
 }

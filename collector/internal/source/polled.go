@@ -7,18 +7,18 @@ import (
 
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // request is what a reader may need to know of what to read.
 type request struct {
 	// Each of these is nil while it is absent.
-	pods        *stage.Pods
-	listing     *stage.Listing
+	pods        *polldata.Pods
+	listing     *polldata.Listing
 	allocatable *snapshot.Holding
-	focus       stage.Focus
+	focus       polldata.Focus
 }
 
 // readFunc may give a value together with a failure, when only a part failed.

@@ -3,7 +3,7 @@ package source
 import (
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -19,7 +19,7 @@ func withRejectionTime(pod, before *snapshot.Pod, update timedUpdate[snapshot.Po
 	switch {
 	case before.Status.Rejection != nil:
 		dated.Status.Rejection.At = before.Status.Rejection.At
-	case update.Kind == stage.Changed && before.Status.Phase == "Running" && pod.Status.Rejection.At.IsZero():
+	case update.Kind == polldata.Changed && before.Status.Phase == "Running" && pod.Status.Rejection.At.IsZero():
 		dated.Status.Rejection.At = update.arrival.UTC().Truncate(time.Second)
 	}
 	return &dated

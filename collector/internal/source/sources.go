@@ -11,12 +11,12 @@ import (
 
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/node"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -46,7 +46,7 @@ type Config struct {
 // Sources reads one node. Its methods are for one goroutine.
 type Sources struct {
 	config   Config
-	readings stage.Readings
+	readings polldata.Readings
 	contents checkpointCache
 
 	health          []*health
@@ -54,8 +54,8 @@ type Sources struct {
 	caches          []expirer
 	followers       []func(ctx context.Context, notify func())
 	// Each of these is nil unless it is watched.
-	pods   *watched[snapshot.Pod, stage.Pods]
-	slices *watched[stage.Slice, stage.Slices]
+	pods   *watched[snapshot.Pod, polldata.Pods]
+	slices *watched[polldata.Slice, polldata.Slices]
 	files  *checkpoint.Watcher
 
 	changes  chan struct{}
@@ -89,7 +89,7 @@ func (s *Sources) addHealth(name snapshot.SourceName, target string) *health {
 	return added
 }
 
-func addPolled[T any](s *Sources, name snapshot.SourceName, target string, into *stage.Reading[T], read readFunc[T]) *polled[T] {
+func addPolled[T any](s *Sources, name snapshot.SourceName, target string, into *polldata.Reading[T], read readFunc[T]) *polled[T] {
 	added := &polled[T]{health: s.addHealth(name, target), cache: cache[T]{reading: into}, clock: s.config.Clock, read: read}
 	s.polled, s.caches = append(s.polled, added), append(s.caches, added)
 	return added
@@ -97,14 +97,14 @@ func addPolled[T any](s *Sources, name snapshot.SourceName, target string, into 
 
 // addLookup adds a reader of details on what the kubelet has just answered. It has no health of its own: what it
 // cannot read is unknown.
-func addLookup[T any](s *Sources, into *stage.Reading[T], read func(context.Context, request) *T) {
+func addLookup[T any](s *Sources, into *polldata.Reading[T], read func(context.Context, request) *T) {
 	s.lookups = append(s.lookups, &polled[T]{
 		health: &health{logger: slog.New(slog.DiscardHandler)}, cache: cache[T]{reading: into}, clock: s.config.Clock,
 		read: func(ctx context.Context, wanted request) (*T, *snapshot.Failure) { return read(ctx, wanted), nil },
 	})
 }
 
-func addWatched[T, V any](s *Sources, name snapshot.SourceName, into *stage.Reading[V], added *watched[T, V]) *watched[T, V] {
+func addWatched[T, V any](s *Sources, name snapshot.SourceName, into *polldata.Reading[V], added *watched[T, V]) *watched[T, V] {
 	added.health, added.reading, added.clock = s.addHealth(name, added.watch.Target), into, s.config.Clock
 	added.updates, added.objects = make(chan timedUpdate[T], updateBacklog), map[string]*T{}
 	s.caches, s.followers = append(s.caches, added), append(s.followers, added.follow)
@@ -162,8 +162,8 @@ func (s *Sources) Changes() <-chan struct{} { return s.changes }
 func (s *Sources) Deadline() time.Time { return s.deadline }
 
 // Read reads every source.
-func (s *Sources) Read(ctx context.Context, focus stage.Focus) *stage.Inputs {
-	started, in := s.config.Clock.Now(), &stage.Inputs{WatchesPods: s.pods != nil}
+func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inputs {
+	started, in := s.config.Clock.Now(), &polldata.Inputs{WatchesPods: s.pods != nil}
 	if s.files != nil {
 		s.files.Rearm()
 	}
@@ -174,7 +174,7 @@ func (s *Sources) Read(ctx context.Context, focus stage.Focus) *stage.Inputs {
 	// The kubelet writes a checkpoint before the status that goes with it. In this order, no checkpoint is the older.
 	if s.pods != nil {
 		for _, update := range s.pods.take(started) {
-			in.PodUpdates = append(in.PodUpdates, stage.PodUpdate{Kind: update.Kind, Pods: update.Items, Failure: update.Failure, Arrival: update.arrival})
+			in.PodUpdates = append(in.PodUpdates, polldata.PodUpdate{Kind: update.Kind, Pods: update.Items, Failure: update.Failure, Arrival: update.arrival})
 		}
 	}
 	if s.slices != nil {
@@ -187,19 +187,19 @@ func (s *Sources) Read(ctx context.Context, focus stage.Focus) *stage.Inputs {
 	s.contents.store(in.Now, s.readings.Files.IfFresh())
 	s.deadline = time.Time{}
 	for _, cache := range s.caches {
-		s.deadline = stage.Earliest(s.deadline, cache.expire(in.Now, s.config.MaxAge))
+		s.deadline = polldata.Earliest(s.deadline, cache.expire(in.Now, s.config.MaxAge))
 	}
 	in.Readings = s.readings
 	in.Health, in.HealthChange = reportHealth(s.health, started, in.Now)
 	for _, source := range in.Health {
 		if source.Name == snapshot.SourcePodResources && isGone(source.Failure) {
-			s.deadline = stage.Earliest(s.deadline, started.Add(redialGap))
+			s.deadline = polldata.Earliest(s.deadline, started.Add(redialGap))
 		}
 	}
 	return in
 }
 
-func (s *Sources) readTogether(ctx context.Context, sources []poller, focus stage.Focus) {
+func (s *Sources) readTogether(ctx context.Context, sources []poller, focus polldata.Focus) {
 	ctx, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
 	for _, source := range sources {

@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 )
 
 // updateBacklog holds the events that come between two polls. Beyond it, the watch waits.
@@ -46,7 +46,7 @@ func (w *watched[T, V]) follow(ctx context.Context, notify func()) {
 		for i := 0; w.amend != nil && i < len(update.Items); i++ {
 			update.Items[i] = w.amend(update.Items[i], queued[w.key(update.Items[i])], update)
 		}
-		if update.Kind == stage.Changed && reflect.DeepEqual(queued[w.key(update.Items[0])], update.Items[0]) {
+		if update.Kind == polldata.Changed && reflect.DeepEqual(queued[w.key(update.Items[0])], update.Items[0]) {
 			return
 		}
 		w.apply(queued, update)
@@ -65,10 +65,10 @@ func (w *watched[T, V]) take(now time.Time) (taken []timedUpdate[T]) {
 	for range len(w.updates) {
 		update := <-w.updates
 		taken = append(taken, update)
-		if update.Kind == stage.Synced || update.Kind == stage.Failed {
+		if update.Kind == polldata.Synced || update.Kind == polldata.Failed {
 			w.record(update.arrival, update.Failure)
 		}
-		if update.Kind == stage.Failed {
+		if update.Kind == polldata.Failed {
 			w.store(update.arrival, nil)
 			continue
 		}
@@ -86,11 +86,11 @@ func (w *watched[T, V]) take(now time.Time) (taken []timedUpdate[T]) {
 }
 
 func (w *watched[T, V]) apply(objects map[string]*T, update timedUpdate[T]) {
-	if update.Kind == stage.Synced {
+	if update.Kind == polldata.Synced {
 		clear(objects)
 	}
 	for _, object := range update.Items {
-		if update.Kind == stage.Deleted {
+		if update.Kind == polldata.Deleted {
 			delete(objects, w.key(object))
 		} else {
 			objects[w.key(object)] = object

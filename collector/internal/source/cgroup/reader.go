@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -20,7 +20,7 @@ type Target struct {
 }
 
 // Targets returns the pods that have cgroups. The pods may be nil.
-func Targets(pods *stage.Pods) []Target {
+func Targets(pods *polldata.Pods) []Target {
 	if pods == nil {
 		return nil
 	}
@@ -48,7 +48,7 @@ type Reader struct {
 	groups      map[string]*group
 	files       fileReader
 	poll        int
-	last        *stage.Cgroups
+	last        *polldata.Cgroups
 	allPodsCPUs idList
 }
 
@@ -71,7 +71,7 @@ func NewReader(root string) *Reader {
 //
 // Cgroups are most of a poll's cost and rarely change, so every other call reads only the new ones and those of the
 // pods in doubt.
-func (r *Reader) Read(targets []Target, focus stage.Focus) (*stage.Cgroups, *snapshot.Failure) {
+func (r *Reader) Read(targets []Target, focus polldata.Focus) (*polldata.Cgroups, *snapshot.Failure) {
 	if err := r.locate(targets); err != nil {
 		r.layout = nil
 		return nil, r.failure(err)
@@ -102,7 +102,7 @@ func (r *Reader) Read(targets []Target, focus stage.Focus) (*stage.Cgroups, *sna
 		}
 	}
 	if changed {
-		r.last = &stage.Cgroups{ByID: make(map[string]*snapshot.Cgroup, len(r.groups)), AllPodsCPUs: r.allPodsCPUs.set}
+		r.last = &polldata.Cgroups{ByID: make(map[string]*snapshot.Cgroup, len(r.groups)), AllPodsCPUs: r.allPodsCPUs.set}
 		for id, group := range r.groups {
 			r.last.ByID[id] = group.value
 		}

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
@@ -194,7 +194,7 @@ func FuzzDecode(f *testing.F) {
 				t.Errorf("an unusable file gave %s", asJSON(t, got))
 			}
 			for _, pod := range got.Pods {
-				if stage.Entry(got, pod.UID) == nil {
+				if polldata.Entry(got, pod.UID) == nil {
 					t.Errorf("pod %q cannot be looked up", pod.UID)
 				}
 				for _, entry := range append(pod.Containers, pod) {

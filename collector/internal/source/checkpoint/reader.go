@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/podspec"
 	"github.com/podresources/podresources-exporter/internal/relay"
@@ -47,7 +47,7 @@ type Reader struct {
 	seed   maphash.Seed
 	buffer bytes.Buffer
 	cache  map[string]cachedFile
-	last   *stage.Files
+	last   *polldata.Files
 }
 
 type cachedFile struct {
@@ -62,28 +62,28 @@ func NewReader(root string, through input.Relay) *Reader {
 }
 
 // Read returns the same pointer while no file has changed. A failure of one file comes with the other files' data.
-func (r *Reader) Read(ctx context.Context) (*stage.Files, *snapshot.Failure) {
+func (r *Reader) Read(ctx context.Context) (*polldata.Files, *snapshot.Failure) {
 	if r.relay == "" {
 		if _, err := os.Stat(r.root); err != nil && !errors.Is(err, fs.ErrPermission) {
 			return nil, input.PathFailure(r.root, input.KubeletRootFlag, err)
 		}
 	}
-	var files stage.Files
-	var failures [stage.Roles]*snapshot.Failure
-	for role, name := range [stage.Roles]string{
-		stage.AllocatedFile: allocatedFile, stage.ActuatedFile: actuatedFile, stage.CPUFile: cpuFile, stage.MemoryFile: memoryFile,
-		stage.DRAFile: claimsFile,
+	var files polldata.Files
+	var failures [polldata.Roles]*snapshot.Failure
+	for role, name := range [polldata.Roles]string{
+		polldata.AllocatedFile: allocatedFile, polldata.ActuatedFile: actuatedFile, polldata.CPUFile: cpuFile, polldata.MemoryFile: memoryFile,
+		polldata.DRAFile: claimsFile,
 	} {
 		if files[role], failures[role] = r.read(ctx, name); files[role] == nil {
 			return nil, failures[role]
 		}
 	}
 	// A newer kubelet leaves the old file behind, so that counts only where the new one is absent.
-	if files[stage.AllocatedFile].State == snapshot.CheckpointAbsent {
+	if files[polldata.AllocatedFile].State == snapshot.CheckpointAbsent {
 		if old, failure := r.read(ctx, oldAllocatedFile); old == nil {
 			return nil, failure
 		} else if old.State != snapshot.CheckpointAbsent {
-			files[stage.AllocatedFile], failures[stage.AllocatedFile] = old, failure
+			files[polldata.AllocatedFile], failures[polldata.AllocatedFile] = old, failure
 		}
 	}
 	if r.last == nil || *r.last != files {

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/test/harness"
 )
@@ -19,7 +19,7 @@ func TestReaderFollowsAnUpgrade(t *testing.T) {
 	expect := func(name string, state snapshot.CheckpointState, up bool) {
 		t.Helper()
 		files, failure := reader.Read(t.Context())
-		if got := files[stage.AllocatedFile]; got.File != name || got.State != state || (failure == nil) != up {
+		if got := files[polldata.AllocatedFile]; got.File != name || got.State != state || (failure == nil) != up {
 			t.Errorf("got %+v and the failure %v, want %s to be %s", got.Checkpoint, failure, name, state)
 		}
 		if again, _ := reader.Read(t.Context()); again != files {

@@ -4,7 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/dump"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/podspec"
 )
@@ -17,7 +17,7 @@ type resizeStatuses = map[string]corev1.PodResizeStatus //nolint:staticcheck // 
 
 // decodeRequests reads the layout of Kubernetes 1.27 to 1.31, which has resize statuses and no limits.
 func decodeRequests(contents *snapshot.CheckpointContents, file object) error {
-	contents.Layout = stage.LayoutWithResizeStatus
+	contents.Layout = polldata.LayoutWithResizeStatus
 	entries, statuses := requestEntries{}, resizeStatuses{}
 	var stored uint64
 	if file.get("allocationEntries", &entries) != nil || file.get("resizeStatusEntries", &statuses) != nil || file.get("checksum", &stored) != nil {

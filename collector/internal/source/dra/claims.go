@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/internal/apiserver"
 )
 
@@ -25,19 +25,19 @@ const askAgainAfter = 5 * time.Minute
 type ClaimReader struct {
 	clients []*rest.RESTClient
 	clock   clock.PassiveClock
-	claims  map[stage.ClaimName]*claim
-	last    *stage.AdminAccess
+	claims  map[polldata.ClaimName]*claim
+	last    *polldata.AdminAccess
 }
 
 type claim struct {
-	forAdmin []stage.DRAName
+	forAdmin []polldata.DRAName
 	// askAt is zero once it has been read.
 	askAt time.Time
 }
 
 // NewClaimReader dials nothing yet.
 func NewClaimReader(server *apiserver.Server, clock clock.PassiveClock) (*ClaimReader, error) {
-	r := &ClaimReader{clock: clock, last: &stage.AdminAccess{}}
+	r := &ClaimReader{clock: clock, last: &polldata.AdminAccess{}}
 	for _, version := range versions() {
 		client, err := server.Client(schema.GroupVersionKind{Group: group, Version: version, Kind: "ResourceClaim"}, &metav1.PartialObjectMetadata{})
 		if err != nil {
@@ -49,34 +49,34 @@ func NewClaimReader(server *apiserver.Server, clock clock.PassiveClock) (*ClaimR
 }
 
 // Read returns the same pointer while nothing differs. The listing may be nil.
-func (r *ClaimReader) Read(ctx context.Context, listing *stage.Listing) *stage.AdminAccess {
+func (r *ClaimReader) Read(ctx context.Context, listing *polldata.Listing) *polldata.AdminAccess {
 	if listing == nil {
 		return r.last
 	}
-	now, before, forAdmin := r.clock.Now(), r.claims, map[stage.ClaimedDevice]bool{}
-	r.claims = map[stage.ClaimName]*claim{}
+	now, before, forAdmin := r.clock.Now(), r.claims, map[polldata.ClaimedDevice]bool{}
+	r.claims = map[polldata.ClaimName]*claim{}
 	for name := range heldClaims(listing) {
 		known := cmp.Or(r.claims[name], before[name], &claim{askAt: now})
 		if r.claims[name] = known; !known.askAt.IsZero() && !now.Before(known.askAt) && ctx.Err() == nil {
 			r.ask(ctx, name, known)
 		}
 		for _, device := range known.forAdmin {
-			forAdmin[stage.ClaimedDevice{ClaimName: name, DRAName: device}] = true
+			forAdmin[polldata.ClaimedDevice{ClaimName: name, DRAName: device}] = true
 		}
 	}
 	if !maps.Equal(forAdmin, r.last.Devices) {
-		r.last = &stage.AdminAccess{Devices: forAdmin}
+		r.last = &polldata.AdminAccess{Devices: forAdmin}
 	}
 	return r.last
 }
 
-func heldClaims(listing *stage.Listing) iter.Seq[stage.ClaimName] {
-	return func(yield func(stage.ClaimName) bool) {
+func heldClaims(listing *polldata.Listing) iter.Seq[polldata.ClaimName] {
+	return func(yield func(polldata.ClaimName) bool) {
 		for i := range listing.Pods {
 			pod := &listing.Pods[i]
 			for j := range pod.Containers {
 				for _, device := range pod.Containers[j].Holding.DRA {
-					if device.Device != "" && !yield(stage.ClaimName{Namespace: pod.Namespace, Name: device.Claim}) {
+					if device.Device != "" && !yield(polldata.ClaimName{Namespace: pod.Namespace, Name: device.Claim}) {
 						return
 					}
 				}
@@ -85,7 +85,7 @@ func heldClaims(listing *stage.Listing) iter.Seq[stage.ClaimName] {
 	}
 }
 
-func (r *ClaimReader) ask(ctx context.Context, name stage.ClaimName, into *claim) {
+func (r *ClaimReader) ask(ctx context.Context, name polldata.ClaimName, into *claim) {
 	var body []byte
 	var err error
 	for _, client := range r.clients {
@@ -99,7 +99,7 @@ func (r *ClaimReader) ask(ctx context.Context, name stage.ClaimName, into *claim
 			Allocation struct {
 				Devices struct {
 					Results []struct {
-						stage.DRAName
+						polldata.DRAName
 						AdminAccess bool
 					}
 				}

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/apiserver"
 )
@@ -21,7 +21,7 @@ const group = "resource.k8s.io"
 func versions() []string { return []string{"v1", "v1beta2", "v1beta1"} }
 
 // Watch follows the node's ResourceSlices.
-type Watch = watch.Watch[stage.Slice]
+type Watch = watch.Watch[polldata.Slice]
 
 // WatchSlices follows one node's ResourceSlices, in the newest version that the server has.
 func WatchSlices(server *apiserver.Server, node string, timeout time.Duration, clock clock.WithDelayedExecution) (*Watch, error) {
@@ -31,11 +31,11 @@ func WatchSlices(server *apiserver.Server, node string, timeout time.Duration, c
 		if err != nil {
 			return nil, err
 		}
-		served := &watch.NodeResource[resourceSlice, stage.Slice]{Server: server, Client: client, Name: "resourceslices", Node: node, Trim: trim, MayBeAbsent: true}
+		served := &watch.NodeResource[resourceSlice, polldata.Slice]{Server: server, Client: client, Name: "resourceslices", Node: node, Trim: trim, MayBeAbsent: true}
 		each = append(each, served.Watch(timeout, clock))
 	}
 	newest := *each[0]
-	newest.Follow = func(attempt *watch.Attempt[stage.Slice]) (failure *snapshot.Failure) {
+	newest.Follow = func(attempt *watch.Attempt[polldata.Slice]) (failure *snapshot.Failure) {
 		for _, version := range each {
 			if failure = version.Follow(attempt); failure == nil || failure.Reason != snapshot.ReasonAbsent {
 				break

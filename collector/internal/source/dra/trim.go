@@ -5,15 +5,15 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
-func trim(object *resourceSlice) *stage.Slice {
+func trim(object *resourceSlice) *polldata.Slice {
 	spec := &object.Spec
-	slice := &stage.Slice{
+	slice := &polldata.Slice{
 		Name: object.Name, Driver: input.Text(spec.Driver), Pool: input.Text(spec.Pool.Name),
 		Generation: spec.Pool.Generation, SlicesInPool: spec.Pool.ResourceSliceCount, Counters: counters(spec.SharedCounters),
 	}
@@ -40,7 +40,7 @@ func trim(object *resourceSlice) *stage.Slice {
 			Shareable:  details.AllowMultipleAllocations,
 		}
 		published.Partition = published.ParentUUID != "" || find("parentPciAddr").String != ""
-		slice.Devices = append(slice.Devices, stage.SliceDevice{PublishedDevice: published, Consumes: counters(details.ConsumesCounters)})
+		slice.Devices = append(slice.Devices, polldata.SliceDevice{PublishedDevice: published, Consumes: counters(details.ConsumesCounters)})
 	}
 	return slice
 }
@@ -55,11 +55,11 @@ func numaNodes(value attribute) (nodes snapshot.IDSet) {
 	return nodes
 }
 
-func counters(sets []counterSet) stage.Counters {
+func counters(sets []counterSet) polldata.Counters {
 	if len(sets) == 0 {
 		return nil
 	}
-	all := stage.Counters{}
+	all := polldata.Counters{}
 	for _, set := range sets {
 		amounts := map[string]int64{}
 		for name, counter := range set.Counters {

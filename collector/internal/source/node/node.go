@@ -10,8 +10,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/apiserver"
 	"github.com/podresources/podresources-exporter/internal/podspec"
@@ -32,7 +32,7 @@ type Reader struct {
 	clock  clock.PassiveClock
 
 	next    time.Time
-	last    *stage.Node
+	last    *polldata.Node
 	failure *snapshot.Failure
 }
 
@@ -46,7 +46,7 @@ func NewReader(server *apiserver.Server, name string, clock clock.PassiveClock) 
 func (r *Reader) Target() string { return r.server.Address }
 
 // Read returns the same pointer while the Node says the same.
-func (r *Reader) Read(ctx context.Context) (*stage.Node, *snapshot.Failure) {
+func (r *Reader) Read(ctx context.Context) (*polldata.Node, *snapshot.Failure) {
 	if now := r.clock.Now(); !now.Before(r.next) {
 		r.next = now.Add(readEvery)
 		if r.failure = r.get(ctx); r.failure != nil && !r.failure.IsRefusal() {
@@ -64,7 +64,11 @@ func (r *Reader) get(ctx context.Context) *snapshot.Failure {
 	if err := r.client.Get().Resource("nodes").Name(r.name).MaxRetries(0).Do(apiserver.Quiet(ctx)).Into(&node); err != nil {
 		return r.server.OptionalFailure("nodes", err)
 	}
-	read := &stage.Node{Allocatable: podspec.Quantities(node.Status.Allocatable), KubeletVersion: input.Text(node.Status.NodeInfo.KubeletVersion)}
+	read := &polldata.Node{Allocatable: podspec.Quantities(node.Status.Allocatable), KubeletVersion: input.Text(node.Status.NodeInfo.KubeletVersion)}
+	read.Spec = snapshot.NodeSpec{Labels: node.Labels, Cordoned: node.Spec.Unschedulable}
+	for _, taint := range node.Spec.Taints {
+		read.Spec.Taints = append(read.Spec.Taints, snapshot.Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})
+	}
 	if !reflect.DeepEqual(read, r.last) {
 		r.last = read
 	}

@@ -11,8 +11,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	api "k8s.io/kubelet/pkg/apis/podresources/v1"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/relay"
 )
@@ -48,8 +48,8 @@ type Call[T any] struct {
 }
 
 // List asks what every pod holds.
-func (c Client) List() *Call[stage.Listing] {
-	return &Call[stage.Listing]{
+func (c Client) List() *Call[polldata.Listing] {
+	return &Call[polldata.Listing]{
 		client: c, seed: maphash.MakeSeed(), decode: (*decoder).listing,
 		method:  api.PodResourcesLister_List_FullMethodName,
 		request: &api.ListPodResourcesRequest{}, reply: &api.ListPodResourcesResponse{},

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -45,7 +45,7 @@ type podBuilder struct {
 	containers map[string]*holdingBuilder
 }
 
-func (d *decoder) listing(reply []byte) *stage.Listing {
+func (d *decoder) listing(reply []byte) *polldata.Listing {
 	builders := map[snapshot.PodRef]*podBuilder{}
 	for field := range d.Fields(reply) {
 		if field.Number != replyPods {
@@ -57,7 +57,7 @@ func (d *decoder) listing(reply []byte) *stage.Listing {
 		}
 		d.pod(builders[ref], field.Bytes)
 	}
-	listing := &stage.Listing{Pods: make([]snapshot.Pod, 0, len(builders))}
+	listing := &polldata.Listing{Pods: make([]snapshot.Pod, 0, len(builders))}
 	for ref, builder := range builders {
 		own := builder.own.build()
 		pod := snapshot.Pod{PodRef: ref, CPUs: own.CPUs, Memory: own.Memory, Containers: make([]snapshot.Container, len(builder.order))}

@@ -11,9 +11,9 @@ import (
 	api "k8s.io/kubelet/pkg/apis/pods/v1alpha1"
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -60,7 +60,7 @@ func followKubelet(attempt *attempt, socket *input.Socket) *snapshot.Failure {
 	}
 	changes, ended := make(chan struct{}, 1), make(chan error, 1)
 	receiving.Go(func() { ended <- signalChanges(stream, changes) })
-	silence := attempt.Clock.NewTimer(stage.MaxSilence)
+	silence := attempt.Clock.NewTimer(polldata.MaxSilence)
 	defer silence.Stop()
 	for {
 		select {
@@ -69,7 +69,7 @@ func followKubelet(attempt *attempt, socket *input.Socket) *snapshot.Failure {
 		case <-silence.C():
 			return nil // this API has no bookmarks, so only a new watch shows that it works
 		case <-changes:
-			silence.Reset(stage.MaxSilence)
+			silence.Reset(polldata.MaxSilence)
 		case <-attempt.Clock.After(maxListGap):
 		}
 		if failure := lister.list(); failure != nil {
@@ -138,11 +138,11 @@ func (l *kubeletLister) list() *snapshot.Failure {
 	}
 	for _, pod := range before {
 		if !present[pod.NodeUID] {
-			l.attempt.Send(stage.Deleted, pod)
+			l.attempt.Send(polldata.Deleted, pod)
 		}
 	}
 	for _, pod := range changed {
-		l.attempt.Send(stage.Changed, pod)
+		l.attempt.Send(polldata.Changed, pod)
 	}
 	return nil
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/relay"
 )
@@ -18,11 +18,11 @@ type LogReader struct {
 	Relay input.Relay
 
 	names []string
-	last  *stage.Pods
+	last  *polldata.Pods
 }
 
 // Read returns the same pointer while the same directories are there.
-func (r *LogReader) Read(ctx context.Context) (*stage.Pods, *snapshot.Failure) {
+func (r *LogReader) Read(ctx context.Context) (*polldata.Pods, *snapshot.Failure) {
 	names, err := r.namesByAge(ctx)
 	if err != nil {
 		return nil, input.PathFailure(r.Dir, input.PodLogsFlag, err)
@@ -38,7 +38,7 @@ func (r *LogReader) Read(ctx context.Context) (*stage.Pods, *snapshot.Failure) {
 			newest[pod.String()] = pod
 		}
 	}
-	r.names, r.last = names, &stage.Pods{ByNodeUID: make(map[string]*snapshot.Pod, len(newest))}
+	r.names, r.last = names, &polldata.Pods{ByNodeUID: make(map[string]*snapshot.Pod, len(newest))}
 	for _, pod := range newest {
 		r.last.ByNodeUID[pod.NodeUID] = pod
 	}

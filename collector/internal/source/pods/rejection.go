@@ -7,8 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -18,7 +18,7 @@ func rejection(pod *corev1.Pod, startedAt time.Time) *snapshot.Rejection {
 		return nil
 	}
 	found := &snapshot.Rejection{Reason: input.Text(pod.Status.Reason), Message: clip(pod.Status.Message)}
-	if at := lastStatusChange(pod); at.Sub(startedAt) > stage.RestartGrace && !wasFilledInLater(pod, startedAt) {
+	if at := lastStatusChange(pod); at.Sub(startedAt) > polldata.RestartGrace && !wasFilledInLater(pod, startedAt) {
 		found.At = at
 	}
 	return found
@@ -48,6 +48,6 @@ func lastStatusChange(pod *corev1.Pod) (at time.Time) {
 // one that says the pod was scheduled long after it started is from that restart, and so is the status's time.
 func wasFilledInLater(pod *corev1.Pod, startedAt time.Time) bool {
 	return slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
-		return condition.Type == corev1.PodScheduled && condition.LastTransitionTime.Sub(startedAt) > stage.RestartGrace
+		return condition.Type == corev1.PodScheduled && condition.LastTransitionTime.Sub(startedAt) > polldata.RestartGrace
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -34,7 +34,7 @@ func reportedStates(status *corev1.PodStatus) []snapshot.ResizeState {
 		states = append(states, state)
 	}
 	if states == nil {
-		return stage.ReportedByStatus(string(status.Resize))
+		return polldata.ReportedByStatus(string(status.Resize))
 	}
 	return states
 }

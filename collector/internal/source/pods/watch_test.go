@@ -10,9 +10,9 @@ import (
 
 	clocktesting "k8s.io/utils/clock/testing"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/apiserver"
 	"github.com/podresources/podresources-exporter/internal/simnode"
@@ -42,12 +42,12 @@ func follow(t *testing.T, viaKubelet bool) *follower {
 	var running sync.WaitGroup
 	running.Go(func() { pods.Run(ctx, func(update watch.Update[snapshot.Pod]) { f.updates <- update }) })
 	t.Cleanup(func() { stop(); running.Wait() })
-	f.expect(t, 0, stage.Synced)
+	f.expect(t, 0, polldata.Synced)
 	return f
 }
 
 // expect moves the clock in steps until the next update comes, and wants it to be of one kind.
-func (f *follower) expect(t *testing.T, step time.Duration, kind stage.UpdateKind) (update watch.Update[snapshot.Pod]) {
+func (f *follower) expect(t *testing.T, step time.Duration, kind polldata.UpdateKind) (update watch.Update[snapshot.Pod]) {
 	t.Helper()
 	harness.Eventually(t, func() error {
 		select {
@@ -72,13 +72,13 @@ func TestAWatchThatBreaksAtOnceIsAFailureWithABackoff(t *testing.T) {
 			f.node.BreakWatches(code)
 			began := f.clock.Now()
 			for range 4 {
-				f.expect(t, 100*time.Millisecond, stage.Failed)
+				f.expect(t, 100*time.Millisecond, polldata.Failed)
 			}
 			if took, calls := f.clock.Since(began), f.node.Calls(); took < 3*time.Second || calls.APILists > 6 {
 				t.Errorf("four failures took %s and %d lists", took, calls.APILists)
 			}
 			f.node.BreakWatches(0)
-			f.expect(t, time.Second, stage.Synced)
+			f.expect(t, time.Second, polldata.Synced)
 		})
 	}
 }
@@ -89,10 +89,10 @@ func TestASilentWatchIsMadeAnewWithNoOutage(t *testing.T) {
 	began := f.clock.Now()
 	f.node.SilenceWatches()
 	harness.Must(t, f.node.PutPod(simnode.Pod{Namespace: "shop", Name: "web"}))
-	if missed := f.expect(t, 10*time.Second, stage.Synced).Items; len(missed) != 1 {
+	if missed := f.expect(t, 10*time.Second, polldata.Synced).Items; len(missed) != 1 {
 		t.Errorf("the new list has %d pods", len(missed))
 	}
-	if took, calls := f.clock.Since(began), f.node.Calls(); took < stage.MaxSilence || calls.APILists+calls.APIWatches != 4 {
+	if took, calls := f.clock.Since(began), f.node.Calls(); took < polldata.MaxSilence || calls.APILists+calls.APIWatches != 4 {
 		t.Errorf("it took %s and the calls %+v", took, calls)
 	}
 }
@@ -100,7 +100,7 @@ func TestASilentWatchIsMadeAnewWithNoOutage(t *testing.T) {
 func TestASilentWatchOfTheKubeletIsMadeAnew(t *testing.T) {
 	t.Parallel()
 	f := follow(t, true)
-	if f.expect(t, 10*time.Second, stage.Synced); f.node.Calls().WatchPods != 2 {
+	if f.expect(t, 10*time.Second, polldata.Synced); f.node.Calls().WatchPods != 2 {
 		t.Errorf("the calls are %+v", f.node.Calls())
 	}
 }
@@ -111,7 +111,7 @@ func TestAWatchThatRanItsCourseIsResumedWithNoList(t *testing.T) {
 	f.clock.Step(time.Minute)
 	f.node.RefuseAPIRequests(0)
 	harness.Must(t, f.node.PutPod(simnode.Pod{Namespace: "shop", Name: "web"}))
-	if f.expect(t, 0, stage.Changed); f.node.Calls().APILists != 1 {
+	if f.expect(t, 0, polldata.Changed); f.node.Calls().APILists != 1 {
 		t.Errorf("the calls are %+v", f.node.Calls())
 	}
 }

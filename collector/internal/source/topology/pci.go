@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -20,18 +20,18 @@ const maxLocated = 8192
 type Locator struct {
 	sysfs string
 	// listing and allocatable are what last was made from.
-	listing     *stage.Listing
+	listing     *polldata.Listing
 	allocatable *snapshot.Holding
-	last        *stage.Locations
+	last        *polldata.Locations
 	// known has each ID that was looked up. One that sysfs does not have has no address.
 	known map[[2]string]snapshot.DeviceLocation
 }
 
 // NewLocator returns a Locator that reads the sysfs mounted at the given path.
-func NewLocator(sysfs string) *Locator { return &Locator{sysfs: sysfs, last: &stage.Locations{}} }
+func NewLocator(sysfs string) *Locator { return &Locator{sysfs: sysfs, last: &polldata.Locations{}} }
 
 // Read returns the same pointer while the same devices are offered or held. Either argument may be nil.
-func (l *Locator) Read(listing *stage.Listing, allocatable *snapshot.Holding) *stage.Locations {
+func (l *Locator) Read(listing *polldata.Listing, allocatable *snapshot.Holding) *polldata.Locations {
 	if listing == l.listing && allocatable == l.allocatable {
 		return l.last
 	}
@@ -51,7 +51,7 @@ func (l *Locator) Read(listing *stage.Listing, allocatable *snapshot.Holding) *s
 		return location.PCIAddress == ""
 	})
 	if !reflect.DeepEqual(found, l.last.Devices) {
-		l.last = &stage.Locations{Devices: found}
+		l.last = &polldata.Locations{Devices: found}
 	}
 	return l.last
 }
@@ -59,7 +59,7 @@ func (l *Locator) Read(listing *stage.Listing, allocatable *snapshot.Holding) *s
 func (l *Locator) add(devices, offered snapshot.Holding, before map[[2]string]snapshot.DeviceLocation) {
 	for _, group := range devices.Devices {
 		// Indexes and places count from 0, and IOMMU group 0 is never a device to pass through.
-		isCounted := stage.HasDevice(offered.DevicesOf(group.Resource), snapshot.Device{ID: "0"}) || group.Resource == "nvidia.com/gpu"
+		isCounted := polldata.HasDevice(offered.DevicesOf(group.Resource), snapshot.Device{ID: "0"}) || group.Resource == "nvidia.com/gpu"
 		for _, device := range group.Devices {
 			parent, form := device.Parent(group.Resource)
 			isGroup := !isCounted && form == snapshot.WholeDevice && snapshot.MayBeIOMMUGroup(parent)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -19,7 +19,7 @@ type Reader struct {
 	system string
 	online string
 	memory []memoryPool
-	last   *stage.Topology
+	last   *polldata.Topology
 }
 
 // NewReader returns a Reader of the sysfs mounted at the given path.
@@ -28,7 +28,7 @@ func NewReader(sysfs string) *Reader {
 }
 
 // Read returns the same pointer while the same CPUs are online and the figures of memory are the same.
-func (r *Reader) Read(context.Context) (*stage.Topology, *snapshot.Failure) {
+func (r *Reader) Read(context.Context) (*polldata.Topology, *snapshot.Failure) {
 	path := filepath.Join(r.system, "cpu", "online")
 	online, err := input.ReadFile(path, maxFileSize)
 	if err != nil {
@@ -48,7 +48,7 @@ func (r *Reader) Read(context.Context) (*stage.Topology, *snapshot.Failure) {
 	return r.last, nil
 }
 
-func (r *Reader) readAll() (*stage.Topology, *snapshot.Failure) {
+func (r *Reader) readAll() (*polldata.Topology, *snapshot.Failure) {
 	online, failure := r.list("cpu/online")
 	if failure != nil {
 		return nil, failure
@@ -57,7 +57,7 @@ func (r *Reader) readAll() (*stage.Topology, *snapshot.Failure) {
 	if failure != nil {
 		return nil, failure
 	}
-	topology := &stage.Topology{Online: online, Nodes: nodes}
+	topology := &polldata.Topology{Online: online, Nodes: nodes}
 	for _, id := range online.List() {
 		threads, failure := r.list("cpu/cpu" + strconv.Itoa(id) + "/topology/thread_siblings_list")
 		if failure != nil {

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/apiserver"
 )
@@ -107,7 +107,7 @@ func (r *NodeResource[O, T]) list(attempt *Attempt[T]) ([]*T, error) {
 
 // watch opens one stream after another from where the last one ended. It returns nil where a new list is needed.
 func (r *NodeResource[O, T]) watch(attempt *Attempt[T], listed []*T) error {
-	s := &stream[O, T]{resource: r, attempt: attempt, listed: listed, silence: attempt.Clock.NewTimer(stage.MaxSilence)}
+	s := &stream[O, T]{resource: r, attempt: attempt, listed: listed, silence: attempt.Clock.NewTimer(polldata.MaxSilence)}
 	defer s.silence.Stop()
 	for {
 		opened, wasOnTrial := attempt.Clock.Now(), r.onTrial
@@ -188,13 +188,13 @@ func (s *stream[O, T]) take(event apiwatch.Event) error {
 		return apierrors.FromObject(event.Object)
 	}
 	s.sync()
-	s.silence.Reset(stage.MaxSilence)
+	s.silence.Reset(polldata.MaxSilence)
 	s.resource.version = metadata.GetResourceVersion()
 	switch event.Type {
 	case apiwatch.Added, apiwatch.Modified:
-		s.attempt.Send(stage.Changed, s.resource.Trim(object))
+		s.attempt.Send(polldata.Changed, s.resource.Trim(object))
 	case apiwatch.Deleted:
-		s.attempt.Send(stage.Deleted, s.resource.Trim(object))
+		s.attempt.Send(polldata.Deleted, s.resource.Trim(object))
 	case apiwatch.Bookmark, apiwatch.Error:
 	}
 	return nil

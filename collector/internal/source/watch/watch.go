@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/stage"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -22,7 +22,7 @@ const maxTimeoutGrowth = 8
 
 // Update is one step of a watch.
 type Update[T any] struct {
-	Kind    stage.UpdateKind
+	Kind    polldata.UpdateKind
 	Items   []*T
 	Failure *snapshot.Failure
 }
@@ -58,7 +58,7 @@ func (w *Watch[T]) Run(ctx context.Context, send func(Update[T])) {
 		}
 		pause := w.FirstRetry // the source counts as up meanwhile
 		if w.Relay.Blame(failure); failure != nil {
-			send(Update[T]{Kind: stage.Failed, Failure: new(*failure)})
+			send(Update[T]{Kind: polldata.Failed, Failure: new(*failure)})
 			pause, retry = retry, min(2*retry, w.MaxRetry)
 			// A server that is starting refuses what it will soon allow, so a watch that has worked is tried sooner.
 			if w.RefusedRetry > 0 && failure.IsRefusal() && (!hasWorked || pause == w.MaxRetry) {
@@ -110,10 +110,10 @@ func (a *Attempt[T]) Answered() { a.deadline.Stop() }
 func (a *Attempt[T]) Synced(items []*T) {
 	a.Answered()
 	a.syncedAt = a.Clock.Now()
-	a.send(Update[T]{Kind: stage.Synced, Items: items})
+	a.send(Update[T]{Kind: polldata.Synced, Items: items})
 }
 
 // Send sends an item that has changed or was deleted.
-func (a *Attempt[T]) Send(kind stage.UpdateKind, item *T) {
+func (a *Attempt[T]) Send(kind polldata.UpdateKind, item *T) {
 	a.send(Update[T]{Kind: kind, Items: []*T{item}})
 }

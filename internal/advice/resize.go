@@ -1,16 +1,28 @@
-package admission
+// Package advice is the stage of a poll that says how a blocked resize could go through. It is pure.
+package advice
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/eviction"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const maxTakers = 5
 
-// AdviseResize says how the blocked resize of one of a state's pods could go through. It is nil if that is unknown.
-func AdviseResize(state *snapshot.State, pod *snapshot.Pod) *snapshot.ResizeAdvice {
+// Add gives each blocked resize of a state its advice.
+func Add(state *snapshot.State) {
+	for i := range state.Pods {
+		if pod := &state.Pods[i]; pod.Resize != nil {
+			pod.Resize.Advice = adviseResize(state, pod)
+		}
+	}
+}
+
+// adviseResize is nil where nothing is known that would help.
+func adviseResize(state *snapshot.State, pod *snapshot.Pod) *snapshot.ResizeAdvice {
 	if pod.Resize == nil || pod.Requests == nil || pod.Status == nil {
 		return nil
 	}
@@ -26,12 +38,15 @@ func AdviseResize(state *snapshot.State, pod *snapshot.Pod) *snapshot.ResizeAdvi
 	if advice.Headroom == nil && advice.Sizes == nil {
 		return nil
 	}
-	advice.Patch = patchCommand(pod, advice.Sizes, state.KubeletVersion)
+	for i, advised := range advice.Sizes {
+		advice.Sizes[i].Sidecar = slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return c.Name == advised.Container && c.Sidecar })
+	}
+	advice.Patch = words.PatchCommand(pod.PodRef, advice.Sizes, state.KubeletVersion)
 	return advice
 }
 
 func adviseRoom(advice *snapshot.ResizeAdvice, state *snapshot.State, pod *snapshot.Pod, deferred snapshot.ResizeState) {
-	others, canShrink := otherPods(state, pod), true
+	others, canShrink := state.AdmittedBut(pod), true
 	var needs []int64
 	for _, request := range [...]snapshot.Field{snapshot.CPURequest, snapshot.MemoryRequest} {
 		resource := request.Resource()
@@ -48,7 +63,7 @@ func adviseRoom(advice *snapshot.ResizeAdvice, state *snapshot.State, pod *snaps
 	if !canShrink {
 		advice.Sizes = nil
 	}
-	advice.MustLeave, _ = fewestToLeave(others, needs, func(other *snapshot.Pod, need int) int64 { return counted(other, advice.Headroom[need].Resource) })
+	advice.MustLeave, _ = eviction.Choose(others, needs, func(other *snapshot.Pod, need int) int64 { return other.Counted(advice.Headroom[need].Resource) })
 }
 
 // headroom prefers the figures of now to those in the kubelet's message, which are from its last try.
@@ -59,14 +74,14 @@ func headroom(state *snapshot.State, pod *snapshot.Pod, resource string, deferre
 		capacity = deferred.Capacity
 	}
 	if requested, known := state.Requested(resource); known {
-		return capacity - (requested - counted(pod, resource)), capacity > 0
+		return capacity - (requested - pod.Counted(resource)), capacity > 0
 	}
 	return capacity - deferred.UsedByOthers, inMessage
 }
 
 func largestTakers(pods []*snapshot.Pod, resource string) (takers []snapshot.PodAmount) {
 	for _, pod := range pods {
-		if amount := counted(pod, resource); amount > 0 {
+		if amount := pod.Counted(resource); amount > 0 {
 			takers = append(takers, snapshot.PodAmount{Pod: pod.PodRef, Amount: amount})
 		}
 	}

@@ -1,9 +1,8 @@
-package admission
+package eviction
 
 import (
 	"math/bits"
 	"math/rand/v2"
-	"os/exec"
 	"strconv"
 	"testing"
 
@@ -35,7 +34,7 @@ func TestNoSmallerSetOfPodsWouldDo(t *testing.T) {
 			}
 		}
 
-		leaving, possible := fewestToLeave(pods, needs, func(pod *snapshot.Pod, need int) int64 { return has[pod.Name][need] })
+		leaving, possible := Choose(pods, needs, func(pod *snapshot.Pod, need int) int64 { return has[pod.Name][need] })
 		var chosen uint
 		for _, pod := range leaving {
 			chosen |= 1 << (pod.Name[0] - '0')
@@ -43,15 +42,5 @@ func TestNoSmallerSetOfPodsWouldDo(t *testing.T) {
 		if possible != (fewest <= len(pods)) || (possible && (!isEnough(chosen) || len(leaving) != fewest)) {
 			t.Fatalf("for %v of %v, got %v; the fewest are %d", needs, has, leaving, fewest)
 		}
-	}
-}
-
-func TestThePatchLineRunsNothingOfAName(t *testing.T) {
-	const name = `$(echo run)'; echo "x`
-	pod := &snapshot.Pod{PodRef: snapshot.PodRef{Namespace: "shop", Name: name}}
-	line := patchCommand(pod, []snapshot.AdvisedSize{{Size: snapshot.Size{snapshot.CPURequest: 1500}}}, "v1.31.4")
-	got, err := exec.CommandContext(t.Context(), "sh", "-c", `kubectl() { printf '%s\n' "$@"; }; `+line).Output()
-	if want := "-n\nshop\npatch\npod\n" + name + "\n-p\n" + `{"spec":{"resources":{"requests":{"cpu":"1500m"}}}}` + "\n"; err != nil || string(got) != want {
-		t.Errorf("got %q and %v, want %q", got, err, want)
 	}
 }

@@ -1,7 +1,5 @@
-// Package admission says what a kubelet would accept, as pure functions of a snapshot.
-//
-// It follows the kubelet's CPU, memory, device and topology managers, and its check of a node's requests.
-package admission
+// Package eviction chooses the pods that would have to leave a node to make room.
+package eviction
 
 import (
 	"cmp"
@@ -13,8 +11,8 @@ import (
 // maxSearchSteps bounds the search for a smaller set than the greedy one.
 const maxSearchSteps = 20_000
 
-// mayLeave is false for a pod that would come straight back to this node.
-func mayLeave(pod *snapshot.Pod) bool {
+// MayLeave is false for a pod that would come straight back to this node.
+func MayLeave(pod *snapshot.Pod) bool {
 	return pod.Status != nil && pod.Status.Workload.Type != snapshot.WorkloadDaemonSet && pod.Status.Workload.Type != snapshot.WorkloadStaticPod
 }
 
@@ -26,9 +24,9 @@ type leaver struct {
 	share float64
 }
 
-// fewestToLeave returns the fewest pods that together free what is needed, or false if all of them would not. Of sets
+// Choose returns the fewest pods that together free what is needed, or false if all of them would not. Of sets
 // that are as small, it prefers pods of lower priority, and then smaller ones.
-func fewestToLeave(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot.Pod, need int) int64) ([]snapshot.PodRef, bool) {
+func Choose(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot.Pod, need int) int64) ([]snapshot.PodRef, bool) {
 	var leavers []*leaver
 	for _, pod := range pods {
 		candidate := &leaver{pod: pod, frees: make([]int64, len(needs))}
@@ -38,7 +36,7 @@ func fewestToLeave(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot
 				candidate.share += float64(candidate.frees[i]) / float64(need)
 			}
 		}
-		if candidate.share > 0 && mayLeave(pod) {
+		if candidate.share > 0 && MayLeave(pod) {
 			leavers = append(leavers, candidate)
 		}
 	}
@@ -106,21 +104,4 @@ func smallestSet(leavers []*leaver, needs []int64) []*leaver {
 	}
 	extend(nil)
 	return slices.Clone(best)
-}
-
-// otherPods returns the admitted pods but one, which may be nil.
-func otherPods(state *snapshot.State, but *snapshot.Pod) (pods []*snapshot.Pod) {
-	for i := range state.Pods {
-		if pod := &state.Pods[i]; pod != but && (pod.Status == nil || !pod.Status.StartedAt.IsZero()) {
-			pods = append(pods, pod)
-		}
-	}
-	return pods
-}
-
-func counted(pod *snapshot.Pod, resource string) int64 {
-	if pod.Requests == nil {
-		return 0
-	}
-	return pod.Requests.Counted.Of(resource)
 }

@@ -1,5 +1,5 @@
-// Package stage holds the values that one stage of a poll hands to the next, so that no stage imports another.
-package stage
+// Package polldata holds the values that one stage of a poll hands to the next, so that no stage imports another.
+package polldata
 
 import (
 	"slices"
@@ -104,4 +104,5 @@ type Cgroups struct {
 type Node struct {
 	Allocatable    snapshot.Quantities
 	KubeletVersion string
+	Spec           snapshot.NodeSpec
 }

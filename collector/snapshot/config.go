@@ -1,0 +1,15 @@
+package snapshot
+
+// KubeletConfig is the part of a running kubelet's configuration that decides what it admits.
+type KubeletConfig struct {
+	// CPUPolicy is "none" or "static", and MemoryPolicy "None" or "Static".
+	CPUPolicy    string            `json:"cpuPolicy"`
+	CPUOptions   map[string]string `json:"cpuOptions,omitempty"`
+	MemoryPolicy string            `json:"memoryPolicy"`
+	// TopologyPolicy is "none", "best-effort", "restricted" or "single-numa-node", and TopologyScope "container" or "pod".
+	TopologyPolicy  string            `json:"topologyPolicy"`
+	TopologyScope   string            `json:"topologyScope"`
+	TopologyOptions map[string]string `json:"topologyOptions,omitempty"`
+	// FeatureGates has those that the configuration sets.
+	FeatureGates map[string]bool `json:"featureGates,omitempty"`
+}

@@ -1,0 +1,19 @@
+package snapshot
+
+import "time"
+
+// NodeSpec is what the scheduler checks of a Node, besides its resources.
+type NodeSpec struct {
+	Labels   map[string]string `json:"labels,omitempty"`
+	Taints   []Taint           `json:"taints,omitempty"`
+	Cordoned bool              `json:"cordoned,omitempty"`
+}
+
+// Taint keeps pods off a node, or claims off a DRA device.
+type Taint struct {
+	Key    string `json:"key"`
+	Value  string `json:"value,omitempty"`
+	Effect string `json:"effect"`
+	// Since is zero where the taint has no time.
+	Since time.Time `json:"since,omitzero"`
+}
