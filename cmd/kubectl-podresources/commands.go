@@ -11,7 +11,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/internal/cluster"
-	"github.com/podresources/podresources-exporter/internal/podspec"
+	"github.com/podresources/podresources-exporter/internal/manifest"
 )
 
 func (p *plugin) findingsCommand() *cobra.Command {
@@ -51,7 +51,7 @@ func (p *plugin) fitCommand() *cobra.Command {
 		Use: "fit RESOURCE=AMOUNT... | -f FILE", Example: "  kubectl podresources fit cpu=4 memory=16Gi nvidia.com/gpu=1",
 		Short: "List the nodes that would admit a pod, and what the others lack. Exits 0 if one would, 1 if none, 2 if that cannot be told.",
 		RunE: func(command *cobra.Command, arguments []string) error {
-			pods, err := podspec.Read(arguments, file, os.Stdin)
+			pods, err := manifest.Read(arguments, file, os.Stdin)
 			if err != nil {
 				return err
 			}

@@ -15,7 +15,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/exporters/web"
-	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 func inspect(ctx context.Context, f *flags) (int, error) {
@@ -46,18 +45,6 @@ func check(ctx context.Context, f *flags) (int, error) {
 		return exitUnable, err
 	}
 	return code, nil
-}
-
-func fit(ctx context.Context, f *flags) (int, error) {
-	pods, err := podspec.Read(f.asks, strings.Replace(f.input, standardInput, "-", 1), os.Stdin)
-	if err != nil {
-		return exitUnable, err
-	}
-	snap, err := takeSnapshot(ctx, f)
-	if err != nil {
-		return exitUnable, err
-	}
-	return report.Fit(os.Stdout, snap, pods, f.reportOptions())
 }
 
 func decodeCheckpoint(ctx context.Context, f *flags) (int, error) {

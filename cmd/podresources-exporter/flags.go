@@ -52,7 +52,7 @@ type flags struct {
 	noExporterMetrics  bool
 	log                promslog.Config
 	output, pod, input string
-	asks               []string
+	fit                fitFlags
 	events             bool
 }
 
@@ -81,9 +81,7 @@ func newApp() (*kingpin.Application, *flags) {
 	check := app.Command(checkCommand, "Say whether each source can be read, and list findings. Exits 0 for none, 1 for findings, 2 if it could not look.")
 	decode := app.Command(checkpointCommand, "Decode and verify one of the kubelet's state files. Exits 1 if it is damaged or the kubelet would refuse it, 2 if it is no checkpoint.")
 	decode.Arg("FILE", "The file, a copy of it, or - for standard input.").Required().StringVar(&f.input)
-	fit := app.Command(fitCommand, "Say whether the kubelet would admit a pod on one NUMA node. Exits 0 if it would, 1 if not, 2 if that cannot be told.")
-	fit.Arg("RESOURCE=AMOUNT", "What one container asks for, such as cpu=2 memory=4Gi. Its requests equal its limits.").StringsVar(&f.asks)
-	fit.Flag("filename", "A Pod or a workload, in YAML or JSON, or - for standard input.").Short('f').PlaceHolder("FILE").NoEnvar().StringVar(&f.input)
+	fit := f.fit.addCommand(app)
 	for _, command := range []*kingpin.CmdClause{inspect, check, decode, fit} {
 		command.Flag("output", "text or json.").Short('o').Default("text").EnumVar(&f.output, "text", "json")
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/internal/cluster"
-	"github.com/podresources/podresources-exporter/internal/podspec"
+	"github.com/podresources/podresources-exporter/internal/manifest"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
 	"github.com/podresources/podresources-exporter/test/harness/recording"
@@ -145,7 +145,7 @@ func FuzzAReply(f *testing.F) {
 	f.Add([]byte(`{"node":"n","findings":[{"kind":"drift","pod":{}}],"sources":[{"name":"pods","up":true},{"name":"podresources","up":true},{"name":"allocatable","up":true}],
 "pods":[{"resize":{"stuck":true,"advice":{"headroom":[{}]}},"containers":[{"holding":{"devices":[{"devices":[{}]}],"draDevices":[{}]}}]}],
 "rejected":[{}],"numa":[{"resource":"a/b","free":1}],"draPools":[{"devices":[{"free":true}]}],"cpus":[{}]}`))
-	pods, err := podspec.Read([]string{"cpu=1", "memory=1Gi", "a/b=1"}, "", nil)
+	pods, err := manifest.Read([]string{"cpu=1", "memory=1Gi", "a/b=1"}, "", nil)
 	harness.Must(f, err)
 	f.Fuzz(func(t *testing.T, reply []byte) {
 		snap, problem := cluster.Decode(reply, "")

@@ -1,4 +1,5 @@
-package podspec
+// Package manifest reads the pods that a person asks about, from arguments or from a file.
+package manifest
 
 import (
 	"bytes"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 // Read returns the pods that a fit command asks about: one from arguments such as "cpu=2", or those of a file.
@@ -92,12 +94,12 @@ func (l writtenList) parse() (corev1.ResourceList, error) {
 	list := corev1.ResourceList{}
 	for _, name := range slices.Sorted(maps.Keys(l)) {
 		text := strings.TrimSpace(fmt.Sprint(l[name]))
-		quantity, err := ParseQuantity(text)
+		quantity, err := podspec.ParseQuantity(text)
 		switch {
 		case !isResourceName(name):
 			return nil, fmt.Errorf("%.80q is not a resource; use cpu, memory, ephemeral-storage, a name such as hugepages-2Mi or one such as example.com/gpu", name)
-		case err == nil && Amount(name, quantity) == snapshot.Unknown:
-			err = ErrQuantityRange
+		case err == nil && podspec.Amount(name, quantity) == snapshot.Unknown:
+			err = podspec.ErrQuantityRange
 		case err == nil && snapshot.IsDevice(name) && quantity.CmpInt64(quantity.Value()) != 0:
 			err = errors.New("devices are counted in whole numbers")
 		}
@@ -111,7 +113,7 @@ func (l writtenList) parse() (corev1.ResourceList, error) {
 
 func isResourceName(name string) bool {
 	if size, isHugePages := strings.CutPrefix(name, corev1.ResourceHugePagesPrefix); isHugePages {
-		_, err := ParseQuantity(size)
+		_, err := podspec.ParseQuantity(size)
 		return err == nil
 	}
 	return slices.Contains([]string{"cpu", "memory", "ephemeral-storage"}, name) || (snapshot.IsDevice(name) && validation.IsQualifiedName(name) == nil)
@@ -145,20 +147,20 @@ func (s *writtenSpec) pod(name string) (pod snapshot.Pod, err error) {
 		if i < len(s.InitContainers) {
 			into = &spec.InitContainers
 		}
-		*into, pod.Containers = append(*into, container), append(pod.Containers, Container(&container, i < len(s.InitContainers)))
+		*into, pod.Containers = append(*into, container), append(pod.Containers, podspec.Container(&container, i < len(s.InitContainers)))
 	}
 	if spec.Overhead, err = s.Overhead.parse(); err != nil {
 		return pod, err
 	}
 	podLevel, err := s.Resources.parse()
 	// A pod-level limit stands in for its request only where no container has one.
-	for _, request := range Requests(&corev1.Pod{Spec: corev1.PodSpec{Containers: spec.Containers, InitContainers: spec.InitContainers}}).Desired {
+	for _, request := range podspec.Requests(&corev1.Pod{Spec: corev1.PodSpec{Containers: spec.Containers, InitContainers: spec.InitContainers}}).Desired {
 		if s.Resources.Requests[request.Resource] == nil {
 			delete(podLevel.Requests, corev1.ResourceName(request.Resource))
 		}
 	}
 	spec.Resources = &podLevel
-	pod.Name, pod.Sizes.Desired, pod.Requests = name, Size(&podLevel, snapshot.Unknown), Requests(&corev1.Pod{Spec: spec})
+	pod.Name, pod.Sizes.Desired, pod.Requests = name, podspec.Size(&podLevel, snapshot.Unknown), podspec.Requests(&corev1.Pod{Spec: spec})
 	pod.Status = &snapshot.PodStatus{RuntimeClass: s.RuntimeClassName, HasClaims: len(s.ResourceClaims) > 0}
 	return pod, err
 }

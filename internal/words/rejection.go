@@ -1,0 +1,42 @@
+package words
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// ExplainRejection explains the kubelet's reason for refusing a pod.
+func ExplainRejection(rejection snapshot.Rejection) snapshot.Explanation {
+	const recreate = " A rejected pod is never retried, so delete it and create it again."
+	var e snapshot.Explanation
+	switch lacking, isOutOf := strings.CutPrefix(rejection.Reason, "OutOf"); {
+	case isOutOf:
+		e = Advise(fmt.Sprintf("The node had too little left of %q.", Clip(lacking, MaxNameRunes)),
+			"Free some, ask for less, or let the scheduler choose another node."+recreate)
+	case rejection.Reason == "TopologyAffinityError":
+		e = Advise("What the pod asks for could not be aligned on NUMA nodes as the topology manager's policy demands. "+
+			"The scheduler sees only the node's totals.",
+			"Free enough on one NUMA node, ask for less, or use another node."+recreate)
+	case rejection.Reason == "SMTAlignmentError":
+		e = Advise("The CPU manager hands out whole physical cores only. The request is not a whole number of them, or too few were free.",
+			"Ask for a multiple of the threads in a core, or free whole cores."+recreate)
+	case rejection.Reason == "UnexpectedAdmissionError" && strings.Contains(rejection.Message, "device"):
+		e = Advise("The device manager could not allocate what the pod asks for.",
+			"Check that the device's plugin is running and the device is healthy. After a reboot it may not have registered yet."+recreate)
+	case rejection.Reason == "UnexpectedAdmissionError":
+		e = Advise("The CPU or memory manager could not allocate what the pod asks for.", "Move the pods that are in the way, or ask for less."+recreate)
+	case rejection.Reason == "Evicted":
+		e = Advise("The node was under pressure, and admitted no such pod until that passed.", "Clear the condition that the message names."+recreate)
+	case rejection.Reason == "NodeShutdown":
+		e = Advise("The node was shutting down.", "Wait for the node to return, or use another."+recreate)
+	case rejection.Reason == "EmptyPodSharedPoolError":
+		e = Advise("The containers with exclusive resources take the pod's whole assignment, and leave nothing for the others.",
+			"Raise the pod-level request, or lower those containers'."+recreate)
+	default:
+		e = Advise("The kubelet refused to admit the pod.", "Clear what its message names."+recreate)
+	}
+	e.Message = Clip(rejection.Message, MaxMessageRunes)
+	return e
+}
