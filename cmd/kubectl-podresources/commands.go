@@ -9,8 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/exporters/report"
+	nodereport "github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/internal/cluster"
+	"github.com/podresources/podresources-exporter/internal/cluster/report"
 	"github.com/podresources/podresources-exporter/internal/manifest"
 )
 
@@ -19,7 +20,7 @@ func (p *plugin) findingsCommand() *cobra.Command {
 		Use: "findings", Args: cobra.NoArgs,
 		Short: "List what is wrong anywhere, worst first. Exits 0 for nothing, 1 for findings or a node that was not seen, 2 if it could not look.",
 		RunE: func(command *cobra.Command, _ []string) error {
-			return p.survey(command.Context(), report.ClusterFindings(p.options()))
+			return p.survey(command.Context(), report.Findings(p.options()))
 		},
 	}
 }
@@ -28,7 +29,7 @@ func (p *plugin) resizesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "resizes", Args: cobra.NoArgs, Short: "List the open resizes: since when, why, and what would fit.",
 		RunE: func(command *cobra.Command, _ []string) error {
-			return p.survey(command.Context(), report.ClusterResizes(p.options()))
+			return p.survey(command.Context(), report.Resizes(p.options()))
 		},
 	}
 }
@@ -38,7 +39,7 @@ func (p *plugin) devicesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "devices", Args: cobra.NoArgs, Short: "Count the devices of each resource, and list who holds them.",
 		RunE: func(command *cobra.Command, _ []string) error {
-			return p.survey(command.Context(), report.ClusterDevices(p.options(), free))
+			return p.survey(command.Context(), report.Devices(p.options(), free))
 		},
 	}
 	command.Flags().BoolVar(&free, "free", false, "List what is idle, and where, in place of the holders.")
@@ -55,7 +56,7 @@ func (p *plugin) fitCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return p.survey(command.Context(), report.ClusterFit(p.options(), pods))
+			return p.survey(command.Context(), report.Fit(p.options(), pods))
 		},
 	}
 	command.Flags().StringVarP(&file, "filename", "f", "", "A Pod or a workload, in YAML or JSON, or - for standard input.")
@@ -75,7 +76,7 @@ func (p *plugin) inspectCommand() *cobra.Command {
 			}
 			snap, err := p.askOne(command.Context(), arguments[0], cluster.Question{})
 			if err == nil {
-				err = p.print(func(w io.Writer) error { return report.Node(w, snap, p.options()) })
+				err = p.print(func(w io.Writer) error { return nodereport.Node(w, snap, p.options().Node()) })
 			}
 			if err == nil && !snap.CouldLook() {
 				p.exitCode = exitUnable
@@ -99,5 +100,5 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 	if err != nil {
 		return err
 	}
-	return p.print(func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options()) })
+	return p.print(func(w io.Writer) error { return nodereport.Pod(w, snap, namespace, name, p.options().Node()) })
 }

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/term"
 	"sigs.k8s.io/yaml"
 
-	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/internal/cluster/report"
 )
 
 func isTerminal(file *os.File) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector"
 	"github.com/podresources/podresources-exporter/exporters/events"
 	"github.com/podresources/podresources-exporter/exporters/otel"
+	"github.com/podresources/podresources-exporter/exporters/page"
 	"github.com/podresources/podresources-exporter/exporters/prometheus"
 	"github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/exporters/web"
@@ -63,7 +64,7 @@ func serve(ctx context.Context, f *flags) error {
 	}
 	handler, err := web.Routes{
 		MetricsPath: f.metricsPath, Metrics: prometheus.NewHandler(metrics), MaxScrapes: f.maxRequests,
-		Snapshot: node.Snapshot, Alive: node.Alive, Page: report.Page, JSON: report.Snapshot, Logger: logger,
+		Snapshot: node.Snapshot, Alive: node.Alive, Page: page.Write, JSON: report.Snapshot, Logger: logger,
 	}.Handler()
 	if err != nil {
 		return err

@@ -7,75 +7,76 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const (
-	exitClean        = 0
-	exitFindings     = 1
-	exitCouldNotLook = 2
+	ExitClean        = 0
+	ExitFindings     = 1
+	ExitCouldNotLook = 2
 )
 
 // Check writes whether each source can be read, and the findings. The exit code is 0 for no confirmed finding,
 // 1 for some, and 2 if nothing of the kubelet's could be read or the report could not be written.
 func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int, err error) {
-	findings := findingsOf(snap)
-	result, verdict := "ok", findingsSummary(findings)
+	findings := FindingsOf(snap)
+	result, verdict := "ok", FindingsSummary(findings)
 	switch {
 	case !snap.CouldLook():
-		exitCode, result = exitCouldNotLook, "could_not_look"
-		verdict = cell{"could not look: neither the kubelet's socket, its state files nor the pod list can be read", toneBad}
-	case countConfirmed(findings) > 0:
-		exitCode, result = exitFindings, "findings"
+		exitCode, result = ExitCouldNotLook, "could_not_look"
+		verdict = text.Bad("could not look: neither the kubelet's socket, its state files nor the pod list can be read")
+	case CountConfirmed(findings) > 0:
+		exitCode, result = ExitFindings, "findings"
 	default:
-		exitCode = exitClean
+		exitCode = ExitClean
 	}
 
 	if options.JSON {
-		err = writeJSON(w, struct {
+		err = text.WriteJSON(w, struct {
 			Node        string                `json:"node"`
 			TakenAt     time.Time             `json:"takenAt"`
 			Result      string                `json:"result"`
 			Sources     []snapshot.Source     `json:"sources"`
 			Checkpoints []snapshot.Checkpoint `json:"checkpoints,omitempty"`
-			Findings    []finding             `json:"findings"`
+			Findings    []Finding             `json:"findings"`
 			Features    []snapshot.Feature    `json:"features,omitempty"`
 			NotSeen     []string              `json:"notSeen,omitempty"`
 		}{snap.Node, snap.TakenAt, result, snap.Sources, snap.Checkpoints, findings, snap.Features, snap.NotSeen})
 	} else {
-		s := newScreen(w, options)
-		s.line(cell{"Sources", toneStrong})
-		s.table(sourcesTable(snap))
-		if !knowsPodStatus(snap) && exitCode != exitCouldNotLook && (snap.Features == nil || !source(snap, snapshot.SourcePods).Up) {
-			s.note("Pod status is not available, so most resizes, and all rejections, cannot be seen.")
+		s := text.NewScreen(w, options.Color)
+		s.Line(text.Strong("Sources"))
+		s.Table(SourcesTable(snap))
+		if !knowsPodStatus(snap) && exitCode != ExitCouldNotLook && (snap.Features == nil || !Source(snap, snapshot.SourcePods).Up) {
+			s.Note("Pod status is not available, so most resizes, and all rejections, cannot be seen.")
 		}
 		if len(snap.Checkpoints) > 0 {
-			s.heading("Checkpoints")
-			s.table(checkpointsTable(snap))
+			s.Heading("Checkpoints")
+			s.Table(CheckpointsTable(snap))
 		}
-		s.findings("Findings", findings, snap.TakenAt)
+		writeFindings(s, "Findings", findings, snap.TakenAt)
 		if len(snap.NotSeen) > 0 {
-			s.heading("Not seen")
+			s.Heading("Not seen")
 		}
 		for _, sentence := range snap.NotSeen {
-			s.say(sentence)
+			s.Say(sentence)
 		}
-		s.blank()
-		s.line(cell{"Node " + snap.Node, toneStrong}, plain(": "), verdict)
-		err = s.close()
+		s.Blank()
+		s.Line(text.Strong("Node "+snap.Node), text.Plain(": "), verdict)
+		err = s.Close()
 	}
 	if err != nil {
-		return exitCouldNotLook, err
+		return ExitCouldNotLook, err
 	}
 	return exitCode, nil
 }
 
-func sourcesTable(snap *snapshot.Snapshot) *table {
-	t := newTable("Source", "State", "Last read", "Reads")
+func SourcesTable(snap *snapshot.Snapshot) *text.Table {
+	t := text.NewTable("Source", "State", "Last read", "Reads")
 	for _, s := range snap.Sources {
-		state, lastRead := cell{"up", toneGood}, ""
+		state, lastRead := text.Good("up"), ""
 		if !s.Up {
-			state = cell{"down", toneBad}
+			state = text.Bad("down")
 			if s.Failure != nil {
 				state.Text += ": " + string(s.Failure.Reason)
 			}
@@ -83,30 +84,30 @@ func sourcesTable(snap *snapshot.Snapshot) *table {
 				lastRead = words.Age(s.LastSuccess, snap.TakenAt) + " ago"
 			}
 		}
-		t.add(plain(string(s.Name)), state, plain(lastRead), faint(s.Target))
+		t.Add(text.Plain(string(s.Name)), state, text.Plain(lastRead), text.Faint(s.Target))
 	}
 	return t
 }
 
-func checkpointStateCell(state snapshot.CheckpointState) cell {
+func checkpointStateCell(state snapshot.CheckpointState) text.Cell {
 	switch state {
 	case snapshot.CheckpointOK:
-		return cell{string(state), toneGood}
+		return text.Good(string(state))
 	case snapshot.CheckpointAbsent, snapshot.CheckpointUnverified:
-		return plain(string(state))
+		return text.Plain(string(state))
 	default:
-		return cell{string(state), toneBad}
+		return text.Bad(string(state))
 	}
 }
 
-func checkpointsTable(snap *snapshot.Snapshot) *table {
-	t := newTable("File", "State", "Layout", "")
+func CheckpointsTable(snap *snapshot.Snapshot) *text.Table {
+	t := text.NewTable("File", "State", "Layout", "")
 	for _, checkpoint := range snap.Checkpoints {
 		remark := cmp.Or(checkpoint.Problem, checkpoint.Refusal)
 		if orphans := checkpoint.Orphans; remark == "" && orphans != nil && *orphans > 0 {
 			remark = "entries of pods that have gone: " + strconv.Itoa(*orphans) + ", which is normal"
 		}
-		t.add(plain(checkpoint.File), checkpointStateCell(checkpoint.State), plain(checkpoint.Layout), faint(remark))
+		t.Add(text.Plain(checkpoint.File), checkpointStateCell(checkpoint.State), text.Plain(checkpoint.Layout), text.Faint(remark))
 	}
 	return t
 }

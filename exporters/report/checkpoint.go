@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
@@ -16,62 +17,62 @@ func Checkpoint(w io.Writer, contents snapshot.CheckpointContents, options Optio
 		if contents.Pods == nil && contents.State.HasData() {
 			contents.Pods = []snapshot.CheckpointEntry{}
 		}
-		return writeJSON(w, struct {
+		return text.WriteJSON(w, struct {
 			snapshot.CheckpointContents
 			Explanation snapshot.Explanation `json:"explanation,omitzero"`
 		}{contents, advice})
 	}
 
-	s := newScreen(w, options)
-	var layout cell
+	s := text.NewScreen(w, options.Color)
+	var layout text.Cell
 	if contents.Layout != "" {
-		layout = faint(" (layout: " + contents.Layout + ")")
+		layout = text.Faint(" (layout: " + contents.Layout + ")")
 	}
 	state := checkpointStateCell(contents.State)
 	if contents.Refusal != "" {
-		state = cell{"refused", toneBad}
+		state = text.Bad("refused")
 	}
-	s.line(cell{contents.File, toneStrong}, plain(": "), state, layout)
-	s.explain(indent, advice)
+	s.Line(text.Strong(contents.File), text.Plain(": "), state, layout)
+	s.Explain(text.Indent, advice)
 	if !contents.State.HasData() {
-		return s.close()
+		return s.Close()
 	}
 
 	if contents.Policy != "" {
-		s.say("Policy: " + words.Clip(contents.Policy, words.MaxNameRunes))
+		s.Say("Policy: " + words.Clip(contents.Policy, words.MaxNameRunes))
 	}
 	if contents.SharedPool != nil {
-		s.say("Shared pool: " + words.CPUs(*contents.SharedPool))
+		s.Say("Shared pool: " + words.CPUs(*contents.SharedPool))
 	}
 	if len(contents.PinnedByNode) > 0 {
-		s.heading("Held by pods")
-		pinned := newTable("NUMA", "Resource", "Held")
+		s.Heading("Held by pods")
+		pinned := text.NewTable("NUMA", "Resource", "Held")
 		for _, block := range contents.PinnedByNode {
-			pinned.add(plain(block.NUMA.String()), plain(block.Resource), plain(words.Bytes(block.Bytes)))
+			pinned.Add(text.Plain(block.NUMA.String()), text.Plain(block.Resource), text.Plain(words.Bytes(block.Bytes)))
 		}
-		s.table(pinned)
+		s.Table(pinned)
 	}
 	if len(contents.Offered) > 0 {
-		s.heading("Registered by plugins")
-		offered := newTable("Resource", "Devices")
+		s.Heading("Registered by plugins")
+		offered := text.NewTable("Resource", "Devices")
 		for _, group := range contents.Offered {
-			offered.add(plain(group.Resource), plain(deviceIDs(group, maxIDsOfOnePod)))
+			offered.Add(text.Plain(group.Resource), text.Plain(deviceIDs(group, MaxIDsOfOnePod)))
 		}
-		s.table(offered)
+		s.Table(offered)
 	}
-	s.heading(words.Counted(len(contents.Pods), "pod"))
+	s.Heading(words.Counted(len(contents.Pods), "pod"))
 	if len(contents.Pods) > 0 {
-		s.table(entriesTable(contents.Pods))
-		s.note("A state file can keep pods that have gone.")
+		s.Table(entriesTable(contents.Pods))
+		s.Note("A state file can keep pods that have gone.")
 	}
-	return s.close()
+	return s.Close()
 }
 
-func entriesTable(pods []snapshot.CheckpointEntry) *table {
-	t := newTable("Pod UID", "Pod", "Resize", "Container", "CPU req", "CPU limit", "Mem req", "Mem limit", "CPUs", "Pinned memory", "Devices")
+func entriesTable(pods []snapshot.CheckpointEntry) *text.Table {
+	t := text.NewTable("Pod UID", "Pod", "Resize", "Container", "CPU req", "CPU limit", "Mem req", "Mem limit", "CPUs", "Pinned memory", "Devices")
 	for _, pod := range pods {
 		// Each layout holds only some of the fields, and the others get no column.
-		var rows [][]cell
+		var rows [][]text.Cell
 		if slices.ContainsFunc(pod.Size[:], snapshot.Amount.IsSet) || !pod.CPUs.IsEmpty() || len(pod.Memory) > 0 || len(pod.DRA) > 0 {
 			rows = append(rows, entryRow(words.WholePod, pod))
 		}
@@ -85,28 +86,28 @@ func entriesTable(pods []snapshot.CheckpointEntry) *table {
 		if pod.Name != "" {
 			name = snapshot.PodRef{Namespace: pod.Namespace, Name: pod.Name}.String()
 		}
-		t.addGroup([]cell{plain(cmp.Or(pod.UID, words.Unknown)), plain(name), {pod.ResizeStatus, toneWarn}}, rows)
+		t.AddGroup([]text.Cell{text.Plain(cmp.Or(pod.UID, words.Unknown)), text.Plain(name), text.Warn(pod.ResizeStatus)}, rows)
 	}
 	return t
 }
 
-func entryRow(label string, entry snapshot.CheckpointEntry) []cell {
-	row := []cell{plain(label)}
+func entryRow(label string, entry snapshot.CheckpointEntry) []text.Cell {
+	row := []text.Cell{text.Plain(label)}
 	for _, field := range snapshot.Fields() {
 		switch amount := entry.Size[field]; {
 		case amount.IsSet():
-			row = append(row, plain(words.Amount(field, amount)))
+			row = append(row, text.Plain(words.Amount(field, amount)))
 		case amount == snapshot.Unset:
-			row = append(row, faint(words.Unset))
+			row = append(row, text.Faint(words.Unset))
 		default:
-			row = append(row, cell{})
+			row = append(row, text.Cell{})
 		}
 	}
-	devices := words.FirstOf(entry.DRA, maxIDsOfHolder, func(device snapshot.DRADevice) string { return device.Claim + ": " + draName(device) })
+	devices := words.FirstOf(entry.DRA, MaxIDsOfHolder, func(device snapshot.DRADevice) string { return device.Claim + ": " + draName(device) })
 	for _, group := range entry.Devices {
-		devices += group.Resource + ": " + deviceIDs(group, maxIDsOfOnePod)
+		devices += group.Resource + ": " + deviceIDs(group, MaxIDsOfOnePod)
 	}
-	return append(row, plain(entry.CPUs.String()), plain(words.FirstOf(entry.Memory, maxIDsOfHolder, func(block snapshot.MemoryBlock) string {
-		return block.Resource + " " + words.Bytes(block.Bytes) + " on " + nodeName(block.NUMA)
-	})), plain(devices))
+	return append(row, text.Plain(entry.CPUs.String()), text.Plain(words.FirstOf(entry.Memory, MaxIDsOfHolder, func(block snapshot.MemoryBlock) string {
+		return block.Resource + " " + words.Bytes(block.Bytes) + " on " + NodeName(block.NUMA)
+	})), text.Plain(devices))
 }

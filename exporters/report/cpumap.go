@@ -8,26 +8,29 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // cpuUse is what a CPU is used for. Its fields serve the page too.
 type cpuUse struct {
 	Class, Symbol, Meaning string
-	tone                   tone
+	Tone                   text.Tone
 }
 
-func heldCPU(h *holder) cpuUse { return cpuUse{"held", h.Key, h.Name(), toneStrong} }
-func sharedCPU() cpuUse        { return cpuUse{"shared", ".", "shared", toneFaint} }
-func reservedCPU() cpuUse      { return cpuUse{"reserved", "-", "reserved for the system", toneFaint} }
+func heldCPU(h *Holder) cpuUse { return cpuUse{"held", h.Key, h.Name(), text.ToneStrong} }
+func sharedCPU() cpuUse        { return cpuUse{"shared", ".", "shared", text.ToneFaint} }
+func reservedCPU() cpuUse      { return cpuUse{"reserved", "-", "reserved for the system", text.ToneFaint} }
 func unlistedCPU() cpuUse {
 	return cpuUse{"unlisted", "+", "in neither the shared pool nor a running container", ""}
 }
-func contestedCPU() cpuUse { return cpuUse{"contested", "!", "held by more than one pod", toneBad} }
-func unknownCPU() cpuUse   { return cpuUse{"unknown", words.Unknown, "unknown", toneFaint} }
+func contestedCPU() cpuUse {
+	return cpuUse{"contested", "!", "held by more than one pod", text.ToneBad}
+}
+func unknownCPU() cpuUse { return cpuUse{"unknown", words.Unknown, "unknown", text.ToneFaint} }
 
-// cpuMap says who has each CPU, by NUMA node and physical core.
-type cpuMap struct {
+// CPUMap says who has each CPU, by NUMA node and physical core.
+type CPUMap struct {
 	Nodes []*mappedNode
 	// Legend has each use in the map but those of holders.
 	Legend []cpuUse
@@ -36,21 +39,21 @@ type cpuMap struct {
 type mappedNode struct {
 	Name    string
 	Cores   [][]mappedCPU
-	Holders []*holder
+	Holders []*Holder
 }
 
 type mappedCPU struct {
 	ID int
 	cpuUse
-	Holders []*holder
+	Holders []*Holder
 }
 
-func mapCPUs(snap *snapshot.Snapshot, holders []*holder) (m cpuMap) {
-	holdersOfCPU := map[int][]*holder{}
+func MapCPUs(snap *snapshot.Snapshot, holders []*Holder) (m CPUMap) {
+	holdersOfCPU := map[int][]*Holder{}
 	for _, h := range holders {
 		for _, id := range h.holding.CPUs.UnsortedList() {
 			// A pod comes before its containers, and its CPUs include theirs.
-			holdersOfCPU[id] = append(slices.DeleteFunc(holdersOfCPU[id], func(other *holder) bool { return other.Pod == h.Pod }), h)
+			holdersOfCPU[id] = append(slices.DeleteFunc(holdersOfCPU[id], func(other *Holder) bool { return other.Pod == h.Pod }), h)
 		}
 	}
 	cpus := slices.Clone(snap.CPUs)
@@ -61,7 +64,7 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*holder) (m cpuMap) {
 	var node *mappedNode
 	for i, cpu := range cpus {
 		if i == 0 || !cpu.NUMA.Same(cpus[i-1].NUMA) {
-			node = &mappedNode{Name: nodeName(cpu.NUMA)}
+			node = &mappedNode{Name: NodeName(cpu.NUMA)}
 			m.Nodes = append(m.Nodes, node)
 		}
 		if len(node.Cores) == 0 || cpu.Core != cpus[i-1].Core {
@@ -82,7 +85,7 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*holder) (m cpuMap) {
 	return m
 }
 
-func useOf(snap *snapshot.Snapshot, cpu int, holders []*holder) cpuUse {
+func useOf(snap *snapshot.Snapshot, cpu int, holders []*Holder) cpuUse {
 	// Without the static policy no CPU is allocatable, and that reserves none.
 	static := snap.Allocatable != nil && !snap.Allocatable.CPUs.IsEmpty()
 	switch {
@@ -103,10 +106,10 @@ func useOf(snap *snapshot.Snapshot, cpu int, holders []*holder) cpuUse {
 	}
 }
 
-const noTopologyText = "Unknown: the CPU topology could not be read."
+const NoTopologyText = "Unknown: the CPU topology could not be read."
 
-// sharedPoolText is empty where the CPU manager's policy is unknown.
-func sharedPoolText(snap *snapshot.Snapshot) string {
+// SharedPoolText is empty where the CPU manager's policy is unknown.
+func SharedPoolText(snap *snapshot.Snapshot) string {
 	switch pool := snap.SharedPool; {
 	case pool != nil && pool.IsEmpty():
 		return "The shared pool is empty."
@@ -119,37 +122,37 @@ func sharedPoolText(snap *snapshot.Snapshot) string {
 	}
 }
 
-// cpuMap draws each core as a box, with its CPUs' numbers above their holders' keys.
-func (s *screen) cpuMap(m cpuMap) {
+// writeCPUMap draws each core as a box, with its CPUs' numbers above their holders' keys.
+func writeCPUMap(s *text.Screen, m CPUMap) {
 	labelWidth, cpuWidth, threads := 0, 0, 0
 	for _, node := range m.Nodes {
-		labelWidth = max(labelWidth, width(node.Name))
+		labelWidth = max(labelWidth, text.Width(node.Name))
 		for _, core := range node.Cores {
 			threads = max(threads, len(core))
 			for _, cpu := range core {
-				cpuWidth = max(cpuWidth, width(strconv.Itoa(cpu.ID)), width(cpu.Symbol))
+				cpuWidth = max(cpuWidth, text.Width(strconv.Itoa(cpu.ID)), text.Width(cpu.Symbol))
 			}
 		}
 	}
 	// A power of two, so that the lines follow the hardware's own groups.
 	coresInLine := 16
-	for coresInLine > 1 && len(indent)+labelWidth+3+coresInLine*(threads*(cpuWidth+1)+2) > screenWidth {
+	for coresInLine > 1 && len(text.Indent)+labelWidth+3+coresInLine*(threads*(cpuWidth+1)+2) > text.ScreenWidth {
 		coresInLine /= 2
 	}
 	for _, node := range m.Nodes {
 		label := node.Name
 		for cores := range slices.Chunk(node.Cores, coresInLine) {
-			numbers := []cell{plain(fmt.Sprintf("%s%-*s ", indent, labelWidth, label))}
-			symbols := []cell{plain(fmt.Sprintf("%s%-*s ", indent, labelWidth, ""))}
+			numbers := []text.Cell{text.Plain(fmt.Sprintf("%s%-*s ", text.Indent, labelWidth, label))}
+			symbols := []text.Cell{text.Plain(fmt.Sprintf("%s%-*s ", text.Indent, labelWidth, ""))}
 			for _, core := range cores {
-				numbers, symbols = append(numbers, faint(" |")), append(symbols, faint(" |"))
+				numbers, symbols = append(numbers, text.Faint(" |")), append(symbols, text.Faint(" |"))
 				for _, cpu := range core {
-					numbers = append(numbers, faint(fmt.Sprintf(" %*d", cpuWidth, cpu.ID)))
-					symbols = append(symbols, cell{fmt.Sprintf(" %*s", cpuWidth, cpu.Symbol), cpu.tone})
+					numbers = append(numbers, text.Faint(fmt.Sprintf(" %*d", cpuWidth, cpu.ID)))
+					symbols = append(symbols, text.Cell{Text: fmt.Sprintf(" %*s", cpuWidth, cpu.Symbol), Tone: cpu.Tone})
 				}
 			}
-			s.line(append(numbers, faint(" |"))...)
-			s.line(append(symbols, faint(" |"))...)
+			s.Line(append(numbers, text.Faint(" |"))...)
+			s.Line(append(symbols, text.Faint(" |"))...)
 			label = ""
 		}
 	}
@@ -160,5 +163,5 @@ func (s *screen) cpuMap(m cpuMap) {
 	for _, use := range m.Legend {
 		legend = append(legend, fmt.Sprintf("%q is %s", use.Symbol, use.Meaning))
 	}
-	s.note(words.Sentence(strings.Join(legend, "; ")))
+	s.Note(words.Sentence(strings.Join(legend, "; ")))
 }

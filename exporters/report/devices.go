@@ -7,24 +7,25 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const (
-	maxListedDevices    = 256
+	MaxListedDevices    = 256
 	maxRowsOfDeviceList = 16
 	maxHoldersOfOne     = 4
 )
 
-// deviceList has one resource's devices, or one DRA driver's.
-type deviceList struct {
+// DeviceList has one resource's devices, or one DRA driver's.
+type DeviceList struct {
 	Name string
 	// Partial is set when there are more devices than entries.
 	Partial bool
-	entries map[string]*deviceEntry
+	entries map[string]*DeviceEntry
 }
 
-type deviceEntry struct {
+type DeviceEntry struct {
 	ID, NUMA string
 	// Details has whatever is known of its product, UUID and address.
 	Details string
@@ -36,16 +37,16 @@ type deviceEntry struct {
 }
 
 // Holders is for the page too.
-func (e *deviceEntry) Holders() string {
+func (e *DeviceEntry) Holders() string {
 	return words.FirstOf(e.holders, maxHoldersOfOne, words.Itself)
 }
 
 // entry returns one that is in no list for a new device once the list is full.
-func (l *deviceList) entry(id string) *deviceEntry {
+func (l *DeviceList) entry(id string) *DeviceEntry {
 	e, found := l.entries[id]
 	if !found {
-		e = &deviceEntry{ID: words.Clip(id, words.MaxNameRunes)}
-		if len(l.entries) < maxListedDevices {
+		e = &DeviceEntry{ID: words.Clip(id, words.MaxNameRunes)}
+		if len(l.entries) < MaxListedDevices {
 			l.entries[id] = e
 		} else {
 			l.Partial = true
@@ -54,17 +55,17 @@ func (l *deviceList) entry(id string) *deviceEntry {
 	return e
 }
 
-func (e *deviceEntry) describe(numa snapshot.IDSet, details ...string) *deviceEntry {
+func (e *DeviceEntry) describe(numa snapshot.IDSet, details ...string) *DeviceEntry {
 	if !numa.IsEmpty() {
-		e.NUMA = nodeName(numa)
+		e.NUMA = NodeName(numa)
 	}
 	e.Details = strings.Join(slices.DeleteFunc(details, func(detail string) bool { return detail == "" || detail == e.ID }), ", ")
 	return e
 }
 
 // Entries sorts shorter IDs first, so that "vf-2" comes before "vf-10".
-func (l *deviceList) Entries() []*deviceEntry {
-	return slices.SortedFunc(maps.Values(l.entries), func(a, b *deviceEntry) int {
+func (l *DeviceList) Entries() []*DeviceEntry {
+	return slices.SortedFunc(maps.Values(l.entries), func(a, b *DeviceEntry) int {
 		return cmp.Or(cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
 	})
 }
@@ -72,37 +73,37 @@ func (l *deviceList) Entries() []*deviceEntry {
 // deviceLists gathers the lists of one snapshot.
 type deviceLists struct {
 	snap   *snapshot.Snapshot
-	byName map[string]*deviceList
+	byName map[string]*DeviceList
 }
 
-func (d deviceLists) list(name string) *deviceList {
+func (d deviceLists) list(name string) *DeviceList {
 	if d.byName[name] == nil {
-		d.byName[name] = &deviceList{Name: words.Clip(name, words.MaxNameRunes), entries: map[string]*deviceEntry{}}
+		d.byName[name] = &DeviceList{Name: words.Clip(name, words.MaxNameRunes), entries: map[string]*DeviceEntry{}}
 	}
 	return d.byName[name]
 }
 
-func (d deviceLists) ofDriver(driver string) *deviceList {
+func (d deviceLists) ofDriver(driver string) *DeviceList {
 	return d.list(cmp.Or(driver, "Claims") + " (DRA)")
 }
 
 // each calls visit for the devices of a group that find room.
-func (d deviceLists) each(group snapshot.DeviceGroup, visit func(*deviceEntry)) {
+func (d deviceLists) each(group snapshot.DeviceGroup, visit func(*DeviceEntry)) {
 	list := d.list(group.Resource)
 	list.Partial = list.Partial || group.Omitted > 0
 	for _, device := range group.Devices {
-		if !list.Partial || len(list.entries) < maxListedDevices || list.entries[device.ID] != nil {
+		if !list.Partial || len(list.entries) < MaxListedDevices || list.entries[device.ID] != nil {
 			location := d.snap.Locate(group.Resource, device)
 			visit(list.entry(device.ID).describe(location.NUMA, location.PCIAddress))
 		}
 	}
 }
 
-// deviceListsOf enters faulty devices first, then held ones. So an idle device finds room only if every held one did.
-func deviceListsOf(snap *snapshot.Snapshot, holders []*holder) []*deviceList {
-	d := deviceLists{snap, map[string]*deviceList{}}
+// DeviceListsOf enters faulty devices first, then held ones. So an idle device finds room only if every held one did.
+func DeviceListsOf(snap *snapshot.Snapshot, holders []*Holder) []*DeviceList {
+	d := deviceLists{snap, map[string]*DeviceList{}}
 	for _, group := range snap.LostDevices {
-		d.each(group, func(e *deviceEntry) { e.Fault = "lost" })
+		d.each(group, func(e *DeviceEntry) { e.Fault = "lost" })
 	}
 	for _, h := range holders {
 		d.addFaults(&h.container)
@@ -112,8 +113,8 @@ func deviceListsOf(snap *snapshot.Snapshot, holders []*holder) []*deviceList {
 	}
 	for i := 0; snap.Allocatable != nil && i < len(snap.Allocatable.Devices); i++ {
 		group := snap.Allocatable.Devices[i]
-		idle := idleText(snap, group.Resource)
-		d.each(group, func(e *deviceEntry) { e.Idle = idle })
+		idle := IdleText(snap, group.Resource)
+		d.each(group, func(e *DeviceEntry) { e.Idle = idle })
 	}
 	for _, pool := range snap.DRAPools {
 		for _, device := range pool.Devices {
@@ -121,7 +122,7 @@ func deviceListsOf(snap *snapshot.Snapshot, holders []*holder) []*deviceList {
 			e.Idle = publishedIdleText(&pool, &device)
 		}
 	}
-	return slices.SortedFunc(maps.Values(d.byName), func(a, b *deviceList) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(maps.Values(d.byName), func(a, b *DeviceList) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 func (d deviceLists) addFaults(container *snapshot.Container) {
@@ -142,9 +143,9 @@ func (d deviceLists) addFaults(container *snapshot.Container) {
 	}
 }
 
-func (d deviceLists) addHeld(h *holder) {
+func (d deviceLists) addHeld(h *Holder) {
 	for _, group := range h.holding.Devices {
-		d.each(group, func(e *deviceEntry) { e.holders = append(e.holders, h.Name()) })
+		d.each(group, func(e *DeviceEntry) { e.holders = append(e.holders, h.Name()) })
 	}
 	for _, device := range h.holding.DRA {
 		id, name := draName(device), h.Name()
@@ -161,12 +162,12 @@ func (d deviceLists) addHeld(h *holder) {
 }
 
 const (
-	freeText          = "free"
+	FreeText          = "free"
 	unknownHolderText = "holder unknown"
 )
 
-// idleText does not call a device free while a holder could be hidden, as an init container is.
-func idleText(snap *snapshot.Snapshot, resourceName string) string {
+// IdleText does not call a device free while a holder could be hidden, as an init container is.
+func IdleText(snap *snapshot.Snapshot, resourceName string) string {
 	isKept := func(kept snapshot.KeptResource) bool { return kept.Resource == resourceName }
 	if !knowsHolders(snap) || slices.ContainsFunc(snap.Pods, func(pod snapshot.Pod) bool { return slices.ContainsFunc(pod.KeptByInit, isKept) }) ||
 		slices.ContainsFunc(snap.NUMA, func(account snapshot.NUMAAccount) bool {
@@ -174,13 +175,13 @@ func idleText(snap *snapshot.Snapshot, resourceName string) string {
 		}) {
 		return unknownHolderText
 	}
-	return freeText
+	return FreeText
 }
 
 func publishedIdleText(pool *snapshot.DRAPool, device *snapshot.PublishedDevice) string {
 	switch {
 	case device.Free:
-		return freeText
+		return FreeText
 	case pool.Held == nil:
 		return unknownHolderText
 	case pool.Free == nil:
@@ -190,23 +191,23 @@ func publishedIdleText(pool *snapshot.DRAPool, device *snapshot.PublishedDevice)
 	}
 }
 
-func devicesTable(lists []*deviceList) *table {
-	t := newTable("Resource", "Device", "NUMA", "Held by", "Fault", "Details")
+func devicesTable(lists []*DeviceList) *text.Table {
+	t := text.NewTable("Resource", "Device", "NUMA", "Held by", "Fault", "Details")
 	for _, list := range lists {
-		var rows [][]cell
+		var rows [][]text.Cell
 		entries := list.Entries()
-		slices.SortStableFunc(entries, func(a, b *deviceEntry) int { return cmp.Compare(b.Fault, a.Fault) })
+		slices.SortStableFunc(entries, func(a, b *DeviceEntry) int { return cmp.Compare(b.Fault, a.Fault) })
 		for _, e := range entries[:min(len(entries), maxRowsOfDeviceList)] {
-			held := plain(e.Holders())
+			held := text.Plain(e.Holders())
 			if held.Text == "" {
-				held = faint(e.Idle)
+				held = text.Faint(e.Idle)
 			}
-			rows = append(rows, []cell{plain(e.ID), plain(strings.TrimPrefix(e.NUMA, "NUMA ")), held, {e.Fault, toneBad}, faint(e.Details)})
+			rows = append(rows, []text.Cell{text.Plain(e.ID), text.Plain(strings.TrimPrefix(e.NUMA, "NUMA ")), held, text.Bad(e.Fault), text.Faint(e.Details)})
 		}
 		if list.Partial || len(entries) > len(rows) {
-			rows = append(rows, []cell{faint("and more")})
+			rows = append(rows, []text.Cell{text.Faint("and more")})
 		}
-		t.addGroup([]cell{plain(list.Name)}, rows)
+		t.AddGroup([]text.Cell{text.Plain(list.Name)}, rows)
 	}
 	return t
 }

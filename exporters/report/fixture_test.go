@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/exporters/page"
 	"github.com/podresources/podresources-exporter/exporters/report"
 )
 
@@ -81,7 +82,7 @@ func podText(t *testing.T, snap *snapshot.Snapshot) string {
 
 func pageText(t *testing.T, snap *snapshot.Snapshot) string {
 	t.Helper()
-	return render(t, func(w io.Writer) error { return report.Page(w, snap, "/metrics") })
+	return render(t, func(w io.Writer) error { return page.Write(w, snap, "/metrics") })
 }
 
 // everyReport returns each way to show a snapshot and its first pod, by name.
@@ -92,7 +93,7 @@ func everyReport(snap *snapshot.Snapshot, options report.Options) map[string]fun
 			return report.Pod(w, snap, snap.Pods[0].Namespace, snap.Pods[0].Name, options)
 		},
 		"check": func(w io.Writer) error { _, err := report.Check(w, snap, options); return err },
-		"page":  func(w io.Writer) error { return report.Page(w, snap, "/metrics") },
+		"page":  func(w io.Writer) error { return page.Write(w, snap, "/metrics") },
 	}
 }
 

@@ -9,17 +9,18 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const (
-	maxIDsOfHolder   = 4
-	maxIDsOfOnePod   = 32
+	MaxIDsOfHolder   = 4
+	MaxIDsOfOnePod   = 32
 	maxRowsOfHolding = 32
 )
 
-// holder is a container that holds something, or a pod that holds more than its containers do.
-type holder struct {
+// Holder is a container that holds something, or a pod that holds more than its containers do.
+type Holder struct {
 	Pod       snapshot.PodRef
 	Container string
 	// Key stands for the holder in the CPU map. It is empty for one without CPUs.
@@ -35,24 +36,24 @@ type holder struct {
 }
 
 // Name is for the page too.
-func (h *holder) Name() string { return h.Pod.String() + " " + cmp.Or(h.Container, words.WholePod) }
+func (h *Holder) Name() string { return h.Pod.String() + " " + cmp.Or(h.Container, words.WholePod) }
 
 // hues is the number of colours that the page defines.
 const hues = 8
 
-func holdersOf(pods []snapshot.Pod) (holders []*holder) {
+func holdersOf(pods []snapshot.Pod) (holders []*Holder) {
 	for i := range pods {
 		pod := &pods[i]
 		if holdsBeyondContainers(pod) {
-			holders = append(holders, &holder{Pod: pod.PodRef, holding: snapshot.Holding{CPUs: pod.CPUs, Memory: pod.Memory}})
+			holders = append(holders, &Holder{Pod: pod.PodRef, holding: snapshot.Holding{CPUs: pod.CPUs, Memory: pod.Memory}})
 		}
 		for j := range pod.Containers {
 			if c := &pod.Containers[j]; !c.Holding.IsZero() || !c.KernelCPUs.IsEmpty() {
-				holders = append(holders, &holder{Pod: pod.PodRef, Container: c.Name, holding: c.Holding, container: *c})
+				holders = append(holders, &Holder{Pod: pod.PodRef, Container: c.Name, holding: c.Holding, container: *c})
 			}
 		}
 		for _, kept := range pod.KeptByInit {
-			h := &holder{Pod: pod.PodRef, Container: strings.TrimSpace(kept.Container + " (init)"), holding: snapshot.Holding{CPUs: kept.CPUs}}
+			h := &Holder{Pod: pod.PodRef, Container: strings.TrimSpace(kept.Container + " (init)"), holding: snapshot.Holding{CPUs: kept.CPUs}}
 			if kept.Resource != snapshot.ResourceCPU {
 				h.keptDevices = kept
 			}
@@ -78,8 +79,8 @@ func totalBytes(blocks []snapshot.MemoryBlock) (bytes int64) {
 	return bytes
 }
 
-// keyedHolders names the holders of CPUs A to Z, then AA and onward.
-func keyedHolders(snap *snapshot.Snapshot) []*holder {
+// KeyedHolders names the holders of CPUs A to Z, then AA and onward.
+func KeyedHolders(snap *snapshot.Snapshot) []*Holder {
 	holders, keyed := holdersOf(snap.Pods), 0
 	for _, h := range holders {
 		if h.holding.CPUs.IsEmpty() {
@@ -94,23 +95,23 @@ func keyedHolders(snap *snapshot.Snapshot) []*holder {
 	return holders
 }
 
-func noHoldersText(snap *snapshot.Snapshot) string {
+func NoHoldersText(snap *snapshot.Snapshot) string {
 	if knowsHolders(snap) {
 		return "No devices, exclusive CPUs or pinned memory are held."
 	}
 	return "Unknown: the podresources source is down."
 }
 
-func holdersTable(snap *snapshot.Snapshot, holders []*holder) *table {
-	t := newTable("", "Pod", "Container", "Resource", "NUMA", "Holds")
+func HoldersTable(snap *snapshot.Snapshot, holders []*Holder) *text.Table {
+	t := text.NewTable("", "Pod", "Container", "Resource", "NUMA", "Holds")
 	for _, h := range holders {
-		t.addGroup([]cell{{h.Key, toneStrong}, plain(h.Pod.String()), plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, maxIDsOfHolder))
+		t.AddGroup([]text.Cell{text.Strong(h.Key), text.Plain(h.Pod.String()), text.Plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, MaxIDsOfHolder))
 	}
 	return t
 }
 
-// misalignedText is empty if every holder is aligned.
-func misalignedText(holders []*holder) string {
+// MisalignedText is empty if every holder is aligned.
+func MisalignedText(holders []*Holder) string {
 	var names []string
 	for _, h := range holders {
 		if !ptr.Deref(h.container.NUMAAligned, true) {
@@ -124,18 +125,18 @@ func misalignedText(holders []*holder) string {
 }
 
 // rows gives the resource, its NUMA nodes and what is held of it.
-func (h *holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]cell) {
+func (h *Holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]text.Cell) {
 	omitted := 0
 	add := func(resourceName string, numa snapshot.IDSet, held string) {
 		if len(rows) == maxRowsOfHolding {
 			omitted++
 			return
 		}
-		nodes := plain(numa.String())
+		nodes := text.Plain(numa.String())
 		if numa.IsEmpty() {
-			nodes = faint(words.Unknown)
+			nodes = text.Faint(words.Unknown)
 		}
-		rows = append(rows, []cell{plain(words.Clip(resourceName, words.MaxNameRunes)), nodes, plain(held)})
+		rows = append(rows, []text.Cell{text.Plain(words.Clip(resourceName, words.MaxNameRunes)), nodes, text.Plain(held)})
 	}
 	addCPUs := func(held snapshot.IDSet, remark string) {
 		if !held.IsEmpty() {
@@ -162,7 +163,7 @@ func (h *holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]cell) {
 		rest = rest[end:]
 	}
 	if omitted > 0 {
-		rows = append(rows, []cell{faint(fmt.Sprintf("and %d more", omitted))})
+		rows = append(rows, []text.Cell{text.Faint(fmt.Sprintf("and %d more", omitted))})
 	}
 	return rows
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -10,16 +9,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/admission"
 )
-
-// writeJSON also escapes the control and bidi characters that JSON allows, since it is often read in a terminal.
-func writeJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(escapingWriter{w, jsonEscape})
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
-		return fmt.Errorf("writing the report: %w", err)
-	}
-	return nil
-}
 
 // Snapshot writes a snapshot as one line of JSON.
 func Snapshot(w io.Writer, snap *snapshot.Snapshot) error {
@@ -44,14 +33,14 @@ type podDocument struct {
 	Pod          snapshot.Pod           `json:"pod"`
 	Differences  []difference           `json:"differences"`
 	Explanations []snapshot.Explanation `json:"explanations"`
-	Findings     []finding              `json:"findings"`
+	Findings     []Finding              `json:"findings"`
 	NUMA         []snapshot.NUMAAccount `json:"numa,omitempty"`
 	FreeCores    []snapshot.FreeCores   `json:"freeCores,omitempty"`
 	Fit          *admission.Verdict     `json:"fit,omitempty"`
 	IDsOmitted   int                    `json:"idsOmitted,omitempty"`
 }
 
-func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []finding) podDocument {
+func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []Finding) podDocument {
 	var limit idLimit
 	limited := limit.pod(*pod)
 	return podDocument{

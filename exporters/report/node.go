@@ -4,63 +4,64 @@ import (
 	"io"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // Node writes the node's resizes, findings, holders, CPU map and free resources.
 func Node(w io.Writer, snap *snapshot.Snapshot, options Options) error {
-	findings := findingsOf(snap)
+	findings := FindingsOf(snap)
 	if options.JSON {
-		return writeJSON(w, newSnapshotDocument(snap))
+		return text.WriteJSON(w, newSnapshotDocument(snap))
 	}
 
-	s := newScreen(w, options)
-	s.line(cell{"Node " + snap.Node, toneStrong}, plain(": "+censusText(snap)+", "), findingsSummary(findings))
+	s := text.NewScreen(w, options.Color)
+	s.Line(text.Strong("Node "+snap.Node), text.Plain(": "+CountsText(snap)+", "), FindingsSummary(findings))
 
-	s.heading("Resizes")
+	s.Heading("Resizes")
 	resizes := resizesTable(snap)
-	s.tableOr(resizes, noResizesText(snap))
+	s.TableOr(resizes, NoResizesText(snap))
 	if len(resizes.Rows) > 0 {
-		s.note("For the cause and the next step, run: inspect NAMESPACE/POD")
+		s.Note("For the cause and the next step, run: inspect NAMESPACE/POD")
 	}
 
-	holders := keyedHolders(snap)
-	s.heading("Holders")
-	s.tableOr(holdersTable(snap, holders), noHoldersText(snap))
-	s.note(misalignedText(holders))
+	holders := KeyedHolders(snap)
+	s.Heading("Holders")
+	s.TableOr(HoldersTable(snap, holders), NoHoldersText(snap))
+	s.Note(MisalignedText(holders))
 
-	if devices := devicesTable(deviceListsOf(snap, holders)); len(devices.Rows) > 0 {
-		s.heading("Devices")
-		s.table(devices)
+	if devices := devicesTable(DeviceListsOf(snap, holders)); len(devices.Rows) > 0 {
+		s.Heading("Devices")
+		s.Table(devices)
 	}
 
-	s.heading("CPUs by core")
+	s.Heading("CPUs by core")
 	if len(snap.CPUs) == 0 {
-		s.say(noTopologyText)
+		s.Say(NoTopologyText)
 	} else {
-		s.cpuMap(mapCPUs(snap, holders))
+		writeCPUMap(s, MapCPUs(snap, holders))
 	}
-	s.say(sharedPoolText(snap))
+	s.Say(SharedPoolText(snap))
 
-	s.heading("Free, of allocatable")
-	s.tableOr(freeTable(snap), noAccountsText(snap))
+	s.Heading("Free, of allocatable")
+	s.TableOr(FreeTable(snap), NoAccountsText(snap))
 
 	if len(snap.Rejected) > 0 {
-		s.heading("Rejected pods")
-		s.table(rejectedTable(snap))
+		s.Heading("Rejected pods")
+		s.Table(RejectedTable(snap))
 	}
-	s.findings("Findings besides resizes", besidesResizes(findings), snap.TakenAt)
-	return s.close()
+	writeFindings(s, "Findings besides resizes", BesidesResizes(findings), snap.TakenAt)
+	return s.Close()
 }
 
-// censusText counts no pods or resizes that could not be seen.
-func censusText(snap *snapshot.Snapshot) string {
-	text := "pods unknown"
+// CountsText counts no pods or resizes that could not be seen.
+func CountsText(snap *snapshot.Snapshot) string {
+	phrase := "pods unknown"
 	if knowsPods(snap) || len(snap.Pods) > 0 {
-		text = words.Counted(len(snap.Pods), "pod")
+		phrase = words.Counted(len(snap.Pods), "pod")
 	}
-	if resizes := len(resizingPods(snap)); resizes > 0 || knowsPodStatus(snap) {
-		text += ", " + words.Counted(resizes, "open resize")
+	if resizes := len(ResizingPods(snap)); resizes > 0 || knowsPodStatus(snap) {
+		phrase += ", " + words.Counted(resizes, "open resize")
 	}
-	return text
+	return phrase
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
@@ -16,7 +17,7 @@ const (
 	notThereText = "-"
 )
 
-func nodeName(numa snapshot.IDSet) string {
+func NodeName(numa snapshot.IDSet) string {
 	if numa.IsEmpty() {
 		return "No NUMA"
 	}
@@ -52,7 +53,7 @@ func nodeColumns(cpus []snapshot.CPU, accounts []snapshot.NUMAAccount) (columns 
 
 func nodeNames(columns []snapshot.IDSet) (names []string) {
 	for _, column := range columns {
-		names = append(names, nodeName(column))
+		names = append(names, NodeName(column))
 	}
 	return names
 }
@@ -66,20 +67,20 @@ func findAccount(accounts []snapshot.NUMAAccount, resourceName string, numa snap
 	return nil
 }
 
-func figureText(resourceName string, figure *int64) string {
+func FigureText(resourceName string, figure *int64) string {
 	if figure == nil {
 		return words.Unknown
 	}
 	return words.Count(resourceName, *figure)
 }
 
-func freeCoreCells(snap *snapshot.Snapshot, columns []snapshot.IDSet) []cell {
-	cells := make([]cell, len(columns))
+func freeCoreCells(snap *snapshot.Snapshot, columns []snapshot.IDSet) []text.Cell {
+	cells := make([]text.Cell, len(columns))
 	for i, column := range columns {
-		cells[i] = faint(notThereText)
+		cells[i] = text.Faint(notThereText)
 		for _, free := range snap.FreeCores {
 			if free.NUMA.Same(column) {
-				cells[i] = plain(strconv.Itoa(free.Cores))
+				cells[i] = text.Plain(strconv.Itoa(free.Cores))
 			}
 		}
 	}
@@ -104,27 +105,27 @@ func compareResources(a, b string) int {
 	return cmp.Or(cmp.Compare(resourceRank(a), resourceRank(b)), cmp.Compare(a, b))
 }
 
-// freeTable says how much of each resource is free, of what is allocatable, on each NUMA node.
-func freeTable(snap *snapshot.Snapshot) *table {
+// FreeTable says how much of each resource is free, of what is allocatable, on each NUMA node.
+func FreeTable(snap *snapshot.Snapshot) *text.Table {
 	var resources []string
 	for _, account := range snap.NUMA {
 		resources = append(resources, account.Resource)
 	}
 	slices.SortFunc(resources, compareResources)
 	columns := nodeColumns(snap.CPUs, snap.NUMA)
-	t := newTable(append([]string{"Resource"}, nodeNames(columns)...)...)
+	t := text.NewTable(append([]string{"Resource"}, nodeNames(columns)...)...)
 	for _, name := range slices.Compact(resources) {
-		row := []cell{plain(words.Clip(name, words.MaxNameRunes))}
+		row := []text.Cell{text.Plain(words.Clip(name, words.MaxNameRunes))}
 		for _, column := range columns {
-			c := faint(notThereText)
+			c := text.Faint(notThereText)
 			if account := findAccount(snap.NUMA, name, column); account != nil {
-				c = plain(figureText(name, account.Free) + " of " + figureText(name, account.Allocatable))
+				c = text.Plain(FigureText(name, account.Free) + " of " + FigureText(name, account.Allocatable))
 			}
 			row = append(row, c)
 		}
-		t.add(row...)
+		t.Add(row...)
 		if name == snapshot.ResourceCPU && len(snap.FreeCores) > 0 {
-			t.addGroup([]cell{plain(wholeCores)}, [][]cell{freeCoreCells(snap, columns)})
+			t.AddGroup([]text.Cell{text.Plain(wholeCores)}, [][]text.Cell{freeCoreCells(snap, columns)})
 		}
 	}
 	addKernelFree(t, snap.KernelFreeHugePages, columns)
@@ -132,22 +133,22 @@ func freeTable(snap *snapshot.Snapshot) *table {
 }
 
 // addKernelFree adds a row for each size of huge pages.
-func addKernelFree(t *table, free []snapshot.MemoryBlock, columns []snapshot.IDSet) {
-	rows := map[string][]cell{}
+func addKernelFree(t *text.Table, free []snapshot.MemoryBlock, columns []snapshot.IDSet) {
+	rows := map[string][]text.Cell{}
 	for _, block := range free {
 		if rows[block.Resource] == nil {
-			rows[block.Resource] = slices.Repeat([]cell{faint(notThereText)}, len(columns))
+			rows[block.Resource] = slices.Repeat([]text.Cell{text.Faint(notThereText)}, len(columns))
 		}
 		if i := slices.IndexFunc(columns, block.NUMA.Same); i >= 0 {
-			rows[block.Resource][i] = plain(words.Bytes(block.Bytes))
+			rows[block.Resource][i] = text.Plain(words.Bytes(block.Bytes))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(rows)) {
-		t.addGroup([]cell{plain(name + " in the kernel")}, [][]cell{rows[name]})
+		t.AddGroup([]text.Cell{text.Plain(name + " in the kernel")}, [][]text.Cell{rows[name]})
 	}
 }
 
-func noAccountsText(snap *snapshot.Snapshot) string {
+func NoAccountsText(snap *snapshot.Snapshot) string {
 	if snap.Allocatable == nil {
 		return "Unknown: the kubelet has not said what it can hand out."
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
@@ -22,7 +23,7 @@ func Pod(w io.Writer, snap *snapshot.Snapshot, namespace, name string, options O
 	if i := slices.IndexFunc(snap.Rejected, isWanted); i >= 0 {
 		return rejectedPod(w, snap, &snap.Rejected[i], options)
 	}
-	return errors.New(visible(notFoundText(snap, words.Clip(namespace+"/"+name, maxCellRunes))))
+	return errors.New(text.Visible(notFoundText(snap, words.Clip(namespace+"/"+name, text.MaxCellRunes))))
 }
 
 func notFoundText(snap *snapshot.Snapshot, pod string) string {
@@ -45,70 +46,70 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 		if pod.Resize != nil {
 			document.Explanations = words.ExplainResize(pod.Resize)
 		}
-		return writeJSON(w, document)
+		return text.WriteJSON(w, document)
 	}
 
-	s := newScreen(w, options)
-	s.line(cell{"Pod " + pod.String(), toneStrong}, plain(" on "+snap.Node+": "+phaseText(snap, pod)), findingsSummary(findings))
+	s := text.NewScreen(w, options.Color)
+	s.Line(text.Strong("Pod "+pod.String()), text.Plain(" on "+snap.Node+": "+phaseText(snap, pod)), FindingsSummary(findings))
 	if resize := pod.Resize; resize != nil {
-		s.blank()
-		s.line(cell{"Resize", toneStrong}, plain(", open for "), openFor(resize, snap))
-		for _, change := range changeLines(resize.Changes) {
-			s.say(change)
+		s.Blank()
+		s.Line(text.Strong("Resize"), text.Plain(", open for "), OpenFor(resize, snap))
+		for _, change := range ChangeLines(resize.Changes) {
+			s.Say(change)
 		}
-		states := stateCells(resize)
+		states := StateCells(resize)
 		for i, e := range words.ExplainResize(resize) {
-			var since cell
+			var since text.Cell
 			if i < len(resize.States) && !resize.States[i].Since.IsZero() {
-				since = faint(" (for " + ageWithin(resize, resize.States[i].Since, snap.TakenAt) + ")")
+				since = text.Faint(" (for " + ageWithin(resize, resize.States[i].Since, snap.TakenAt) + ")")
 			}
-			s.blank()
-			s.line(plain(indent), states[i], since)
-			s.explain(indent+indent, e)
+			s.Blank()
+			s.Line(text.Plain(text.Indent), states[i], since)
+			s.Explain(text.Indent+text.Indent, e)
 		}
-		s.advice(pod)
+		WriteAdvice(s, pod)
 	}
 
-	s.heading("Sizes")
+	s.Heading("Sizes")
 	stages := stagesTable(pod)
-	s.tableOr(stages, "Unknown: no source lists the pod's containers.")
-	s.note(stagesLegend(stages, len(differences) > 0))
+	s.TableOr(stages, "Unknown: no source lists the pod's containers.")
+	s.Note(stagesLegend(stages, len(differences) > 0))
 
 	if holders := holdersOf([]snapshot.Pod{*pod}); len(holders) > 0 || !knowsHolders(snap) {
-		s.heading("Holds")
-		held := newTable("Container", "Resource", "NUMA", "Holds")
+		s.Heading("Holds")
+		held := text.NewTable("Container", "Resource", "NUMA", "Holds")
 		for _, h := range holders {
-			held.addGroup([]cell{plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, maxIDsOfOnePod))
+			held.AddGroup([]text.Cell{text.Plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, MaxIDsOfOnePod))
 		}
-		s.tableOr(held, noHoldersText(snap))
-		s.note(misalignedText(holders))
+		s.TableOr(held, NoHoldersText(snap))
+		s.Note(MisalignedText(holders))
 	}
-	s.findings("Findings", besidesResizes(findings), snap.TakenAt)
-	return s.close()
+	writeFindings(s, "Findings", BesidesResizes(findings), snap.TakenAt)
+	return s.Close()
 }
 
-func phaseText(snap *snapshot.Snapshot, pod *snapshot.Pod) (text string) {
+func phaseText(snap *snapshot.Snapshot, pod *snapshot.Pod) (phrase string) {
 	if pod.Status == nil {
 		return "status unknown, "
 	}
 	if pod.Status.Phase != "" {
-		text = pod.Status.Phase + ", "
+		phrase = pod.Status.Phase + ", "
 	}
 	if pod.Status.Deleting {
-		text += "being deleted, "
+		phrase += "being deleted, "
 	}
 	if !pod.Status.StartedAt.IsZero() {
-		text += "started " + words.Age(pod.Status.StartedAt, snap.TakenAt) + " ago, "
+		phrase += "started " + words.Age(pod.Status.StartedAt, snap.TakenAt) + " ago, "
 	}
-	return text
+	return phrase
 }
 
-func stagesLegend(stages *table, parted bool) string {
+func stagesLegend(stages *text.Table, differs bool) string {
 	var legend []string
-	if parted {
+	if differs {
 		legend = append(legend, `"*" differs from the stage before it`)
 	}
-	if slices.ContainsFunc(stages.Rows, func(row []cell) bool { return slices.Contains(row, faint(words.Unknown)) }) {
+	if slices.ContainsFunc(stages.Rows, func(row []text.Cell) bool { return slices.Contains(row, text.Faint(words.Unknown)) }) {
 		legend = append(legend, `"?" is not given by any source`)
 	}
 	return words.Sentence(strings.Join(legend, "; "))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/admission"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
@@ -24,14 +25,14 @@ func rejectedAge(snap *snapshot.Snapshot, pod *snapshot.Pod) string {
 	return words.Age(pod.Status.RejectedAt(), snap.TakenAt)
 }
 
-func rejectedTable(snap *snapshot.Snapshot) *table {
-	t := newTable("Pod", "Age", "Reason")
+func RejectedTable(snap *snapshot.Snapshot) *text.Table {
+	t := text.NewTable("Pod", "Age", "Reason")
 	for i := range min(len(snap.Rejected), maxRejectedRows) {
 		pod := &snap.Rejected[i]
-		t.add(plain(pod.String()), plain(rejectedAge(snap, pod)), cell{words.Clip(rejectionOf(pod).Reason, words.MaxNameRunes), toneWarn})
+		t.Add(text.Plain(pod.String()), text.Plain(rejectedAge(snap, pod)), text.Warn(words.Clip(rejectionOf(pod).Reason, words.MaxNameRunes)))
 	}
 	if rest := len(snap.Rejected) - maxRejectedRows; rest > 0 {
-		t.add(faint(fmt.Sprintf("and %d older", rest)))
+		t.Add(text.Faint(fmt.Sprintf("and %d older", rest)))
 	}
 	return t
 }
@@ -45,24 +46,24 @@ func rejectedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, option
 		if isAboutRoom(rejection) {
 			document.Fit = new(admission.Fit(snap, pod))
 		}
-		return writeJSON(w, document)
+		return text.WriteJSON(w, document)
 	}
 
-	s := newScreen(w, options)
+	s := text.NewScreen(w, options.Color)
 	when := ""
-	if text := rejectedAge(snap, pod); text != words.Unknown {
-		when = " " + text + " ago"
+	if phrase := rejectedAge(snap, pod); phrase != words.Unknown {
+		when = " " + phrase + " ago"
 	}
-	s.line(cell{"Pod " + pod.String(), toneStrong}, plain(" on "+snap.Node+": rejected"+when+", "), cell{rejection.Reason, toneBad})
-	s.explain(indent, words.ExplainRejection(rejection))
+	s.Line(text.Strong("Pod "+pod.String()), text.Plain(" on "+snap.Node+": rejected"+when+", "), text.Bad(rejection.Reason))
+	s.Explain(text.Indent, words.ExplainRejection(rejection))
 
 	if isAboutRoom(rejection) {
-		s.heading("Asked for, beside what is free now")
-		s.asks(snap, pod)
-		s.rejectionVerdict(snap, pod)
+		s.Heading("Asked for, beside what is free now")
+		writeAsks(s, snap, pod)
+		writeRejectionVerdict(s, snap, pod)
 	}
-	s.findings("Findings", findings, snap.TakenAt)
-	return s.close()
+	writeFindings(s, "Findings", findings, snap.TakenAt)
+	return s.Close()
 }
 
 // isAboutRoom is false for a rejection that has nothing to do with resources, as under disk pressure.
@@ -71,22 +72,22 @@ func isAboutRoom(rejection snapshot.Rejection) bool {
 		slices.Contains([]string{"TopologyAffinityError", "SMTAlignmentError", "UnexpectedAdmissionError", "EmptyPodSharedPoolError"}, rejection.Reason)
 }
 
-func (s *screen) rejectionVerdict(snap *snapshot.Snapshot, pod *snapshot.Pod) {
+func writeRejectionVerdict(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) {
 	verdict, subject := admission.Fit(snap, pod), words.WholePod
 	if len(pod.Containers) == 1 {
 		subject = pod.Containers[0].Name
 	}
-	s.blank()
+	s.Blank()
 	switch {
 	case len(snap.NUMA) == 0 && verdict.Result != admission.DoesNotFit:
-		s.say(noAccountsText(snap))
+		s.Say(NoAccountsText(snap))
 	case verdict.Result == admission.Fits:
-		s.say(subject + ": enough of everything is free now on " + numaNames(verdict.FitsOn) + ".")
+		s.Say(subject + ": enough of everything is free now on " + numaNames(verdict.FitsOn) + ".")
 	case verdict.Result == admission.DoesNotFit && !slices.ContainsFunc(verdict.NUMANodes, func(node admission.NUMAVerdict) bool { return node.HasRoom() }):
-		s.say(subject + ": no single NUMA node has enough of everything free now.")
+		s.Say(subject + ": no single NUMA node has enough of everything free now.")
 	}
 	if verdict.Never {
-		s.say("It can never fit on one NUMA node of this node, even with every other pod gone.")
+		s.Say("It can never fit on one NUMA node of this node, even with every other pod gone.")
 	}
-	s.obstacles(verdict)
+	writeObstacles(s, verdict)
 }

@@ -1,4 +1,4 @@
-// Package report words a snapshot for people: as text for a terminal, as JSON for their scripts, and as a web page.
+// Package report words one node's snapshot: as text for a terminal, and as JSON for scripts.
 package report
 
 import "github.com/podresources/podresources-exporter/collector/snapshot"
@@ -8,14 +8,10 @@ type Options struct {
 	JSON bool
 	// Color adds ANSI colours to text. No meaning rests on them.
 	Color bool
-	// Wide adds columns and advice to the tables of a cluster.
-	Wide bool
-	// Namespace, if set, keeps a cluster's report to the pods in it.
-	Namespace string
 }
 
-// source returns the zero Source, which is not up, for one that is not configured.
-func source(snap *snapshot.Snapshot, name snapshot.SourceName) snapshot.Source {
+// Source returns the zero Source, which is not up, for one that is not configured.
+func Source(snap *snapshot.Snapshot, name snapshot.SourceName) snapshot.Source {
 	for _, s := range snap.Sources {
 		if s.Name == name {
 			return s
@@ -24,17 +20,17 @@ func source(snap *snapshot.Snapshot, name snapshot.SourceName) snapshot.Source {
 	return snapshot.Source{}
 }
 
-func knowsHolders(snap *snapshot.Snapshot) bool { return source(snap, snapshot.SourcePodResources).Up }
+func knowsHolders(snap *snapshot.Snapshot) bool { return Source(snap, snapshot.SourcePodResources).Up }
 
 func knowsPods(snap *snapshot.Snapshot) bool {
-	return knowsHolders(snap) || source(snap, snapshot.SourcePods).Up
+	return knowsHolders(snap) || Source(snap, snapshot.SourcePods).Up
 }
 
 func knowsPodStatus(snap *snapshot.Snapshot) bool {
 	for i := range snap.Pods {
 		if snap.Pods[i].Status != nil {
-			return source(snap, snapshot.SourcePods).Up
+			return Source(snap, snapshot.SourcePods).Up
 		}
 	}
-	return len(snap.Pods) == 0 && source(snap, snapshot.SourcePods).Up
+	return len(snap.Pods) == 0 && Source(snap, snapshot.SourcePods).Up
 }

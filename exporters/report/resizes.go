@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const maxChangeLines = 8
 
-// resizingPods lists the pods with an open resize, oldest resize first.
-func resizingPods(snap *snapshot.Snapshot) (pods []*snapshot.Pod) {
+// ResizingPods lists the pods with an open resize, oldest resize first.
+func ResizingPods(snap *snapshot.Snapshot) (pods []*snapshot.Pod) {
 	for i := range snap.Pods {
 		if snap.Pods[i].Resize != nil {
 			pods = append(pods, &snap.Pods[i])
@@ -24,28 +25,28 @@ func resizingPods(snap *snapshot.Snapshot) (pods []*snapshot.Pod) {
 	return pods
 }
 
-func noResizesText(snap *snapshot.Snapshot) string {
+func NoResizesText(snap *snapshot.Snapshot) string {
 	if knowsPodStatus(snap) {
 		return "None open."
 	}
 	return "None seen, but pod status is not available, and most resizes show only there."
 }
 
-// stateCells has one cell for each of words.ExplainResize's explanations.
-func stateCells(resize *snapshot.Resize) (cells []cell) {
+// StateCells has one cell for each of words.ExplainResize's explanations.
+func StateCells(resize *snapshot.Resize) (cells []text.Cell) {
 	if len(resize.States) == 0 {
-		return []cell{plain("settling")}
+		return []text.Cell{text.Plain("settling")}
 	}
 	for _, state := range resize.States {
-		c := plain(words.Setting(string(state.Name)))
+		c := text.Plain(words.Setting(string(state.Name)))
 		if state.Cause != "" && state.Cause != snapshot.CauseUnknown && state.Cause != snapshot.CauseOther {
 			c.Text += ": " + words.Setting(string(state.Cause))
 		}
 		switch {
 		case state.Name == snapshot.Infeasible || state.Name == snapshot.Error:
-			c.Tone = toneBad
+			c.Tone = text.ToneBad
 		case state.Name == snapshot.Deferred || resize.Stuck:
-			c.Tone = toneWarn
+			c.Tone = text.ToneWarn
 		}
 		cells = append(cells, c)
 	}
@@ -64,15 +65,15 @@ func ageWithin(resize *snapshot.Resize, since, now time.Time) string {
 	}
 }
 
-func openFor(resize *snapshot.Resize, snap *snapshot.Snapshot) cell {
+func OpenFor(resize *snapshot.Resize, snap *snapshot.Snapshot) text.Cell {
 	if resize.Stuck {
-		return cell{ageWithin(resize, resize.Start, snap.TakenAt) + ", stuck", toneWarn}
+		return text.Warn(ageWithin(resize, resize.Start, snap.TakenAt) + ", stuck")
 	}
-	return plain(ageWithin(resize, resize.Start, snap.TakenAt))
+	return text.Plain(ageWithin(resize, resize.Start, snap.TakenAt))
 }
 
-// changeLines has a line for each container and resource, such as "app: cpu request 400m → 5, limit 800m → 5".
-func changeLines(changes []snapshot.SizeChange) (lines []string) {
+// ChangeLines has a line for each container and resource, such as "app: cpu request 400m → 5, limit 800m → 5".
+func ChangeLines(changes []snapshot.SizeChange) (lines []string) {
 	for _, change := range changes {
 		subject := cmp.Or(change.Container, words.WholePod)
 		if change.Volume != "" {
@@ -97,32 +98,32 @@ func changeLines(changes []snapshot.SizeChange) (lines []string) {
 	return lines
 }
 
-func resizesTable(snap *snapshot.Snapshot) *table {
-	t := newTable("Pod", "Open for", "State", "Change")
-	for _, pod := range resizingPods(snap) {
-		t.addGroup([]cell{plain(pod.String()), openFor(pod.Resize, snap)}, resizeRows(pod.Resize))
+func resizesTable(snap *snapshot.Snapshot) *text.Table {
+	t := text.NewTable("Pod", "Open for", "State", "Change")
+	for _, pod := range ResizingPods(snap) {
+		t.AddGroup([]text.Cell{text.Plain(pod.String()), OpenFor(pod.Resize, snap)}, ResizeRows(pod.Resize))
 	}
 	return t
 }
 
-// resizeRows has a column of states and one of changes, and at least one row.
-func resizeRows(resize *snapshot.Resize) [][]cell {
-	states, changes := stateCells(resize), changeLines(resize.Changes)
-	rows := make([][]cell, max(len(states), len(changes)))
+// ResizeRows has a column of states and one of changes, and at least one row.
+func ResizeRows(resize *snapshot.Resize) [][]text.Cell {
+	states, changes := StateCells(resize), ChangeLines(resize.Changes)
+	rows := make([][]text.Cell, max(len(states), len(changes)))
 	for i := range rows {
-		rows[i] = make([]cell, 2)
+		rows[i] = make([]text.Cell, 2)
 		if i < len(states) {
 			rows[i][0] = states[i]
 		}
 		if i < len(changes) {
-			rows[i][1] = plain(changes[i])
+			rows[i][1] = text.Plain(changes[i])
 		}
 	}
 	return rows
 }
 
-// adviceLines has the sentences on a resize's room and owners, and the command that asks for what would fit.
-func adviceLines(pod *snapshot.Pod) (sentences []string, patch string) {
+// AdviceLines has the sentences on a resize's room and owners, and the command that asks for what would fit.
+func AdviceLines(pod *snapshot.Pod) (sentences []string, patch string) {
 	if advice := pod.Resize.Advice; advice != nil {
 		sentences, patch = words.DescribeRoom(advice), advice.Patch
 	}
@@ -132,16 +133,16 @@ func adviceLines(pod *snapshot.Pod) (sentences []string, patch string) {
 	return sentences, patch
 }
 
-func (s *screen) advice(pod *snapshot.Pod) {
-	sentences, patch := adviceLines(pod)
+func WriteAdvice(s *text.Screen, pod *snapshot.Pod) {
+	sentences, patch := AdviceLines(pod)
 	if len(sentences) > 0 || patch != "" {
-		s.blank()
+		s.Blank()
 	}
 	for _, sentence := range sentences {
-		s.say(sentence)
+		s.Say(sentence)
 	}
 	if patch != "" {
-		s.say("To ask for what would be taken:")
-		s.write(indent + indent + visible(patch)) // on one line, so that it can be copied
+		s.Say("To ask for what would be taken:")
+		s.Command(text.Indent+text.Indent, patch)
 	}
 }

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 const stageCount = snapshot.StageKernel + 1
 
-// difference is a place where the stages part.
+// difference is a place where the stages differ.
 type difference struct {
 	Container string `json:"container,omitempty"`
 	Volume    string `json:"volume,omitempty"`
@@ -62,12 +63,12 @@ func (p sized) hasDrifted(setting string) bool {
 // comparison is one field through every stage.
 type comparison struct {
 	amounts [stageCount]snapshot.Amount
-	parts   [stageCount]bool
-	// excuses say why amounts that look different are not marked.
-	excuses []string
+	differs [stageCount]bool
+	// allowances say why amounts that look different are not marked.
+	allowances []string
 }
 
-// compare sets each known stage against the last one before it that was known and needed no excuse.
+// compare sets each known stage against the last one before it that was known and needed no allowance.
 func (p sized) compare(field snapshot.Field) comparison {
 	c := comparison{amounts: [stageCount]snapshot.Amount{
 		p.Sizes.Desired[field], p.Sizes.Allocated[field], p.Sizes.Actuated[field], p.Sizes.Actual[field],
@@ -80,7 +81,7 @@ func (p sized) compare(field snapshot.Field) comparison {
 		got := c.amounts[at]
 		switch {
 		case at == snapshot.StageKernel && p.hasDrifted(field.String()):
-			c.parts[at] = true
+			c.differs[at] = true
 		case got == snapshot.Unknown:
 		case before == snapshot.Unknown || got == before:
 			before = got
@@ -88,10 +89,10 @@ func (p sized) compare(field snapshot.Field) comparison {
 			// The status lags, and is marked already.
 		default:
 			differs, because := p.differs(field, at, before, got)
-			if c.parts[at] = differs; differs {
+			if c.differs[at] = differs; differs {
 				before = got
-			} else if because != "" && !slices.Contains(c.excuses, string(because)) {
-				c.excuses = append(c.excuses, string(because))
+			} else if because != "" && !slices.Contains(c.allowances, string(because)) {
+				c.allowances = append(c.allowances, string(because))
 			}
 		}
 	}
@@ -122,8 +123,8 @@ func differencesOf(pod *snapshot.Pod) []difference {
 			where.Container = part.container.Name
 		}
 		for _, field := range snapshot.Fields() {
-			for at, parts := range part.compare(field).parts {
-				if parts {
+			for at, differs := range part.compare(field).differs {
+				if differs {
 					where.Field, where.Stage = field.String(), snapshot.Stage(at).String()
 					differences = append(differences, where)
 				}
@@ -139,40 +140,40 @@ func differencesOf(pod *snapshot.Pod) []difference {
 	return differences
 }
 
-const partsMark = " *"
+const differsMark = " *"
 
-func stagesTable(pod *snapshot.Pod) *table {
-	t := newTable("Container", "")
+func stagesTable(pod *snapshot.Pod) *text.Table {
+	t := text.NewTable("Container", "")
 	for at := range stageCount {
 		t.Header = append(t.Header, at.String())
 	}
 	t.Header = append(t.Header, "")
 	for _, part := range sizedPartsOf(pod) {
-		t.addGroup([]cell{plain(part.label())}, part.rows())
+		t.AddGroup([]text.Cell{text.Plain(part.label())}, part.rows())
 	}
 	return t
 }
 
-func (p sized) rows() (rows [][]cell) {
+func (p sized) rows() (rows [][]text.Cell) {
 	for _, field := range snapshot.Fields() {
 		c := p.compare(field)
-		if p.container == nil && !c.parts[snapshot.StageKernel] && !slices.ContainsFunc(c.amounts[:snapshot.StageKernel], snapshot.Amount.IsSet) {
+		if p.container == nil && !c.differs[snapshot.StageKernel] && !slices.ContainsFunc(c.amounts[:snapshot.StageKernel], snapshot.Amount.IsSet) {
 			continue
 		}
-		row := []cell{plain(words.Setting(field.String()))}
+		row := []text.Cell{text.Plain(words.Setting(field.String()))}
 		for at := range stageCount {
-			value := plain(words.Amount(field, c.amounts[at]))
+			value := text.Plain(words.Amount(field, c.amounts[at]))
 			switch {
-			case c.parts[at]:
-				value = cell{value.Text + partsMark, toneWarn}
+			case c.differs[at]:
+				value = text.Warn(value.Text + differsMark)
 			case at == snapshot.StageKernel && (!field.IsLimit() || p.Volume != ""):
-				value = cell{}
+				value = text.Cell{}
 			case !c.amounts[at].IsSet():
-				value.Tone = toneFaint
+				value.Tone = text.ToneFaint
 			}
 			row = append(row, value)
 		}
-		rows = append(rows, append(row, faint(strings.Join(c.excuses, ", "))))
+		rows = append(rows, append(row, text.Faint(strings.Join(c.allowances, ", "))))
 	}
 	if p.container != nil && p.cgroup != nil && !p.cgroup.CPUs.IsEmpty() {
 		rows = append(rows, p.kernelRow(snapshot.SettingCPUSet, p.cgroup.CPUs))
@@ -183,11 +184,11 @@ func (p sized) rows() (rows [][]cell) {
 	return rows
 }
 
-func (p sized) kernelRow(setting string, ids snapshot.IDSet) []cell {
-	row := make([]cell, 1+stageCount)
-	row[0], row[1+snapshot.StageKernel] = plain(words.Setting(setting)), plain(words.CPUs(ids))
+func (p sized) kernelRow(setting string, ids snapshot.IDSet) []text.Cell {
+	row := make([]text.Cell, 1+stageCount)
+	row[0], row[1+snapshot.StageKernel] = text.Plain(words.Setting(setting)), text.Plain(words.CPUs(ids))
 	if p.hasDrifted(setting) {
-		row[1+snapshot.StageKernel] = cell{words.CPUs(ids) + partsMark, toneWarn}
+		row[1+snapshot.StageKernel] = text.Warn(words.CPUs(ids) + differsMark)
 	}
 	return row
 }

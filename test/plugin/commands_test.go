@@ -11,6 +11,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/internal/cluster"
+	clusterreport "github.com/podresources/podresources-exporter/internal/cluster/report"
 	"github.com/podresources/podresources-exporter/internal/manifest"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
@@ -153,15 +154,15 @@ func FuzzAReply(f *testing.F) {
 			return
 		}
 		var text strings.Builder
-		options := report.Options{Wide: true}
-		for _, into := range []report.Cluster{
-			report.ClusterFindings(options), report.ClusterResizes(options), report.ClusterDevices(options, false), report.ClusterDevices(options, true), report.ClusterFit(options, pods),
+		options := clusterreport.Options{Wide: true}
+		for _, into := range []clusterreport.Cluster{
+			clusterreport.Findings(options), clusterreport.Resizes(options), clusterreport.Devices(options, false), clusterreport.Devices(options, true), clusterreport.Fit(options, pods),
 		} {
 			into.Add(snap)
 			_, err := into.Write(&text, nil)
 			harness.Must(t, err)
 		}
-		if harness.Must(t, report.Node(&text, snap, options)); strings.Contains(text.String(), "\x1b") {
+		if harness.Must(t, report.Node(&text, snap, options.Node())); strings.Contains(text.String(), "\x1b") {
 			t.Error("the reply's text reached the terminal as a control sequence")
 		}
 	})

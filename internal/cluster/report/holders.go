@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	nodereport "github.com/podresources/podresources-exporter/exporters/report"
 )
 
 // deviceHolder is what one container has of one resource or DRA driver.
@@ -29,7 +30,7 @@ func deviceHoldersOf(node string, pod *snapshot.Pod) (holders []deviceHolder) {
 				at, holders = len(holders)-first, append(holders, newDeviceHolder(node, pod.PodRef, container, resource))
 			}
 			h := &holders[first+at]
-			if h.Count++; len(h.IDs) < maxIDsOfOnePod {
+			if h.Count++; len(h.IDs) < nodereport.MaxIDsOfOnePod {
 				h.IDs = append(h.IDs, id)
 			}
 			return h

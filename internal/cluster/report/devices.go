@@ -10,12 +10,14 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	nodereport "github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-// ClusterDevices reports the totals of each device resource and DRA driver, and then who holds what or, with
+// Devices reports the totals of each device resource and DRA driver, and then who holds what or, with
 // onlyFree, what is idle and where.
-func ClusterDevices(options Options, onlyFree bool) Cluster {
+func Devices(options Options, onlyFree bool) Cluster {
 	return &clusterDevices{options: options, onlyFree: onlyFree, Totals: []*deviceTotal{}}
 }
 
@@ -52,13 +54,13 @@ type freeDevices struct {
 func (*clusterDevices) Topic() snapshot.Topic { return snapshot.TopicDevices }
 
 func (c *clusterDevices) Add(snap *snapshot.Snapshot) {
-	if !c.sees(snap, snapshot.SourcePodResources, snapshot.SourceAllocatable) {
+	if !c.recordNode(snap, snapshot.SourcePodResources, snapshot.SourceAllocatable) {
 		return
 	}
 	for _, account := range snap.NUMA {
 		if snapshot.IsDevice(account.Resource) {
 			c.total(account.Resource, false, snap.Node).add(account.Allocatable, account.Assigned, account.Free)
-			c.addFree(freeDevices{account.Resource, snap.Node, nodeName(account.NUMA), account.Free, freeIDs(snap, account)})
+			c.addFree(freeDevices{account.Resource, snap.Node, nodereport.NodeName(account.NUMA), account.Free, freeIDs(snap, account)})
 		}
 	}
 	for _, group := range snap.LostDevices {
@@ -68,7 +70,7 @@ func (c *clusterDevices) Add(snap *snapshot.Snapshot) {
 		c.total(pool.Driver, true, snap.Node).add(widen(&pool.Published), widen(pool.Held), widen(pool.Free))
 		free := freeDevices{pool.Driver, snap.Node, "pool " + pool.Name, widen(pool.Free), []string{}}
 		for _, device := range pool.Devices {
-			if device.Free && len(free.IDs) < maxIDsOfOnePod {
+			if device.Free && len(free.IDs) < nodereport.MaxIDsOfOnePod {
 				free.IDs = append(free.IDs, device.Name)
 			}
 		}
@@ -118,7 +120,7 @@ func (c *clusterDevices) addFree(free freeDevices) {
 // freeIDs names a few free devices, or none where a holder's list may hide one.
 func freeIDs(snap *snapshot.Snapshot, account snapshot.NUMAAccount) []string {
 	ids, held := []string{}, map[string]bool{}
-	if snap.Allocatable == nil || ptr.Deref(account.Free, 0) == 0 || idleText(snap, account.Resource) != freeText {
+	if snap.Allocatable == nil || ptr.Deref(account.Free, 0) == 0 || nodereport.IdleText(snap, account.Resource) != nodereport.FreeText {
 		return ids
 	}
 	for i := range snap.Pods {
@@ -129,7 +131,7 @@ func freeIDs(snap *snapshot.Snapshot, account snapshot.NUMAAccount) []string {
 		}
 	}
 	for _, device := range snap.Allocatable.DevicesOf(account.Resource) {
-		if !held[device.ID] && device.NUMA.Same(account.NUMA) && len(ids) < maxIDsOfOnePod {
+		if !held[device.ID] && device.NUMA.Same(account.NUMA) && len(ids) < nodereport.MaxIDsOfOnePod {
 			ids = append(ids, device.ID)
 		}
 	}
@@ -147,38 +149,38 @@ func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
 		return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Node, b.Node))
 	})
 	slices.SortStableFunc(c.Holders, func(a, b deviceHolder) int { return cmp.Or(cmp.Compare(a.Resource, b.Resource), a.Pod.Compare(b.Pod)) })
-	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *screen) {
-		s.line(cell{"Devices " + c.text(), toneStrong})
-		s.blank()
-		s.tableOr(c.totalsTable(), "None of them offers a device.")
+	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *text.Screen) {
+		s.Line(text.Strong("Devices " + c.summary()))
+		s.Blank()
+		s.TableOr(c.totalsTable(), "None of them offers a device.")
 		if c.onlyFree {
-			s.heading("Free")
-			s.tableOr(c.freeTable(), "No device is free.")
+			s.Heading("Free")
+			s.TableOr(c.freeTable(), "No device is free.")
 		} else {
-			s.heading("Holders")
-			s.tableOr(c.holdersTable(), "No device is held.")
+			s.Heading("Holders")
+			s.TableOr(c.holdersTable(), "No device is held.")
 		}
 	})
 }
 
-func (c *clusterDevices) totalsTable() *table {
-	t := newTable("Resource", "Nodes", "Offered", "Held", "Free", "Lost")
+func (c *clusterDevices) totalsTable() *text.Table {
+	t := text.NewTable("Resource", "Nodes", "Offered", "Held", "Free", "Lost")
 	for _, total := range c.Totals {
-		name, lost := total.Resource, cell{}
+		name, lost := total.Resource, text.Cell{}
 		if total.DRA {
 			name += " (DRA)"
 		}
 		if total.Lost > 0 {
-			lost = cell{strconv.Itoa(total.Lost), toneBad}
+			lost = text.Bad(strconv.Itoa(total.Lost))
 		}
-		t.add(plain(name), plain(strconv.Itoa(total.Nodes)), plain(figureText(name, total.Offered)), plain(figureText(name, total.Held)), plain(figureText(name, total.Free)), lost)
+		t.Add(text.Plain(name), text.Plain(strconv.Itoa(total.Nodes)), text.Plain(nodereport.FigureText(name, total.Offered)), text.Plain(nodereport.FigureText(name, total.Held)), text.Plain(nodereport.FigureText(name, total.Free)), lost)
 	}
 	return t
 }
 
 func (c *clusterDevices) idsText(ids []string, count int) string {
 	if !c.options.Wide {
-		ids = ids[:min(len(ids), maxIDsOfHolder)]
+		ids = ids[:min(len(ids), nodereport.MaxIDsOfHolder)]
 	}
 	if len(ids) == 0 {
 		return ""
@@ -186,22 +188,22 @@ func (c *clusterDevices) idsText(ids []string, count int) string {
 	return words.AndMore(ids, count)
 }
 
-func (c *clusterDevices) freeTable() *table {
-	t := newTable("Resource", "Node", "Where", "Free", "Devices")
+func (c *clusterDevices) freeTable() *text.Table {
+	t := text.NewTable("Resource", "Node", "Where", "Free", "Devices")
 	for _, free := range c.Free {
-		t.add(plain(free.Resource), plain(free.Node), plain(free.Place), plain(figureText(free.Resource, free.Count)), plain(c.idsText(free.IDs, int(ptr.Deref(free.Count, 0)))))
+		t.Add(text.Plain(free.Resource), text.Plain(free.Node), text.Plain(free.Place), text.Plain(nodereport.FigureText(free.Resource, free.Count)), text.Plain(c.idsText(free.IDs, int(ptr.Deref(free.Count, 0)))))
 	}
 	return t
 }
 
-func (c *clusterDevices) holdersTable() *table {
-	t := newTable("Resource", "Pod", "Container", "Node", "Count", "Share", "Fault", "Devices")
+func (c *clusterDevices) holdersTable() *text.Table {
+	t := text.NewTable("Resource", "Pod", "Container", "Node", "Count", "Share", "Fault", "Devices")
 	for _, h := range c.Holders {
-		share := faint(words.Unknown)
+		share := text.Faint(words.Unknown)
 		if h.Share > 0 {
-			share = plain(strconv.FormatFloat(math.Round(h.Share*1e4)/1e4, 'f', -1, 64))
+			share = text.Plain(strconv.FormatFloat(math.Round(h.Share*1e4)/1e4, 'f', -1, 64))
 		}
-		t.add(plain(h.Resource), plain(h.Pod.String()), plain(h.Container), plain(h.Node), plain(strconv.Itoa(h.Count)), share, cell{h.Fault, toneBad}, plain(c.idsText(h.IDs, h.Count)))
+		t.Add(text.Plain(h.Resource), text.Plain(h.Pod.String()), text.Plain(h.Container), text.Plain(h.Node), text.Plain(strconv.Itoa(h.Count)), share, text.Bad(h.Fault), text.Plain(c.idsText(h.IDs, h.Count)))
 	}
 	return t
 }

@@ -8,16 +8,18 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	nodereport "github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/internal/admission"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-// ClusterFit reports which nodes would admit each of some pods, and what the others lack. Its exit code is 0 if each
+// Fit reports which nodes would admit each of some pods, and what the others lack. Its exit code is 0 if each
 // pod fits somewhere, 1 if one fits nowhere, and 2 if a node that could not be judged might still take that one.
-func ClusterFit(options Options, pods []snapshot.Pod) Cluster {
+func Fit(options Options, pods []snapshot.Pod) Cluster {
 	c := &clusterFit{options: options, asked: pods, Pods: make([]podFit, len(pods))}
 	for i := range pods {
-		c.Pods[i] = podFit{Pod: pods[i].Name, Nodes: []fitDocument{}}
+		c.Pods[i] = podFit{Pod: pods[i].Name, Nodes: []nodereport.FitDocument{}}
 	}
 	return c
 }
@@ -30,21 +32,21 @@ type clusterFit struct {
 }
 
 type podFit struct {
-	Pod   string        `json:"pod,omitempty"`
-	Nodes []fitDocument `json:"nodes"`
+	Pod   string                   `json:"pod,omitempty"`
+	Nodes []nodereport.FitDocument `json:"nodes"`
 }
 
 func (*clusterFit) Topic() snapshot.Topic { return snapshot.TopicFit }
 
 func (c *clusterFit) Add(snap *snapshot.Snapshot) {
-	c.sees(snap)
+	c.recordNode(snap)
 	for i := range c.asked {
-		c.Pods[i].Nodes = append(c.Pods[i].Nodes, fitDocument{Node: snap.Node, Verdict: admission.Fit(snap, &c.asked[i])})
+		c.Pods[i].Nodes = append(c.Pods[i].Nodes, nodereport.FitDocument{Node: snap.Node, Verdict: admission.Fit(snap, &c.asked[i])})
 	}
 }
 
 // rank puts the nodes that would admit a pod first, and those that never could last.
-func (d *fitDocument) rank() int {
+func rank(d *nodereport.FitDocument) int {
 	if d.Never {
 		return 3
 	}
@@ -53,49 +55,49 @@ func (d *fitDocument) rank() int {
 
 func (c *clusterFit) Write(w io.Writer, unseen []Unseen) (int, error) {
 	c.finish(unseen)
-	exitCode := exitClean
+	exitCode := nodereport.ExitClean
 	for _, pod := range c.Pods {
-		slices.SortFunc(pod.Nodes, func(a, b fitDocument) int {
-			return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Node, b.Node))
+		slices.SortFunc(pod.Nodes, func(a, b nodereport.FitDocument) int {
+			return cmp.Or(cmp.Compare(rank(&a), rank(&b)), cmp.Compare(a.Node, b.Node))
 		})
 		best := admission.Unknown
 		if len(pod.Nodes) > 0 && (len(c.Unseen) == 0 || pod.Nodes[0].Result == admission.Fits) {
 			best = pod.Nodes[0].Result
 		}
-		exitCode = max(exitCode, fitExitCode(best))
+		exitCode = max(exitCode, nodereport.FitExitCode(best))
 	}
-	return writeCluster(w, c.options, c, &c.coverage, exitCode, func(s *screen) {
+	return writeCluster(w, c.options, c, &c.coverage, exitCode, func(s *text.Screen) {
 		var assumed []string
 		for i, pod := range c.Pods {
 			if i > 0 {
-				s.blank()
+				s.Blank()
 			}
-			fits, t := 0, newTable("Node", "Verdict", "Why not", "Room without")
+			fits, t := 0, text.NewTable("Node", "Verdict", "Why not", "Room without")
 			for _, node := range pod.Nodes {
 				if node.Result == admission.Fits {
 					fits++
 				}
-				t.addGroup([]cell{plain(node.Node), verdictCell(node.Verdict)}, c.obstacleRows(node.Verdict))
+				t.AddGroup([]text.Cell{text.Plain(node.Node), nodereport.VerdictCell(node.Verdict)}, c.obstacleRows(node.Verdict))
 				assumed = append(assumed, slices.DeleteFunc(slices.Clone(node.Assumptions), func(sentence string) bool { return slices.Contains(assumed, sentence) })...)
 			}
-			s.line(cell{fmt.Sprintf("%s would be admitted on %d of %s", cmp.Or(pod.Pod, "The pod"), fits, strings.TrimPrefix(c.text(), "on ")), toneStrong})
-			s.blank()
-			s.tableOr(t, "No node was seen.")
+			s.Line(text.Strong(fmt.Sprintf("%s would be admitted on %d of %s", cmp.Or(pod.Pod, "The pod"), fits, strings.TrimPrefix(c.summary(), "on "))))
+			s.Blank()
+			s.TableOr(t, "No node was seen.")
 		}
-		s.assumptions(assumed)
+		nodereport.WriteAssumptions(s, assumed)
 	})
 }
 
-func (c *clusterFit) obstacleRows(verdict admission.Verdict) (rows [][]cell) {
+func (c *clusterFit) obstacleRows(verdict admission.Verdict) (rows [][]text.Cell) {
 	if verdict.Result == admission.Fits {
 		return nil
 	}
 	for _, obstacle := range verdict.Obstacles {
-		rows = append(rows, []cell{plain(obstacle)})
+		rows = append(rows, []text.Cell{text.Plain(obstacle)})
 	}
 	for _, node := range verdict.NUMANodes {
 		if !node.HasRoom() {
-			rows = append(rows, []cell{plain(nodeName(snapshot.NewIDSet(node.NUMANode)) + ": " + lacksText(node)), c.options.ifWide(words.Pods(node.MustLeave))})
+			rows = append(rows, []text.Cell{text.Plain(nodereport.NodeName(snapshot.NewIDSet(node.NUMANode)) + ": " + nodereport.LacksText(node)), c.options.ifWide(words.Pods(node.MustLeave))})
 		}
 	}
 	return rows

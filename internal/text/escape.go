@@ -1,4 +1,4 @@
-package report
+package text
 
 import (
 	"fmt"
@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 )
 
-// visible spells out whatever could move a cursor, reorder a line or hide in it: names and messages are others' text.
-func visible(text string) string {
+// Visible spells out whatever could move a cursor, reorder a line or hide in it: names and messages are others' text.
+func Visible(text string) string {
 	return strings.ReplaceAll(escapeUnprintable(text, goEscape), "\n", `\n`)
 }
 
@@ -43,7 +43,10 @@ func escapeUnprintable(text string, escape func(string) string) string {
 	return escaped.String() + text[copied:]
 }
 
-// escapingWriter guards a whole document. No write may end in the middle of a character.
+// EscapingWriter spells out the unprintable characters of a document. No write may end in the middle of a character.
+func EscapingWriter(w io.Writer) io.Writer { return escapingWriter{w, goEscape} }
+
+// escapingWriter applies escapeUnprintable to each write.
 type escapingWriter struct {
 	out    io.Writer
 	escape func(string) string

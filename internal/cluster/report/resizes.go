@@ -8,14 +8,16 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	nodereport "github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // maxExplainedResizes is how many resizes are explained below their table, unless that is wide.
 const maxExplainedResizes = 10
 
-// ClusterResizes reports each open resize, oldest first, with its cause and what would fit.
-func ClusterResizes(options Options) Cluster {
+// Resizes reports each open resize, oldest first, with its cause and what would fit.
+func Resizes(options Options) Cluster {
 	return &clusterResizes{options: options, Resizes: []nodeResize{}}
 }
 
@@ -33,22 +35,22 @@ type nodeResize struct {
 	Resize       *snapshot.Resize       `json:"resize"`
 	Explanations []snapshot.Explanation `json:"explanations"`
 	status       *snapshot.PodStatus
-	openFor      cell
+	openFor      text.Cell
 }
 
 func (*clusterResizes) Topic() snapshot.Topic { return snapshot.TopicResizes }
 
 func (c *clusterResizes) Add(snap *snapshot.Snapshot) {
 	if slices.Contains(snap.Features, snapshot.Feature{Name: snapshot.FeatureResizeStates}) {
-		c.miss(snap.Node, "its exporter's pod source gives no status, in which most resizes show")
+		c.recordUnseen(snap.Node, "its exporter's pod source gives no status, in which most resizes show")
 	} else {
-		c.sees(snap, snapshot.SourcePods)
+		c.recordNode(snap, snapshot.SourcePods)
 	}
-	for _, pod := range resizingPods(snap) {
+	for _, pod := range nodereport.ResizingPods(snap) {
 		if c.options.includes(pod.PodRef) {
 			c.Resizes = append(c.Resizes, nodeResize{
 				snap.Node, pod.PodRef, pod.Status.WorkloadOrZero(), ptr.Deref(pod.Status, snapshot.PodStatus{}).ResizeAskedBy,
-				pod.Resize, words.ExplainResize(pod.Resize), pod.Status, openFor(pod.Resize, snap),
+				pod.Resize, words.ExplainResize(pod.Resize), pod.Status, nodereport.OpenFor(pod.Resize, snap),
 			})
 		}
 	}
@@ -57,11 +59,11 @@ func (c *clusterResizes) Add(snap *snapshot.Snapshot) {
 func (c *clusterResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 	c.finish(unseen)
 	slices.SortFunc(c.Resizes, func(a, b nodeResize) int { return cmp.Or(a.Resize.Start.Compare(b.Resize.Start), a.Pod.Compare(b.Pod)) })
-	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *screen) {
-		s.line(cell{words.Counted(len(c.Resizes), "open resize") + " " + c.text(), toneStrong})
+	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *text.Screen) {
+		s.Line(text.Strong(words.Counted(len(c.Resizes), "open resize") + " " + c.summary()))
 		if len(c.Resizes) > 0 {
-			s.blank()
-			s.table(c.table())
+			s.Blank()
+			s.Table(c.mainTable())
 		}
 		explained := 0
 		for _, r := range c.Resizes {
@@ -69,30 +71,30 @@ func (c *clusterResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 				continue
 			}
 			if explained++; explained > maxExplainedResizes && !c.options.Wide {
-				s.blank()
-				s.note("To have the others explained, add -o wide or -n NAMESPACE.")
+				s.Blank()
+				s.Note("To have the others explained, add -o wide or -n NAMESPACE.")
 				break
 			}
-			s.heading(r.Pod.String())
+			s.Heading(r.Pod.String())
 			for _, explanation := range r.Explanations {
 				explanation.Message = c.options.ifWide(explanation.Message).Text
-				s.explain(indent, explanation)
+				s.Explain(text.Indent, explanation)
 			}
-			s.advice(&snapshot.Pod{Resize: r.Resize, Status: r.status})
+			nodereport.WriteAdvice(s, &snapshot.Pod{Resize: r.Resize, Status: r.status})
 		}
 	})
 }
 
-func (c *clusterResizes) table() *table {
-	t := newTable("Pod", "Node", "Open for", "State", "Change", "Would fit", "Asked by")
+func (c *clusterResizes) mainTable() *text.Table {
+	t := text.NewTable("Pod", "Node", "Open for", "State", "Change", "Would fit", "Asked by")
 	for _, r := range c.Resizes {
-		rows := resizeRows(r.Resize)
+		rows := nodereport.ResizeRows(r.Resize)
 		var fits string
 		if r.Resize.Advice != nil {
 			fits = words.AdvisedSizes(r.Resize.Advice, snapshot.CPURequest, snapshot.MemoryRequest, snapshot.MemoryLimit)
 		}
 		rows[0] = append(rows[0], c.options.ifWide(fits), c.options.ifWide(r.AskedBy))
-		t.addGroup([]cell{plain(r.Pod.String()), plain(r.Node), r.openFor}, rows)
+		t.AddGroup([]text.Cell{text.Plain(r.Pod.String()), text.Plain(r.Node), r.openFor}, rows)
 	}
 	return t
 }

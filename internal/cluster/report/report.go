@@ -1,3 +1,4 @@
+// Package report words the snapshots of many nodes, as text or JSON.
 package report
 
 import (
@@ -8,8 +9,24 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	nodereport "github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
+
+// Options chooses a report's form.
+type Options struct {
+	JSON bool
+	// Color adds ANSI colours to text.
+	Color bool
+	// Wide adds columns and advice to the tables of a cluster.
+	Wide bool
+	// Namespace, if set, keeps a cluster's report to the pods in it.
+	Namespace string
+}
+
+// Node returns the options for a report on one node.
+func (o Options) Node() nodereport.Options { return nodereport.Options{JSON: o.JSON, Color: o.Color} }
 
 // Cluster is a report on many nodes. It keeps only what it will show of each.
 type Cluster interface {
@@ -35,11 +52,11 @@ type coverage struct {
 	Unseen []Unseen `json:"notSeen"`
 }
 
-// sees counts a node as seen if some sources are all up, and else as unseen.
-func (c *coverage) sees(snap *snapshot.Snapshot, needed ...snapshot.SourceName) bool {
+// recordNode counts a node as seen if some sources are all up, and else as unseen.
+func (c *coverage) recordNode(snap *snapshot.Snapshot, needed ...snapshot.SourceName) bool {
 	for _, name := range needed {
-		if !source(snap, name).Up {
-			c.miss(snap.Node, "its exporter's "+string(name)+" source is down or off")
+		if !nodereport.Source(snap, name).Up {
+			c.recordUnseen(snap.Node, "its exporter's "+string(name)+" source is down or off")
 			return false
 		}
 	}
@@ -47,7 +64,7 @@ func (c *coverage) sees(snap *snapshot.Snapshot, needed ...snapshot.SourceName) 
 	return true
 }
 
-func (c *coverage) miss(node, reason string) {
+func (c *coverage) recordUnseen(node, reason string) {
 	c.Unseen = append(c.Unseen, Unseen{node, reason, "run `kubectl podresources inspect NODE`, which says what to change"})
 }
 
@@ -56,25 +73,25 @@ func (c *coverage) finish(unseen []Unseen) {
 	slices.SortStableFunc(c.Unseen, func(a, b Unseen) int { return cmp.Compare(a.Node, b.Node) })
 }
 
-// text returns words such as "on 3 nodes, and 1 not seen".
-func (c *coverage) text() string {
-	text := "on " + words.Counted(c.Seen, "node")
+// summary returns words such as "on 3 nodes, and 1 not seen".
+func (c *coverage) summary() string {
+	phrase := "on " + words.Counted(c.Seen, "node")
 	if named := len(slices.DeleteFunc(slices.Clone(c.Unseen), func(u Unseen) bool { return u.Node == "" })); named > 0 {
-		text += fmt.Sprintf(", and %d not seen", named)
+		phrase += fmt.Sprintf(", and %d not seen", named)
 	}
-	return text
+	return phrase
 }
 
 // exitCode is for a report that only lists.
 func (c *coverage) exitCode() int {
 	if c.Seen == 0 {
-		return exitCouldNotLook
+		return nodereport.ExitCouldNotLook
 	}
-	return exitClean
+	return nodereport.ExitClean
 }
 
-// unseen writes each reason once, with its nodes.
-func (s *screen) unseen(all []Unseen) {
+// writeUnseen writes each reason once, with its nodes.
+func writeUnseen(s *text.Screen, all []Unseen) {
 	var reasons []Unseen
 	nodes := map[Unseen][]string{}
 	for _, one := range all {
@@ -85,29 +102,29 @@ func (s *screen) unseen(all []Unseen) {
 		nodes[reason] = append(nodes[reason], cmp.Or(one.Node, "Any other node"))
 	}
 	if len(reasons) > 0 {
-		s.heading("Not seen")
+		s.Heading("Not seen")
 	}
 	for _, reason := range reasons {
 		for batch := range slices.Chunk(nodes[reason], words.MaxNamesInSentence) {
-			s.paragraph(indent, cell{strings.Join(batch, ", "), toneWarn})
+			s.Paragraph(text.Indent, text.Warn(strings.Join(batch, ", ")))
 		}
-		s.explain(indent+indent, words.Advise(words.Sentence(reason.Reason), words.Sentence(reason.Remedy)))
+		s.Explain(text.Indent+text.Indent, words.Advise(words.Sentence(reason.Reason), words.Sentence(reason.Remedy)))
 	}
 }
 
-// writeCluster writes a document as JSON or, through text, for a terminal.
-func writeCluster(w io.Writer, options Options, document any, c *coverage, exitCode int, text func(*screen)) (int, error) {
+// writeCluster writes a document as JSON or, through write, for a terminal.
+func writeCluster(w io.Writer, options Options, document any, c *coverage, exitCode int, write func(*text.Screen)) (int, error) {
 	var err error
 	if options.JSON {
-		err = writeJSON(w, document)
+		err = text.WriteJSON(w, document)
 	} else {
-		s := newScreen(w, options)
-		text(s)
-		s.unseen(c.Unseen)
-		err = s.close()
+		s := text.NewScreen(w, options.Color)
+		write(s)
+		writeUnseen(s, c.Unseen)
+		err = s.Close()
 	}
 	if err != nil {
-		return exitCouldNotLook, err
+		return nodereport.ExitCouldNotLook, err
 	}
 	return exitCode, nil
 }
@@ -117,9 +134,9 @@ func (o Options) includes(pod snapshot.PodRef) bool {
 }
 
 // ifWide leaves a column empty, and so out, unless the table is wide.
-func (o Options) ifWide(text string) cell {
+func (o Options) ifWide(phrase string) text.Cell {
 	if !o.Wide {
-		return cell{}
+		return text.Cell{}
 	}
-	return plain(text)
+	return text.Plain(phrase)
 }

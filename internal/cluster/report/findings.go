@@ -1,0 +1,105 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	nodereport "github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/internal/text"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+// Findings reports what is wrong anywhere, worst first. Its exit code is 1 for a confirmed finding or a node
+// that was not seen, and else 0.
+func Findings(options Options) Cluster {
+	return &clusterFindings{options: options, Findings: []nodeFinding{}, Limits: map[string]int{}}
+}
+
+type clusterFindings struct {
+	options Options
+	Result  string `json:"result"`
+	coverage
+	Findings []nodeFinding `json:"findings"`
+	// Limits counts the nodes on which each thing cannot be seen.
+	Limits map[string]int `json:"limits,omitempty"`
+}
+
+type nodeFinding struct {
+	Node string `json:"node"`
+	nodereport.Finding
+	takenAt time.Time
+}
+
+func (*clusterFindings) Topic() snapshot.Topic { return snapshot.TopicFindings }
+
+func (c *clusterFindings) Add(snap *snapshot.Snapshot) {
+	c.recordNode(snap)
+	for _, f := range nodereport.FindingsOf(snap) {
+		// A finding about the node is about the pods of every namespace on it.
+		if (f.Pod == nil && f.Pods == nil) || (f.Pod != nil && c.options.includes(*f.Pod)) || slices.ContainsFunc(f.Pods, c.options.includes) {
+			c.Findings = append(c.Findings, nodeFinding{snap.Node, f, snap.TakenAt})
+		}
+	}
+	for _, sentence := range snap.NotSeen {
+		c.Limits[sentence]++
+	}
+}
+
+func (f nodeFinding) rank() int {
+	rank := slices.Index(snapshot.Severities(), f.Severity)
+	if !f.Confirmed {
+		rank += len(snapshot.Severities())
+	}
+	return rank
+}
+
+func (c *clusterFindings) Write(w io.Writer, unseen []Unseen) (int, error) {
+	c.finish(unseen)
+	slices.SortStableFunc(c.Findings, func(a, b nodeFinding) int {
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Node, b.Node))
+	})
+	plainFindings := make([]nodereport.Finding, len(c.Findings))
+	for i := range c.Findings {
+		plainFindings[i] = c.Findings[i].Finding
+	}
+	exitCode := nodereport.ExitClean
+	if c.Result = "ok"; nodereport.CountConfirmed(plainFindings) > 0 || len(c.Unseen) > 0 {
+		exitCode, c.Result = nodereport.ExitFindings, "findings"
+	}
+	return writeCluster(w, c.options, c, &c.coverage, exitCode, func(s *text.Screen) {
+		summary := nodereport.FindingsSummary(plainFindings)
+		if summary.Text = strings.TrimSuffix(words.Sentence(summary.Text+" "+c.summary()), "."); len(c.Unseen) > 0 && summary.Tone == text.ToneGood {
+			summary.Tone = text.ToneWarn
+		}
+		s.Line(summary)
+		if len(c.Findings) > 0 {
+			s.Blank()
+			s.Table(c.mainTable())
+			s.Blank()
+			s.Note("For the cause and the next step, add -o wide, or run: kubectl podresources inspect NAMESPACE/POD (or NODE)")
+		}
+		if len(c.Limits) > 0 {
+			s.Heading("Limits of what was checked")
+		}
+		for _, sentence := range slices.Sorted(maps.Keys(c.Limits)) {
+			s.Note("On " + words.Counted(c.Limits[sentence], "node") + ": " + sentence)
+		}
+	})
+}
+
+func (c *clusterFindings) mainTable() *text.Table {
+	t := text.NewTable("Severity", "Node", "Subject", "Finding", "Age", "Cause", "Next step")
+	for _, f := range c.Findings {
+		severity := text.Cell{Text: string(f.Severity), Tone: map[snapshot.Severity]text.Tone{snapshot.Critical: text.ToneBad, snapshot.Warning: text.ToneWarn}[f.Severity]}
+		if !f.Confirmed {
+			severity = text.Faint("unconfirmed")
+		}
+		t.Add(severity, text.Plain(f.Node), text.Plain(f.Where()), text.Plain(f.Title), text.Plain(words.Age(f.Since, f.takenAt)), c.options.ifWide(f.Summary), c.options.ifWide(f.NextStep))
+	}
+	return t
+}
