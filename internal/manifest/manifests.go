@@ -4,22 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-	"k8s.io/apimachinery/pkg/util/yaml"
-
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-const (
-	maxManifestBytes = 4 << 20
-	maxContainers    = 256
-)
+const maxContainers = 256
 
 // manifest is as much of any object as leads to a pod's spec.
 type manifest struct {
@@ -33,32 +25,18 @@ type manifest struct {
 	Template *manifest
 }
 
-// fromManifests reads YAML or JSON documents, and passes over the objects that make no pod.
+// fromManifests passes over the objects that make no pod.
 func fromManifests(name string, file io.Reader) (pods []snapshot.Pod, err error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxManifestBytes+1))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if len(text) > maxManifestBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of 4 MiB; give the one workload's manifest", name)
-	}
-	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), len(text))
-	for number := 1; ; number++ {
-		var document json.RawMessage
-		if err = decoder.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		}
-		if err == nil && bytes.Contains(document, []byte(`"containers"`)) { // other kinds have other types under the same keys
+	err = readDocuments(name, file, func(_ int, document []byte) (err error) {
+		if bytes.Contains(document, []byte(`"containers"`)) { // other kinds have other types under the same keys
 			pods, err = appendPods(pods, document)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%s, document %d: %w", name, number, err)
-		}
-	}
-	if len(pods) == 0 {
+		return err
+	})
+	if err == nil && len(pods) == 0 {
 		return nil, fmt.Errorf("%s has no Pod, and no workload with a pod template that lists containers", name)
 	}
-	return pods, nil
+	return pods, err
 }
 
 func appendPods(pods []snapshot.Pod, document []byte) ([]snapshot.Pod, error) {

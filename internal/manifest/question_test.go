@@ -58,9 +58,9 @@ func TestAMalformedQuestionIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"kind: Service": "has no Pod",
 		"a: [":          "document 1",
-		strings.Replace(deployment, "limits", "limit", 1):  `unknown field "limit"`,
-		strings.Replace(deployment, "1Gi", "1 Gi", 1):      `memory="1 Gi"`,
-		deployment + strings.Repeat("#", maxManifestBytes): "limit of 4 MiB",
+		strings.Replace(deployment, "limits", "limit", 1): `unknown field "limit"`,
+		strings.Replace(deployment, "1Gi", "1 Gi", 1):     `memory="1 Gi"`,
+		deployment + strings.Repeat("#", maxFileBytes):    "limit of 4 MiB",
 	} {
 		if _, err := Read(nil, "-", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %s", text, err, want)
