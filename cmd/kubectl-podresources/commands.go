@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,6 @@ import (
 	nodereport "github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/internal/cluster"
 	"github.com/podresources/podresources-exporter/internal/cluster/report"
-	"github.com/podresources/podresources-exporter/internal/manifest"
 )
 
 func (p *plugin) findingsCommand() *cobra.Command {
@@ -43,23 +41,6 @@ func (p *plugin) devicesCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&free, "free", false, "List what is idle, and where, in place of the holders.")
-	return command
-}
-
-func (p *plugin) fitCommand() *cobra.Command {
-	var file string
-	command := &cobra.Command{
-		Use: "fit RESOURCE=AMOUNT... | -f FILE", Example: "  kubectl podresources fit cpu=4 memory=16Gi nvidia.com/gpu=1",
-		Short: "List the nodes that would admit a pod, and what the others lack. Exits 0 if one would, 1 if none, 2 if that cannot be told.",
-		RunE: func(command *cobra.Command, arguments []string) error {
-			pods, err := manifest.Read(arguments, file, os.Stdin)
-			if err != nil {
-				return err
-			}
-			return p.survey(command.Context(), report.Fit(p.options(), pods))
-		},
-	}
-	command.Flags().StringVarP(&file, "filename", "f", "", "A Pod or a workload, in YAML or JSON, or - for standard input.")
 	return command
 }
 
