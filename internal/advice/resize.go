@@ -32,7 +32,7 @@ func adviseResize(state *snapshot.State, pod *snapshot.Pod) *snapshot.ResizeAdvi
 		case blocked.Name == snapshot.Deferred:
 			adviseRoom(advice, state, pod, blocked)
 		case blocked.Cause == snapshot.CauseMemoryInUse:
-			adviseMemoryLimits(advice, pod, blocked)
+			adviseMemoryLimits(advice, pod)
 		}
 	}
 	if advice.Headroom == nil && advice.Sizes == nil {
@@ -133,43 +133,23 @@ func sizeFor(advice *snapshot.ResizeAdvice, container string) *snapshot.Size {
 	return &advice.Sizes[i].Size
 }
 
-// adviseMemoryLimits follows the kubelet, which compares each lowered limit, and the pod's total, with what is in use.
-func adviseMemoryLimits(advice *snapshot.ResizeAdvice, pod *snapshot.Pod, failing snapshot.ResizeState) {
-	aboveUse := func(cgroup *snapshot.Cgroup) snapshot.Amount {
-		if cgroup != nil && cgroup.MemoryAboveUse > 0 {
-			return snapshot.Amount(cgroup.MemoryAboveUse)
+// adviseMemoryLimits puts back each limit in force that the spec lowers, with its request.
+func adviseMemoryLimits(advice *snapshot.ResizeAdvice, pod *snapshot.Pod) {
+	putBack := func(container string, sizes *snapshot.Sizes) {
+		limit, request := sizes.InForce(snapshot.MemoryLimit), sizes.InForce(snapshot.MemoryRequest)
+		if desired := sizes.Desired[snapshot.MemoryLimit]; !desired.IsSet() || desired >= limit {
+			return
 		}
-		if failing.MemoryInUse > 0 {
-			return snapshot.Amount(snapshot.MebibytesAbove(failing.MemoryInUse))
+		if pod.Status.QOSClass == "Guaranteed" {
+			request = limit
 		}
-		return snapshot.Unknown
-	}
-	raise := func(container string, desired, lowest snapshot.Amount) {
-		if desired.IsSet() && desired < lowest {
-			size := sizeFor(advice, container)
-			if size[snapshot.MemoryLimit] = lowest; pod.Status.QOSClass == "Guaranteed" {
-				size[snapshot.MemoryRequest] = lowest
-			}
+		size := sizeFor(advice, container)
+		if size[snapshot.MemoryLimit] = limit; request.IsSet() && request != sizes.Desired[snapshot.MemoryRequest] {
+			size[snapshot.MemoryRequest] = request
 		}
 	}
-	podLacks, limitIsSum := aboveUse(pod.Cgroup), !pod.Sizes.Desired[snapshot.MemoryLimit].IsSet()
-	raise("", pod.Sizes.Desired[snapshot.MemoryLimit], podLacks)
-	var last *snapshot.Container
-	var lastLimit snapshot.Amount
+	putBack("", &pod.Sizes)
 	for i := range pod.Containers {
-		container := &pod.Containers[i]
-		limit, inForce := container.Sizes.Desired[snapshot.MemoryLimit], container.Sizes.InForce(snapshot.MemoryLimit)
-		if container.Init {
-			continue
-		}
-		if limit.IsSet() && (limit < inForce || inForce == snapshot.Unset) {
-			raise(container.Name, limit, aboveUse(container.Cgroup))
-			limit = max(limit, aboveUse(container.Cgroup))
-			last, lastLimit = container, limit
-		}
-		podLacks, limitIsSum = podLacks-limit, limitIsSum && limit.IsSet()
-	}
-	if last != nil && limitIsSum && podLacks > 0 {
-		raise(last.Name, lastLimit, lastLimit+podLacks)
+		putBack(pod.Containers[i].Name, &pod.Containers[i].Sizes)
 	}
 }

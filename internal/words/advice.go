@@ -37,7 +37,7 @@ func ExplainState(resize *snapshot.Resize, state snapshot.ResizeState) snapshot.
 			"Look for this pod in the kubelet's and the container runtime's logs, or set the size back.")
 		if state.Cause == snapshot.CauseMemoryInUse {
 			e = Advise("The new memory limit is below what is in use, so the kubelet holds it back and keeps trying.",
-				"Make the workload release memory, or raise the limit above its use.")
+				"Set the limit back, or make the workload release memory. A limit just above its use risks an OOM kill.")
 		}
 	}
 	e.NextStep = cmp.Or(nextStepWithFigures(resize.Advice, state), e.NextStep)

@@ -15,7 +15,7 @@ func nextStepWithFigures(advice *snapshot.ResizeAdvice, state snapshot.ResizeSta
 		return ""
 	case state.Cause == snapshot.CauseMemoryInUse:
 		if limits := AdvisedSizes(advice, snapshot.MemoryLimit); limits != "" {
-			return "Make the workload release memory, or raise the limit. The lowest that would be taken now is " + limits + "."
+			return "Set the limit back to " + limits + ", or make the workload release memory. A limit just above its use risks an OOM kill."
 		}
 		return ""
 	case state.Name != snapshot.Deferred || advice.Headroom == nil:

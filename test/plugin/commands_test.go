@@ -137,7 +137,7 @@ func TestItCanBeTriedOnTheDemo(t *testing.T) {
 	t.Parallel()
 	in, url := standin.Start(t), " --url="+harness.Start(t, nil, "--demo").URL
 	expect(t, in, "resizes"+url, 0, "demo-node", "deployment web")
-	expect(t, in, "inspect shop/cache-0"+url, 0, "The lowest that would be taken now")
+	expect(t, in, "inspect shop/cache-0"+url, 0, "back to")
 	expect(t, in, "inspect demo-node"+url, 0, "Example A1")
 }
 

@@ -53,12 +53,12 @@ func TestADeferredResizeIsToldWhatWouldFit(t *testing.T) {
 	}
 }
 
-func TestAMemoryLimitInUseIsToldTheLowestThatWouldBeTaken(t *testing.T) {
+func TestAMemoryLimitInUseIsPutBack(t *testing.T) {
 	t.Parallel()
 	step := recording.MustLoad(t, "1.35.4", "3-stuck")
 	setCgroup(t, step, "cache", true, "memory.current", fmt.Sprint(100<<20))
 	setCgroup(t, step, "cache", false, "memory.current", fmt.Sprint(102<<20+1))
-	if advice := adviceFor(t, step, "cache"); !strings.Contains(advice.Patch, `{"name":"store","resources":{"limits":{"memory":"103Mi"}}}`) {
+	if advice := adviceFor(t, step, "cache"); !strings.Contains(advice.Patch, `{"name":"store","resources":{"limits":{"memory":"256Mi"}}}`) {
 		t.Errorf("got %+v", advice)
 	}
 }
