@@ -20,9 +20,9 @@ import (
 const sendTimeout = 30 * time.Second
 
 // answerWithFile sends a file as it is when the client connects.
-func answerWithFile(root, name string) answerFunc {
+func answerWithFile(root string, names ...string) answerFunc {
 	return func(client net.Conn) error {
-		return withPinned(root, []string{name}, unix.S_IFREG, func(path string, size int64) error {
+		return withPinned(root, names, unix.S_IFREG, func(path string, size int64) error {
 			file, err := os.Open(path)
 			if err != nil {
 				return err

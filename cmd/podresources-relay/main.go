@@ -24,8 +24,8 @@ import (
 )
 
 type config struct {
-	dir, kubeletRoot, podLogs string
-	checkpoints, podsAPI      bool
+	dir, kubeletRoot, podLogs           string
+	checkpoints, podsAPI, kubeletConfig bool
 }
 
 func main() {
@@ -34,6 +34,7 @@ func main() {
 	flag.StringVar(&c.kubeletRoot, "kubelet.root-dir", "/var/lib/kubelet", "the kubelet's root directory")
 	flag.BoolVar(&c.checkpoints, "checkpoints", true, "hand over the state files")
 	flag.BoolVar(&c.podsAPI, "pods-api", false, "hand over the socket of the kubelet's Pods API")
+	flag.BoolVar(&c.kubeletConfig, "kubelet-config", false, "hand over the kubelet's config.yaml and pki/kubelet.crt")
 	flag.StringVar(&c.podLogs, "pod-logs", "", "hand over the names in this directory of pod logs")
 	flag.Parse()
 
@@ -86,6 +87,10 @@ func offers(c config) map[string]answerFunc {
 	}
 	if c.podLogs != "" {
 		offered[relay.PodLogs] = answerWithNames(c.podLogs)
+	}
+	if c.kubeletConfig {
+		offered[relay.KubeletConfig] = answerWithFile(c.kubeletRoot, relay.KubeletConfig)
+		offered[relay.KubeletCertificate] = answerWithFile(c.kubeletRoot, "pki", relay.KubeletCertificate)
 	}
 	if c.checkpoints {
 		for _, name := range relay.StateFiles() {

@@ -18,6 +18,13 @@ const (
 	PodLogs      = "pod-logs"
 )
 
+// The sockets of the two files that tell the kubelet's configuration: config.yaml in its root, and the certificate
+// that it serves, from pki. The key beside that certificate is never handed over.
+const (
+	KubeletConfig      = "config.yaml"
+	KubeletCertificate = "kubelet.crt"
+)
+
 // MaxSize is the largest file or list of names that is handed over. It is far above what 1,000 pods take.
 const MaxSize = 32 << 20
 

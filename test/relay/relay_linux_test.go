@@ -94,6 +94,7 @@ func TestOnlyTheAllowListIsOffered(t *testing.T) {
 	t.Parallel()
 	for flag, want := range map[string]string{
 		"-checkpoints=false": "pod-resources.sock",
+		"-kubelet-config":    "actuated_pods_state allocated_pods_state config.yaml cpu_manager_state dra_manager_state kubelet.crt memory_manager_state pod-resources.sock pod_status_manager_state",
 		"-checkpoints":       "actuated_pods_state allocated_pods_state cpu_manager_state dra_manager_state memory_manager_state pod-resources.sock pod_status_manager_state",
 	} {
 		r := startRelay(t, steadyNode(t), flag)
