@@ -8,7 +8,7 @@ LDFLAGS ?= -s -w
 
 image_binaries = $(IMAGE_ARCHS:%=dist/podresources-exporter-%)
 relay_binaries = $(IMAGE_ARCHS:%=dist/podresources-relay-%)
-generated = dashboards/json deploy/chart/dashboards deploy/manifests/exporter.yaml deploy/prometheus/rules.yaml
+generated = deploy/chart/dashboards deploy/manifests/exporter.yaml deploy/prometheus/rules.yaml
 
 .PHONY: image image-push release generate check-deploy stack e2e-build e2e $(image_binaries) $(relay_binaries)
 

@@ -2,15 +2,14 @@
 # generate.sh DIRECTORY: writes every generated file below DIRECTORY, at its path in the repository.
 set -euo pipefail
 
-mkdir -p "$1"/{dashboards/json,deploy/{chart/dashboards,manifests,prometheus}}
+mkdir -p "$1"/deploy/{chart/dashboards,manifests,prometheus}
 out=$(cd "$1" && pwd)
 cd "$(dirname "$0")/.."
 notice='# Generated from deploy/chart by `make generate`.'
 
-# A chart can read only its own files, so it gets a copy.
-rm -f "$out"/{dashboards/json,deploy/chart/dashboards}/*.json
-go -C dashboards run . "$out/dashboards/json"
-cp "$out"/dashboards/json/*.json "$out/deploy/chart/dashboards/"
+# A chart can read only its own files, so the dashboards are there, and dashboards/json is a link to them.
+rm -f "$out"/deploy/chart/dashboards/*.json
+go -C dashboards run . "$out/deploy/chart/dashboards"
 
 {
   echo "$notice"

@@ -154,6 +154,7 @@ prometheus:
     resizeGapTolerance: 15m
     # How long a rejected pod counts as recent.
     rejectionWindow: 15m
+    # Any other alert of docs/alerts.md takes the same keys here. Its defaults are in its row of rules/findings.yaml.
     alerts:
       PodResizeStuck: {enabled: true, severity: warning}
       PodDeviceUnavailable: {enabled: true, severity: warning, for: 5m}
@@ -183,10 +184,10 @@ dashboards:
 # docs/performance.md has the measurements behind these.
 resources:
   requests:
-    # The scheduler counts a deferred resize against the node. With any CPU request, a new exporter would stay Pending
+    # The scheduler counts a deferred resize against the node. With any request, a new exporter would stay Pending
     # just when there is something to report.
     cpu: "0"
-    memory: 32Mi
+    memory: "0"
   limits:
     memory: 256Mi
 

@@ -150,7 +150,7 @@ spec:
             memory: 256Mi
           requests:
             cpu: "0"
-            memory: 32Mi
+            memory: "0"
         securityContext:
           allowPrivilegeEscalation: false
           capabilities:

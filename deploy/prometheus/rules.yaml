@@ -103,6 +103,12 @@ groups:
       )
     record: node:podresources_exporter_restarting:info
   - expr: |
+      group by (cluster, node) (
+        podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"}
+        or podresources_source_up{job="podresources-exporter", source="podresources"} == 0
+      )
+    record: node:podresources_kubelet_down:info
+  - expr: |
       group by (cluster, node, namespace, pod, workload_type, workload) (
         podresources_pod_workload_info{job="podresources-exporter"}
         and on (cluster, node, namespace, pod) (
@@ -112,47 +118,83 @@ groups:
         )
       )
     record: pod:podresources_pod_workload:info
-  - alert: PodDeviceUnavailable
+  - alert: KubeletNotStarting
     annotations:
-      description: '{{ $labels.namespace }}/{{ $labels.pod }} holds {{ $value }} of
-        {{ $labels.resource }} that {{ $labels.node }} no longer offers. Check the
-        device and its plugin, then recreate the pod.'
-      runbook_url: docs/alerts.md#poddeviceunavailable
-      summary: A pod holds a device that is no longer allocatable.
+      description: The kubelet on {{ $labels.node }} does not get through its start,
+        so no pod there can start, stop or be resized. {{- $refused := printf "group
+        by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'state_refused|checkpoint'})"
+        $labels.cluster $labels.node }} {{- range query $refused | sortByLabel "subject"
+        }} Its state file {{ .Labels.subject }} is at fault.{{ end }} Read the kubelet's
+        log on the node.
+      runbook_url: docs/alerts.md#kubeletnotstarting
+      summary: A kubelet exits each time that it starts.
+    expr: |-
+      group by (cluster, node) (podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"})
+      or (
+        group by (cluster, node) (ALERTS{alertname="KubeletNotStarting", alertstate="firing"})
+        and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+      )
+    for: 1m
+    labels:
+      severity: critical
+  - alert: KubeletStateRefused
+    annotations:
+      description: '{{ $labels.file }} on {{ $labels.node }} is intact, but the kubelet
+        will not start on it. Drain the node and remove the file before the kubelet
+        restarts.'
+      runbook_url: docs/alerts.md#kubeletstaterefused
+      summary: The kubelet will refuse one of its state files, so it will not survive
+        a restart.
+    expr: |-
+      group by (cluster, node, file) (label_replace(podresources_finding{job="podresources-exporter", kind="state_refused"}, "file", "$1", "subject", "(.*)"))
+      unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"}
+      or (
+        group by (cluster, node, file) (ALERTS{alertname="KubeletStateRefused", alertstate="firing"})
+        and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+      )
+    for: 1m
+    labels:
+      severity: critical
+  - alert: KubeletCPUsLeaked
+    annotations:
+      description: No pod can use some of the CPUs of {{ $labels.node }}, and its
+        kubelet will refuse cpu_manager_state at its next start. Drain the node and
+        remove that file.
+      runbook_url: docs/alerts.md#kubeletcpusleaked
+      summary: The CPU manager has lost track of some CPUs.
+    expr: |-
+      group by (cluster, node) (podresources_finding{job="podresources-exporter", kind="cpus_leaked"})
+      unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="state_refused", subject="cpu_manager_state"}
+      or (
+        group by (cluster, node) (ALERTS{alertname="KubeletCPUsLeaked", alertstate="firing"})
+        and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+      )
+    for: 5m
+    labels:
+      severity: warning
+  - alert: PodCPUsNotPinned
+    annotations:
+      description: Container {{ $labels.container }} in {{ $labels.namespace }}/{{
+        $labels.pod }} on {{ $labels.node }} is Guaranteed whole CPUs, and has none
+        of its own. Recreate the pod.
+      runbook_url: docs/alerts.md#podcpusnotpinned
+      summary: A container that should have exclusive CPUs runs in the shared pool.
     expr: |-
       (
-        count by (cluster, node, namespace, pod, resource) (
-          group by (cluster, node, namespace, pod, resource, device_id) (podresources_container_device_unavailable{job="podresources-exporter"})
-          unless on (cluster, node, namespace, pod, device_id)
-          label_replace(podresources_finding{job="podresources-exporter", kind="device_unhealthy"}, "device_id", "$1", "subject", "(.*)")
-        )
+        group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="not_pinned"})
         or (
-          count by (cluster, node, namespace, pod, resource) (
-            group by (cluster, node, namespace, pod, resource, device_id) (
-              last_over_time(podresources_container_device_unavailable{job="podresources-exporter"}[900s])
-            )
-          )
-          and group by (cluster, node, namespace, pod, resource) (ALERTS{alertname="PodDeviceUnavailable", alertstate="firing"})
-          and on (cluster, node) node:podresources_exporter_restarting:info
+          group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodCPUsNotPinned", alertstate="firing"})
+          and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
         )
       )
       * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
-        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodDeviceUnavailable"})
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodCPUsNotPinned"})
         or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
         or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
-          count by (cluster, node, namespace, pod, resource) (
-            group by (cluster, node, namespace, pod, resource, device_id) (podresources_container_device_unavailable{job="podresources-exporter"})
-            unless on (cluster, node, namespace, pod, device_id)
-            label_replace(podresources_finding{job="podresources-exporter", kind="device_unhealthy"}, "device_id", "$1", "subject", "(.*)")
-          )
+          group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="not_pinned"})
           or (
-            count by (cluster, node, namespace, pod, resource) (
-              group by (cluster, node, namespace, pod, resource, device_id) (
-                last_over_time(podresources_container_device_unavailable{job="podresources-exporter"}[900s])
-              )
-            )
-            and group by (cluster, node, namespace, pod, resource) (ALERTS{alertname="PodDeviceUnavailable", alertstate="firing"})
-            and on (cluster, node) node:podresources_exporter_restarting:info
+            group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodCPUsNotPinned", alertstate="firing"})
+            and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
           )
         )
       )
@@ -171,7 +213,7 @@ groups:
         group by (cluster, node, namespace, pod) (podresources_finding{job="podresources-exporter", kind="device_unhealthy"})
         or (
           group by (cluster, node, namespace, pod) (ALERTS{alertname="PodDeviceUnhealthy", alertstate="firing"})
-          and on (cluster, node) node:podresources_exporter_restarting:info
+          and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
         )
       )
       * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
@@ -181,7 +223,7 @@ groups:
           group by (cluster, node, namespace, pod) (podresources_finding{job="podresources-exporter", kind="device_unhealthy"})
           or (
             group by (cluster, node, namespace, pod) (ALERTS{alertname="PodDeviceUnhealthy", alertstate="firing"})
-            and on (cluster, node) node:podresources_exporter_restarting:info
+            and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
           )
         )
       )
@@ -201,7 +243,60 @@ groups:
       group by (cluster, node) (podresources_finding{job="podresources-exporter", kind="device_lost"})
       or (
         group by (cluster, node) (ALERTS{alertname="KubeletDeviceLost", alertstate="firing"})
-        and on (cluster, node) node:podresources_exporter_restarting:info
+        and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+      )
+    for: 5m
+    labels:
+      severity: warning
+  - alert: PodDeviceUnavailable
+    annotations:
+      description: '{{ $labels.namespace }}/{{ $labels.pod }} holds {{ or $value "some"
+        }} of {{ $labels.resource }} that {{ $labels.node }} no longer offers. Check
+        the device and its plugin, then recreate the pod.'
+      runbook_url: docs/alerts.md#poddeviceunavailable
+      summary: A pod holds a device that is no longer allocatable.
+    expr: |-
+      (
+        count by (cluster, node, namespace, pod, resource) (
+          group by (cluster, node, namespace, pod, resource, device_id) (podresources_container_device_unavailable{job="podresources-exporter"})
+          unless on (cluster, node, namespace, pod, device_id)
+          label_replace(podresources_finding{job="podresources-exporter", kind="device_unhealthy"}, "device_id", "$1", "subject", "(.*)")
+        )
+        or (
+          (
+            count by (cluster, node, namespace, pod, resource) (
+              group by (cluster, node, namespace, pod, resource, device_id) (
+                last_over_time(podresources_container_device_unavailable{job="podresources-exporter"}[900s])
+              )
+            )
+            and group by (cluster, node, namespace, pod, resource) (ALERTS{alertname="PodDeviceUnavailable", alertstate="firing"})
+            or 0 * group by (cluster, node, namespace, pod, resource) (ALERTS{alertname="PodDeviceUnavailable", alertstate="firing"})
+          )
+          and on (cluster, node) (node:podresources_exporter_restarting:info or last_over_time(node:podresources_kubelet_down:info[2m]))
+        )
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodDeviceUnavailable"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          count by (cluster, node, namespace, pod, resource) (
+            group by (cluster, node, namespace, pod, resource, device_id) (podresources_container_device_unavailable{job="podresources-exporter"})
+            unless on (cluster, node, namespace, pod, device_id)
+            label_replace(podresources_finding{job="podresources-exporter", kind="device_unhealthy"}, "device_id", "$1", "subject", "(.*)")
+          )
+          or (
+            (
+              count by (cluster, node, namespace, pod, resource) (
+                group by (cluster, node, namespace, pod, resource, device_id) (
+                  last_over_time(podresources_container_device_unavailable{job="podresources-exporter"}[900s])
+                )
+              )
+              and group by (cluster, node, namespace, pod, resource) (ALERTS{alertname="PodDeviceUnavailable", alertstate="firing"})
+              or 0 * group by (cluster, node, namespace, pod, resource) (ALERTS{alertname="PodDeviceUnavailable", alertstate="firing"})
+            )
+            and on (cluster, node) (node:podresources_exporter_restarting:info or last_over_time(node:podresources_kubelet_down:info[2m]))
+          )
+        )
       )
     for: 5m
     labels:
@@ -221,7 +316,7 @@ groups:
         )
         or (
           group by (cluster, node, namespace, pod, container, setting) (ALERTS{alertname="PodCgroupDrift", alertstate="firing"})
-          and on (cluster, node) node:podresources_exporter_restarting:info
+          and on (cluster, node) (node:podresources_exporter_restarting:info or last_over_time(node:podresources_kubelet_down:info[2m]))
         )
       )
       * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
@@ -233,7 +328,7 @@ groups:
           )
           or (
             group by (cluster, node, namespace, pod, container, setting) (ALERTS{alertname="PodCgroupDrift", alertstate="firing"})
-            and on (cluster, node) node:podresources_exporter_restarting:info
+            and on (cluster, node) (node:podresources_exporter_restarting:info or last_over_time(node:podresources_kubelet_down:info[2m]))
           )
         )
       )
@@ -255,47 +350,21 @@ groups:
       )
     labels:
       severity: warning
-  - alert: PodCPUsNotPinned
-    annotations:
-      description: Container {{ $labels.container }} in {{ $labels.namespace }}/{{
-        $labels.pod }} on {{ $labels.node }} is Guaranteed whole CPUs, and has none
-        of its own. Recreate the pod.
-      runbook_url: docs/alerts.md#podcpusnotpinned
-      summary: A container that should have exclusive CPUs runs in the shared pool.
-    expr: |-
-      (
-        group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="not_pinned"})
-        or (
-          group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodCPUsNotPinned", alertstate="firing"})
-          and on (cluster, node) node:podresources_exporter_restarting:info
-        )
-      )
-      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
-        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodCPUsNotPinned"})
-        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
-        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
-          group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="not_pinned"})
-          or (
-            group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodCPUsNotPinned", alertstate="firing"})
-            and on (cluster, node) node:podresources_exporter_restarting:info
-          )
-        )
-      )
-    for: 5m
-    labels:
-      severity: warning
   - alert: KubeletAssignmentConflict
     annotations:
-      description: On {{ $labels.node }}, more than one pod holds {{ $value }} of
-        {{ $labels.resource }}. Recreate all but one of them.
+      description: On {{ $labels.node }}, more than one pod holds {{ or $value "some"
+        }} of {{ $labels.resource }}. Recreate all but one of them.
       runbook_url: docs/alerts.md#kubeletassignmentconflict
       summary: Two pods hold the same device or exclusive CPU.
     expr: |-
       max by (cluster, node, resource) (podresources_assignment_conflicts{job="podresources-exporter"}) > 0
       or (
-        max by (cluster, node, resource) (last_over_time(podresources_assignment_conflicts{job="podresources-exporter"}[900s]))
-        and group by (cluster, node, resource) (ALERTS{alertname="KubeletAssignmentConflict", alertstate="firing"})
-        and on (cluster, node) node:podresources_exporter_restarting:info
+        (
+          max by (cluster, node, resource) (last_over_time(podresources_assignment_conflicts{job="podresources-exporter"}[900s]))
+          and group by (cluster, node, resource) (ALERTS{alertname="KubeletAssignmentConflict", alertstate="firing"})
+          or 0 * group by (cluster, node, resource) (ALERTS{alertname="KubeletAssignmentConflict", alertstate="firing"})
+        )
+        and on (cluster, node) (node:podresources_exporter_restarting:info or last_over_time(node:podresources_kubelet_down:info[2m]))
       )
     for: 5m
     labels:
@@ -308,49 +377,14 @@ groups:
       summary: A checkpoint is corrupt, so the kubelet will not survive a restart.
     expr: |-
       group by (cluster, node, file) (podresources_checkpoint_state{job="podresources-exporter", state="corrupt"} == 1)
+      unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"}
       or (
         group by (cluster, node, file) (ALERTS{alertname="KubeletCheckpointCorrupt", alertstate="firing"})
-        and on (cluster, node) node:podresources_exporter_restarting:info
+        and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
       )
     for: 1m
     labels:
       severity: critical
-  - alert: KubeletStateRefused
-    annotations:
-      description: '{{ $labels.file }} on {{ $labels.node }} is intact, but the kubelet
-        will not start on it. Drain the node and remove the file before the kubelet
-        restarts.'
-      runbook_url: docs/alerts.md#kubeletstaterefused
-      summary: The kubelet will refuse one of its state files, so it will not survive
-        a restart.
-    expr: |-
-      group by (cluster, node, file) (
-        label_replace(podresources_finding{job="podresources-exporter", kind="state_refused"}, "file", "$1", "subject", "(.*)")
-      )
-      or (
-        group by (cluster, node, file) (ALERTS{alertname="KubeletStateRefused", alertstate="firing"})
-        and on (cluster, node) node:podresources_exporter_restarting:info
-      )
-    for: 1m
-    labels:
-      severity: critical
-  - alert: KubeletCPUsLeaked
-    annotations:
-      description: No pod can use some of the CPUs of {{ $labels.node }}, and its
-        kubelet will refuse cpu_manager_state at its next start. Drain the node and
-        remove that file.
-      runbook_url: docs/alerts.md#kubeletcpusleaked
-      summary: The CPU manager has lost track of some CPUs.
-    expr: |-
-      group by (cluster, node) (podresources_finding{job="podresources-exporter", kind="cpus_leaked"})
-      unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="state_refused", subject="cpu_manager_state"}
-      or (
-        group by (cluster, node) (ALERTS{alertname="KubeletCPUsLeaked", alertstate="firing"})
-        and on (cluster, node) node:podresources_exporter_restarting:info
-      )
-    for: 5m
-    labels:
-      severity: warning
   - expr: |
       max by (cluster, node, namespace, pod, uid) (
         timestamp(podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter"})
@@ -384,6 +418,11 @@ groups:
           podresources_source_up{job="podresources-exporter"}
           unless ignoring (source) podresources_source_up{job="podresources-exporter", source="pods"} == 0
         )
+      )
+      or (
+        max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds)
+        and on (cluster, node) podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"}
+        unless on (cluster, node, namespace, pod, uid) podresources_pod_resize_start_timestamp_seconds{job="podresources-exporter"}
       )
     record: pod:podresources_resize_stuck:last_seen_timestamp_seconds
   - alert: PodResizeStuck
@@ -456,7 +495,7 @@ groups:
         podresources_source_up{job="podresources-exporter", source=~"checkpoints|podresources|allocatable"}
         and on (cluster, node) podresources_checkpoint_state{job="podresources-exporter", state="corrupt"}
         or podresources_source_up{job="podresources-exporter", source=~"podresources|allocatable"}
-        and on (cluster, node) podresources_finding{job="podresources-exporter", kind="state_refused"}
+        and on (cluster, node) podresources_finding{job="podresources-exporter", kind=~"state_refused|kubelet_not_starting"}
         or podresources_source_up{job="podresources-exporter", source=~"node|slices"}
         and on (cluster, node) podresources_source_up{job="podresources-exporter", source="pods"} == 0
       )
@@ -480,7 +519,7 @@ groups:
       and on (cluster, node) podresources_feature_available{job="podresources-exporter", feature="drift"} == 0
       or (
         group by (cluster, node) (ALERTS{alertname="PodResourcesDriftBlind", alertstate="firing"})
-        and on (cluster, node) node:podresources_exporter_restarting:info
+        and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
       )
     for: 15m
     labels:

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -63,17 +62,6 @@ containerSecurityContext: {runAsUser: 0, seLinuxOptions: {type: spc_t}}}`))
 	expect(t, "the relay's mounts", mountPaths(relay), []string{"/var/lib/kubelet", "/var/lib/kubelet/pki", "/var/lib/kubelet/pod-resources", "/run/podresources"})
 }
 
-// With helm upgrade --reuse-values, the first release's values take the place of this chart's.
-func TestValuesSavedWithTheFirstReleaseGiveEveryNewDefault(t *testing.T) {
-	chart := t.TempDir()
-	harness.Must(t, os.CopyFS(chart, os.DirFS(root+"deploy/chart")))
-	harness.Must(t, os.WriteFile(chart+"/values.yaml", []byte(read(t, "testdata/values-0.1.0.yaml")), 0o600))
-	const values = "{kubelet: {hiddenDirs: [pods]}, prometheus: {rules: {enabled: true}}}"
-	upgraded := helmTemplate(t, values)
-	upgraded.Args[slices.Index(upgraded.Args, root+"deploy/chart")] = chart
-	expect(t, "manifests", output(t, upgraded), output(t, helmTemplate(t, values)))
-}
-
 func TestEachDistributionsValuesRender(t *testing.T) {
 	for name, want := range map[string]string{"k0s": "/var/lib/k0s/kubelet", "microk8s": "/var/snap/microk8s/common/var/lib/kubelet", "openshift": "/var/lib/kubelet"} {
 		rendered := render(t, read(t, root+"deploy/chart/values/"+name+".yaml"))
@@ -112,7 +100,12 @@ func TestDefaultsAskForTheLeast(t *testing.T) {
 			expect(t, "propagation", mount.MountPropagation, new(corev1.MountPropagationHostToContainer))
 		}
 	}
-	expect(t, "fits a node that a deferred resize overfills", pod.Containers[0].Resources.Requests.Cpu().IsZero(), true)
+	for _, container := range pod.Containers {
+		// A request that is left out would default to the limit.
+		requests, limits := container.Resources.Requests, container.Resources.Limits
+		expect(t, container.Name+" fits a node that a deferred resize overfills", len(requests) == 2 && requests.Cpu().IsZero() && requests.Memory().IsZero(), true)
+		expect(t, container.Name+" has a memory limit", limits.Memory().IsZero(), false)
+	}
 	expect(t, "covered", covered, []string{"pods", "plugins", "plugins_registry"})
 }
 
@@ -131,7 +124,7 @@ func grants(t *testing.T, rendered release, kind string) string {
 
 func TestRBACFollowsWhatIsTurnedOn(t *testing.T) {
 	expect(t, "without DRA", grants(t, render(t, "dra: {source: off}"), "ClusterRole"), "pods get list watch, nodes get")
-	expect(t, "Events alone", grants(t, render(t, "{events: {enabled: true}, pods: {source: logs}}"), "ClusterRole"), "events get create")
+	expect(t, "Events alone", grants(t, render(t, "{events: {enabled: true}, pods: {source: logs}}"), "ClusterRole"), "events get create patch")
 	viewers := render(t, "{pods: {source: none}, rbac: {viewers: [{kind: Group, name: on-call}]}}")
 	expect(t, "viewers", grants(t, viewers, "ClusterRole")+"; "+grants(t, viewers, "Role"), "pods get list, nodes list; pods/proxy get")
 	expect(t, "their binding", only[rbacv1.RoleBinding](t, viewers, "RoleBinding").Subjects, []rbacv1.Subject{{Kind: "Group", Name: "on-call"}})
@@ -177,6 +170,8 @@ func TestABadValueFailsByName(t *testing.T) {
 		"serviceAccount: {create: false}":                                     "serviceAccount.name",
 		"prometheus: {rules: {resizeStuckAfter: {deferred: 180}}}":            "deferred",
 		"prometheus: {rules: {alerts: {PodResizeStuck: {for: 5m}}}}":          "PodResizeStuck",
+		"prometheus: {rules: {alerts: {KubeletNotStartin: {for: 5m}}}}":       "KubeletNotStartin",
+		"prometheus: {rules: {alerts: {KubeletNotStarting: {after: 5m}}}}":    "after",
 		"prometheus: {monitor: {enabled: true}, podMonitor: {enabled: true}}": "prometheus.podMonitor.enabled",
 	} {
 		if result := harness.RunCommand(t, helmTemplate(t, values)); result.ExitCode == 0 || !strings.Contains(result.Stderr, name) {

@@ -9,29 +9,30 @@ import (
 	"time"
 )
 
-// firstRelease is the commit of chart 0.1.0.
-const firstRelease = "778fac3"
+// releasedCommit is the commit of chart 0.2.0.
+const releasedCommit = "30fb5dc"
 
-// expectQuietUpgrade installs the first release's chart, and upgrades it with the values that it saved.
+// expectQuietUpgrade installs the released chart with a values file, and upgrades it with the same file.
 func (c *cluster) expectQuietUpgrade(m monitoring) {
 	c.t.Helper()
+	const values = "--values=testdata/upgrade-values.yaml"
 	dir := c.t.TempDir()
-	c.run("git", "-C", "../..", "archive", "--output="+dir+"/chart.tar", firstRelease, "deploy/chart")
+	c.run("git", "-C", "../..", "archive", "--output="+dir+"/chart.tar", releasedCommit, "deploy/chart")
 	c.run("tar", "-C", dir, "-xf", dir+"/chart.tar")
-	c.helmUpgrade(dir+"/deploy/chart", cmp.Or(os.Getenv("RELEASED_IMAGE"), os.Getenv("IMAGE")), "--reset-values")
+	c.helmUpgrade(dir+"/deploy/chart", cmp.Or(os.Getenv("RELEASED_IMAGE"), os.Getenv("IMAGE")), values)
 	old := c.awaitExporter()
 	m.scrape(c.addressOf(old), old.Name)
-	c.note("installed the first release's chart")
+	c.note("installed the released chart")
 
 	began := time.Now()
-	c.helmUpgrade(chart, os.Getenv("IMAGE"), "--reuse-values")
+	c.helmUpgrade(chart, os.Getenv("IMAGE"), values)
 	c.kubectl("wait", "pod", old.Name, "--for=delete", "--timeout="+patience.String())
 	upgraded := c.awaitExporter()
 	m.scrape(c.addressOf(upgraded), upgraded.Name)
 	m.prometheus.WaitForNone(c.t, "ALERTS")
 	fired := m.prometheus.Query(c.t, fmt.Sprintf(`max_over_time(ALERTS{alertstate="firing"}[%.0fs])`, time.Since(began).Seconds()))
-	if len(fired) > 0 || len(upgraded.Spec.Containers) != 2 {
-		c.t.Fatalf("the upgraded pod has %d containers, and these alerts fired: %v", len(upgraded.Spec.Containers), fired)
+	if len(fired) > 0 || upgraded.Labels["team"] != "platform" {
+		c.t.Fatalf("the upgraded pod has the labels %v, and these alerts fired: %v", upgraded.Labels, fired)
 	}
-	c.note("upgraded with its saved values; the pod has a relay, and no alert fired")
+	c.note("upgraded with the same values file, and no alert fired")
 }

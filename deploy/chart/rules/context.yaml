@@ -18,6 +18,14 @@ rules:
       )
     )
 
+# A node whose kubelet does not tell what pods hold. A series that goes missing there is unknown, and not mended.
+- record: node:podresources_kubelet_down:info
+  expr: |
+    group by (cluster, node) (
+      podresources_finding{${selector}, kind="kubelet_not_starting"}
+      or podresources_source_up{${selector}, source="podresources"} == 0
+    )
+
 # The workloads of the few pods that an alert can be about, so that every pod's series is read once and not by each alert.
 - record: pod:podresources_pod_workload:info
   expr: |

@@ -7,7 +7,8 @@ rules:
 # 2. It stays stuck, in any state or none, while the open resize began before that last scrape. The pod's next resize
 #    cannot have, whereas a start that a restarted exporter works out anew still did. 10s is for clocks that differ.
 #    Before Kubernetes 1.33 a restarted exporter can only give its own start, so a start that near counts too.
-# 3. With no open resize in sight, it stays stuck only while its node's exporter is silent or cannot see pods.
+# 3. With no open resize in sight, it stays stuck only while its node's exporter is silent or cannot see pods, or while
+#    its kubelet does not start.
 #
 # It is one expression so that all three parts see the same scrapes.
 - record: pod:podresources_resize_stuck:last_seen_timestamp_seconds
@@ -44,6 +45,11 @@ rules:
         podresources_source_up{${selector}}
         unless ignoring (source) podresources_source_up{${selector}, source="pods"} == 0
       )
+    )
+    or (
+      max by (cluster, node, namespace, pod, uid) (pod:podresources_resize_stuck:last_seen_timestamp_seconds)
+      and on (cluster, node) podresources_finding{${selector}, kind="kubelet_not_starting"}
+      unless on (cluster, node, namespace, pod, uid) podresources_pod_resize_start_timestamp_seconds{${selector}}
     )
 
 # Labels are an alert's identity, so the state and the cause, which change, are looked up for the annotations.

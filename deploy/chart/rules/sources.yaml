@@ -1,15 +1,15 @@
 name: podresources-node
 rules:
 - alert: PodResourcesSourceDown
-  # One fault pages once. A damaged or refused state file has an alert of its own, and keeps the kubelet down. The Node
-  # and the slices come from the same server as the pods. While the exporter restarts, a source stays as it was last seen.
+  # One fault pages once. A kubelet that does not start, and a state file that keeps it down, have alerts of their own.
+  # The Node and the slices come from the same server as the pods. While the exporter restarts, a source stays as it was.
   expr: |
     max by (cluster, node, source) (podresources_source_up{${selector}}) == 0
     unless on (cluster, node, source) (
       podresources_source_up{${selector}, source=~"checkpoints|podresources|allocatable"}
       and on (cluster, node) podresources_checkpoint_state{${selector}, state="corrupt"}
       or podresources_source_up{${selector}, source=~"podresources|allocatable"}
-      and on (cluster, node) podresources_finding{${selector}, kind="state_refused"}
+      and on (cluster, node) podresources_finding{${selector}, kind=~"state_refused|kubelet_not_starting"}
       or podresources_source_up{${selector}, source=~"node|slices"}
       and on (cluster, node) podresources_source_up{${selector}, source="pods"} == 0
     )
@@ -24,7 +24,6 @@ rules:
       The exporter on {{ $labels.node }} cannot read its {{ $labels.source }} source. Run its check command for the remedy.
 
 - alert: PodResourcesDriftBlind
-  defaults: {severity: info, for: 15m}
   identity: ""
   expr: |
     group by (cluster, node) (podresources_containers_unchecked{${selector}, reason="not_found"} > 0)

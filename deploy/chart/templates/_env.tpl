@@ -18,8 +18,8 @@
 }}
 {{- if include "exporter.readsCgroups" . }}{{ $_ := set $flags "path.cgroupfs" "/host/sys/fs/cgroup" }}{{ end }}
 {{- if eq .Values.pods.source "logs" }}{{ $_ := set $flags "path.pod-logs" .Values.pods.logsDir }}{{ end }}
-{{- if include "exporter.usesRelay" . }}{{ $_ := set $flags "relay.dir" (include "exporter.relayDir" .) }}{{ end }}
-{{- if include "exporter.writesEvents" . }}{{ $_ := set $flags "events" true }}{{ end }}
+{{- if .Values.relay.enabled }}{{ $_ := set $flags "relay.dir" (include "exporter.relayDir" .) }}{{ end }}
+{{- if .Values.events.enabled }}{{ $_ := set $flags "events" true }}{{ end }}
 {{- with .Values.metrics.exclude }}{{ $_ := set $flags "metrics.exclude" . }}{{ end }}
 {{- if .Values.web.configSecret }}{{ $_ := set $flags "web.config.file" "/etc/podresources-exporter/web/config.yaml" }}{{ end }}
 
@@ -61,18 +61,13 @@
 {{ if and .Values.cgroups.enabled (not .Values.kubelet.socketOnly) }}true{{ end }}
 {{- end }}
 
-{{/* Values that were saved with an older chart lack events and dra. */}}
-{{- define "exporter.writesEvents" -}}
-{{ if dig "events" "enabled" false .Values.AsMap }}true{{ end }}
-{{- end }}
-
 {{- define "exporter.usesAPIServer" -}}
-{{ if or (eq .Values.pods.source "apiserver") (include "exporter.writesEvents" .) }}true{{ end }}
+{{ if or (eq .Values.pods.source "apiserver") .Values.events.enabled }}true{{ end }}
 {{- end }}
 
 {{/* YAML reads a bare on or off as true or false. */}}
 {{- define "exporter.draSource" -}}
-{{- $source := dig "dra" "source" "auto" .Values.AsMap | toString | replace "true" "on" | replace "false" "off" }}
+{{- $source := .Values.dra.source | toString | replace "true" "on" | replace "false" "off" }}
 {{- if and (eq $source "on") (ne .Values.pods.source "apiserver") }}{{ fail "dra.source=on needs pods.source=apiserver" }}{{ end }}
 {{- $source }}
 {{- end }}

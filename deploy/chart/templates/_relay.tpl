@@ -1,17 +1,11 @@
-{{/* Values that were saved with an older chart have no "relay", so each use of it here has its default too. */}}
-{{- define "exporter.usesRelay" -}}
-{{ if dig "enabled" true (.Values.relay | default dict) }}true{{ end }}
-{{- end }}
-
 {{- define "exporter.relayDir" }}/run/podresources{{ end }}
 
 {{- define "exporter.relayContainer" -}}
-{{- $relay := .Values.relay | default dict }}
 {{- $own := dict
   "runAsUser" 0 "runAsGroup" 0 "runAsNonRoot" false "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true
   "capabilities" (dict "drop" (list "ALL"))
 }}
-{{- /* A label that let the exporter read the kubelet's files is now needed here. */}}
+{{- /* The relay is what opens the kubelet's files, so it needs any label that was set for that. */}}
 {{- $inherited := pick (.Values.containerSecurityContext | default dict) "seLinuxOptions" -}}
 name: relay
 image: {{ include "exporter.image" . | quote }}
@@ -31,9 +25,9 @@ env:
 - {name: GODEBUG, value: disablethp=1}
 - {name: GOMAXPROCS, value: "1"}
 resources:
-  {{- $relay.resources | default (dict "requests" (dict "cpu" "0" "memory" "0") "limits" (dict "memory" "32Mi")) | toYaml | nindent 2 }}
+  {{- .Values.relay.resources | toYaml | nindent 2 }}
 securityContext:
-  {{- mergeOverwrite $own (deepCopy $inherited) (deepCopy ($relay.securityContext | default dict)) | toYaml | nindent 2 }}
+  {{- mergeOverwrite $own (deepCopy $inherited) (deepCopy (.Values.relay.securityContext | default dict)) | toYaml | nindent 2 }}
 terminationMessagePolicy: FallbackToLogsOnError
 volumeMounts:
 {{ include "exporter.volumeMounts" (list . "relay") }}
@@ -41,7 +35,7 @@ volumeMounts:
 
 {{- define "exporter.containerSecurityContext" -}}
 {{- $context := deepCopy (.Values.containerSecurityContext | default dict) }}
-{{- if and (include "exporter.usesRelay" .) (not (hasKey $context "runAsUser")) }}
+{{- if and .Values.relay.enabled (not (hasKey $context "runAsUser")) }}
 {{- $context = mergeOverwrite (dict "runAsUser" 65534 "runAsGroup" 65534 "runAsNonRoot" true) $context }}
 {{- end }}
 {{- toYaml $context }}

@@ -3,11 +3,26 @@
 {{ mul (regexFind "^[0-9]+" . | atoi) (get (dict "s" 1 "m" 60 "h" 3600) (regexFind "[smh]$" .)) }}
 {{- end }}
 
+{{/* Takes a row of rules/findings.yaml and the selector, and gives the keys that any other alert spells out. */}}
+{{- define "exporter.findingRule" -}}
+{{- $row := first . }}
+{{- $labelsOf := dict "node" "" "pod" "namespace, pod" "container" "namespace, pod, container" }}
+{{- if not (hasKey $labelsOf $row.about) }}{{ fail (printf "%s: about must be node, pod or container" $row.alert) }}{{ end }}
+{{- $identity := list (get $labelsOf $row.about) $row.subjectLabel | compact | join ", " }}
+{{- $findings := list (last .) (printf "kind=%q" $row.kind) $row.match | compact | join ", " | printf "podresources_finding{%s}" }}
+{{- with $row.subjectLabel }}{{ $findings = printf `label_replace(%s, %q, "$1", "subject", "(.*)")` $findings . }}{{ end }}
+{{- $expr := printf "group by (%s) (%s)" (list "cluster, node" $identity | compact | join ", ") $findings }}
+{{- with $row.silencedBy }}{{ $expr = printf "%s\nunless on (cluster, node) podresources_finding{%s, %s}" $expr (last $) . }}{{ end }}
+{{- dict "expr" $expr "identity" $identity "aboutPod" (ne $row.about "node") | toYaml }}
+{{- end }}
+
 {{/*
-Takes a rule, and gives its expression what two keys of ours ask for.
+Takes a rule, and gives its expression what these keys of ours ask for.
 
 identity lists the labels, besides cluster and node, that tell one of its alerts from another. Each goes on firing while
-its node's exporter restarts, with the value of lastValue if the rule has that.
+its node's exporter restarts or its kubelet is down. Its value is then that of lastValue, or 0 once that has none.
+
+readsHoldings keeps it firing for two minutes more, since a kubelet that has just started lists too little.
 
 aboutPod adds the pod's workload. An alert that is under way keeps the one that it has, since labels are its identity.
 */}}
@@ -16,8 +31,11 @@ aboutPod adds the pod's workload. An alert that is under way keeps the one that 
 {{- if hasKey . "identity" }}
 {{- $labels := list "cluster, node" .identity | compact | join ", " }}
 {{- $held := printf "group by (%s) (ALERTS{alertname=%q, alertstate=\"firing\"})" $labels .alert }}
-{{- with .lastValue }}{{ $held = printf "%s\nand %s" (trim .) $held }}{{ end }}
-{{- $expr = printf "%s\nor (%s\n)" $expr (printf "%s\nand on (cluster, node) node:podresources_exporter_restarting:info" $held | nindent 2) }}
+{{- with .lastValue }}{{ $held = printf "(%s\n)" (printf "%s\nand %s\nor 0 * %[2]s" (trim .) $held | nindent 2) }}{{ end }}
+{{- $down := "node:podresources_kubelet_down:info" }}
+{{- if .readsHoldings }}{{ $down = printf "last_over_time(%s[2m])" $down }}{{ end }}
+{{- $held = printf "%s\nand on (cluster, node) (node:podresources_exporter_restarting:info or %s)" $held $down }}
+{{- $expr = printf "%s\nor (%s\n)" $expr (nindent 2 $held) }}
 {{- end }}
 {{- if .aboutPod -}}
 {{- $pod := "cluster, node, namespace, pod" -}}
@@ -48,6 +66,7 @@ and gives each alert what the values say of it. Files with one name make one gro
 {{- end }}
 
 {{- $byGroup := dict }}
+{{- $unknown := deepCopy $values.alerts }}
 {{- range $path, $_ := .Files.Glob "rules/*.yaml" }}
 {{- $text := $.Files.Get $path }}
 {{- range $name, $value := $names }}{{ $text = replace (printf "${%s}" $name) $value $text }}{{ end }}
@@ -58,9 +77,10 @@ and gives each alert what the values say of it. Files with one name make one gro
 {{- if not $rule.alert }}
 {{- $rules = append $rules $rule }}
 {{- else }}
-{{- /* Values that were saved with an older chart lack the newer alerts, so those carry their own defaults. */}}
+{{- $_ := unset $unknown $rule.alert }}
 {{- $alert := mergeOverwrite (dict "enabled" true) ($rule.defaults | default dict) (get $values.alerts $rule.alert | default dict) }}
-{{- $rule = set (omit $rule "defaults" "identity" "lastValue" "aboutPod") "expr" (include "exporter.alertExpr" $rule) }}
+{{- if $rule.kind }}{{ $rule = merge $rule (include "exporter.findingRule" (list $rule $names.selector) | fromYaml) }}{{ end }}
+{{- $rule = set (pick $rule "alert" "annotations") "expr" (include "exporter.alertExpr" $rule) }}
 {{- if $alert.enabled }}
 {{- $_ := set $rule "labels" (merge (dict "severity" $alert.severity) $values.alertLabels) }}
 {{- $_ := set $rule.annotations "runbook_url" (printf "%s#%s" $values.runbookURL (lower $rule.alert)) }}
@@ -69,6 +89,9 @@ and gives each alert what the values say of it. Files with one name make one gro
 {{- end }}
 {{- end }}
 {{- if $rules }}{{ $_ := set $byGroup $group.name $rules }}{{ end }}
+{{- end }}
+{{- range $name, $_ := $unknown }}
+{{- fail (printf "prometheus.rules.alerts.%s: there is no such alert; docs/alerts.md lists them" $name) }}
 {{- end }}
 {{- $groups := list }}
 {{- range $name, $rules := $byGroup }}{{ $groups = append $groups (dict "name" $name "rules" $rules) }}{{ end }}

@@ -4,7 +4,7 @@ to correct. A mount is the exporter's unless it names another container.
 */}}
 {{- define "exporter.volumesWithMounts" -}}
 {{- $root := clean .Values.kubelet.rootDir }}
-{{- $reader := include "exporter.usesRelay" . | empty | ternary "exporter" "relay" }}
+{{- $reader := .Values.relay.enabled | ternary "relay" "exporter" }}
 volumes:
 {{- if not .Values.kubelet.socketOnly }}
 - name: set-by-kubelet-rootdir
@@ -33,7 +33,7 @@ volumes:
   hostPath: {path: {{ quote .Values.pods.logsDir }}, type: Directory}
   mounts: [{mountPath: {{ quote .Values.pods.logsDir }}, container: {{ $reader }}}]
 {{- end }}
-{{- if include "exporter.usesRelay" . }}
+{{- if .Values.relay.enabled }}
 - name: relay
   emptyDir: {}
   mounts:

@@ -24,7 +24,7 @@ spec:
         {{- merge dict (.Values.podAnnotations | default dict) (dict "kubectl.kubernetes.io/default-container" "exporter") | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "exporter.serviceAccountName" . | quote }}
-      automountServiceAccountToken: {{ and (include "exporter.usesAPIServer" .) (not (include "exporter.usesRelay" .)) }}
+      automountServiceAccountToken: {{ and (include "exporter.usesAPIServer" .) (not .Values.relay.enabled) }}
       {{- /* A Service of this name would add variables with the flags' prefix. */}}
       enableServiceLinks: false
       securityContext:
@@ -57,7 +57,7 @@ spec:
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         {{- include "exporter.volumeMounts" (list . "exporter") | nindent 8 }}
-      {{- if include "exporter.usesRelay" . }}
+      {{- if .Values.relay.enabled }}
       - {{ include "exporter.relayContainer" . | indent 8 | trim }}
       {{- end }}
       volumes:

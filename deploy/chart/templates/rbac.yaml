@@ -25,10 +25,10 @@ rules:
   verbs: [get]
 {{- end }}
 {{- end }}
-{{- if include "exporter.writesEvents" . }}
+{{- if .Values.events.enabled }}
 - apiGroups: [""]
   resources: [events]
-  verbs: [get, create]
+  verbs: [get, create, patch]
 {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -100,3 +100,41 @@ tests:
           The exporter on n1 finds no container's cgroup, so PodCgroupDrift cannot fire for them. Check that the kubelet
           and the container runtime use the same cgroup driver.
   - {alertname: PodResourcesDriftBlind, eval_time: 17m}
+
+- name: a kubelet that does not start pages once, and names the file that it refuses
+  interval: 1m
+  input_series:
+  - {series: 'podresources_finding{job="podresources-exporter", node="n1", kind="kubelet_not_starting", subject="kubelet"}', values: _ 1x9 stale}
+  - {series: 'podresources_finding{job="podresources-exporter", node="n1", kind="state_refused", subject="cpu_manager_state"}', values: 1x10 stale}
+  - {series: 'podresources_source_up{job="podresources-exporter", node="n1", source="podresources"}', values: 0x10 1}
+  - {series: 'podresources_source_up{job="podresources-exporter", node="n1", source="allocatable"}', values: 0x10 1}
+  alert_rule_test:
+  - {alertname: KubeletNotStarting, eval_time: 1m}
+  - eval_time: 2m
+    alertname: KubeletNotStarting
+    exp_alerts:
+    - exp_labels: {severity: critical, node: n1}
+      exp_annotations:
+        summary: A kubelet exits each time that it starts.
+        runbook_url: docs/alerts.md#kubeletnotstarting
+        description: >-
+          The kubelet on n1 does not get through its start, so no pod there can start, stop or be resized. Its state file
+          cpu_manager_state is at fault. Read the kubelet's log on the node.
+  promql_expr_test:
+  - {eval_time: 10m, expr: 'count by (alertname) (ALERTS{node="n1"})', exp_samples: [{labels: '{alertname="KubeletNotStarting"}', value: 1}]}
+  - {eval_time: 11m, expr: 'ALERTS{node="n1"}'}
+
+- name: an alert that outlives its series gives no count that it does not know
+  interval: 1m
+  input_series:
+  - {series: 'podresources_assignment_conflicts{job="podresources-exporter", node="n1", resource="cpu"}', values: 2x9 stale}
+  - {series: 'podresources_source_up{job="podresources-exporter", node="n1", source="podresources"}', values: 1x8 0x30}
+  alert_rule_test:
+  - eval_time: 30m
+    alertname: KubeletAssignmentConflict
+    exp_alerts:
+    - exp_labels: {severity: warning, node: n1, resource: cpu}
+      exp_annotations:
+        summary: Two pods hold the same device or exclusive CPU.
+        runbook_url: docs/alerts.md#kubeletassignmentconflict
+        description: On n1, more than one pod holds some of cpu. Recreate all but one of them.

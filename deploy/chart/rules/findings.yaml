@@ -1,0 +1,71 @@
+# One row for each alert that follows a kind of podresources_finding. templates/_rules.tpl makes the rule from these keys:
+#
+#   kind          the finding's kind
+#   about         node, pod or container: what one alert stands for, and so which labels it has
+#   defaults      its severity, its wait, and `enabled: false` for a note. Not for an alert that values.yaml lists
+#   subjectLabel  optional: one alert for each subject, under this label
+#   match         optional: more label matchers for the finding
+#   silencedBy    optional: matchers for a finding of the same node that is the same fault, and has an alert of its own
+name: podresources-node
+rules:
+- alert: KubeletNotStarting
+  kind: kubelet_not_starting
+  about: node
+  defaults: {severity: critical, for: 1m}
+  annotations:
+    summary: A kubelet exits each time that it starts.
+    description: >-
+      The kubelet on {{ $labels.node }} does not get through its start, so no pod there can start, stop or be resized.
+      {{- $refused := printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'state_refused|checkpoint'})" $labels.cluster $labels.node }}
+      {{- range query $refused | sortByLabel "subject" }} Its state file {{ .Labels.subject }} is at fault.{{ end }}
+      Read the kubelet's log on the node.
+
+- alert: KubeletStateRefused
+  kind: state_refused
+  about: node
+  subjectLabel: file
+  silencedBy: kind="kubelet_not_starting"
+  annotations:
+    summary: The kubelet will refuse one of its state files, so it will not survive a restart.
+    description: >-
+      {{ $labels.file }} on {{ $labels.node }} is intact, but the kubelet will not start on it. Drain the node and
+      remove the file before the kubelet restarts.
+
+- alert: KubeletCPUsLeaked
+  kind: cpus_leaked
+  about: node
+  silencedBy: kind="state_refused", subject="cpu_manager_state"
+  annotations:
+    summary: The CPU manager has lost track of some CPUs.
+    description: >-
+      No pod can use some of the CPUs of {{ $labels.node }}, and its kubelet will refuse cpu_manager_state at its next
+      start. Drain the node and remove that file.
+
+- alert: PodCPUsNotPinned
+  kind: not_pinned
+  about: container
+  annotations:
+    summary: A container that should have exclusive CPUs runs in the shared pool.
+    description: >-
+      Container {{ $labels.container }} in {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} is Guaranteed
+      whole CPUs, and has none of its own. Recreate the pod.
+
+- alert: PodDeviceUnhealthy
+  kind: device_unhealthy
+  about: pod
+  annotations:
+    summary: A pod holds a device that its plugin or driver reports as unhealthy.
+    description: >-
+      {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} holds an unhealthy device. Recreate the pod so that
+      it gets another, then read the log of the device's plugin or driver.
+
+- alert: KubeletDeviceLost
+  kind: device_lost
+  about: node
+  annotations:
+    summary: A node has lost a device that no pod holds.
+    description: >-
+      {{ $labels.node }} no longer offers a device that it had
+      {{- $lost := printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind='device_lost'})" $labels.cluster $labels.node }}
+      {{- range $i, $_ := query $lost | sortByLabel "subject" }}{{ if $i }},{{ else }}:{{ end }} {{ .Labels.subject }}{{ end }}.
+      Check the device plugin and the kernel's log.
