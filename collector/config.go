@@ -164,7 +164,7 @@ func (c Config) sources() (*source.Sources, error) {
 	config := source.Config{
 		KubeletRootDir: c.KubeletRootDir, SysfsDir: c.SysfsDir, CgroupfsDir: c.CgroupfsDir, Relay: input.Relay(c.RelayDir),
 		Checkpoints: !c.DisableCheckpoints, Cgroups: !c.DisableCgroups,
-		MaxReplySize: c.MaxReplySize, Timeout: c.PollTimeout, MaxAge: c.MaxAge, Clock: c.Clock, Logger: c.Logger,
+		MaxReplySize: c.MaxReplySize, PollInterval: c.PollInterval, Timeout: c.PollTimeout, MaxAge: c.MaxAge, Clock: c.Clock, Logger: c.Logger,
 	}
 	switch c.PodsSource {
 	case PodsAPIServer:

@@ -50,7 +50,7 @@ func (c *Collector) publish(snap *snapshot.Snapshot, events []snapshot.Event) {
 	if snap == nil {
 		return
 	}
-	snap.Node = c.config.NodeName
+	snap.Node, snap.PollInterval = c.config.NodeName, c.config.PollInterval.Seconds()
 	if last := c.Snapshot(); len(snap.NotSeen) > 0 && (last == nil || !slices.Equal(last.Features, snap.Features)) {
 		c.config.Logger.Info("Some things cannot be seen", "what", strings.Join(snap.NotSeen, " "))
 	}

@@ -22,13 +22,13 @@ const sendTimeout = 30 * time.Second
 // answerWithFile sends a file as it is when the client connects.
 func answerWithFile(root string, names ...string) answerFunc {
 	return func(client net.Conn) error {
-		return withPinned(root, names, unix.S_IFREG, func(path string, size int64) error {
+		return withPinned(root, names, unix.S_IFREG, func(path string, size, modTime int64) error {
 			file, err := os.Open(path)
 			if err != nil {
 				return err
 			}
 			defer file.Close()
-			return send(client, file, size)
+			return send(client, file, size, modTime)
 		})
 	}
 }
@@ -41,17 +41,17 @@ func answerWithNames(dir string) answerFunc {
 			return err
 		}
 		text := strings.NewReader(strings.Join(names, relay.NameSeparator))
-		return send(client, text, text.Size())
+		return send(client, text, text.Size(), 0)
 	}
 }
 
 // send leaves it to the client to notice an answer that is shorter than its header says.
-func send(client net.Conn, content io.Reader, size int64) error {
+func send(client net.Conn, content io.Reader, size, modTime int64) error {
 	if size > relay.MaxSize {
 		return relay.ErrTooLarge
 	}
 	_ = client.SetWriteDeadline(time.Now().Add(sendTimeout))
-	sendHeader(client, relay.Header{Size: uint32(size)})
+	sendHeader(client, relay.Header{Size: uint32(size), ModTime: modTime})
 	_, _ = io.CopyN(client, content, size)
 	return nil
 }
@@ -59,13 +59,14 @@ func send(client net.Conn, content io.Reader, size int64) error {
 // answerWithSocket passes bytes both ways between the client and one of the kubelet's sockets, until either closes.
 func answerWithSocket(root string, names ...string) answerFunc {
 	return func(client net.Conn) error {
-		return withPinned(root, names, unix.S_IFSOCK, func(path string, _ int64) error {
+		return withPinned(root, names, unix.S_IFSOCK, func(path string, _, modTime int64) error {
 			kubelet, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: path})
-			if err != nil {
-				return err
+			if err != nil { // the time of a dead socket tells how often the kubelet restarts
+				sendHeader(client, relay.Header{Errno: errnoOf(err), ModTime: modTime})
+				return nil
 			}
 			defer kubelet.Close()
-			sendHeader(client, relay.Header{})
+			sendHeader(client, relay.Header{ModTime: modTime})
 			ended := make(chan struct{}, 2)
 			pass := func(to, from net.Conn) {
 				_, _ = io.Copy(to, from)
@@ -82,7 +83,7 @@ func answerWithSocket(root string, names ...string) answerFunc {
 // withPinned walks from the root through some names, and follows no link. If it ends at a file of the wanted type, it
 // calls use with a path that leads to that very file, whatever is renamed meanwhile. Nothing is opened for reading
 // before its type is known, so a pipe cannot block and a device is never touched.
-func withPinned(root string, names []string, wantedType uint32, use func(path string, size int64) error) error {
+func withPinned(root string, names []string, wantedType uint32, use func(path string, size, modTime int64) error) error {
 	fd, err := unix.Open(root, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if errors.Is(err, unix.ENOENT) {
 		return unix.ENOTDIR // a missing root must not read as a kubelet that has no such file
@@ -106,5 +107,5 @@ func withPinned(root string, names []string, wantedType uint32, use func(path st
 	if stat.Mode&unix.S_IFMT != wantedType {
 		return relay.ErrWrongType
 	}
-	return use("/proc/self/fd/"+strconv.Itoa(fd), stat.Size)
+	return use("/proc/self/fd/"+strconv.Itoa(fd), stat.Size, stat.Mtim.Nano())
 }

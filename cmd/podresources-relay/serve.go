@@ -46,11 +46,15 @@ func serve(listener net.Listener, answer answerFunc) error {
 			defer func() { <-clients }()
 			defer client.Close()
 			if err := answer(client); err != nil {
-				errno, _ := errors.AsType[syscall.Errno](err)
-				sendHeader(client, relay.Header{Errno: uint32(cmp.Or(errno, syscall.EIO))})
+				sendHeader(client, relay.Header{Errno: errnoOf(err)})
 			}
 		}()
 	}
+}
+
+func errnoOf(err error) uint32 {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return uint32(cmp.Or(errno, syscall.EIO))
 }
 
 // sendHeader has no error to return: a client that has gone needs no answer.

@@ -17,7 +17,7 @@ const (
 // Excerpt returns the sources and whatever else a topic needs, or nil for a topic that is none of those above.
 // The pod is TopicPod's, as "namespace/name".
 func (s *Snapshot) Excerpt(topic Topic, pod string) *Snapshot {
-	state := &State{Pods: []Pod{}, Findings: []Finding{}, HasPodStatus: s.HasPodStatus, Features: s.Features}
+	state := &State{Pods: []Pod{}, Findings: []Finding{}, HasPodStatus: s.HasPodStatus, Features: s.Features, KubeletVersion: s.KubeletVersion}
 	switch topic {
 	case TopicAll:
 		return s
@@ -25,6 +25,7 @@ func (s *Snapshot) Excerpt(topic Topic, pod string) *Snapshot {
 		state.Findings, state.Checkpoints, state.NotSeen = s.Findings, s.Checkpoints, s.NotSeen
 	case TopicResizes:
 		state.Pods = selectPods(s.Pods, func(pod *Pod) bool { return pod.Resize != nil })
+		state.RecentResizes, state.RecentSince = s.RecentResizes, s.RecentSince
 	case TopicDevices:
 		s.copyDevices(state)
 	case TopicFit:
@@ -32,6 +33,7 @@ func (s *Snapshot) Excerpt(topic Topic, pod string) *Snapshot {
 	case TopicPod:
 		isWanted := func(other *Pod) bool { return other.String() == pod }
 		state.Findings, state.CPUs = s.Findings, s.CPUs
+		state.RecentResizes, state.RecentSince = s.RecentResizesOf(pod), s.RecentSince
 		if state.Pods = selectPods(s.Pods, isWanted); len(state.Pods) == 0 {
 			s.copyRoom(state)
 			state.Rejected = append(selectPods(s.Rejected, isWanted), state.Rejected...)
@@ -39,7 +41,7 @@ func (s *Snapshot) Excerpt(topic Topic, pod string) *Snapshot {
 	default:
 		return nil
 	}
-	return &Snapshot{Node: s.Node, TakenAt: s.TakenAt, Sources: s.Sources, State: state}
+	return &Snapshot{Node: s.Node, TakenAt: s.TakenAt, PollInterval: s.PollInterval, Sources: s.Sources, State: state}
 }
 
 func selectPods(pods []Pod, keep func(*Pod) bool) []Pod {

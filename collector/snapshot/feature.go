@@ -5,10 +5,11 @@ type FeatureName string
 
 // The features.
 const (
-	FeatureResizeStates FeatureName = "resize_states"
-	FeatureDrift        FeatureName = "drift"
-	FeatureNodeRequests FeatureName = "node_requests"
-	FeatureDRAInventory FeatureName = "dra_inventory"
+	FeatureResizeStates  FeatureName = "resize_states"
+	FeatureDrift         FeatureName = "drift"
+	FeatureNodeRequests  FeatureName = "node_requests"
+	FeatureDRAInventory  FeatureName = "dra_inventory"
+	FeatureKubeletConfig FeatureName = "kubelet_config"
 )
 
 // Feature says whether this configuration can see something at all. An outage does not change that.

@@ -5,24 +5,6 @@ import (
 	"time"
 )
 
-// FindingKind says what sort of thing a Finding is.
-type FindingKind string
-
-// The kinds of finding.
-const (
-	KindSourceDown        FindingKind = "source_down"
-	KindCheckpoint        FindingKind = "checkpoint"
-	KindResize            FindingKind = "resize"
-	KindDeviceUnavailable FindingKind = "device_unavailable"
-	KindDrift             FindingKind = "drift"
-	KindConflict          FindingKind = "conflict"
-	KindStateRefused      FindingKind = "state_refused"
-	KindCPUsLeaked        FindingKind = "cpus_leaked"
-	KindNotPinned         FindingKind = "not_pinned"
-	KindDeviceUnhealthy   FindingKind = "device_unhealthy"
-	KindDeviceLost        FindingKind = "device_lost"
-)
-
 // Severity says how soon a Finding needs a person.
 type Severity string
 
@@ -38,22 +20,52 @@ func Severities() []Severity { return []Severity{Critical, Warning, Info} }
 
 // Finding is something on the node that needs a person.
 type Finding struct {
+	// ID is the same for as long as the finding is, also after a restart of the exporter. Findings that tell of one
+	// fault share it: its confirmed and its unconfirmed devices, or the two states of a resize.
+	ID   string      `json:"id"`
 	Kind FindingKind `json:"kind"`
 	// Subject is a source, a file, a resource or a pod's namespace and name.
 	Subject   string `json:"subject"`
 	Container string `json:"container,omitempty"`
-	Title     string `json:"title"`
+	// Resource is set for a finding about the devices or CPUs of one resource or DRA driver.
+	Resource string `json:"resource,omitempty"`
+	Title    string `json:"title"`
 	Explanation
 	// Since is zero where the start is unknown.
 	Since time.Time `json:"since,omitzero"`
 	// Confirmed is false for what has not yet been seen for long enough to be a fault.
-	Confirmed bool     `json:"confirmed"`
-	Severity  Severity `json:"severity"`
+	Confirmed bool `json:"confirmed"`
+	// Stale is set for a confirmed finding that cannot be checked now, because a source that it needs is down.
+	Stale    bool     `json:"stale,omitempty"`
+	Severity Severity `json:"severity"`
 	// Pod is set for a finding about one pod, and Pods for one about several.
 	Pod  *PodRef  `json:"pod,omitempty"`
 	Pods []PodRef `json:"pods,omitempty"`
 	// About names what is at fault: a file, a source, a resource, a drift setting, resize states or devices.
 	About []string `json:"about,omitempty"`
+	// Advice has the resize that would mend it, where one is known.
+	Advice *ResizeAdvice `json:"advice,omitempty"`
+	// FirstSeen is when this exporter first saw it.
+	FirstSeen time.Time `json:"-"`
+}
+
+// IsNote reports whether the finding only informs.
+func (f *Finding) IsNote() bool { return f.Severity == Info && f.Kind.Rule().InfoIsNote }
+
+// Counts reports whether the finding changes an exit code.
+func (f *Finding) Counts() bool { return f.Confirmed && !f.IsNote() }
+
+// IsDueForEvent reports whether the finding should have a Kubernetes Event by now.
+func (f *Finding) IsDueForEvent(now time.Time) bool {
+	return f.Counts() && now.Sub(f.FirstSeen) >= f.Kind.Rule().EventAfter
+}
+
+// AllPods returns the one pod or the several that the finding is about.
+func (f *Finding) AllPods() []PodRef {
+	if f.Pod != nil {
+		return []PodRef{*f.Pod}
+	}
+	return f.Pods
 }
 
 // Concerns reports whether the finding is about a pod, alone or among others.

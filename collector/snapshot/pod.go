@@ -62,7 +62,7 @@ type PodStatus struct {
 	ResizeAskedBy string   `json:"resizeAskedBy,omitempty"`
 	Workload      Workload `json:"workload,omitzero"`
 	Priority      int32    `json:"priority,omitempty"`
-	// Reported is what the kubelet says of a resize now. Pod.Resize also bridges its restarts.
+	// Reported is what the kubelet says of a resize now. Pod.Resize also lasts through its restarts.
 	Reported  []ResizeState `json:"reported,omitempty"`
 	Rejection *Rejection    `json:"rejection,omitempty"`
 }
@@ -98,7 +98,13 @@ type Container struct {
 	Running bool `json:"running,omitempty"`
 	// RuntimeID is set while the container runs.
 	RuntimeID string `json:"runtimeId,omitempty"`
-	Sizes     Sizes  `json:"sizes,omitzero"`
+	// StartedAt is set while it runs. LastOOMKill is when its status says that it was last killed for memory.
+	StartedAt   time.Time `json:"startedAt,omitzero"`
+	LastOOMKill time.Time `json:"lastOomKill,omitzero"`
+	Sizes       Sizes     `json:"sizes,omitzero"`
+	// RestartsOn has the resources for whose resize its resizePolicy restarts it.
+	RestartsOn     []string        `json:"restartsOn,omitempty"`
+	LimitVariables []LimitVariable `json:"-"`
 	// OtherRequests are the huge pages and devices that the spec asks for.
 	OtherRequests []Quantity `json:"otherRequests,omitempty"`
 	Holding       Holding    `json:"holding,omitzero"`
@@ -118,6 +124,16 @@ type Container struct {
 	Unchecked        UncheckedReason `json:"unchecked,omitempty"`
 }
 
+// LimitVariable is an environment variable that a resourceFieldRef sets from a limit. Its value is never kept.
+type LimitVariable struct {
+	Name string
+	// Container and Limit say which limit it is. The container can be another of the pod's.
+	Container string
+	Limit     Field
+	// Divisor is the unit to which its value is rounded up.
+	Divisor Amount
+}
+
 // Volume is a memory-backed volume with a sizeLimit, which is kept as its MemoryLimit.
 type Volume struct {
 	Name  string `json:"name"`
@@ -129,13 +145,28 @@ type Cgroup struct {
 	// Limits has CPULimit and MemoryLimit only.
 	Limits Size  `json:"limits,omitzero"`
 	CPUs   IDSet `json:"cpus,omitzero"`
+	// A container has CPUWeight on cgroup v2, and CPUShares on v1. Either stands for its CPU request.
+	CPUWeight int64 `json:"cpuWeight,omitempty"`
+	CPUShares int64 `json:"cpuShares,omitempty"`
 	// MemoryNodes is read only for a container that is new or has pinned memory.
 	MemoryNodes IDSet `json:"memoryNodes,omitzero"`
-	// MemoryAboveUse is the lowest whole number of MiB, in bytes, above what it uses. It is read only while the kubelet
-	// holds a lower limit back.
 	MemoryAboveUse int64 `json:"memoryAboveUse,omitempty"`
+	// Memory is read only while the kubelet holds a lower limit back.
+	Memory *MemoryUse `json:"memory,omitempty"`
 	// HasProcesses is looked up only for a container with no limit at all, and is nil where it cannot be told.
 	HasProcesses *bool `json:"hasProcesses,omitempty"`
+}
+
+// MemoryUse is what a cgroup uses, in bytes. Each figure is rounded up to a whole MiB, so that few pages change none.
+type MemoryUse struct {
+	// Total is what the kubelet compares with a lower limit. It also has the kernel's own memory.
+	Total     int64 `json:"total"`
+	Anonymous int64 `json:"anonymous"`
+	// Shared is memory-backed files. Cache is the rest of the page cache, which the kernel can drop.
+	Shared int64 `json:"shared"`
+	Cache  int64 `json:"cache"`
+	// Peak is 0 where the kernel does not keep it.
+	Peak int64 `json:"peak,omitempty"`
 }
 
 // The Setting of drift in a container's CPUs, and in its memory's NUMA nodes. That of a limit is the name of its Field.

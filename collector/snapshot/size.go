@@ -40,6 +40,9 @@ const (
 // Fields lists every Field.
 func Fields() [4]Field { return [4]Field{CPURequest, CPULimit, MemoryRequest, MemoryLimit} }
 
+// Limits lists the two fields that are limits.
+func Limits() [2]Field { return [2]Field{CPULimit, MemoryLimit} }
+
 // IsLimit tells a limit from a request.
 func (f Field) IsLimit() bool { return f == CPULimit || f == MemoryLimit }
 

@@ -10,10 +10,12 @@ import (
 
 // Snapshot is what one poll found.
 type Snapshot struct {
-	Node     string         `json:"node"`
-	TakenAt  time.Time      `json:"takenAt"`
-	Sources  []Source       `json:"sources"`
-	Outcomes []OutcomeTotal `json:"outcomes"`
+	Node    string    `json:"node"`
+	TakenAt time.Time `json:"takenAt"`
+	// PollInterval is the time between the polls of a quiet node, in seconds.
+	PollInterval float64        `json:"pollIntervalSeconds"`
+	Sources      []Source       `json:"sources"`
+	Outcomes     []OutcomeTotal `json:"outcomes"`
 
 	// State is the same pointer from poll to poll until the node changes, so it can key a cache.
 	*State
@@ -33,8 +35,11 @@ type State struct {
 	// Pods are the unfinished pods, by namespace and name.
 	Pods []Pod `json:"pods"`
 	// Rejected are the pods that the kubelet refused at admission, newest first.
-	Rejected    []Pod        `json:"rejected,omitempty"`
-	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
+	Rejected []Pod `json:"rejected,omitempty"`
+	// RecentResizes are the closed resizes that the exporter remembers, newest first. It has them all from RecentSince on.
+	RecentResizes []ClosedResize `json:"recentResizes,omitempty"`
+	RecentSince   time.Time      `json:"recentSince,omitzero"`
+	Checkpoints   []Checkpoint   `json:"checkpoints,omitempty"`
 	// CPUs are the online logical CPUs, by ID. It is empty while the topology is unknown.
 	CPUs []CPU `json:"cpus,omitempty"`
 	// Allocatable is nil while the kubelet has not said what it can hand out.
@@ -63,6 +68,14 @@ type State struct {
 	NotSeen []string `json:"notSeen,omitempty"`
 	// Findings has the confirmed ones first.
 	Findings []Finding `json:"findings"`
+}
+
+// Pod returns one of the unfinished pods, or nil.
+func (s *State) Pod(ref PodRef) *Pod {
+	if i, found := slices.BinarySearchFunc(s.Pods, ref, func(pod Pod, ref PodRef) int { return pod.Compare(ref) }); found {
+		return &s.Pods[i]
+	}
+	return nil
 }
 
 // Suspicion dates a disagreement that is normal for a moment, and a fault once it has lasted.

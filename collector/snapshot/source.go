@@ -15,6 +15,7 @@ const (
 	SourceCgroups      SourceName = "cgroups"
 	SourceNode         SourceName = "node"
 	SourceSlices       SourceName = "slices"
+	SourceConfig       SourceName = "config"
 )
 
 // Reason is the kind of a source's failure.
@@ -54,6 +55,8 @@ type Failure struct {
 	Reason  Reason `json:"reason"`
 	Message string `json:"message"`
 	Remedy  string `json:"remedy"`
+	// IsStarting is set for the empty answers that every kubelet gives for a moment after its start.
+	IsStarting bool `json:"-"`
 }
 
 func (f *Failure) Error() string { return f.Message + "; " + f.Remedy }

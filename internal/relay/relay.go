@@ -35,7 +35,11 @@ func StateFiles() []string {
 }
 
 // Header begins each answer, in big-endian order. With an Errno, nothing follows.
-type Header struct{ Errno, Size uint32 }
+type Header struct {
+	Errno, Size uint32
+	// ModTime is the file's or the socket's, in Unix nanoseconds. It is 0 where there is none.
+	ModTime int64
+}
 
 // The relay's own refusals.
 const (

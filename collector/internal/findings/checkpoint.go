@@ -5,13 +5,13 @@ import (
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-func findDamagedCheckpoints(n *node, _ suspectFunc) (found []snapshot.Finding) {
+// DamagedCheckpoints finds the state files that cannot be believed.
+func (n *node) DamagedCheckpoints() (found []suspect) {
 	for _, file := range n.State.Checkpoints {
 		if file.State == snapshot.CheckpointCorrupt || file.State == snapshot.CheckpointUnsupported {
-			found = append(found, snapshot.Finding{
-				Kind: snapshot.KindCheckpoint, Severity: snapshot.Critical, Subject: file.File, About: []string{file.File},
-				Title: "checkpoint is " + string(file.State), Explanation: words.ExplainCheckpoint(file), Confirmed: true,
-			})
+			found = append(found, suspect{Finding: ofNode(file.File, snapshot.Finding{
+				Kind: snapshot.KindCheckpoint, Title: "checkpoint is " + string(file.State), Explanation: words.ExplainCheckpoint(file),
+			})})
 		}
 	}
 	return found

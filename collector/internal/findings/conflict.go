@@ -13,10 +13,8 @@ import (
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-func holdersAreCurrent(n *node) bool { return n.Listing.Fresh && n.Pods.Fresh }
-
-// findConflicts finds the devices and exclusive CPUs that several pods hold at once.
-func findConflicts(n *node, suspect suspectFunc) []snapshot.Finding {
+// Conflicts finds the devices and exclusive CPUs that several pods hold at once.
+func (n *node) Conflicts() (sorted []suspect) {
 	found := conflicts{}
 	for resource, held := range n.Devices {
 		for holders := range held.ByDevice() {
@@ -42,12 +40,9 @@ func findConflicts(n *node, suspect suspectFunc) []snapshot.Finding {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
-		if suspicion, shown := suspect(key{name}); shown {
-			found[name].Suspicion = suspicion
-			n.State.Conflicts = append(n.State.Conflicts, *found[name])
-		}
+		sorted = append(sorted, *found[name])
 	}
-	return conflictFindings(n.State.Conflicts)
+	return sorted
 }
 
 // addClaimConflicts passes over the pods that share one claim, and the claims that share a device's capacity.
@@ -62,8 +57,8 @@ func addClaimConflicts(found conflicts, n *node) {
 		var pods []*snapshot.Pod
 		claims := map[polldata.ClaimName]bool{}
 		for _, holder := range holders {
-			if holder.ShareID == "" && holder.Pod.Status != nil {
-				pods, claims[polldata.ClaimName{Namespace: holder.Pod.Namespace, Name: holder.Claim}] = append(pods, holder.Pod), true
+			if holder.ShareID == "" && !holder.MayBeForAdmin && holder.Pod.Status != nil {
+				pods, claims[holder.ClaimName()] = append(pods, holder.Pod), true
 			}
 		}
 		if len(claims) > 1 {
@@ -73,7 +68,7 @@ func addClaimConflicts(found conflicts, n *node) {
 }
 
 // conflicts groups what is held twice by resource and holders.
-type conflicts map[string]*snapshot.Conflict
+type conflicts map[string]*suspect
 
 // add leaves out a pod without status: it may have finished, and an old kubelet lists those too.
 func (c conflicts) add(resource, id string, holders []*snapshot.Pod) {
@@ -93,28 +88,20 @@ func (c conflicts) add(resource, id string, holders []*snapshot.Pod) {
 	}
 	name := strings.Join(parts, " ")
 	if c[name] == nil {
-		c[name] = &snapshot.Conflict{Resource: resource, Pods: refs}
+		c[name] = &suspect{describe: describeConflict, Finding: ofNode(resource, snapshot.Finding{
+			Kind: snapshot.KindConflict, Resource: resource, Pods: refs, Title: "held by more than one pod",
+		})}
 	}
-	c[name].IDs = append(c[name].IDs, id)
+	c[name].parts = append(c[name].parts, id)
 }
 
-func conflictFindings(conflicts []snapshot.Conflict) (found []snapshot.Finding) {
-	for _, conflict := range conflicts {
-		ids := words.FirstOf(conflict.IDs, words.MaxNamesInSentence, words.Itself)
-		if conflict.Resource == snapshot.ResourceCPU {
-			ids = "CPU " + ids
-		}
-		nextStep := "Recreate all but one of these pods, and keep the kubelet's log for a bug report."
-		if conflict.Resource != snapshot.ResourceCPU && !snapshot.IsDevice(conflict.Resource) { // a DRA driver
-			nextStep = "Recreate all but one of these pods, and keep their claims for a bug report. If a claim has admin access, let the exporter get resourceclaims."
-		}
-		found = append(found, snapshot.Finding{
-			Kind: snapshot.KindConflict, Severity: snapshot.Critical, Subject: conflict.Resource, About: []string{conflict.Resource},
-			Title: "held by more than one pod", Pods: conflict.Pods, Since: conflict.Since, Confirmed: conflict.Confirmed,
-			Explanation: words.Advise(
-				fmt.Sprintf("The kubelet gave %s to each of %s.", ids, words.Pods(conflict.Pods)),
-				nextStep),
-		})
+func describeConflict(finding *snapshot.Finding, parts []string) {
+	ids := words.FirstOf(parts, words.MaxNamesInSentence, words.Itself)
+	nextStep := "Recreate all but one of these pods, and keep the kubelet's log for a bug report."
+	if finding.Resource == snapshot.ResourceCPU {
+		ids = "CPU " + ids
+	} else if !snapshot.IsDevice(finding.Resource) { // a DRA driver
+		nextStep = "Recreate all but one of these pods, and keep their claims for a bug report. If a claim has admin access, let the exporter get resourceclaims."
 	}
-	return found
+	finding.Explanation = words.Advise(fmt.Sprintf("The kubelet gave %s to each of %s.", ids, words.Pods(finding.Pods)), nextStep)
 }

@@ -1,51 +1,31 @@
 package findings
 
 import (
+	"fmt"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-func driftIsCurrent(n *node) bool {
-	return n.Cgroups.Fresh && n.Pods.Fresh && !n.Listing.IsStale() &&
-		!slices.ContainsFunc(n.Contents[:], polldata.Reading[snapshot.CheckpointContents].IsStale)
-}
-
-// driftCheck compares cgroups with what the kubelet last applied. Where it cannot be sure, it finds nothing.
-type driftCheck struct {
-	*node
-	suspect suspectFunc
-	// quotasInUse is false on a node whose kubelet has cpuCFSQuota off.
-	quotasInUse bool
-}
-
-func findDrift(n *node, suspect suspectFunc) []snapshot.Finding {
-	check := driftCheck{node: n, suspect: suspect, quotasInUse: slices.ContainsFunc(n.State.Pods, hasQuota)}
+// Drift compares cgroups with what the kubelet last applied. Where it cannot be sure, it finds nothing.
+func (n *node) Drift() (found []suspect) {
+	quotasInUse := slices.ContainsFunc(n.State.Pods, hasQuota) // none has one where the kubelet has cpuCFSQuota off
 	for i := range n.State.Pods {
 		pod := &n.State.Pods[i]
-		if pod.Status == nil || pod.Status.Deleting || n.Cgroups.Value == nil {
+		if !n.looksAtCgroupsOf(pod) || pod.Resize.IsBeingApplied() {
 			continue
 		}
-		paused := pod.Resize.IsBeingApplied()
-		for j := range pod.Containers {
-			container := &pod.Containers[j]
-			container.Unchecked = check.whyUnchecked(pod, container)
-			if container.Cgroup == nil || container.Unchecked == snapshot.UncheckedSandboxed {
-				continue
-			}
-			if !paused {
-				container.Drift = check.containerDrift(pod, container)
-			}
-			if check.isPinnedByAnother(pod, container) {
-				container.KernelCPUs = container.Cgroup.CPUs
-			}
+		if pod.Cgroup != nil {
+			found = append(found, podDrift(pod)...)
 		}
-		if pod.Cgroup != nil && !paused {
-			pod.Drift = check.podDrift(pod)
+		for j := range pod.Containers {
+			if container := &pod.Containers[j]; container.Cgroup != nil && container.Unchecked != snapshot.UncheckedSandboxed {
+				found = append(found, n.containerDrift(pod, container, quotasInUse)...)
+			}
 		}
 	}
-	return driftFindings(n.State.Pods)
+	return found
 }
 
 // hasQuota counts the pod's own, which is left when a reload of systemd takes every container's.
@@ -54,99 +34,71 @@ func hasQuota(pod snapshot.Pod) bool {
 	return isLimited(pod.Cgroup) || slices.ContainsFunc(pod.Containers, func(container snapshot.Container) bool { return isLimited(container.Cgroup) })
 }
 
-func limitFields() [2]snapshot.Field {
-	return [2]snapshot.Field{snapshot.CPULimit, snapshot.MemoryLimit}
-}
-
-func (d *driftCheck) containerDrift(pod *snapshot.Pod, container *snapshot.Container) (drift []snapshot.Drift) {
-	expectedCPUs, pinned := d.expectedCPUs(pod, container)
+func (n *node) containerDrift(pod *snapshot.Pod, container *snapshot.Container, quotasInUse bool) (found []suspect) {
+	kernel := container.Cgroup
+	add := func(setting, has, wanted string, expected snapshot.Cgroup) *suspect {
+		found = append(found, driftSuspect(pod, container.Name, setting, expected, words.Advise(
+			fmt.Sprintf("The kernel has a %s of %s, where the kubelet set %s.", settingName(setting), has, wanted),
+			"Find what else changes this cgroup, such as a person, an NRI plugin or a tuning agent. Restarting the container resets it.")))
+		added := &found[len(found)-1]
+		added.parts = []string{container.RuntimeID}
+		return added
+	}
+	expectedCPUs, pinned := n.expectedCPUs(pod, container)
 	part := pod.ContainerPart(container)
-	part.MayLackQuota = pinned || !d.quotasInUse
-	for _, field := range limitFields() {
+	part.MayLackQuota = pinned || !quotasInUse
+	for _, field := range snapshot.Limits() {
 		expected := container.Sizes.InForce(field)
 		// The platform adds a quota for the CPUs that it shares out, or moves the limit into an annotation.
-		if field != snapshot.CPULimit || !container.PlacedByPlatform || (!pinned && expected.IsSet()) {
-			drift = d.compareLimit(drift, container.RuntimeID, &part, field, expected, container.Cgroup)
+		isPlatforms := field == snapshot.CPULimit && container.PlacedByPlatform && (pinned || !expected.IsSet())
+		if differs, _ := part.Differs(field, snapshot.StageKernel, expected, kernel.Limits[field]); differs && !isPlatforms {
+			add(field.String(), words.Amount(field, kernel.Limits[field]), words.Amount(field, expected), withLimit(field, expected))
 		}
 	}
-	// A key has the kernel's set, so that a kernel that trails a changing shared pool is never confirmed.
-	note := func(setting string, kernel snapshot.IDSet, expected snapshot.Cgroup) {
-		if suspicion, shown := d.suspect(key{container.RuntimeID, setting, kernel.String()}); shown {
-			drift = append(drift, snapshot.Drift{Setting: setting, Expected: expected, Suspicion: suspicion})
+	if n.runsOnOtherCPUs(container, expectedCPUs, pinned) {
+		drift := add(snapshot.SettingCPUSet, words.CPUs(kernel.CPUs), words.CPUs(expectedCPUs), snapshot.Cgroup{CPUs: expectedCPUs})
+		drift.parts[0] += kernel.CPUs.String() // a kernel that trails a changing shared pool is then never confirmed
+		if expectedCPUs.IsEmpty() {
+			drift.Explanation = words.Advise("The kernel has a cpuset of "+words.CPUs(kernel.CPUs)+", which takes in pinned CPUs, because the shared pool has none left.",
+				"Evict a pod with exclusive CPUs, so that the shared pool has a CPU.")
 		}
-	}
-	if d.runsOnOtherCPUs(container, expectedCPUs, pinned) {
-		note(snapshot.SettingCPUSet, container.Cgroup.CPUs, snapshot.Cgroup{CPUs: expectedCPUs})
 	}
 	expected := snapshot.Holding{Memory: container.Holding.Memory}.NUMANodes(nil)
-	if kernel := container.Cgroup.MemoryNodes; !expected.IsEmpty() && !kernel.IsEmpty() && !kernel.Same(expected) {
-		note(snapshot.SettingMemoryNodes, kernel, snapshot.Cgroup{MemoryNodes: expected})
+	if !expected.IsEmpty() && !kernel.MemoryNodes.IsEmpty() && !kernel.MemoryNodes.Same(expected) {
+		add(snapshot.SettingMemoryNodes, words.CPUs(kernel.MemoryNodes), words.CPUs(expected), snapshot.Cgroup{MemoryNodes: expected})
 	}
-	return drift
+	return found
 }
 
-func (d *driftCheck) runsOnOtherCPUs(container *snapshot.Container, expected snapshot.IDSet, pinned bool) bool {
-	kernel, manager := container.Cgroup.CPUs, d.Contents[polldata.CPUFile].Value
-	switch {
-	case kernel.IsEmpty() || d.runsOn(expected, kernel):
-		return false
-	case container.PlacedByPlatform, expected.IsEmpty() && !pinned:
-		// The platform's choice is unknown, and an empty pool leaves a container where it was. Neither may take pinned CPUs.
-		return manager != nil && !kernel.Without(expected).Within(manager.AssignedCPUs()).IsEmpty()
-	default:
-		return !expected.IsEmpty()
-	}
-}
-
-// compareLimit appends the drift of one limit, if there is any.
-func (d *driftCheck) compareLimit(drift []snapshot.Drift, id string, part *snapshot.Part, field snapshot.Field, expected snapshot.Amount, kernel *snapshot.Cgroup) []snapshot.Drift {
-	if differs, _ := part.Differs(field, snapshot.StageKernel, expected, kernel.Limits[field]); !differs {
-		return drift
-	}
-	suspicion, shown := d.suspect(key{id, field.String()})
-	if !shown {
-		return drift
-	}
-	found := snapshot.Drift{Setting: field.String(), Suspicion: suspicion}
-	found.Expected.Limits[field] = expected
-	return append(drift, found)
-}
-
-// expectedCPUs returns the CPUs that a container should run on, if known, and whether they may be pinned ones.
-func (d *driftCheck) expectedCPUs(pod *snapshot.Pod, container *snapshot.Container) (cpus snapshot.IDSet, pinned bool) {
-	if !container.Holding.CPUs.IsEmpty() {
-		return container.Holding.CPUs, true
-	}
-	manager := d.Contents[polldata.CPUFile].Value
-	if manager == nil {
-		// The kubelet's list lacks init containers and pools inside a pod, and whole cores are all that it pins.
-		desired := container.Sizes.Desired
-		wholeCores := desired[snapshot.CPULimit] == desired[snapshot.CPURequest] && desired[snapshot.CPULimit]%1000 == 0
-		return snapshot.IDSet{}, !pod.CPUs.IsEmpty() || (wholeCores && (container.Init || d.Listing.Value == nil))
-	}
-	if entry := polldata.Entry(manager, pod.NodeUID); entry != nil {
-		if cpus := polldata.EntryNamed(entry.Containers, container.Name).CPUs; !cpus.IsEmpty() {
-			return cpus, true
+func podDrift(pod *snapshot.Pod) (found []suspect) {
+	part := pod.WholePart()
+	for _, field := range snapshot.Limits() {
+		expected, kernel := podLimit(pod, field), pod.Cgroup.Limits[field]
+		if differs, _ := part.Differs(field, snapshot.StageKernel, expected, kernel); differs {
+			found = append(found, driftSuspect(pod, "", field.String(), withLimit(field, expected), words.Advise(
+				fmt.Sprintf("The pod's own cgroup has a %s of %s, below the %s that the pod should get.", settingName(field.String()), words.Amount(field, kernel), words.Amount(field, expected)),
+				"Find what else changes this cgroup, or a resize that was left half done. Recreating the pod resets it.")))
 		}
 	}
-	if manager.SharedPool == nil {
-		return snapshot.IDSet{}, false
-	}
-	return *manager.SharedPool, false
+	return found
 }
 
-// runsOn allows for CPUs that have gone off line, which the kernel leaves out.
-func (d *driftCheck) runsOn(expected, kernel snapshot.IDSet) bool {
-	topology := d.Topology.Value
-	return expected.Same(kernel) || (topology != nil && expected.Within(topology.Online).Same(kernel))
+func driftSuspect(pod *snapshot.Pod, container, setting string, expected snapshot.Cgroup, explanation snapshot.Explanation) suspect {
+	return suspect{expected: expected, Finding: ofPod(pod, container, snapshot.Finding{
+		Kind: snapshot.KindDrift, About: []string{setting}, Title: settingName(setting) + " has drifted", Explanation: explanation,
+	})}
 }
 
-func (d *driftCheck) podDrift(pod *snapshot.Pod) (drift []snapshot.Drift) {
-	part := pod.WholePart()
-	for _, field := range limitFields() {
-		drift = d.compareLimit(drift, pod.NodeUID, &part, field, podLimit(pod, field), pod.Cgroup)
+func settingName(setting string) string {
+	if setting == snapshot.SettingMemoryNodes {
+		return "memory node list"
 	}
-	return drift
+	return words.Setting(setting)
+}
+
+func withLimit(field snapshot.Field, limit snapshot.Amount) (cgroup snapshot.Cgroup) {
+	cgroup.Limits[field] = limit
+	return cgroup
 }
 
 // podLimit returns the least that a pod's cgroup must allow, or Unknown.

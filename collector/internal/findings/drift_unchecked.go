@@ -7,7 +7,7 @@ import (
 )
 
 // whyUnchecked is empty for a container that drift can judge, or that is not running.
-func (d *driftCheck) whyUnchecked(pod *snapshot.Pod, container *snapshot.Container) snapshot.UncheckedReason {
+func (n *node) whyUnchecked(pod *snapshot.Pod, container *snapshot.Container) snapshot.UncheckedReason {
 	switch {
 	case !container.Running:
 		return ""
@@ -15,7 +15,7 @@ func (d *driftCheck) whyUnchecked(pod *snapshot.Pod, container *snapshot.Contain
 		return snapshot.UncheckedSandboxed
 	case container.Cgroup == nil:
 		return snapshot.UncheckedNotFound
-	case d.hasStandInCgroup(pod, container):
+	case n.hasStandInCgroup(pod, container):
 		return snapshot.UncheckedSandboxed
 	case container.PlacedByPlatform:
 		return snapshot.UncheckedExempt
@@ -25,7 +25,7 @@ func (d *driftCheck) whyUnchecked(pod *snapshot.Pod, container *snapshot.Contain
 }
 
 // hasStandInCgroup tells the cgroup that gVisor makes for a container: it has no process, and nothing was set in it.
-func (d *driftCheck) hasStandInCgroup(pod *snapshot.Pod, container *snapshot.Container) bool {
+func (n *node) hasStandInCgroup(pod *snapshot.Pod, container *snapshot.Container) bool {
 	kernel := container.Cgroup
 	if slices.ContainsFunc(kernel.Limits[:], snapshot.Amount.IsSet) {
 		return false
@@ -37,8 +37,8 @@ func (d *driftCheck) hasStandInCgroup(pod *snapshot.Pod, container *snapshot.Con
 	if pod.Status.RuntimeClass == "" {
 		return false
 	}
-	expectedCPUs, pinned := d.expectedCPUs(pod, container)
-	otherCPUs := d.runsOnOtherCPUs(container, expectedCPUs, pinned)
+	expectedCPUs, pinned := n.expectedCPUs(pod, container)
+	otherCPUs := n.runsOnOtherCPUs(container, expectedCPUs, pinned)
 	if pinned && !expectedCPUs.IsEmpty() && !otherCPUs {
 		return false
 	}

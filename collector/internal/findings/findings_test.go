@@ -1,8 +1,9 @@
 package findings
 
 import (
-	"cmp"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -44,19 +45,28 @@ func gpus(ids ...string) []snapshot.DeviceGroup {
 	return []snapshot.DeviceGroup{group}
 }
 
-// findAt runs the checks on a healthy node with some changes. An unconfirmed finding has a question mark.
-func findAt(finder *Finder, second int, changes ...func(*node)) string {
+func nodeAt(second int, changes ...func(*node)) *node {
 	n := healthyNode()
 	n.Now = time.Unix(int64(1000+second), 0)
 	for _, change := range changes {
 		change(n)
 	}
+	n.Inventory.Pods = make([]polldata.LivePod, len(n.State.Pods))
+	return n
+}
+
+// findAt runs the checks on a healthy node with some changes. An unconfirmed finding has a question mark.
+func findAt(finder *Finder, second int, changes ...func(*node)) string {
+	n := nodeAt(second, changes...)
 	finder.Update(n.Inputs, n.Inventory, n.Joined)
 	var found []string
 	for _, finding := range n.State.Findings {
 		text := fmt.Sprint(finding.Severity, " ", finding.Kind, " ", finding.About)
 		if !finding.Confirmed {
 			text += "?"
+		}
+		if finding.Stale {
+			text += " (stale)"
 		}
 		found = append(found, text)
 	}
@@ -65,45 +75,161 @@ func findAt(finder *Finder, second int, changes ...func(*node)) string {
 
 func drifted(n *node) { n.State.Pods[0].Containers[0].Cgroup.Limits[snapshot.MemoryLimit] = 1 << 20 }
 
-func TestEachKindIsConfirmedAfterItsWait(t *testing.T) {
-	resizing := func(stuck bool, state snapshot.StateName) func(*node) {
-		return func(n *node) {
-			n.State.Pods[0].Resize = &snapshot.Resize{Stuck: stuck, States: []snapshot.ResizeState{{Name: state}}}
-		}
-	}
-	for _, test := range []struct {
-		change func(*node)
-		wait   int
-		want   string
-	}{
-		{func(*node) {}, 0, ""},
-		{func(n *node) { n.Health = []snapshot.Source{{Name: snapshot.SourcePods}} }, 0, "warning source_down [pods]"},
-		{func(n *node) {
-			n.State.Checkpoints = []snapshot.Checkpoint{{File: "a", State: snapshot.CheckpointCorrupt}, {File: "b", State: snapshot.CheckpointUnverified}}
-		}, 0, "critical checkpoint [a]"},
-		{resizing(false, snapshot.InProgress), 0, ""},
-		{resizing(true, snapshot.InProgress), 0, "warning resize [in_progress]"},
-		{resizing(false, snapshot.Deferred), 0, "info resize [deferred]"},
-		{drifted, 30, "warning drift [memory_limit]"},
-		{func(n *node) { n.State.Allocatable.Devices = gpus("GPU-b") }, 60, "warning device_unavailable [GPU-a]"},
-		{func(n *node) {
-			n.State.Pods[0].CPUs, n.State.Pods[1].CPUs = snapshot.NewIDSet(1, 2), snapshot.NewIDSet(2)
-		}, 60, "critical conflict [cpu]"},
-	} {
-		expectConfirmedAfter(t, test.wait, test.want, test.change)
+func withoutGPU(n *node) { n.State.Allocatable.Devices = gpus("GPU-b") }
+
+func withCPUState(change func(*snapshot.CheckpointContents)) func(*node) {
+	return func(n *node) {
+		file := snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{File: "cpu_manager_state"}, SharedPool: new(snapshot.NewIDSet(0, 1))}
+		change(&file)
+		n.Contents[polldata.CPUFile], n.State.SharedPool = fresh(file), file.SharedPool
 	}
 }
 
-func expectConfirmedAfter(t *testing.T, wait int, want string, changes ...func(*node)) {
-	t.Helper()
-	var finder Finder
-	if findAt(&finder, 0, changes...); wait > 0 {
-		if got := findAt(&finder, wait-1, changes...); got != want+"?" || finder.Deadline().Unix() != int64(1000+wait) {
-			t.Errorf("a second early: got %q with the deadline %s, want %q unconfirmed", got, finder.Deadline(), want)
-		}
+func resizing(stuck bool, state snapshot.StateName) func(*node) {
+	return func(n *node) {
+		n.State.Pods[0].Resize = &snapshot.Resize{Stuck: stuck, States: []snapshot.ResizeState{{Name: state}}}
 	}
-	if got := findAt(&finder, cmp.Or(wait, 600), changes...); got != want {
-		t.Errorf("got %q, want %q", got, want)
+}
+
+// fault is a change to the healthy node that gives one finding, and what that is about.
+type fault struct {
+	change func(*node)
+	about  string
+}
+
+func faults() map[snapshot.FindingKind]fault {
+	return map[snapshot.FindingKind]fault{
+		snapshot.KindKubeletNotStarting: {func(n *node) { n.Kubelet.ListsNoPod = true }, "kubelet"},
+		snapshot.KindSourceDown:         {func(n *node) { n.Health = []snapshot.Source{{Name: snapshot.SourcePods}} }, "pods"},
+		snapshot.KindCheckpoint: {func(n *node) {
+			n.State.Checkpoints = []snapshot.Checkpoint{{File: "a", State: snapshot.CheckpointCorrupt}, {File: "b", State: snapshot.CheckpointUnverified}}
+		}, "a"},
+		snapshot.KindStateRefused: {withCPUState(func(file *snapshot.CheckpointContents) { file.Refusal = "the shared pool is empty" }), "cpu_manager_state"},
+		snapshot.KindCPUsLeaked: {func(n *node) {
+			withCPUState(func(*snapshot.CheckpointContents) {})(n)
+			n.State.Allocatable.CPUs = snapshot.NewIDSet(1, 2)
+		}, "cpu_manager_state"},
+		snapshot.KindResize:            {resizing(false, snapshot.Deferred), "deferred"},
+		snapshot.KindDeviceUnavailable: {withoutGPU, "GPU-a"},
+		snapshot.KindDeviceUnhealthy: {func(n *node) {
+			n.State.Pods[0].Containers[0].Unhealthy = []snapshot.UnhealthyDevice{{Resource: gpu, ID: "GPU-a"}}
+		}, "GPU-a"},
+		snapshot.KindDeviceLost: {func(n *node) { n.Inventory.Missing.Devices = gpus("GPU-c") }, "GPU-c"},
+		snapshot.KindDrift:      {drifted, "memory_limit"},
+		snapshot.KindNotPinned: {func(n *node) {
+			withCPUState(func(*snapshot.CheckpointContents) {})(n)
+			n.State.Pods[0].Status.QOSClass, n.State.Pods[0].Containers[0].Sizes.Desired[snapshot.CPURequest] = "Guaranteed", 2000
+		}, "cpu"},
+		snapshot.KindConflict: {func(n *node) {
+			n.State.Pods[0].CPUs, n.State.Pods[1].CPUs = snapshot.NewIDSet(1, 2), snapshot.NewIDSet(2)
+		}, "cpu"},
+	}
+}
+
+// eachRule gives each kind's fault, and how findAt spells its confirmed finding.
+func eachRule(t *testing.T, test func(t *testing.T, rule snapshot.Rule, change func(*node), want string)) {
+	for _, rule := range snapshot.Rules() {
+		t.Run(string(rule.Kind), func(t *testing.T) {
+			fault, found := faults()[rule.Kind]
+			if !found {
+				t.Fatal("this kind has no example in faults")
+			}
+			test(t, rule, fault.change, fmt.Sprintf("%s %s [%s]", rule.Severity, rule.Kind, fault.about))
+		})
+	}
+}
+
+func TestEachKindIsConfirmedAfterItsWait(t *testing.T) {
+	eachRule(t, func(t *testing.T, rule snapshot.Rule, change func(*node), want string) {
+		var finder Finder
+		wait := int(rule.Wait.Seconds())
+		if findAt(&finder, 0, change); wait > 0 {
+			if got := findAt(&finder, wait-1, change); got != want+"?" || finder.Deadline().Unix() != int64(1000+wait) {
+				t.Errorf("a second early: got %q with the deadline %s, want %q unconfirmed", got, finder.Deadline(), want)
+			}
+		}
+		if got := findAt(&finder, wait, change); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		if got := findAt(&finder, wait+1); got != "" {
+			t.Errorf("once mended, got %q", got)
+		}
+	})
+}
+
+func expire[T any](reading *polldata.Reading[T]) { *reading = polldata.Reading[T]{Expired: true} }
+
+func takingDown(source snapshot.SourceName) func(*node) {
+	return func(n *node) {
+		map[snapshot.SourceName]func(){
+			snapshot.SourcePodResources: func() { expire(&n.Listing) },
+			snapshot.SourceAllocatable:  func() { expire(&n.Allocatable) },
+			snapshot.SourceCheckpoints:  func() { expire(&n.Files) },
+			snapshot.SourcePods:         func() { expire(&n.Pods) },
+			snapshot.SourceTopology:     func() { expire(&n.Topology) },
+			snapshot.SourceCgroups:      func() { expire(&n.Cgroups) },
+			snapshot.SourceNode:         func() { expire(&n.Node) },
+			snapshot.SourceSlices:       func() { expire(&n.Slices) },
+			snapshot.SourceConfig:       func() { expire(&n.Config) },
+			snapshot.FileOfCPUs:         func() { expire(&n.Contents[polldata.CPUFile]) },
+			snapshot.FileOfSubject:      func() { expire(&n.Contents[polldata.CPUFile]) },
+			snapshot.FilesOfSizes:       func() { n.Contents[polldata.ActuatedFile].Value = &snapshot.CheckpointContents{} },
+		}[source]()
+	}
+}
+
+func TestNoFindingClearsWhileASourceThatItNeedsIsDown(t *testing.T) {
+	eachRule(t, func(t *testing.T, rule snapshot.Rule, change func(*node), want string) {
+		for _, source := range slices.Concat(rule.Needs, rule.NeedsToClear) {
+			var finder Finder
+			findAt(&finder, 0, change)
+			findAt(&finder, 60, change)
+			for _, second := range []int{70, 4000} {
+				if got := findAt(&finder, second, takingDown(source)); got != want+" (stale)" {
+					t.Errorf("without %s, got %q", source, got)
+				}
+			}
+			if got := findAt(&finder, 4001, change); got != want {
+				t.Errorf("with %s back, got %q, want %q at once", source, got, want)
+			}
+		}
+	})
+}
+
+func TestACheckWritesNothing(t *testing.T) {
+	eachRule(t, func(t *testing.T, _ snapshot.Rule, change func(*node), _ string) {
+		checked, untouched := nodeAt(0, change), nodeAt(0, change)
+		if len(checked.runChecks()) == 0 || !reflect.DeepEqual(checked, untouched) {
+			t.Error("the checks found nothing, or changed the node")
+		}
+	})
+}
+
+func TestAResizeIsRaisedOnceItIsStuck(t *testing.T) {
+	if early, late := findAt(new(Finder), 0, resizing(false, snapshot.InProgress)), findAt(new(Finder), 0, resizing(true, snapshot.InProgress)); early != "" || late != "warning resize [in_progress]" {
+		t.Errorf("got %q and then %q", early, late)
+	}
+}
+
+func TestAStaleFindingGoesWithItsPod(t *testing.T) {
+	var finder Finder
+	findAt(&finder, 0, drifted)
+	findAt(&finder, 30, drifted)
+	if got := findAt(&finder, 40, takingDown(snapshot.SourceCgroups), func(n *node) { n.State.Pods = n.State.Pods[1:] }); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestASecondLostDeviceJoinsTheSameFindingAfterItsOwnWait(t *testing.T) {
+	var finder Finder
+	lost := func(ids ...string) func(*node) { return func(n *node) { n.Inventory.Missing.Devices = gpus(ids...) } }
+	findAt(&finder, 0, lost("GPU-x"))
+	if got := findAt(&finder, 60, lost("GPU-x", "GPU-y")); got != "warning device_lost [GPU-x], warning device_lost [GPU-y]?" {
+		t.Errorf("got %q", got)
+	}
+	id := finder.confirmer.last[0].ID
+	if got := findAt(&finder, 120, lost("GPU-x", "GPU-y")); got != "warning device_lost [GPU-x GPU-y]" || finder.confirmer.last[0].ID != id {
+		t.Errorf("got %q, with the ID %s after %s", got, finder.confirmer.last[0].ID, id)
 	}
 }
 
@@ -114,7 +240,7 @@ func TestStaleDataOpensClosesAndConfirmsNothing(t *testing.T) {
 		second int
 		fresh  bool
 		want   string
-	}{{0, false, ""}, {10, true, finding + "?"}, {50, false, ""}, {60, true, finding + "?"}, {90, true, finding}, {200, false, finding}} {
+	}{{0, false, ""}, {10, true, finding + "?"}, {50, false, ""}, {60, true, finding + "?"}, {90, true, finding}, {200, false, finding + " (stale)"}} {
 		if got := findAt(&finder, step.second, drifted, func(n *node) { n.Pods.Fresh = step.fresh }); got != step.want {
 			t.Errorf("at %ds: got %q, want %q", step.second, got, step.want)
 		}

@@ -8,21 +8,21 @@ import (
 )
 
 // isPinnedByAnother reports whether a container runs on fewer CPUs than pods may have, and not by the kubelet's choice.
-func (d *driftCheck) isPinnedByAnother(pod *snapshot.Pod, container *snapshot.Container) bool {
-	kernel, all := container.Cgroup.CPUs, d.Cgroups.Value.AllPodsCPUs
-	if all.IsEmpty() && d.Topology.Value != nil {
-		all = d.Topology.Value.Online
+func (n *node) isPinnedByAnother(pod *snapshot.Pod, container *snapshot.Container) bool {
+	kernel, all := container.Cgroup.CPUs, n.Cgroups.Value.AllPodsCPUs
+	if all.IsEmpty() && n.Topology.Value != nil {
+		all = n.Topology.Value.Online
 	}
 	if kernel.IsEmpty() || kernel.Size() >= all.Size() {
 		return false
 	}
-	manager, allocatable := d.Contents[polldata.CPUFile].Value, d.State.Allocatable
+	manager, allocatable := n.Contents[polldata.CPUFile].Value, n.State.Allocatable
 	switch {
 	case manager != nil && manager.SharedPool == nil, manager == nil && allocatable != nil && allocatable.CPUs.IsEmpty():
 		return true // the policy is none
 	case container.PlacedByPlatform:
-		expected, _ := d.expectedCPUs(pod, container)
-		return !d.runsOn(expected, kernel)
+		expected, _ := n.expectedCPUs(pod, container)
+		return !n.runsOn(expected, kernel)
 	default:
 		// The kernel trails a changing shared pool by some seconds, which is nobody's pinning.
 		return slices.ContainsFunc(container.Drift, func(drift snapshot.Drift) bool { return drift.Setting == snapshot.SettingCPUSet && drift.Confirmed })

@@ -8,8 +8,8 @@ import (
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-// findResizes finds each state in which a resize is blocked, and each resize that is stuck without one.
-func findResizes(n *node, _ suspectFunc) (found []snapshot.Finding) {
+// Resizes finds each state in which a resize is blocked, and each resize that is stuck without one.
+func (n *node) Resizes() (found []suspect) {
 	for i := range n.State.Pods {
 		pod := &n.State.Pods[i]
 		if pod.Resize == nil {
@@ -35,15 +35,10 @@ func findResizes(n *node, _ suspectFunc) (found []snapshot.Finding) {
 	return found
 }
 
-func resizeFinding(pod *snapshot.Pod, title string, explanation snapshot.Explanation, since time.Time, states ...string) snapshot.Finding {
-	finding := snapshot.Finding{
-		Kind: snapshot.KindResize, Severity: snapshot.Info, About: states, Title: title, Explanation: explanation, Confirmed: true,
-	}
+func resizeFinding(pod *snapshot.Pod, title string, explanation snapshot.Explanation, since time.Time, states ...string) suspect {
+	finding := snapshot.Finding{Kind: snapshot.KindResize, About: states, Title: title, Explanation: explanation, Advice: pod.Resize.Advice}
 	if since = cmp.Or(since, pod.Resize.Start); !pod.Resize.IsFirstSight(since) {
 		finding.Since = since
 	}
-	if pod.Resize.Stuck {
-		finding.Severity = snapshot.Warning
-	}
-	return ofPod(pod, "", finding)
+	return suspect{Finding: ofPod(pod, "", finding), isRaised: pod.Resize.Stuck}
 }

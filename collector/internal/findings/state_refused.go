@@ -4,43 +4,37 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-// findRefusedStates finds the intact state files that the kubelet's own validation will refuse at its next start.
-func findRefusedStates(n *node, _ suspectFunc) (found []snapshot.Finding) {
-	if file := n.Contents[polldata.CPUFile].IfFresh(); file != nil {
+// unbalancedWait is for the memory manager's accounts, which each admission leaves unbalanced for a moment.
+const unbalancedWait = 10 * time.Second
+
+// RefusedStates finds the intact state files that the kubelet's own validation will refuse at its next start.
+func (n *node) RefusedStates() (found []suspect) {
+	if file := n.Contents[polldata.CPUFile].Value; file != nil {
 		if because := cpuStateRefusal(n, file); because != "" {
-			found = append(found, refusedState(file.File, because))
+			found = append(found, refusedState(file.File, because, 0))
 		}
 	}
-	if file := n.Contents[polldata.MemoryFile].IfFresh(); file != nil {
+	if file := n.Contents[polldata.MemoryFile].Value; file != nil {
 		if because := memoryStateRefusal(n, file); because != "" {
-			found = append(found, refusedState(file.File, because))
+			found = append(found, refusedState(file.File, because, 0))
+		} else if file.RefusalMayPass {
+			found = append(found, refusedState(file.File, file.Refusal, unbalancedWait))
 		}
 	}
 	return found
 }
 
-func memoryStateIsCurrent(n *node) bool { return n.Contents[polldata.MemoryFile].Fresh }
-
-// findUnbalancedMemoryState waits, because each admission passes through this state.
-func findUnbalancedMemoryState(n *node, suspect suspectFunc) []snapshot.Finding {
-	file := n.Contents[polldata.MemoryFile].Value
-	if file == nil || !file.RefusalMayPass || memoryStateRefusal(n, file) != "" {
-		return nil
-	}
-	return suspected(suspect, key{}, refusedState(file.File, file.Refusal))
-}
-
-func refusedState(file, because string) snapshot.Finding {
-	return snapshot.Finding{
-		Kind: snapshot.KindStateRefused, Severity: snapshot.Critical, Subject: file, About: []string{file},
-		Title: "the kubelet will not start on it", Explanation: words.ExplainRefusal(because), Confirmed: true,
-	}
+func refusedState(file, because string, wait time.Duration) suspect {
+	return suspect{wait: wait, Finding: ofNode(file, snapshot.Finding{
+		Kind: snapshot.KindStateRefused, Title: "the kubelet will not start on it", Explanation: words.ExplainRefusal(because),
+	})}
 }
 
 func cpuStateRefusal(n *node, file *snapshot.CheckpointContents) string {

@@ -40,9 +40,9 @@ func filter[T any](values []T, keep func(T) bool) (kept []T) {
 	return kept
 }
 
-// bridge returns what is seen, with each kind that only fell short of what is held put back, and whether any was.
+// keepMissing returns what is seen, with each kind that only fell short of what is held put back, and whether any was.
 // A kind that gained something comes from a kubelet that knows its state, and CPUs can shrink in place.
-func bridge(held, seen snapshot.Holding) (bridged snapshot.Holding, fellShort bool) {
+func keepMissing(held, seen snapshot.Holding) (kept snapshot.Holding, fellShort bool) {
 	lost := without(held, seen)
 	if lost.IsZero() {
 		return seen, false

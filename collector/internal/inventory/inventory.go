@@ -19,6 +19,7 @@ type Keeper struct {
 	emptySince time.Time
 	// notOfferedSince has the held or missing device resources of which the kubelet offers nothing.
 	notOfferedSince map[string]time.Time
+	orphanedSince   map[stateEntry]time.Time
 	deadline        time.Time
 }
 
@@ -49,6 +50,7 @@ func (k *Keeper) Update(in *polldata.Inputs, lastPods []snapshot.Pod) *polldata.
 		!slices.ContainsFunc(inventory.Pods, func(pod polldata.LivePod) bool { return pod.NodeUID == "" })
 	inventory.Missing = k.offers.update(in.Allocatable.IfFresh())
 	inventory.Withdrawn = k.withdrawn(in, inventory.Missing)
+	inventory.Orphans = k.countOrphans(in, inventory)
 	return inventory
 }
 

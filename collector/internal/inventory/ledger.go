@@ -119,15 +119,22 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 	if pod.NodeUID != "" {
 		held.PodRef, held.nodeUID, held.workload = pod.PodRef, pod.NodeUID, pod.Status.WorkloadOrZero()
 	}
+	heldAt := polldata.IndexByName(held.holders, func(holder *holder) string { return holder.Name })
+	listedAt := polldata.IndexContainers(pod.Containers)
 	for i := range pod.Containers {
-		if name := pod.Containers[i].Name; !slices.ContainsFunc(held.holders, func(holder holder) bool { return holder.Name == name }) {
+		if name := pod.Containers[i].Name; heldAt(name) < 0 {
 			held.holders = append(held.holders, holder{Holder: polldata.Holder{Name: name}})
 		}
 	}
 	for i := range held.holders {
 		holder := &held.holders[i]
-		seen := pod.holding(holder.Name)
-		next, fellShort := bridge(holder.Holding, seen)
+		var seen snapshot.Holding
+		if i == 0 {
+			seen = snapshot.Holding{CPUs: pod.CPUs, Memory: pod.Memory}
+		} else if at := listedAt(holder.Name); at >= 0 {
+			seen = pod.Containers[at].Holding
+		}
+		next, fellShort := keepMissing(holder.Holding, seen)
 		holder.shortSince = timer(holder.shortSince, reply.now, fellShort && reply.fresh)
 		if hasLasted(holder.shortSince, reply.now) || (fellShort && reply.hasHandedOn(without(next, seen), held)) {
 			next, holder.shortSince = seen, time.Time{}
@@ -140,29 +147,9 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 		holder.Holding = next
 	}
 	held.holders = slices.DeleteFunc(held.holders, func(holder holder) bool {
-		return holder.Name != "" && holder.Holding.IsZero() && pod.container(holder.Name) == nil
+		return holder.Name != "" && holder.Holding.IsZero() && listedAt(holder.Name) < 0
 	})
 	return deadline
-}
-
-func (p *listedPod) container(name string) *snapshot.Container {
-	for i := range p.Containers {
-		if p.Containers[i].Name == name {
-			return &p.Containers[i]
-		}
-	}
-	return nil
-}
-
-// holding returns what is listed for a container, or with no name for the pod as a whole.
-func (p *listedPod) holding(name string) snapshot.Holding {
-	if name == "" {
-		return snapshot.Holding{CPUs: p.CPUs, Memory: p.Memory}
-	}
-	if container := p.container(name); container != nil {
-		return container.Holding
-	}
-	return snapshot.Holding{}
 }
 
 // release ends whatever the holder has that is not in next.

@@ -21,7 +21,9 @@ func heldClaims(pods []snapshot.Pod, admin *polldata.AdminAccess) map[polldata.D
 					container.Holding.DRA = slices.Clone(container.Holding.DRA) // the inventory's is never changed
 					container.Holding.DRA[k].AdminAccess = true
 				case name.Device != "":
-					held[name] = append(held[name], polldata.HeldClaim{DRADevice: device, Pod: &pods[i], Container: container})
+					holder := polldata.HeldClaim{DRADevice: device, Pod: &pods[i], Container: container}
+					holder.MayBeForAdmin = admin.IsUnknown(holder.ClaimName())
+					held[name] = append(held[name], holder)
 				}
 			}
 		}
@@ -96,7 +98,7 @@ func completeGenerations(all *polldata.Slices) (complete [][]*polldata.Slice) {
 
 func poolOf(generation []*polldata.Slice) (pool snapshot.DRAPool, sharesCounters bool) {
 	pool = snapshot.DRAPool{Driver: generation[0].Driver, Name: generation[0].Pool, Devices: []snapshot.PublishedDevice{}}
-	totals := polldata.Counters{}
+	totals := polldata.CounterSets{}
 	for _, slice := range generation {
 		maps.Copy(totals, slice.Counters)
 	}

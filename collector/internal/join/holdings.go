@@ -12,11 +12,12 @@ func addHoldings(pod *snapshot.Pod, holders []polldata.Holder, state *snapshot.S
 	if holders == nil {
 		return
 	}
+	containerAt := polldata.IndexContainers(pod.Containers)
 	for _, holder := range holders[1:] {
 		if holder.Holding.IsZero() {
 			continue
 		}
-		i := slices.IndexFunc(pod.Containers, func(container snapshot.Container) bool { return container.Name == holder.Name })
+		i := containerAt(holder.Name)
 		if i < 0 { // the pod's status may be an older namesake's, which must not hide a holder
 			i, pod.Containers = len(pod.Containers), append(pod.Containers, snapshot.Container{Name: holder.Name})
 		}

@@ -12,9 +12,12 @@ import (
 
 // Join returns the node as the inputs show it.
 func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
-	state := &snapshot.State{Allocatable: in.Allocatable.Value, Checkpoints: checkpoints(in.Files.Value), Rejected: rejectedPods(in)}
+	state := &snapshot.State{Allocatable: in.Allocatable.Value, Checkpoints: checkpoints(in.Files.Value, inventory.Orphans), Rejected: rejectedPods(in)}
 	if state.HasPodStatus = in.HasStatus(); in.Node.Value != nil {
 		state.NodeAllocatable, state.KubeletVersion, state.NodeSpec = in.Node.Value.Allocatable, in.Node.Value.KubeletVersion, &in.Node.Value.Spec
+	}
+	if in.Config.Value != nil {
+		state.Config = in.Config.Value.Running
 	}
 	if in.Topology.Value != nil {
 		state.CPUs, state.KernelFreeHugePages = in.Topology.Value.CPUs, in.Topology.Value.FreeHugePages
@@ -57,12 +60,16 @@ func joinPods(live []polldata.LivePod, files sizeFiles, cgroups *polldata.Cgroup
 	return pods
 }
 
-func checkpoints(files *polldata.Files) (states []snapshot.Checkpoint) {
+func checkpoints(files *polldata.Files, orphans map[string]int) (states []snapshot.Checkpoint) {
 	if files == nil {
 		return nil
 	}
 	for _, file := range files {
-		states = append(states, file.Checkpoint)
+		state := file.Checkpoint
+		if count, known := orphans[file.File]; known {
+			state.Orphans = &count
+		}
+		states = append(states, state)
 	}
 	slices.SortFunc(states, func(a, b snapshot.Checkpoint) int { return cmp.Compare(a.File, b.File) })
 	return states

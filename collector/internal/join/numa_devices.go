@@ -1,8 +1,6 @@
 package join
 
 import (
-	"slices"
-
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -36,7 +34,7 @@ func countDevices(counts numaCounts, allocatable snapshot.Holding, joined *polld
 	}
 	for _, pod := range inventory.Pods {
 		if pod.Status != nil && !pod.Status.StartedAt.IsZero() {
-			doubtUnlistedDevices(counts, pod, in.Pods.Fresh)
+			markUnlistedDevicesUnknown(counts, pod, in.Pods.Fresh)
 		}
 	}
 	takeKeptDevices(counts, joined.State.Pods)
@@ -68,13 +66,14 @@ func takeKeptDevices(counts numaCounts, pods []snapshot.Pod) {
 	}
 }
 
-// doubtUnlistedDevices handles the devices that an admitted pod has and the kubelet does not list. It never lists an
+// markUnlistedDevicesUnknown handles the devices that an admitted pod has and the kubelet does not list. It never lists an
 // init container's or, if it is old, a sidecar's, so those are only not free. Any other is missing from the count.
-func doubtUnlistedDevices(counts numaCounts, pod polldata.LivePod, statusIsFresh bool) {
+func markUnlistedDevicesUnknown(counts numaCounts, pod polldata.LivePod, statusIsFresh bool) {
+	listedAt := polldata.IndexHolders(pod.Holders)
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
 		for _, request := range container.OtherRequests {
-			at := slices.IndexFunc(pod.Holders, func(holder polldata.Holder) bool { return holder.Name == container.Name })
+			at := listedAt(container.Name)
 			if !snapshot.IsDevice(request.Resource) || (at >= 0 && pod.Holders[at].Holding.DevicesOf(request.Resource) != nil) {
 				continue
 			}

@@ -97,7 +97,10 @@ func appendShare(shares []snapshot.DeviceShare, share snapshot.DeviceShare) []sn
 // addClaimShares knows neither a partition's size, nor how much of a device's capacity a claim has.
 func addClaimShares(name polldata.DRAName, holders []polldata.HeldClaim, published *snapshot.PublishedDevice) {
 	device := ptr.Deref(published, snapshot.PublishedDevice{})
-	if device.Partition || device.Shareable || slices.ContainsFunc(holders, func(holder polldata.HeldClaim) bool { return holder.ShareID != "" }) {
+	isInDoubt := func(holder polldata.HeldClaim) bool {
+		return holder.ShareID != "" || (holder.ClaimName() != holders[0].ClaimName() && (holder.MayBeForAdmin || holders[0].MayBeForAdmin))
+	}
+	if device.Partition || device.Shareable || slices.ContainsFunc(holders, isInDoubt) {
 		return
 	}
 	for _, holder := range holders {

@@ -15,23 +15,30 @@ type Slice struct {
 	// Generation is its pool's, and SlicesInPool how many that generation has.
 	Generation, SlicesInPool int64
 	Devices                  []SliceDevice
-	Counters                 Counters
+	Counters                 CounterSets
 }
 
 // SliceDevice is a published device, with what it takes of the counters that it shares with others.
 type SliceDevice struct {
 	snapshot.PublishedDevice
-	Consumes Counters
+	Consumes CounterSets
 }
 
-// Counters has amounts by counter set and name.
-type Counters map[string]map[string]int64
+// CounterSets has amounts by counter set and name.
+type CounterSets map[string]map[string]int64
 
 // Locations is sorted.
 type Locations struct{ Devices []snapshot.DeviceLocation }
 
 // AdminAccess has the devices that claims have for admin access.
-type AdminAccess struct{ Devices map[ClaimedDevice]bool }
+type AdminAccess struct {
+	Devices map[ClaimedDevice]bool
+	// Answered has the claims that the API server has given, refused or not found. Nothing is known of any other.
+	Answered map[ClaimName]bool
+}
+
+// IsUnknown reports whether a claim may yet turn out to be for admin access. With a nil AdminAccess, none is asked for.
+func (a *AdminAccess) IsUnknown(claim ClaimName) bool { return a != nil && !a.Answered[claim] }
 
 // ClaimName identifies a resource claim.
 type ClaimName struct{ Namespace, Name string }
@@ -55,7 +62,12 @@ type HeldClaim struct {
 	snapshot.DRADevice
 	Pod       *snapshot.Pod
 	Container *snapshot.Container
+	// MayBeForAdmin is set until the API server has answered for the claim.
+	MayBeForAdmin bool
 }
+
+// ClaimName identifies the holder's claim.
+func (h HeldClaim) ClaimName() ClaimName { return ClaimName{h.Pod.Namespace, h.Claim} }
 
 // HasDevice reports whether some devices, sorted by ID, include one.
 func HasDevice(devices []snapshot.Device, wanted snapshot.Device) bool {

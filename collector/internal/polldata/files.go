@@ -36,14 +36,13 @@ func Entry(contents *snapshot.CheckpointContents, nodeUID string) *snapshot.Chec
 	return &contents.Pods[i]
 }
 
-// EntryNamed returns a container's or a volume's entry, or an empty one where none has the name.
+// EntryNamed returns a container's or a volume's entry, or an empty one where none has the name. The entries are sorted.
 func EntryNamed(entries []snapshot.CheckpointEntry, name string) snapshot.CheckpointEntry {
-	for i := range entries {
-		if entries[i].Name == name {
-			return entries[i]
-		}
+	i, found := slices.BinarySearchFunc(entries, name, func(entry snapshot.CheckpointEntry, name string) int { return cmp.Compare(entry.Name, name) })
+	if !found {
+		return snapshot.CheckpointEntry{}
 	}
-	return snapshot.CheckpointEntry{}
+	return entries[i]
 }
 
 // UnaccountedCPUs returns those of some CPUs that the CPU manager has in neither its pool nor any entry, and so cannot

@@ -18,6 +18,8 @@ type Reading[T any] struct {
 	// Value is never changed, and is the same pointer for as long as the data is the same.
 	Value *T
 	Fresh bool
+	// Expired is set where the value was dropped because its source has failed for too long.
+	Expired bool
 }
 
 // IfFresh returns the value, or nil unless it is fresh.
@@ -31,10 +33,15 @@ func (r Reading[T]) IfFresh() *T {
 // IsStale reports whether the value is the last good one of a failing source.
 func (r Reading[T]) IsStale() bool { return r.Value != nil && !r.Fresh }
 
+// IsDown reports whether the source has given a value, and now fails.
+func (r Reading[T]) IsDown() bool { return r.IsStale() || r.Expired }
+
 // Readings is every source's data. Two of them are == if nothing changed between them.
 type Readings struct {
 	Listing     Reading[Listing]
 	Allocatable Reading[snapshot.Holding]
+	Kubelet     Kubelet
+	Config      Reading[Config]
 	Pods        Reading[Pods]
 	Topology    Reading[Topology]
 	Cgroups     Reading[Cgroups]
@@ -75,6 +82,8 @@ func (in *Inputs) Reads(name snapshot.SourceName) bool {
 type Focus struct {
 	// InDoubt has the node-side UIDs of the pods to read on every poll, so that no drift rests on an old reading.
 	InDoubt map[string]bool
+	// Shrunk has those of the pods whose counters tell what a lower limit does.
+	Shrunk map[string]bool
 	// PinnedMemory has the IDs of the containers whose memory nodes matter.
 	PinnedMemory map[string]bool
 }
@@ -82,6 +91,16 @@ type Focus struct {
 // Listing is the pods that the kubelet lists, by namespace and name. They have names and holdings only, and
 // CPUs and Memory only for a pod-level assignment.
 type Listing struct{ Pods []snapshot.Pod }
+
+// Kubelet is what the kubelet's socket and lists have shown of its starts.
+type Kubelet struct {
+	// StartedAt is when it made its socket, and zero while none has been seen.
+	StartedAt time.Time
+	// ListsNoPod is set from an empty list beside running pods until a list that can be believed.
+	ListsNoPod bool
+	// KeepsRestarting is set while it has replaced its socket four times in two minutes.
+	KeepsRestarting bool
+}
 
 // Topology is the online CPUs, by ID, and the memory of each NUMA node.
 type Topology struct {
@@ -98,6 +117,26 @@ type Cgroups struct {
 	ByID map[string]*snapshot.Cgroup
 	// AllPodsCPUs are those of the cgroup that all pods are in, and empty where that cannot be read.
 	AllPodsCPUs snapshot.IDSet
+	// Counters are read only around a resize.
+	Counters map[string]Counters
+	// Paths are below each of Mounts.
+	Paths  map[string]string
+	Mounts CgroupMounts
+}
+
+// CgroupMounts are the roots of two hierarchies, which on cgroup v2 are the same.
+type CgroupMounts struct {
+	Unified     bool
+	CPU, Memory string
+}
+
+// Counters tell of a limit that is too low. They count from the start of their cgroup.
+type Counters struct {
+	// Periods are those of the CPU quota in which it ran, and Throttled those in which it ran out.
+	Periods, Throttled int64
+	// OOMKills also counts the kills in the cgroups below it, but not on cgroup v1.
+	OOMKills                int64
+	HasPeriods, HasOOMKills bool
 }
 
 // Node is what is kept of the Node object.

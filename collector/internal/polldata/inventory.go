@@ -20,6 +20,8 @@ type Inventory struct {
 	Missing snapshot.Holding
 	// Withdrawn has the held or missing device resources of which the kubelet has offered nothing for RestartGrace.
 	Withdrawn map[string]bool
+	// Orphans counts each state file's entries of pods that have gone. It lacks a file of which that cannot be known.
+	Orphans map[string]int
 }
 
 // LivePod is a pod as its source gives it, with what it holds.

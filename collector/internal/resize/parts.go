@@ -3,6 +3,7 @@ package resize
 import (
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -13,8 +14,9 @@ type shape []snapshot.Part
 // A part of which nothing later is known keeps what was known before, so that silence never reads as agreement.
 func shapeOf(pod *snapshot.Pod, before shape) shape {
 	s := make(shape, 0, len(pod.Containers)+len(pod.Volumes))
+	findBefore := before.finder()
 	add := func(next snapshot.Part) {
-		if old := before.find(next.Container, next.Volume); old != nil && !hasLaterStage(&next) {
+		if old := findBefore(next.Container, next.Volume); old != nil && !hasLaterStage(&next) {
 			next.Sizes.Allocated, next.Sizes.Actuated, next.Sizes.Actual = old.Sizes.Allocated, old.Sizes.Actuated, old.Sizes.Actual
 			next.Running = old.Running
 		}
@@ -35,13 +37,21 @@ func shapeOf(pod *snapshot.Pod, before shape) shape {
 	return s
 }
 
-func (s shape) find(container, volume string) *snapshot.Part {
-	for i := range s {
-		if s[i].Container == container && s[i].Volume == volume {
+// finder returns a function that finds a part, or nil. No container or volume has a slash in its name.
+func (s shape) finder() func(container, volume string) *snapshot.Part {
+	key := func(container, volume string) string {
+		if volume != "" {
+			return "/" + volume
+		}
+		return container
+	}
+	at := polldata.IndexByName(s, func(part *snapshot.Part) string { return key(part.Container, part.Volume) })
+	return func(container, volume string) *snapshot.Part {
+		if i := at(key(container, volume)); i >= 0 {
 			return &s[i]
 		}
+		return nil
 	}
-	return nil
 }
 
 func hasLaterStage(p *snapshot.Part) bool { return p.Sizes != snapshot.Sizes{Desired: p.Sizes.Desired} }
@@ -122,9 +132,10 @@ func (s shape) inForce() shape {
 // changesFrom lists the parts whose desired size is not the baseline's.
 func (s shape) changesFrom(baseline shape) []snapshot.SizeChange {
 	var changes []snapshot.SizeChange
+	findOld := baseline.finder()
 	for i := range s {
 		p := &s[i]
-		if old := baseline.find(p.Container, p.Volume); old != nil && p.Sizes.Desired != old.Sizes.Desired && p.Sizes.Desired != (snapshot.Size{}) {
+		if old := findOld(p.Container, p.Volume); old != nil && p.Sizes.Desired != old.Sizes.Desired && p.Sizes.Desired != (snapshot.Size{}) {
 			changes = append(changes, snapshot.SizeChange{Container: p.Container, Volume: p.Volume, Old: old.Sizes.Desired, New: p.Sizes.Desired})
 		}
 	}
@@ -134,7 +145,8 @@ func (s shape) changesFrom(baseline shape) []snapshot.SizeChange {
 // departsFrom reports whether a part that the kubelet has taken on has a new desired size. Any other part is
 // created at its new size, and not resized.
 func (s shape) departsFrom(baseline shape) bool {
+	find := s.finder()
 	return slices.ContainsFunc(s.changesFrom(baseline), func(change snapshot.SizeChange) bool {
-		return hasLaterStage(s.find(change.Container, change.Volume))
+		return hasLaterStage(find(change.Container, change.Volume))
 	})
 }

@@ -56,21 +56,20 @@ func (r *resize) update(now time.Time, seen *observation) (ended []snapshot.Resi
 	// Before 1.33 one field holds the report, so any value replaces any other.
 	replaced := len(seen.reported) == 1 && seen.reported[0].Since.IsZero()
 
-	switch held := r.actuation; {
-	case actuation != nil && actuation.Name == snapshot.Error:
-	case held.bridges(now, !replaced && (gaps.actuation || gaps.unplaced)):
-		actuation = &held.ResizeState
-	case actuation == nil && gaps.actuation:
-		actuation = &snapshot.ResizeState{Name: snapshot.InProgress}
+	if actuation == nil || actuation.Name != snapshot.Error {
+		if r.actuation.awaitReport(now, !replaced && (gaps.actuation || gaps.unplaced)) {
+			actuation = &r.actuation.ResizeState
+		} else if actuation == nil && gaps.actuation {
+			actuation = &snapshot.ResizeState{Name: snapshot.InProgress}
+		}
 	}
-	switch held := r.admission; {
-	case admission != nil:
-	case held != nil && held.bridges(now, !replaced && (gaps.allocation || (gaps.unplaced && !held.sawAllocationGap))):
-		admission = &held.ResizeState
-	case gaps.allocation || (gaps.unplaced && actuation == nil):
-		admission = &snapshot.ResizeState{Name: snapshot.Proposed}
+	if held := r.admission; admission == nil {
+		if held != nil && held.awaitReport(now, !replaced && (gaps.allocation || (gaps.unplaced && !held.sawAllocationGap))) {
+			admission = &held.ResizeState
+		} else if gaps.allocation || (gaps.unplaced && actuation == nil) {
+			admission = &snapshot.ResizeState{Name: snapshot.Proposed}
+		}
 	}
-
 	r.admission, ended = r.move(now, r.admission, admission, ended)
 	r.actuation, ended = r.move(now, r.actuation, actuation, ended)
 	if r.admission != nil && r.admission.Name.IsBlocked() {
@@ -95,8 +94,9 @@ func (r *resize) isInStatus(seen *observation) bool {
 	if len(seen.reported) > 0 || len(r.changes) == 0 || slices.ContainsFunc(r.states(), isBlocked) {
 		return false
 	}
+	find := seen.shape.finder()
 	return !slices.ContainsFunc(r.changes, func(change snapshot.SizeChange) bool {
-		part := seen.shape.find(change.Container, change.Volume)
+		part := find(change.Container, change.Volume)
 		return part == nil || !showsDesired(part)
 	})
 }
@@ -120,8 +120,8 @@ func (r *resize) endedBefore(next, last *observation) bool {
 	return next.status.ResizeAskedAt.Sub(last.status.ResizeAskedAt) > r.reachedAt.Sub(askedAt)+settleTime
 }
 
-// bridges reports whether a state that the kubelet does not report now still holds.
-func (h *heldState) bridges(now time.Time, gapIsOpen bool) bool {
+// awaitReport starts the grace of a blocked state that the kubelet has stopped reporting, and reports whether it lasts.
+func (h *heldState) awaitReport(now time.Time, gapIsOpen bool) bool {
 	if h == nil || !h.Name.IsBlocked() || !gapIsOpen {
 		return false
 	}

@@ -37,7 +37,7 @@ type trackedPod struct {
 	outageStart time.Time
 	// gapSince is when the checkpoints began to differ, for a pod without status.
 	gapSince time.Time
-	// lastResizeRequest is the managedFields time that the last resize had, and so no later one has.
+	// lastResizeRequest is when the previous resize was requested. A new resize needs a later time.
 	lastResizeRequest time.Time
 }
 

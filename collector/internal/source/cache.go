@@ -28,7 +28,7 @@ func (c *cache[T]) expire(now time.Time, maxAge time.Duration) time.Time {
 		return time.Time{}
 	}
 	if now.Sub(c.outageStart) >= maxAge {
-		c.reading.Value = nil
+		c.reading.Value, c.reading.Expired = nil, true
 		return time.Time{}
 	}
 	return c.outageStart.Add(maxAge)

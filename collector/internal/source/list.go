@@ -22,6 +22,8 @@ func (s *Sources) addAll() {
 	listSource := addPolled(s, snapshot.SourcePodResources, kubelet.Path(), &into.Listing, whole(list.Read))
 	allocatableSource := addPolled(s, snapshot.SourceAllocatable, kubelet.Path(), &into.Allocatable, whole(allocatable.Read))
 	listSource.relay, allocatableSource.relay = config.Relay, config.Relay
+	s.kubelet = &kubeletStarts{readings: into, clock: config.Clock, path: kubelet.Path(), socketTime: list.SocketTime}
+	listSource.verify, allocatableSource.verify = s.kubelet.verifyList, s.kubelet.verifyOffers
 	s.cleanups = append(s.cleanups, listSource.wait, list.Close, allocatableSource.wait, allocatable.Close)
 
 	if config.Checkpoints {
@@ -41,9 +43,10 @@ func (s *Sources) addAll() {
 
 	// Only pod status has the container IDs that name cgroups.
 	if config.Cgroups && config.PodWatch != nil {
-		reader := cgroup.NewReader(config.CgroupfsDir)
+		reader := cgroup.NewReader(config.CgroupfsDir, config.PollInterval)
 		addPolled(s, snapshot.SourceCgroups, config.CgroupfsDir, &into.Cgroups, func(_ context.Context, wanted request) (*polldata.Cgroups, *snapshot.Failure) {
-			return reader.Read(cgroup.Targets(wanted.pods), wanted.focus)
+			now := config.Clock.Now()
+			return reader.Read(now, cgroup.Targets(wanted.pods, now), wanted.focus)
 		})
 	}
 	if config.Node != nil {
@@ -57,6 +60,7 @@ func (s *Sources) addAll() {
 		if s.slices.optional = !config.SlicesRequired; s.slices.optional {
 			config.SliceWatch.RefusedRetry = 10 * time.Minute
 		}
+		into.AdminAccess = polldata.Reading[polldata.AdminAccess]{Value: &polldata.AdminAccess{}, Fresh: true} // each claim is unknown until it is asked for
 		addLookup(s, &into.AdminAccess, func(ctx context.Context, wanted request) *polldata.AdminAccess {
 			return config.Claims.Read(ctx, wanted.listing)
 		})

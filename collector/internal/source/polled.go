@@ -38,6 +38,8 @@ type polled[T any] struct {
 	pending chan readResult[T]
 	// relay is set for a source that is read through one.
 	relay input.Relay
+	// verify may refuse a value that was read without error. It may be nil.
+	verify func(*T) *snapshot.Failure
 }
 
 type readResult[T any] struct {
@@ -76,7 +78,12 @@ func (p *polled[T]) finish(giveUp context.Context) {
 		return // shutting down is no failure of a source
 	}
 	p.readEnd = result.end
-	p.relay.Blame(result.failure)
+	if p.verify != nil && result.failure == nil {
+		if result.failure = p.verify(result.value); result.failure != nil {
+			result.value = nil
+		}
+	}
+	p.relay.AddHint(result.failure)
 	p.record(result.end, result.failure)
 	p.store(result.end, result.value)
 }

@@ -37,10 +37,10 @@ type Config struct {
 	SlicesRequired bool
 	Claims         *dra.ClaimReader
 
-	MaxReplySize    int
-	Timeout, MaxAge time.Duration
-	Clock           clock.PassiveClock
-	Logger          *slog.Logger
+	MaxReplySize                  int
+	PollInterval, Timeout, MaxAge time.Duration
+	Clock                         clock.PassiveClock
+	Logger                        *slog.Logger
 }
 
 // Sources reads one node. Its methods are for one goroutine.
@@ -48,6 +48,7 @@ type Sources struct {
 	config   Config
 	readings polldata.Readings
 	contents checkpointCache
+	kubelet  *kubeletStarts
 
 	health          []*health
 	polled, lookups []poller
@@ -185,7 +186,7 @@ func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inpu
 
 	in.Now = s.config.Clock.Now()
 	s.contents.store(in.Now, s.readings.Files.IfFresh())
-	s.deadline = time.Time{}
+	s.deadline = s.kubelet.update(in.Now)
 	for _, cache := range s.caches {
 		s.deadline = polldata.Earliest(s.deadline, cache.expire(in.Now, s.config.MaxAge))
 	}

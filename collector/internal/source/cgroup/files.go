@@ -18,7 +18,7 @@ import (
 const maxFileSize = 32 << 10
 
 // directory is the files that hold one cgroup's settings.
-type directory struct{ quota, period, memory, cpus, memoryNodes, processes, usage string }
+type directory struct{ quota, period, memory, cpus, memoryNodes, processes, weight string }
 
 func (l *layout) directory(path string) directory {
 	if l.unified {
@@ -28,7 +28,7 @@ func (l *layout) directory(path string) directory {
 			cpus:   filepath.Join(l.cpuset, path, "cpuset.cpus.effective"),
 
 			memoryNodes: filepath.Join(l.cpuset, path, "cpuset.mems.effective"),
-			usage:       filepath.Join(l.memory, path, "memory.current"),
+			weight:      filepath.Join(l.cpu, path, "cpu.weight"),
 			processes:   filepath.Join(l.memory, path, "cgroup.procs"),
 		}
 	}
@@ -39,7 +39,7 @@ func (l *layout) directory(path string) directory {
 		cpus:   filepath.Join(l.cpuset, path, "cpuset.effective_cpus"),
 
 		memoryNodes: filepath.Join(l.cpuset, path, "cpuset.effective_mems"),
-		usage:       filepath.Join(l.memory, path, "memory.usage_in_bytes"),
+		weight:      filepath.Join(l.cpu, path, "cpu.shares"),
 		processes:   filepath.Join(l.memory, path, "cgroup.procs"),
 	}
 }
@@ -159,11 +159,11 @@ func (r *fileReader) hasProcesses(dir *directory) *bool {
 	return new(size > 0)
 }
 
-// memoryAboveUse is 0 where the usage cannot be read. Whole MiB keep each new page from being a change.
-func (r *fileReader) memoryAboveUse(dir *directory) int64 {
-	usage, err := strconv.ParseUint(string(r.read(dir.usage)), 10, 56)
+// number reads a file that holds one. It is 0 where that cannot be read.
+func (r *fileReader) number(path string) int64 {
+	number, err := strconv.ParseUint(string(r.read(path)), 10, 56)
 	if err != nil {
 		return 0
 	}
-	return snapshot.MebibytesAbove(int64(usage))
+	return int64(number)
 }

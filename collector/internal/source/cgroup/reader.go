@@ -3,43 +3,17 @@ package cgroup
 
 import (
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
+	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
-
-// Target is a pod to read, with its running containers.
-type Target struct {
-	NodeUID    string
-	RuntimeIDs []string
-	// ReadUsage is set while the kubelet holds back a memory limit that is below it.
-	ReadUsage bool
-}
-
-// Targets returns the pods that have cgroups. The pods may be nil.
-func Targets(pods *polldata.Pods) []Target {
-	if pods == nil {
-		return nil
-	}
-	targets := make([]Target, 0, len(pods.ByNodeUID))
-	for _, pod := range pods.ByNodeUID {
-		if pod.Status.Finished() || pod.Status.StartedAt.IsZero() {
-			continue
-		}
-		target := Target{NodeUID: pod.NodeUID, RuntimeIDs: make([]string, 0, len(pod.Containers))}
-		target.ReadUsage = slices.ContainsFunc(pod.Status.Reported, func(state snapshot.ResizeState) bool { return state.Cause == snapshot.CauseMemoryInUse })
-		for i := range pod.Containers {
-			if id := pod.Containers[i].RuntimeID; id != "" {
-				target.RuntimeIDs = append(target.RuntimeIDs, id)
-			}
-		}
-		targets = append(targets, target)
-	}
-	return targets
-}
 
 // Reader remembers where cgroups are, so that a poll of an unchanged node lists no directory.
 type Reader struct {
@@ -50,11 +24,13 @@ type Reader struct {
 	poll        int
 	last        *polldata.Cgroups
 	allPodsCPUs idList
+	// Cgroups are most of a poll's cost and rarely change, so those of a quiet pod are read by the clock.
+	settings, quietCounters polldata.Schedule
 }
 
 type group struct {
-	path string
-	// directories has two entries under crun, which puts the processes in a child.
+	// paths and directories have two entries under crun, which puts the processes in a child.
+	paths             []string
 	directories       []directory
 	isContainer       bool
 	value             *snapshot.Cgroup
@@ -62,37 +38,57 @@ type group struct {
 	lastPoll          int
 }
 
-// NewReader returns a Reader of the cgroup file system mounted at root.
-func NewReader(root string) *Reader {
-	return &Reader{root: root, groups: map[string]*group{}, files: fileReader{buffer: make([]byte, maxFileSize+1), sets: map[string]snapshot.IDSet{}}}
+// NewReader returns a Reader of the cgroup file system mounted at root. It reads a quiet pod once in two intervals.
+func NewReader(root string, pollInterval time.Duration) *Reader {
+	return &Reader{
+		root: root, groups: map[string]*group{}, files: fileReader{buffer: make([]byte, maxFileSize+1), sets: map[string]snapshot.IDSet{}},
+		last: &polldata.Cgroups{}, settings: polldata.Schedule{Period: 2 * pollInterval}, quietCounters: polldata.Schedule{Period: pollInterval},
+	}
 }
 
 // Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data.
-//
-// Cgroups are most of a poll's cost and rarely change, so every other call reads only the new ones and those of the
-// pods in doubt.
-func (r *Reader) Read(targets []Target, focus polldata.Focus) (*polldata.Cgroups, *snapshot.Failure) {
+func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*polldata.Cgroups, *snapshot.Failure) {
 	if err := r.locate(targets); err != nil {
 		r.layout = nil
 		return nil, r.failure(err)
 	}
 	r.poll++
-	readAll := r.poll%2 == 0 || r.files.failure != nil
+	readAll := r.settings.Advance(now) || r.files.failure != nil
 	r.files.failure = nil
 	clear(r.files.sets)
 	r.files.enter(filepath.Join(r.layout.memory, r.layout.kubepods[0]))
 	defer r.files.leave()
-	changed := r.last == nil
-	if readAll || changed {
-		before := r.allPodsCPUs.text
+
+	next := *r.last
+	settingsChanged := r.readSettings(targets, focus, readAll) || next.ByID == nil
+	if settingsChanged {
+		next.ByID, next.AllPodsCPUs = make(map[string]*snapshot.Cgroup, len(r.groups)), r.allPodsCPUs.set
+		next.Mounts, next.Paths = polldata.CgroupMounts{Unified: r.layout.unified, CPU: r.layout.cpu, Memory: r.layout.memory}, make(map[string]string, len(r.groups))
+		for id, group := range r.groups {
+			next.ByID[id], next.Paths[id] = group.value, group.paths[0]
+		}
+	}
+	if next.Counters = r.readCounters(targets, focus, r.quietCounters.Advance(now)); settingsChanged || !maps.Equal(next.Counters, r.last.Counters) {
+		r.last = &next
+	}
+	if len(r.groups) == 0 && r.files.failure == nil && anyRunning(targets) {
+		r.layout = nil
+		return nil, r.failure(errNoPods)
+	}
+	return r.last, r.files.failure
+}
+
+// readSettings reads the new cgroups, those of the pods in doubt or else all, and reports whether any has changed.
+func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll bool) (changed bool) {
+	if before := r.allPodsCPUs.text; readAll {
 		r.allPodsCPUs = r.files.idList(r.layout.directory(r.layout.kubepods[0]).cpus, r.allPodsCPUs)
-		changed = changed || r.allPodsCPUs.text != before
+		changed = r.allPodsCPUs.text != before
 	}
 	for _, target := range targets {
-		due := readAll || target.ReadUsage || focus.InDoubt[target.NodeUID]
-		changed = r.refresh(target.NodeUID, due, extras{usage: target.ReadUsage}) || changed
+		due := readAll || target.ReadMemoryUse || focus.InDoubt[target.NodeUID]
+		changed = r.refresh(target.NodeUID, due, extras{memoryUse: target.ReadMemoryUse}) || changed
 		for _, id := range target.RuntimeIDs {
-			changed = r.refresh(id, due, extras{usage: target.ReadUsage, memoryNodes: focus.PinnedMemory[id]}) || changed
+			changed = r.refresh(id, due, extras{memoryUse: target.ReadMemoryUse, memoryNodes: focus.PinnedMemory[id]}) || changed
 		}
 	}
 	for id, group := range r.groups {
@@ -101,17 +97,32 @@ func (r *Reader) Read(targets []Target, focus polldata.Focus) (*polldata.Cgroups
 			changed = true
 		}
 	}
-	if changed {
-		r.last = &polldata.Cgroups{ByID: make(map[string]*snapshot.Cgroup, len(r.groups)), AllPodsCPUs: r.allPodsCPUs.set}
-		for id, group := range r.groups {
-			r.last.ByID[id] = group.value
+	return changed
+}
+
+// readCounters reads those of the pods that are being resized and, when they are due, of those that a resize has shrunk.
+func (r *Reader) readCounters(targets []Target, focus polldata.Focus, quietAreDue bool) map[string]polldata.Counters {
+	read := make(map[string]polldata.Counters, len(r.last.Counters))
+	for _, target := range targets {
+		isShrunk := focus.Shrunk[target.NodeUID]
+		if !isShrunk && !target.IsResizing {
+			continue
+		}
+		ids := append([]string{target.NodeUID}, target.RuntimeIDs...)
+		// A pod's counters are compared with its containers', so all of them are read together.
+		isDue := (isShrunk && (quietAreDue || focus.InDoubt[target.NodeUID])) || slices.ContainsFunc(ids, func(id string) bool {
+			_, known := r.last.Counters[id]
+			return !known
+		})
+		for _, id := range ids {
+			if group := r.groups[id]; group != nil && isDue {
+				read[id] = r.counters(group)
+			} else if group != nil {
+				read[id] = r.last.Counters[id]
+			}
 		}
 	}
-	if len(r.groups) == 0 && r.files.failure == nil && anyRunning(targets) {
-		r.layout = nil
-		return nil, r.failure(errNoPods)
-	}
-	return r.last, r.files.failure
+	return read
 }
 
 var errNoPods = errors.New("no running pod's cgroup is in it")
@@ -134,53 +145,8 @@ func anyRunning(targets []Target) bool {
 	return false
 }
 
-// locate finds the cgroups that are not known yet.
-func (r *Reader) locate(targets []Target) (err error) {
-	if r.layout == nil {
-		if r.layout, err = findLayout(r.root); err != nil {
-			return err
-		}
-	}
-	var podPaths map[string]string
-	for _, target := range targets {
-		if r.groups[target.NodeUID] == nil {
-			if podPaths == nil {
-				if podPaths, err = r.layout.podPaths(); err != nil {
-					return err
-				}
-			}
-			path, found := podPaths[target.NodeUID]
-			if !found {
-				continue
-			}
-			r.groups[target.NodeUID] = &group{path: path, directories: []directory{r.layout.directory(path)}}
-		}
-		for _, id := range target.RuntimeIDs {
-			if r.groups[id] == nil {
-				r.locateContainer(r.groups[target.NodeUID].path, id)
-			}
-		}
-	}
-	return nil
-}
-
-// locateContainer finds nothing for a container that has just ended, or that runs in a virtual machine.
-func (r *Reader) locateContainer(podPath, id string) {
-	names, _ := subdirectories(filepath.Join(r.layout.memory, podPath))
-	for _, name := range names {
-		if found, isContainer := containerID(name); !isContainer || found != id {
-			continue
-		}
-		path := filepath.Join(podPath, name)
-		r.groups[id] = &group{isContainer: true, directories: []directory{r.layout.directory(path)}}
-		if child := filepath.Join(path, "container"); exists(filepath.Join(r.layout.memory, child)) {
-			r.groups[id].directories = append(r.groups[id].directories, r.layout.directory(child))
-		}
-	}
-}
-
 // extras are the files that are read only where they matter.
-type extras struct{ usage, memoryNodes bool }
+type extras struct{ memoryUse, memoryNodes bool }
 
 // refresh reads one cgroup if it is due or new, and reports whether it changed.
 func (r *Reader) refresh(id string, due bool, wanted extras) bool {
@@ -209,14 +175,20 @@ func (r *Reader) refresh(id string, due bool, wanted extras) bool {
 	cpus, memoryNodes, innermost := group.cpus, group.memoryNodes, &group.directories[len(group.directories)-1]
 	if group.isContainer {
 		cpus = r.files.idList(innermost.cpus, cpus)
+		if weight := r.files.number(group.directories[0].weight); r.layout.unified {
+			now.CPUWeight = weight
+		} else {
+			now.CPUShares = weight
+		}
 		if wanted.memoryNodes || group.value == nil { // nothing says yet whether a new container has any
 			memoryNodes = r.files.idList(innermost.memoryNodes, memoryNodes)
 		}
 	}
-	if wanted.usage {
-		now.MemoryAboveUse = r.files.memoryAboveUse(&group.directories[0])
+	if wanted.memoryUse {
+		now.Memory = r.memoryUse(group.paths[0])
 	}
-	if now.Limits == before.Limits && now.MemoryAboveUse == before.MemoryAboveUse && cpus.text == group.cpus.text && memoryNodes.text == group.memoryNodes.text {
+	if now.Limits == before.Limits && now.CPUWeight == before.CPUWeight && now.CPUShares == before.CPUShares && ptr.Equal(now.Memory, before.Memory) &&
+		cpus.text == group.cpus.text && memoryNodes.text == group.memoryNodes.text {
 		return false
 	}
 	if group.isContainer && !slices.ContainsFunc(now.Limits[:], snapshot.Amount.IsSet) {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -56,7 +57,7 @@ func TestEveryDriverAndRuntime(t *testing.T) {
 			maps.Copy(files, filesOf(unified, test.pod+"/"+test.container, "50000", "4096"))
 			write(t, root, files)
 
-			reading, failure := NewReader(root).Read([]Target{{NodeUID: uid, RuntimeIDs: []string{"abc", "just-ended"}}}, polldata.Focus{})
+			reading, failure := NewReader(root, time.Minute).Read(time.Unix(1, 0), []Target{{NodeUID: uid, RuntimeIDs: []string{"abc", "just-ended"}}}, polldata.Focus{})
 			if failure != nil || len(reading.ByID) != 2 {
 				t.Fatalf("%s, v2 %t: got %v and the failure %v", name, unified, reading, failure)
 			}
@@ -72,17 +73,17 @@ func TestAReadingChangesWithTheKernel(t *testing.T) {
 	root, targets := t.TempDir(), []Target{{NodeUID: uid, RuntimeIDs: []string{"abc"}}}
 	write(t, root, filesOf(true, "kubepods/pod12-34", "", ""))
 	write(t, root, filesOf(true, "kubepods/pod12-34/abc", "", "4096"))
-	reader := NewReader(root)
-	first, _ := reader.Read(targets, polldata.Focus{})
-	if again, _ := reader.Read(targets, polldata.Focus{}); again != first {
+	reader := NewReader(root, time.Minute)
+	first, _ := reader.Read(time.Unix(1, 0), targets, polldata.Focus{})
+	if again, _ := reader.Read(time.Unix(1, 0), targets, polldata.Focus{}); again != first {
 		t.Error("unchanged cgroups were read as changed")
 	}
 	write(t, root, filesOf(true, "kubepods/pod12-34/abc", "", "8192"))
-	if next, _ := reader.Read(targets, polldata.Focus{InDoubt: map[string]bool{uid: true}}); next.ByID["abc"].Limits[snapshot.MemoryLimit] != 8192 || first.ByID["abc"].Limits[snapshot.MemoryLimit] != 4096 {
+	if next, _ := reader.Read(time.Unix(1, 0), targets, polldata.Focus{InDoubt: map[string]bool{uid: true}}); next.ByID["abc"].Limits[snapshot.MemoryLimit] != 8192 || first.ByID["abc"].Limits[snapshot.MemoryLimit] != 4096 {
 		t.Errorf("got %v and then %v, want 4096 and then 8192", first.ByID["abc"], next.ByID["abc"])
 	}
 	harness.Must(t, os.RemoveAll(filepath.Join(root, "kubepods/pod12-34/abc")))
-	if last, failure := reader.Read(targets, polldata.Focus{}); failure != nil || last.ByID["abc"] != nil {
+	if last, failure := reader.Read(time.Unix(121, 0), targets, polldata.Focus{}); failure != nil || last.ByID["abc"] != nil {
 		t.Errorf("a container that ended gave %v and the failure %v", last, failure)
 	}
 }
@@ -90,7 +91,7 @@ func TestAReadingChangesWithTheKernel(t *testing.T) {
 func TestAContainersOwnCgroupIsNotTakenForTheNodes(t *testing.T) {
 	root := t.TempDir()
 	write(t, root, filesOf(true, ".", "", ""))
-	if _, failure := NewReader(root).Read(nil, polldata.Focus{}); failure == nil || failure.Reason != snapshot.ReasonAbsent || !strings.Contains(failure.Remedy, "--path.cgroupfs") {
+	if _, failure := NewReader(root, time.Minute).Read(time.Unix(1, 0), nil, polldata.Focus{}); failure == nil || failure.Reason != snapshot.ReasonAbsent || !strings.Contains(failure.Remedy, "--path.cgroupfs") {
 		t.Errorf("got the failure %v, want one that names the flag", failure)
 	}
 }

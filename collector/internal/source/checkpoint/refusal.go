@@ -45,7 +45,8 @@ func memoryRefusal(nodes numaNodes, containers memoryAssignments, hasPodEntries 
 	}
 	balances := true
 	for id, node := range nodes {
-		balances = balances && node.NumberOfAssignments == blocksOn[id] && (blocksOn[id] == 0 || groups[id].Same(snapshot.NewIDSet(node.Cells...)))
+		// A NUMA node with no entry is a group of its own.
+		balances = balances && node.NumberOfAssignments == blocksOn[id] && groups[id].With(snapshot.NewIDSet(id)).Same(snapshot.NewIDSet(node.Cells...))
 		for resource, table := range node.MemoryMap {
 			unaccounted[resource] -= table.Reserved
 		}

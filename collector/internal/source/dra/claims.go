@@ -33,6 +33,8 @@ type claim struct {
 	forAdmin []polldata.DRAName
 	// askAt is zero once it has been read.
 	askAt time.Time
+	// isAnswered is also set where the API server has refused it, or has none. It then counts as an ordinary claim.
+	isAnswered bool
 }
 
 // NewClaimReader dials nothing yet.
@@ -53,19 +55,27 @@ func (r *ClaimReader) Read(ctx context.Context, listing *polldata.Listing) *poll
 	if listing == nil {
 		return r.last
 	}
-	now, before, forAdmin := r.clock.Now(), r.claims, map[polldata.ClaimedDevice]bool{}
+	now, before := r.clock.Now(), r.claims
+	read := &polldata.AdminAccess{Devices: map[polldata.ClaimedDevice]bool{}, Answered: map[polldata.ClaimName]bool{}}
+	// What has been answered so far must be returned before the poll stops waiting.
+	if deadline, found := ctx.Deadline(); found {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*4/5)
+		defer cancel()
+	}
 	r.claims = map[polldata.ClaimName]*claim{}
 	for name := range heldClaims(listing) {
 		known := cmp.Or(r.claims[name], before[name], &claim{askAt: now})
 		if r.claims[name] = known; !known.askAt.IsZero() && !now.Before(known.askAt) && ctx.Err() == nil {
 			r.ask(ctx, name, known)
 		}
+		read.Answered[name] = known.isAnswered
 		for _, device := range known.forAdmin {
-			forAdmin[polldata.ClaimedDevice{ClaimName: name, DRAName: device}] = true
+			read.Devices[polldata.ClaimedDevice{ClaimName: name, DRAName: device}] = true
 		}
 	}
-	if !maps.Equal(forAdmin, r.last.Devices) {
-		r.last = &polldata.AdminAccess{Devices: forAdmin}
+	if !maps.Equal(read.Devices, r.last.Devices) || !maps.Equal(read.Answered, r.last.Answered) {
+		r.last = read
 	}
 	return r.last
 }
@@ -88,8 +98,8 @@ func heldClaims(listing *polldata.Listing) iter.Seq[polldata.ClaimName] {
 func (r *ClaimReader) ask(ctx context.Context, name polldata.ClaimName, into *claim) {
 	var body []byte
 	var err error
-	for _, client := range r.clients {
-		body, err = client.Get().Namespace(name.Namespace).Resource("resourceclaims").Name(name.Name).MaxRetries(0).DoRaw(apiserver.Quiet(ctx))
+	for _, client := range r.clients { // one request at a time needs no rate limit besides
+		body, err = client.Get().Namespace(name.Namespace).Resource("resourceclaims").Name(name.Name).MaxRetries(0).Throttle(nil).DoRaw(apiserver.Quiet(ctx))
 		if !apierrors.IsNotFound(err) {
 			break
 		}
@@ -108,13 +118,13 @@ func (r *ClaimReader) ask(ctx context.Context, name polldata.ClaimName, into *cl
 	}
 	if err != nil || json.Unmarshal(body, &object) != nil {
 		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
-			into.askAt = r.clock.Now().Add(askAgainAfter)
+			into.askAt, into.isAnswered = r.clock.Now().Add(askAgainAfter), true
 		} else {
 			into.askAt = r.clock.Now().Add(askAgainAfter / 10)
 		}
 		return
 	}
-	into.askAt = time.Time{}
+	into.askAt, into.isAnswered = time.Time{}, true
 	for _, result := range object.Status.Allocation.Devices.Results {
 		if result.AdminAccess {
 			into.forAdmin = append(into.forAdmin, result.DRAName)

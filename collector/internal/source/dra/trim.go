@@ -55,11 +55,11 @@ func numaNodes(value attribute) (nodes snapshot.IDSet) {
 	return nodes
 }
 
-func counters(sets []counterSet) polldata.Counters {
+func counters(sets []counterSet) polldata.CounterSets {
 	if len(sets) == 0 {
 		return nil
 	}
-	all := polldata.Counters{}
+	all := polldata.CounterSets{}
 	for _, set := range sets {
 		amounts := map[string]int64{}
 		for name, counter := range set.Counters {

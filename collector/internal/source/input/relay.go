@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -27,14 +28,13 @@ func (r Relay) Path(name string) string { return filepath.Join(string(r), name) 
 
 // connect returns a connection whose header has been read. An error is a *snapshot.Failure if the relay itself has
 // failed, and otherwise the one that the relay met.
-func (r Relay) connect(ctx context.Context, name string) (conn net.Conn, size int64, err error) {
+func (r Relay) connect(ctx context.Context, name string) (conn net.Conn, header relay.Header, err error) {
 	if conn, err = new(net.Dialer).DialContext(ctx, "unix", r.Path(name)); err != nil {
-		return nil, 0, r.failure(name, err)
+		return nil, header, r.failure(name, err)
 	}
 	deadline, _ := ctx.Deadline()
 	_ = conn.SetDeadline(deadline)
 	stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
-	var header relay.Header
 	err = binary.Read(conn, binary.BigEndian, &header)
 	switch stop(); {
 	case err != nil:
@@ -48,27 +48,30 @@ func (r Relay) connect(ctx context.Context, name string) (conn net.Conn, size in
 	case header.Errno != 0:
 		err = syscall.Errno(header.Errno)
 	default:
-		return conn, int64(header.Size), nil
+		return conn, header, nil
 	}
 	_ = conn.Close()
-	return nil, 0, err
+	return nil, header, err
 }
 
 // Read appends a file or a directory's names to a buffer. Its errors are those of connect.
 func (r Relay) Read(ctx context.Context, name string, into *bytes.Buffer) error {
-	conn, size, err := r.connect(ctx, name)
+	conn, header, err := r.connect(ctx, name)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	if _, err := io.CopyN(into, conn, size); err != nil {
+	if _, err := io.CopyN(into, conn, int64(header.Size)); err != nil {
 		return r.failure(name, err) // a part of a file must never pass for a damaged one
 	}
 	return nil
 }
 
-func (r Relay) dial(ctx context.Context, name string) (net.Conn, error) {
-	conn, _, err := r.connect(ctx, name)
+func (r Relay) dial(ctx context.Context, name string, modTime *atomic.Int64) (net.Conn, error) {
+	conn, header, err := r.connect(ctx, name)
+	if header.ModTime != 0 {
+		modTime.Store(header.ModTime)
+	}
 	if err == nil {
 		_ = conn.SetDeadline(time.Time{})
 	}
@@ -86,8 +89,8 @@ func (r Relay) failure(name string, err error) *snapshot.Failure {
 	return failure
 }
 
-// Blame names the relay in the remedy of a read that timed out, since the relay is one more thing that can hang.
-func (r Relay) Blame(failure *snapshot.Failure) {
+// AddHint names the relay in the remedy of a read that timed out, since the relay is one more thing that can hang.
+func (r Relay) AddHint(failure *snapshot.Failure) {
 	if r != "" && failure != nil && failure.Reason == snapshot.ReasonTimeout && failure.Remedy != relayRemedy {
 		failure.Remedy = "check that the kubelet is not overloaded, or raise --poll.timeout; otherwise " + relayRemedy
 	}

@@ -1,12 +1,14 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"google.golang.org/grpc"
@@ -30,6 +32,8 @@ type Socket struct {
 	// With a Relay, the socket is the one that it offers under RelayName.
 	Relay     Relay
 	RelayName string
+	// ModTime, unless nil, is given the time of each socket that is met, dead or alive, in Unix nanoseconds.
+	ModTime *atomic.Int64
 
 	conn *grpc.ClientConn
 	file os.FileInfo
@@ -37,15 +41,18 @@ type Socket struct {
 
 // Connect returns a connection to the socket that is at Path now, reusing the last one while that is the same file.
 func (s *Socket) Connect(ctx context.Context) (*grpc.ClientConn, *snapshot.Failure) {
-	local := s.Path
+	local, modTime := s.Path, cmp.Or(s.ModTime, new(atomic.Int64))
 	dial := func(ctx context.Context, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", s.Path)
 	}
 	if s.Relay != "" {
 		local = s.Relay.Path(s.RelayName)
-		dial = func(ctx context.Context, _ string) (net.Conn, error) { return s.Relay.dial(ctx, s.RelayName) }
+		dial = func(ctx context.Context, _ string) (net.Conn, error) { return s.Relay.dial(ctx, s.RelayName, modTime) }
 	}
 	file, err := os.Stat(local)
+	if err == nil && s.Relay == "" {
+		modTime.Store(file.ModTime().UnixNano())
+	}
 	if err == nil && s.conn != nil && os.SameFile(file, s.file) {
 		return s.conn, nil
 	}

@@ -6,6 +6,8 @@ import (
 	"hash/maphash"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -45,6 +47,7 @@ type Call[T any] struct {
 	seed        maphash.Seed
 	fingerprint uint64
 	last        *T
+	socketTime  atomic.Int64
 }
 
 // List asks what every pod holds.
@@ -68,6 +71,7 @@ func (c Client) Allocatable() *Call[snapshot.Holding] {
 // Read makes the call. It returns the same pointer for as long as the kubelet's answer means the same.
 func (c *Call[T]) Read(ctx context.Context) (*T, *snapshot.Failure) {
 	socket := &c.client.socket
+	socket.ModTime = &c.socketTime
 	conn, failure := socket.Connect(ctx)
 	if failure != nil {
 		return nil, failure
@@ -115,6 +119,14 @@ func (c *Call[T]) interpret(reply []byte) (*T, *snapshot.Failure) {
 	}
 	c.fingerprint, c.last = sum, value
 	return value, nil
+}
+
+// SocketTime returns when the newest socket that a call has met was made, or zero. It is safe beside Read.
+func (c *Call[T]) SocketTime() time.Time {
+	if made := c.socketTime.Load(); made != 0 {
+		return time.Unix(0, made).UTC()
+	}
+	return time.Time{}
 }
 
 // Close drops the connection.

@@ -36,20 +36,21 @@ func unhealthyDevices(status *corev1.ContainerStatus) (unhealthy []snapshot.Unhe
 	return slices.Clone(unhealthy[:min(len(unhealthy), maxUnhealthyDevices)])
 }
 
-// chosenGPUs reads HAMi's annotation for one container, by its place among the init containers and then the others.
-// A part such as "GPU-uuid,NVIDIA,4096,30:" follows for each GPU, and ";" ends each container.
-func chosenGPUs(pod *corev1.Pod, place int) (chosen []snapshot.ChosenGPU) {
+// chosenGPUs reads HAMi's annotation. It gives each container's GPUs by its place among the init containers and then
+// the others. A part such as "GPU-uuid,NVIDIA,4096,30:" follows for each GPU, and ";" ends each container.
+func chosenGPUs(pod *corev1.Pod) map[int][]snapshot.ChosenGPU {
 	annotation := strings.TrimSuffix(pod.Annotations[hamiAnnotation], ";")
+	if annotation == "" {
+		return nil
+	}
+	chosen, place := map[int][]snapshot.ChosenGPU{}, 0
 	if strings.Count(annotation, ";") < len(pod.Spec.Containers) { // older releases leave the init containers out
-		place -= len(pod.Spec.InitContainers)
+		place = len(pod.Spec.InitContainers)
 	}
 	for ofContainer := range strings.SplitSeq(annotation, ";") {
-		if place--; place != -1 {
-			continue
-		}
 		for part := range strings.SplitSeq(ofContainer, ":") {
 			fields := strings.SplitN(part, ",", 5)
-			if len(fields) < 4 || fields[0] == "" || len(chosen) == maxChosenGPUs {
+			if len(fields) < 4 || fields[0] == "" || len(chosen[place]) == maxChosenGPUs {
 				continue
 			}
 			uuid, _, isMIG := strings.Cut(fields[0], "[")
@@ -57,8 +58,9 @@ func chosenGPUs(pod *corev1.Pod, place int) (chosen []snapshot.ChosenGPU) {
 			if err != nil || isMIG {
 				percent = 0
 			}
-			chosen = append(chosen, snapshot.ChosenGPU{UUID: clipName(uuid), CorePercent: min(max(percent, 0), 100)})
+			chosen[place] = append(chosen[place], snapshot.ChosenGPU{UUID: clipName(uuid), CorePercent: min(max(percent, 0), 100)})
 		}
+		place++
 	}
 	return chosen
 }

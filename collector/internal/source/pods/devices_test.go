@@ -33,7 +33,7 @@ func TestHAMisAnnotationNamesEachContainersGPUs(t *testing.T) {
 func FuzzChosenGPUs(f *testing.F) {
 	f.Add("GPU-a,NVIDIA,1,0:GPU-b[0-1],NVIDIA,1,200:;;")
 	f.Fuzz(func(t *testing.T, annotation string) {
-		for _, gpu := range chosenGPUs(annotated(annotation), 1) {
+		for _, gpu := range chosenGPUs(annotated(annotation))[1] {
 			if !utf8.ValidString(gpu.UUID) || gpu.CorePercent < 0 || gpu.CorePercent > 100 {
 				t.Errorf("got %+v", gpu)
 			}

@@ -4,7 +4,6 @@ package pods
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,19 +25,7 @@ func Trim(pod *corev1.Pod) *snapshot.Pod {
 		return trimmed
 	}
 	trimmed.Sizes, trimmed.Requests = podLevelSizes(pod), podspec.Requests(pod)
-	trimmed.Containers = make([]snapshot.Container, 0, len(pod.Spec.Containers))
-	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool, firstPlace int) {
-		for i := range specs {
-			container, finished := trimContainer(&specs[i], statuses, init)
-			container.PlacedByPlatform, container.ChosenGPUs = isPlacedByPlatform(pod, specs[i].Name), chosenGPUs(pod, firstPlace+i)
-			repeated := slices.ContainsFunc(trimmed.Containers, func(c snapshot.Container) bool { return c.Name == container.Name })
-			if !finished && !repeated {
-				trimmed.Containers = append(trimmed.Containers, container)
-			}
-		}
-	}
-	add(pod.Spec.InitContainers, pod.Status.InitContainerStatuses, true, 0)
-	add(pod.Spec.Containers, pod.Status.ContainerStatuses, false, len(pod.Spec.InitContainers))
+	trimmed.Containers = trimContainers(pod)
 	for i := range pod.Spec.Volumes {
 		volume := &pod.Spec.Volumes[i]
 		if dir := volume.EmptyDir; dir != nil && dir.Medium == corev1.StorageMediumMemory && dir.SizeLimit != nil {
@@ -72,40 +59,6 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 	}
 	status.Rejection = rejection(pod, status.StartedAt)
 	return status
-}
-
-// isPlacedByPlatform knows OpenShift's workload partitioning and CRI-O's shared CPUs.
-func isPlacedByPlatform(pod *corev1.Pod, container string) bool {
-	for key, value := range pod.Annotations {
-		if strings.HasPrefix(key, "target.workload.openshift.io/") || (key == "cpu-shared.crio.io/"+container && value == "enable") {
-			return true
-		}
-	}
-	return false
-}
-
-func trimContainer(spec *corev1.Container, statuses []corev1.ContainerStatus, init bool) (container snapshot.Container, finished bool) {
-	container = podspec.Container(spec, init)
-	i := slices.IndexFunc(statuses, func(status corev1.ContainerStatus) bool { return status.Name == spec.Name })
-	if i < 0 {
-		return container, false
-	}
-	status := &statuses[i]
-	container.Unhealthy = unhealthyDevices(status)
-	container.Sizes.Allocated = podspec.Size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
-	container.Sizes.Actual = podspec.Size(status.Resources, snapshot.Unknown)
-	if status.State.Running != nil {
-		container.Running = true
-		_, container.RuntimeID, _ = strings.Cut(status.ContainerID, "://")
-		for _, field := range [...]snapshot.Field{snapshot.CPULimit, snapshot.MemoryLimit} {
-			// A status that gives sizes gives every limit in force, so one that it lacks was never applied.
-			if status.Resources != nil && container.Sizes.Desired[field].IsSet() {
-				container.Sizes.Actual[field] = container.Sizes.Actual[field].Or(snapshot.Unset)
-			}
-		}
-	}
-	ended := status.State.Terminated
-	return container, container.Init && ended != nil && ended.ExitCode == 0
 }
 
 // podLevelSizes keeps the values that spec.resources sets. The status has them on every pod, with overhead added.

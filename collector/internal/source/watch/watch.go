@@ -57,7 +57,7 @@ func (w *Watch[T]) Run(ctx context.Context, send func(Update[T])) {
 			retry, timeout = w.FirstRetry, w.Timeout
 		}
 		pause := w.FirstRetry // the source counts as up meanwhile
-		if w.Relay.Blame(failure); failure != nil {
+		if w.Relay.AddHint(failure); failure != nil {
 			send(Update[T]{Kind: polldata.Failed, Failure: new(*failure)})
 			pause, retry = retry, min(2*retry, w.MaxRetry)
 			// A server that is starting refuses what it will soon allow, so a watch that has worked is tried sooner.

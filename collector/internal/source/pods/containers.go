@@ -1,0 +1,108 @@
+package pods
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/podspec"
+)
+
+// maxLimitVariables bounds what is kept of one container's environment.
+const maxLimitVariables = 16
+
+// trimContainers returns the unfinished containers, with init containers and sidecars first.
+func trimContainers(pod *corev1.Pod) []snapshot.Container {
+	containers := make([]snapshot.Container, 0, len(pod.Spec.Containers))
+	chosen, isPartitioned, seen := chosenGPUs(pod), isWorkloadPartitioned(pod), map[string]bool{}
+	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool, firstPlace int) {
+		statusAt := polldata.IndexByName(statuses, func(status *corev1.ContainerStatus) string { return status.Name })
+		for i := range specs {
+			spec := &specs[i]
+			container := podspec.Container(spec, init)
+			if at := statusAt(spec.Name); at >= 0 {
+				if ended := statuses[at].State.Terminated; container.Init && ended != nil && ended.ExitCode == 0 {
+					continue
+				}
+				addStatus(&container, &statuses[at])
+			}
+			container.RestartsOn, container.LimitVariables, container.ChosenGPUs = restartsOn(spec), limitVariables(spec), chosen[firstPlace+i]
+			container.PlacedByPlatform = isPartitioned || pod.Annotations["cpu-shared.crio.io/"+spec.Name] == "enable"
+			if !seen[container.Name] {
+				containers, seen[container.Name] = append(containers, container), true
+			}
+		}
+	}
+	add(pod.Spec.InitContainers, pod.Status.InitContainerStatuses, true, 0)
+	add(pod.Spec.Containers, pod.Status.ContainerStatuses, false, len(pod.Spec.InitContainers))
+	return containers
+}
+
+// isWorkloadPartitioned reports whether OpenShift runs the pod on its reserved CPUs.
+func isWorkloadPartitioned(pod *corev1.Pod) bool {
+	for key := range pod.Annotations {
+		if strings.HasPrefix(key, "target.workload.openshift.io/") {
+			return true
+		}
+	}
+	return false
+}
+
+func addStatus(container *snapshot.Container, status *corev1.ContainerStatus) {
+	container.Unhealthy = unhealthyDevices(status)
+	container.Sizes.Allocated = podspec.Size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
+	container.Sizes.Actual = podspec.Size(status.Resources, snapshot.Unknown)
+	for _, ended := range [...]*corev1.ContainerStateTerminated{status.LastTerminationState.Terminated, status.State.Terminated} {
+		if ended != nil && ended.Reason == "OOMKilled" {
+			container.LastOOMKill = ended.FinishedAt.UTC()
+		}
+	}
+	if status.State.Running == nil {
+		return
+	}
+	container.Running, container.StartedAt = true, status.State.Running.StartedAt.UTC()
+	_, container.RuntimeID, _ = strings.Cut(status.ContainerID, "://")
+	for _, field := range snapshot.Limits() {
+		// A status that gives sizes gives every limit in force, so one that it lacks was never applied.
+		if status.Resources != nil && container.Sizes.Desired[field].IsSet() {
+			container.Sizes.Actual[field] = container.Sizes.Actual[field].Or(snapshot.Unset)
+		}
+	}
+}
+
+func restartsOn(spec *corev1.Container) (resources []string) {
+	for _, resource := range [...]string{snapshot.ResourceCPU, snapshot.ResourceMemory} {
+		if slices.Contains(spec.ResizePolicy, corev1.ContainerResizePolicy{ResourceName: corev1.ResourceName(resource), RestartPolicy: corev1.RestartContainer}) {
+			resources = append(resources, resource)
+		}
+	}
+	return resources
+}
+
+func limitVariables(spec *corev1.Container) (variables []snapshot.LimitVariable) {
+	for i := range spec.Env {
+		env := &spec.Env[i]
+		// A later entry with the same name replaces an earlier one.
+		variables = slices.DeleteFunc(variables, func(earlier snapshot.LimitVariable) bool { return earlier.Name == env.Name })
+		if env.ValueFrom == nil || env.ValueFrom.ResourceFieldRef == nil || len(variables) == maxLimitVariables {
+			continue
+		}
+		from := env.ValueFrom.ResourceFieldRef
+		for _, limit := range snapshot.Limits() {
+			if from.Resource != "limits."+limit.Resource() {
+				continue
+			}
+			divisor := podspec.Amount(limit.Resource(), from.Divisor)
+			if !divisor.IsSet() {
+				divisor = podspec.Amount(limit.Resource(), *resource.NewQuantity(1, resource.DecimalSI))
+			}
+			variables = append(variables, snapshot.LimitVariable{Name: clipName(env.Name), Container: clipName(cmp.Or(from.ContainerName, spec.Name)), Limit: limit, Divisor: divisor})
+		}
+	}
+	return variables
+}

@@ -1,0 +1,68 @@
+package snapshot
+
+import "time"
+
+// FindingKind says what sort of thing a Finding is.
+type FindingKind string
+
+// The kinds of finding. Each has a row in Rules.
+const (
+	KindKubeletNotStarting FindingKind = "kubelet_not_starting"
+	KindSourceDown         FindingKind = "source_down"
+	KindCheckpoint         FindingKind = "checkpoint"
+	KindStateRefused       FindingKind = "state_refused"
+	KindConfigRefused      FindingKind = "config_refused"
+	KindCPUsLeaked         FindingKind = "cpus_leaked"
+	KindResize             FindingKind = "resize"
+	KindDeviceUnavailable  FindingKind = "device_unavailable"
+	KindDeviceUnhealthy    FindingKind = "device_unhealthy"
+	KindDeviceLost         FindingKind = "device_lost"
+	KindDrift              FindingKind = "drift"
+	KindNotPinned          FindingKind = "not_pinned"
+	KindConflict           FindingKind = "conflict"
+)
+
+// Rules is the table of kinds, in the order of a snapshot's findings. The manual's table is made from it.
+func Rules() []Rule {
+	type sources = []SourceName
+	return []Rule{{
+		Kind: KindKubeletNotStarting, Severity: Critical, Wait: time.Minute, NeedsToClear: sources{SourcePodResources},
+		Means: "The kubelet lists no pod although some run, or has replaced its socket four times in two minutes", About: "`kubelet`",
+	}, {
+		Kind: KindSourceDown, Severity: Warning, EventAfter: time.Minute,
+		Means: "The exporter cannot read a source", About: "the source",
+	}, {
+		Kind: KindCheckpoint, Severity: Critical, Needs: sources{SourceCheckpoints},
+		Means: "A state file is `corrupt` or `unsupported`", About: "the file",
+	}, {
+		Kind: KindStateRefused, Severity: Critical, Needs: sources{FileOfSubject}, NeedsToClear: sources{SourcePodResources, SourceAllocatable, SourceTopology},
+		Means: "A state file is intact, but [the kubelet will not start on it](#state-files-that-the-kubelet-refuses)", About: "the file",
+	}, {
+		Kind: KindConfigRefused, Severity: Warning, Wait: time.Minute, Needs: sources{FileOfSubject, SourcePodResources},
+		Means: "The kubelet's configuration file has changed so that its next start will refuse a state file", About: "the state file",
+	}, {
+		Kind: KindCPUsLeaked, Severity: Warning, Wait: time.Minute, Needs: sources{FileOfCPUs, SourceAllocatable},
+		Means: "Allocatable CPUs are in neither the shared pool nor any entry", About: "`cpu_manager_state`",
+	}, {
+		Kind: KindResize, Severity: Info, Raised: Warning, NeedsToClear: sources{SourcePods},
+		Means: "A resize is `deferred`, `infeasible` or in `error`, or is older than `--resize.stuck-after`. That age raises the severity", About: "the state",
+	}, {
+		Kind: KindDeviceUnavailable, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourceAllocatable},
+		Means: "The kubelet no longer offers a device that a container holds", About: "the device, for the first eight",
+	}, {
+		Kind: KindDeviceUnhealthy, Severity: Warning, Wait: 30 * time.Second, Needs: sources{SourcePods}, NeedsToClear: sources{SourcePodResources}, OneForEachAbout: true,
+		Means: "A pod's status [calls a device unhealthy](devices.md#health)", About: "the device",
+	}, {
+		Kind: KindDeviceLost, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourceAllocatable},
+		Means: "The kubelet no longer offers a device that nobody holds", About: "the device, for a resource's first eight",
+	}, {
+		Kind: KindDrift, Severity: Warning, Wait: 30 * time.Second, Needs: sources{SourceCgroups, SourcePods, SourcePodResources, FileOfCPUs, FilesOfSizes}, OneForEachAbout: true,
+		Means: "A cgroup is [not as the kubelet set it](#drift)", About: "the setting",
+	}, {
+		Kind: KindNotPinned, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourcePods, FileOfCPUs},
+		Means: "A Guaranteed container with whole CPUs runs in the shared pool of a static node", About: "`cpu`",
+	}, {
+		Kind: KindConflict, Severity: Critical, Wait: time.Minute, Needs: sources{SourcePodResources, SourcePods},
+		Means: "Two unfinished pods hold one device or exclusive CPU", About: "the resource, or the DRA driver",
+	}}
+}

@@ -1,0 +1,41 @@
+package snapshot
+
+import "time"
+
+// ClosedResize is a resize that has ended, with what followed it.
+type ClosedResize struct {
+	Pod      PodRef   `json:"pod"`
+	Workload Workload `json:"workload,omitzero"`
+	// Start and End bound its wait. Undated means that it may have begun before Start.
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"end"`
+	Undated bool      `json:"undated,omitempty"`
+	Outcome Outcome   `json:"outcome"`
+	// AskedBy is the field manager that asked for it.
+	AskedBy string `json:"askedBy,omitempty"`
+	// Changes has the size that a Completed resize reached, and otherwise the last one that was asked for.
+	Changes []SizeChange `json:"changes,omitempty"`
+	// Restarted names the containers that it restarted, as their resizePolicy asked.
+	Restarted []string      `json:"restarted,omitempty"`
+	Aftermath []Consequence `json:"aftermath,omitempty"`
+	Trace     SpanRef       `json:"trace"`
+}
+
+// Consequence is a confirmed finding that a resize led to. It stays when that finding has cleared.
+type Consequence struct {
+	Kind      FindingKind `json:"kind"`
+	Severity  Severity    `json:"severity"`
+	Container string      `json:"container,omitempty"`
+	Title     string      `json:"title"`
+	At        time.Time   `json:"at"`
+}
+
+// RecentResizesOf returns the closed resizes of the pods with a namespace and name, newest first.
+func (s *State) RecentResizesOf(pod string) (recent []ClosedResize) {
+	for _, resize := range s.RecentResizes {
+		if resize.Pod.String() == pod {
+			recent = append(recent, resize)
+		}
+	}
+	return recent
+}
