@@ -150,7 +150,6 @@ type Cgroup struct {
 	CPUShares int64 `json:"cpuShares,omitempty"`
 	// MemoryNodes is read only for a container that is new or has pinned memory.
 	MemoryNodes IDSet `json:"memoryNodes,omitzero"`
-	MemoryAboveUse int64 `json:"memoryAboveUse,omitempty"`
 	// Memory is read only while the kubelet holds a lower limit back.
 	Memory *MemoryUse `json:"memory,omitempty"`
 	// HasProcesses is looked up only for a container with no limit at all, and is nil where it cannot be told.

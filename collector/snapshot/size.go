@@ -145,6 +145,3 @@ type Quantity struct {
 	Resource string `json:"resource"`
 	Amount   int64  `json:"amount"`
 }
-
-// MebibytesAbove returns the lowest whole number of MiB that is above some bytes, in bytes.
-func MebibytesAbove(bytes int64) int64 { return (bytes>>20 + 1) << 20 }

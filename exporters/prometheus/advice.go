@@ -25,6 +25,7 @@ func adviceFamilies(onlyResizing bool) []family {
 			requested, known := state.Requested(resource)
 			return max(state.NodeAllocatable.Of(resource)-requested, 0), known
 		}),
+		ofNode("node_requests_pending", "The CPU and memory that deferred resizes ask beyond their allocations. The scheduler counts it as taken.", (*snapshot.State).Pending),
 		ownerFamily(onlyResizing, family{
 			name: "pod_workload_info", labels: podLabels("workload_type", "workload"),
 			help: "The workload that controls a pod.",

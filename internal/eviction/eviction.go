@@ -8,100 +8,173 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// maxSearchSteps bounds the search for a smaller set than the greedy one.
-const maxSearchSteps = 20_000
-
 // MayLeave is false for a pod that would come straight back to this node.
 func MayLeave(pod *snapshot.Pod) bool {
 	return pod.Status != nil && pod.Status.Workload.Type != snapshot.WorkloadDaemonSet && pod.Status.Workload.Type != snapshot.WorkloadStaticPod
 }
 
-// leaver is a pod with the part of each need that its leaving would meet.
-type leaver struct {
-	pod   *snapshot.Pod
-	frees []int64
-	// share adds up those parts, each as a fraction of its need.
-	share float64
+// LossOf says why a pod that may leave is better spared. It is empty for one that is simply replaced.
+func LossOf(pod *snapshot.Pod) snapshot.Loss {
+	switch pod.Status.Workload.Type {
+	case "":
+		return snapshot.LossNotRecreated
+	case "statefulset":
+		return snapshot.LossStatefulSet
+	}
+	for i := range pod.Containers {
+		if holding := &pod.Containers[i].Holding; len(holding.Devices)+len(holding.DRA) > 0 {
+			return snapshot.LossDevices
+		}
+	}
+	return ""
 }
 
-// Choose returns the fewest pods that together free what is needed, or false if all of them would not. Of sets
-// that are as small, it prefers pods of lower priority, and then smaller ones.
+// Choose returns pods that together free what is needed, or false if all that may leave would not. It keeps the highest
+// priority among them as low as it can be, then takes the fewest with a loss, and then the fewest in all. None of them
+// is needless. Of sets that are as good, it prefers pods of lower priority, and then smaller ones.
 func Choose(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot.Pod, need int) int64) ([]snapshot.PodRef, bool) {
-	var leavers []*leaver
-	for _, pod := range pods {
-		candidate := &leaver{pod: pod, frees: make([]int64, len(needs))}
-		for i, need := range needs {
-			if need > 0 {
-				candidate.frees[i] = frees(pod, i)
-				candidate.share += float64(candidate.frees[i]) / float64(need)
-			}
-		}
-		if candidate.share > 0 && MayLeave(pod) {
-			leavers = append(leavers, candidate)
-		}
-	}
-	if !meets(needs, leavers) {
+	candidates, enough := lowestPriorities(candidatesOf(pods, needs, frees), needs)
+	if !enough {
 		return nil, false
 	}
-	slices.SortStableFunc(leavers, func(a, b *leaver) int { return cmp.Compare(b.share, a.share) })
-	chosen := smallestSet(leavers, needs)
-
-	slices.SortStableFunc(leavers, func(a, b *leaver) int {
-		return cmp.Or(cmp.Compare(a.pod.Status.Priority, b.pod.Status.Priority), cmp.Compare(a.share, b.share))
-	})
-	// The highest priority is replaced first, before the others' spare room is given up.
-	slices.SortStableFunc(chosen, func(a, b *leaver) int { return cmp.Compare(b.pod.Status.Priority, a.pod.Status.Priority) })
+	chosen := preferLowAndSmall(cheapestSet(candidates, needs), candidates, needs)
 	refs := make([]snapshot.PodRef, len(chosen))
-	for i, first := range chosen {
-		chosen[i] = nil
-		for _, better := range leavers {
-			if !slices.Contains(chosen, better) {
-				if chosen[i] = better; better == first || meets(needs, chosen) {
-					break
-				}
-			}
-		}
-		refs[i] = chosen[i].pod.PodRef
+	for i, leaver := range chosen {
+		refs[i] = leaver.pod.PodRef
 	}
 	slices.SortFunc(refs, snapshot.PodRef.Compare)
 	return refs, true
 }
 
-func meets(needs []int64, leavers []*leaver) bool { return firstUnmet(needs, leavers) < 0 }
-
-func firstUnmet(needs []int64, leavers []*leaver) int {
-	for i, need := range needs {
-		for _, leaver := range leavers {
-			need -= leaver.frees[i]
-		}
-		if need > 0 {
-			return i
-		}
-	}
-	return -1
+// candidate is a pod that may leave, and would free some of what is needed.
+type candidate struct {
+	pod      *snapshot.Pod
+	priority int32
+	hasLoss  bool
+	// frees has, for each need, as much of it as the pod would meet. share adds up those parts as fractions.
+	frees []int64
+	share float64
+	// size is share, with what the pod would free beyond the needs.
+	size float64
 }
 
-// smallestSet takes leavers that meet the needs together, largest first. For one need its first answer is the best.
-func smallestSet(leavers []*leaver, needs []int64) []*leaver {
-	best, steps := leavers, 0
-	var extend func(chosen []*leaver)
-	extend = func(chosen []*leaver) {
-		unmet := firstUnmet(needs, chosen)
-		if unmet < 0 {
-			best = slices.Clone(chosen)
-			return
+func candidatesOf(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot.Pod, need int) int64) []*candidate {
+	all, amounts := make([]candidate, len(pods)), make([]int64, len(pods)*len(needs))
+	candidates := make([]*candidate, 0, len(pods))
+	for i, pod := range pods {
+		if !MayLeave(pod) {
+			continue
 		}
-		for _, next := range leavers {
-			if len(chosen)+1 >= len(best) || steps > maxSearchSteps {
-				return
+		c := &all[i]
+		*c = candidate{pod: pod, priority: pod.Status.Priority, hasLoss: LossOf(pod) != "", frees: amounts[i*len(needs):][:len(needs)]}
+		for j, need := range needs {
+			if need > 0 {
+				amount := max(frees(pod, j), 0)
+				c.frees[j], c.size = min(amount, need), c.size+float64(amount)/float64(need)
 			}
-			if steps++; next.frees[unmet] > 0 && !slices.Contains(chosen, next) {
-				if extend(append(chosen, next)); len(needs) == 1 {
-					return
-				}
-			}
+		}
+		if c.share = lacking(needs).shareOf(c, needs); c.share > 0 {
+			candidates = append(candidates, c)
 		}
 	}
-	extend(nil)
-	return slices.Clone(best)
+	return candidates
+}
+
+// lowestPriorities keeps the candidates up to the lowest priority at which they are enough, lowest and smallest first.
+func lowestPriorities(candidates []*candidate, needs []int64) (kept []*candidate, enough bool) {
+	slices.SortFunc(candidates, func(a, b *candidate) int {
+		if order := cmp.Or(cmp.Compare(a.priority, b.priority), cmp.Compare(a.size, b.size)); order != 0 {
+			return order
+		}
+		return a.pod.Compare(b.pod.PodRef)
+	})
+	lack := lackAfter(needs, nil)
+	for i, c := range candidates {
+		if lack.isMet() && (i == 0 || c.priority > candidates[i-1].priority) {
+			return candidates[:i], true
+		}
+		lack.take(c)
+	}
+	return candidates, lack.isMet()
+}
+
+// preferLowAndSmall swaps each chosen pod, highest priority first, for the first candidate that would do as well.
+func preferLowAndSmall(chosen, candidates []*candidate, needs []int64) []*candidate {
+	slices.SortStableFunc(chosen, func(a, b *candidate) int { return cmp.Compare(b.priority, a.priority) })
+	lack := lackAfter(needs, chosen)
+	for i, first := range chosen {
+		lack.putBack(first)
+		for _, other := range candidates {
+			if other == first || (other.hasLoss == first.hasLoss && lack.isMetBy(other) && !slices.Contains(chosen, other)) {
+				chosen[i] = other
+				break
+			}
+		}
+		lack.take(chosen[i])
+	}
+	return withoutNeedless(chosen, needs)
+}
+
+// withoutNeedless drops the pods without which the needs are still met, and tries those with a loss first.
+func withoutNeedless(chosen []*candidate, needs []int64) []*candidate {
+	lack := lackAfter(needs, chosen)
+	for _, hasLoss := range [...]bool{true, false} {
+		chosen = slices.DeleteFunc(chosen, func(c *candidate) bool {
+			if c.hasLoss != hasLoss {
+				return false
+			}
+			if lack.putBack(c); lack.isMet() {
+				return true
+			}
+			lack.take(c)
+			return false
+		})
+	}
+	return chosen
+}
+
+// lacking is what is left of each need. It is negative where more than enough is freed.
+type lacking []int64
+
+func lackAfter(needs []int64, leavers []*candidate) lacking {
+	lack := lacking(slices.Clone(needs))
+	for _, c := range leavers {
+		lack.take(c)
+	}
+	return lack
+}
+
+func (l lacking) take(c *candidate) {
+	for i := range l {
+		l[i] -= c.frees[i]
+	}
+}
+
+func (l lacking) putBack(c *candidate) {
+	for i := range l {
+		l[i] += c.frees[i]
+	}
+}
+
+func (l lacking) isMet() bool {
+	return !slices.ContainsFunc(l, func(left int64) bool { return left > 0 })
+}
+
+func (l lacking) isMetBy(c *candidate) bool {
+	for i, left := range l {
+		if left > c.frees[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// shareOf adds up how much of what is left a candidate would meet, as fractions of some wholes.
+func (l lacking) shareOf(c *candidate, wholes []int64) (share float64) {
+	for i, left := range l {
+		if left > 0 {
+			share += float64(min(c.frees[i], left)) / float64(wholes[i])
+		}
+	}
+	return share
 }

@@ -84,18 +84,50 @@ func Requests(pod *corev1.Pod) *snapshot.Requests {
 			}
 		}
 	}
-	requests := &snapshot.Requests{Desired: total(pod.Spec), Counted: total(counted)}
+	requests := &snapshot.Requests{Desired: total(pod.Spec), Counted: total(counted), Overhead: Quantities(pod.Spec.Overhead), FinishedInit: finishedInit(pod)}
 	if slices.Equal(requests.Desired, requests.Counted) {
 		requests.Counted = requests.Desired // most pods then keep one list
 	}
 	return requests
 }
 
+// StatusesByName keeps the first status of each name.
+func StatusesByName(statuses []corev1.ContainerStatus) map[string]*corev1.ContainerStatus {
+	byName := make(map[string]*corev1.ContainerStatus, len(statuses))
+	for i := range slices.Backward(statuses) {
+		byName[statuses[i].Name] = &statuses[i]
+	}
+	return byName
+}
+
+func finishedInit(pod *corev1.Pod) (groups []snapshot.FinishedInit) {
+	statuses, sidecars := StatusesByName(pod.Status.InitContainerStatuses), 0
+	for i := range pod.Spec.InitContainers {
+		container := Container(&pod.Spec.InitContainers[i], true)
+		if container.Sidecar {
+			sidecars++
+			continue
+		}
+		if status := statuses[container.Name]; status == nil || status.State.Terminated == nil || status.State.Terminated.ExitCode != 0 {
+			continue
+		}
+		if len(groups) == 0 || groups[len(groups)-1].SidecarsBefore != sidecars {
+			groups = append(groups, snapshot.FinishedInit{SidecarsBefore: sidecars, Guaranteed: true})
+		}
+		group := &groups[len(groups)-1]
+		group.Guaranteed = group.Guaranteed && container.Sizes.Desired.IsGuaranteed()
+		for field, amount := range container.Sizes.Desired {
+			group.Largest[field] = max(group.Largest[field], amount)
+		}
+	}
+	return groups
+}
+
 func withCountedRequests(containers []corev1.Container, statuses []corev1.ContainerStatus) []corev1.Container {
-	containers = slices.Clone(containers)
-	for _, status := range statuses {
-		i := slices.IndexFunc(containers, func(container corev1.Container) bool { return container.Name == status.Name })
-		if i < 0 || (status.AllocatedResources == nil && status.Resources == nil) {
+	containers, byName := slices.Clone(containers), StatusesByName(statuses)
+	for i := range containers {
+		status := byName[containers[i].Name]
+		if status == nil || (status.AllocatedResources == nil && status.Resources == nil) {
 			continue
 		}
 		counted := corev1.ResourceList{}

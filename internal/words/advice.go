@@ -1,9 +1,6 @@
 package words
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -29,38 +26,18 @@ func ExplainState(resize *snapshot.Resize, state snapshot.ResizeState) snapshot.
 			e.NextStep = "Look for this pod in the kubelet's and the container runtime's logs. Recreating the pod also applies the size."
 		}
 	case snapshot.Deferred:
-		e = explainDeferred(state)
+		e = explainDeferred(state, resize.Advice)
 	case snapshot.Infeasible:
 		e = explainInfeasible(state.Cause)
 	case snapshot.Error:
 		e = Advise("The kubelet accepted the size, but applying it failed. It keeps trying.",
 			"Look for this pod in the kubelet's and the container runtime's logs, or set the size back.")
 		if state.Cause == snapshot.CauseMemoryInUse {
-			e = Advise("The new memory limit is below what is in use, so the kubelet holds it back and keeps trying.",
-				"Set the limit back, or make the workload release memory. A limit just above its use risks an OOM kill.")
+			e = explainMemoryInUse(resize.Advice)
 		}
 	}
-	e.NextStep = cmp.Or(nextStepWithFigures(resize.Advice, state), e.NextStep)
 	e.Message = Clip(state.Message, MaxMessageRunes)
 	return e
-}
-
-func explainDeferred(state snapshot.ResizeState) snapshot.Explanation {
-	const retries = " The kubelet retries by itself."
-	switch state.Cause {
-	case snapshot.CauseCPU, snapshot.CauseMemory:
-		what := Resource(string(state.Cause))
-		summary := fmt.Sprintf("Other pods' requests leave too little %s on the node", what)
-		if state.Shortfall.Amount > 0 {
-			summary += ": at the kubelet's last try it was short by " + Quantity(state.Shortfall)
-		}
-		return Advise(summary+".", fmt.Sprintf("Move or shrink other pods to free %s requests, or ask for less.", what)+retries)
-	case snapshot.CauseUnknown:
-		return Advise("The node has no room for the new size now. This kubelet does not say what it lacks.",
-			"Compare requests with allocatable in `kubectl describe node`, then free some or ask for less."+retries)
-	default:
-		return Advise("The kubelet cannot admit the new size now.", "Clear what its message names, or set the size back."+retries)
-	}
 }
 
 func explainInfeasible(cause snapshot.Cause) snapshot.Explanation {

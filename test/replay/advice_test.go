@@ -26,12 +26,13 @@ func adviceFor(t *testing.T, step *recording.Step, name string) *snapshot.Resize
 // shop/web wants 5 CPUs and has a sidecar of 50m. The others have 8221m of 10000m, of which hog and trainer have 3 each.
 func TestADeferredResizeIsToldWhatWouldFit(t *testing.T) {
 	t.Parallel()
-	const patch = `kubectl -n shop patch pod web --subresource=resize -p '{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"1729m"}}}]}}'`
+	const patch = `kubectl -n shop patch pod web --subresource=resize -p '{"spec":{"containers":[{"name":"app","resources":{"limits":{"cpu":"1729m"},"requests":{"cpu":"1729m"}}}]}}'`
 	ownedBy := func(kind string) []metav1.OwnerReference {
 		return []metav1.OwnerReference{{Kind: kind, Name: "x", Controller: new(true)}}
 	}
 	askFor := func(step *recording.Step, cpus string) {
-		podIn(step, "web").Spec.Containers[0].Resources.Requests[corev1.ResourceCPU] = resource.MustParse(cpus)
+		size := podIn(step, "web").Spec.Containers[0].Resources
+		size.Requests[corev1.ResourceCPU], size.Limits[corev1.ResourceCPU] = resource.MustParse(cpus), resource.MustParse(cpus)
 	}
 	for name, test := range map[string]struct {
 		edit      func(*recording.Step)
@@ -57,8 +58,9 @@ func TestAMemoryLimitInUseIsPutBack(t *testing.T) {
 	t.Parallel()
 	step := recording.MustLoad(t, "1.35.4", "3-stuck")
 	setCgroup(t, step, "cache", true, "memory.current", fmt.Sprint(100<<20))
-	setCgroup(t, step, "cache", false, "memory.current", fmt.Sprint(102<<20+1))
-	if advice := adviceFor(t, step, "cache"); !strings.Contains(advice.Patch, `{"name":"store","resources":{"limits":{"memory":"256Mi"}}}`) {
+	setCgroup(t, step, "cache", true, "memory.stat", fmt.Sprintf("anon %d\nfile %d\nshmem 0\n", 20<<20, 80<<20))
+	if advice := adviceFor(t, step, "cache"); !strings.Contains(advice.Patch, `{"name":"store","resources":{"limits":{"memory":"256Mi"}}}`) ||
+		len(advice.InUse) != 1 || advice.InUse[0].Use.Cache != 80<<20 {
 		t.Errorf("got %+v", advice)
 	}
 }

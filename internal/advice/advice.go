@@ -1,0 +1,92 @@
+// Package advice is the stage of a poll that says how a blocked resize could go through. It is pure.
+package advice
+
+import (
+	"reflect"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Add gives each blocked resize of a state its advice, where something is known that would help.
+func Add(state *snapshot.State) {
+	var n *node
+	for i := range state.Pods {
+		pod := &state.Pods[i]
+		if !isBlocked(pod) || !canResize(pod) {
+			continue
+		}
+		if n == nil {
+			n = newNode(state)
+		}
+		if advice := advise(n, pod); !reflect.ValueOf(*advice).IsZero() {
+			pod.Resize.Advice = advice
+		}
+	}
+}
+
+func isBlocked(pod *snapshot.Pod) bool {
+	return pod.Resize.State(snapshot.Deferred) != nil || pod.Resize.State(snapshot.Infeasible) != nil || pod.Resize.State(snapshot.Error) != nil
+}
+
+func canResize(pod *snapshot.Pod) bool {
+	return pod.Requests != nil && pod.Status != nil && !pod.Status.Deleting && pod.Status.Workload.Type != snapshot.WorkloadStaticPod
+}
+
+func advise(n *node, pod *snapshot.Pod) *snapshot.ResizeAdvice {
+	advice, room := &snapshot.ResizeAdvice{}, n.roomFor(pod)
+	deferred, failing := pod.Resize.State(snapshot.Deferred), pod.Resize.State(snapshot.Error)
+	memoryInUse := failing != nil && failing.Cause == snapshot.CauseMemoryInUse
+	refused := pod.Resize.State(snapshot.Infeasible) != nil || (deferred != nil && deferred.Cause == snapshot.CauseOther)
+	if deferred != nil && !refused {
+		room.describe(advice)
+	}
+	spec := newSpec(pod, n.state.KubeletVersion)
+	if memoryInUse {
+		advice.InUse = heldLimits(spec)
+	}
+	if !refused && !memoryInUse && (len(advice.Headroom) == 0 || advice.Outlook == snapshot.RoomNow) {
+		return advice
+	}
+	if spec.unblock(room.forLine(), refused, memoryInUse) {
+		spec.writeLine(advice)
+	}
+	return advice
+}
+
+// Restore returns the line that undoes what a closed resize lowered, or nil if there is no safe one. It puts back every
+// limit that the changes lowered, each with its request. An amount that is Unknown in Old is left alone.
+func Restore(state *snapshot.State, pod *snapshot.Pod, changes []snapshot.SizeChange) *snapshot.ResizeAdvice {
+	if !canResize(pod) || isBlocked(pod) {
+		return nil
+	}
+	spec := newSpec(pod, state.KubeletVersion)
+	if !spec.restore(changes, newNode(state).roomFor(pod).forLine()) {
+		return nil
+	}
+	advice := &snapshot.ResizeAdvice{}
+	spec.writeLine(advice)
+	return advice
+}
+
+const maxHeldLimits = 3
+
+// heldLimits follows the kubelet, which compares each lowered limit with what is in use, and then the pod's total.
+func heldLimits(s *spec) (held []snapshot.HeldLimit) {
+	add := func(container string, limit snapshot.Amount, cgroup *snapshot.Cgroup) {
+		if cgroup != nil && cgroup.Memory != nil && limit.IsSet() && cgroup.Memory.Total >= int64(limit) && len(held) < maxHeldLimits {
+			held = append(held, snapshot.HeldLimit{Container: container, Limit: int64(limit), Use: *cgroup.Memory})
+		}
+	}
+	eachHasLimit := true
+	for i := range s.containers {
+		part := &s.containers[i]
+		if limit := part.desired[snapshot.MemoryLimit]; part.lowers(snapshot.MemoryLimit, limit) {
+			add(part.name(), limit, part.container.Cgroup)
+		}
+		eachHasLimit = eachHasLimit && part.desired[snapshot.MemoryLimit].IsSet()
+	}
+	if len(held) == 0 && (eachHasLimit || s.whole.desired[snapshot.MemoryLimit].IsSet()) {
+		add("", s.total(snapshot.MemoryLimit, desiredSize)+snapshot.Amount(s.pod.Requests.Overhead.Of(snapshot.ResourceMemory)), s.pod.Cgroup)
+	}
+	return held
+}

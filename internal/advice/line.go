@@ -1,0 +1,191 @@
+package advice
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// unblock looks for safe sizes that mend all that blocks the resize, nearest to the desired ones first. room is the
+// largest total that the kubelet would admit.
+func (s *spec) unblock(room amounts, refused, memoryInUse bool) bool {
+	for i := 0; memoryInUse && i < len(s.parts); i++ {
+		s.parts[i].earlier = s.parts[i].inForce // the kubelet has applied none of the allocated sizes
+	}
+	if !refused {
+		for _, shrink := range [...]func(resource, snapshot.Amount){s.shrink, s.undoRises} {
+			s.reset()
+			if memoryInUse && !s.undoMemoryLimits() {
+				return false
+			}
+			for _, r := range resources() {
+				if most := s.lessOverhead(room, r); s.total(r.request(), advisedSize) > max(most, 0) {
+					shrink(r, most)
+				}
+			}
+			if s.isSafe() && s.fits(room) {
+				return true
+			}
+		}
+	}
+	// The kubelet checks nothing for a spec that equals its allocation.
+	return s.undoAll() && s.isSafe() && (s.fits(room) || (refused && !memoryInUse))
+}
+
+// restore advises the old size wherever a limit was lowered. A request that was lowered alone goes back too, if it can.
+func (s *spec) restore(changes []snapshot.SizeChange, room amounts) bool {
+	old := oldSizes(changes)
+	for i := range s.parts {
+		for field, amount := range old[s.parts[i].name()] {
+			s.parts[i].earlier[field] = amount.Or(s.parts[i].desired[field])
+		}
+	}
+	for _, loneRequests := range [...]bool{true, false} {
+		s.reset()
+		for i := range s.parts {
+			p := &s.parts[i]
+			for _, r := range resources() {
+				request, limit := p.earlier[r.request()], p.earlier[r.limit()]
+				lowered := p.desired[r.limit()].IsSet() && (limit == snapshot.Unset || limit > p.desired[r.limit()])
+				// A pod-level request must cover those of its containers.
+				lone := (loneRequests || p == s.whole) && request > p.desired[r.request()] && max(limit, 0) == max(p.desired[r.limit()], 0)
+				if (lowered || lone) && !p.setBack(r) {
+					return false
+				}
+			}
+		}
+		if s.isSafe() && s.fits(room) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *spec) reset() {
+	for i := range s.parts {
+		s.parts[i].advised = s.parts[i].desired
+	}
+}
+
+func (s *spec) lessOverhead(room amounts, r resource) snapshot.Amount {
+	return snapshot.Amount(room[r] - s.pod.Requests.Overhead.Of(r.name()))
+}
+
+func (s *spec) fits(room amounts) bool {
+	for _, r := range resources() {
+		total := s.total(r.request(), advisedSize)
+		if (total > 0 || s.pod.Requests.Overhead.Of(r.name()) > 0) && total > s.lessOverhead(room, r) {
+			return false
+		}
+	}
+	return true
+}
+
+// undoMemoryLimits puts back every memory limit in force that the spec lowers, and not only those that are blocked now:
+// a limit near what is in use gets a container killed.
+func (s *spec) undoMemoryLimits() bool {
+	for i := range s.parts {
+		if p := &s.parts[i]; p.lowers(snapshot.MemoryLimit, p.desired[snapshot.MemoryLimit]) && !p.setBack(memory) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *spec) undoRises(r resource, _ snapshot.Amount) {
+	for i := range s.parts {
+		if p := &s.parts[i]; p.advised[r.request()] > p.earlier[r.request()] {
+			p.setBack(r)
+		}
+	}
+}
+
+// undoAll fails if the resize also changes a volume, which no line of ours mends.
+func (s *spec) undoAll() bool {
+	s.reset()
+	for i := range s.parts {
+		if p := &s.parts[i]; !p.setBack(cpu) || !p.setBack(memory) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(s.pod.Volumes, func(volume snapshot.Volume) bool {
+		asked := volume.Sizes.Desired[snapshot.MemoryLimit]
+		return volume.Sizes.Allocated[snapshot.MemoryLimit].Or(asked) != asked
+	})
+}
+
+// shrink cuts the rises in one resource's requests until the pod's total is at most some amount, if that can be done.
+func (s *spec) shrink(r resource, most snapshot.Amount) {
+	if request := s.whole.advised[r.request()]; request.IsSet() {
+		s.whole.cutTo(r, most)
+		most = s.whole.advised[r.request()]
+	}
+	s.shareOut(r, most, func(*part) bool { return true })
+	// Where an init container sets the total, the regular ones may have more at no cost.
+	s.shareOut(r, most, func(p *part) bool { return !p.container.Sidecar && !p.container.Init })
+	if podLimit := s.whole.advised[r.limit()]; podLimit != s.whole.desired[r.limit()] {
+		for i := range s.containers {
+			limit := &s.containers[i].advised[r.limit()]
+			*limit = min(*limit, podLimit)
+		}
+	}
+	// A container that is cut leaves more weight to those with a higher ratio, which raises the whole pod's.
+	excess := s.total(r.limit(), advisedSize) - s.mostPodLimit(r)
+	for i := 0; excess > 0 && i < len(s.containers); i++ {
+		if p := &s.containers[i]; p.changes(r) && !p.isBack(r) {
+			cut := max(min(excess, p.advised[r.limit()]-max(p.advised[r.request()], p.inForce[r.limit()])), 0)
+			p.advised[r.limit()], excess = p.advised[r.limit()]-cut, excess-cut
+		}
+	}
+}
+
+// shareOut lets each of some containers rise by the same amount, or by what it asked if that is less. So the largest
+// rises are cut first.
+func (s *spec) shareOut(r resource, most snapshot.Amount, isAmong func(*part) bool) {
+	step := [...]snapshot.Amount{cpu: 1, memory: 1 << 10}[r]
+	var rising []*part
+	var largest snapshot.Amount
+	for i := range s.containers {
+		if p := &s.containers[i]; isAmong(p) && p.desired[r.request()] > p.floor(r) && !(p.changes(r) && p.lowers(r.limit(), p.desired[r.limit()])) {
+			rising, largest = append(rising, p), max(largest, p.desired[r.request()]-p.floor(r))
+		}
+	}
+	fitsAt := func(steps int) bool {
+		for _, p := range rising {
+			p.cutTo(r, p.floor(r)+snapshot.Amount(steps)*step)
+		}
+		return s.ofContainers(r.request(), advisedSize) <= most
+	}
+	fitsAt(max(sort.Search(int(largest/step)+2, func(steps int) bool { return !fitsAt(steps) })-1, 0))
+}
+
+// floor is the request that a part had. One that the resize added cannot be removed again.
+func (p *part) floor(r resource) snapshot.Amount {
+	if earlier := p.earlier[r.request()]; earlier.IsSet() {
+		return earlier
+	}
+	return [...]snapshot.Amount{cpu: 1, memory: 1 << 20}[r]
+}
+
+// cutTo advises at most some request, with a limit in the desired ratio. Where that limit would be below the one in
+// force, or the container has exclusive CPUs, only the earlier size is safe.
+func (p *part) cutTo(r resource, request snapshot.Amount) {
+	asked, limit := p.desired[r.request()], p.desired[r.limit()]
+	if p.advised[r.request()], p.advised[r.limit()] = asked, limit; request >= asked || asked <= p.floor(r) {
+		return
+	}
+	request = max(request, p.floor(r))
+	if limit.IsSet() {
+		limit = limitInRatio(request, limit, asked)
+		if whole := limit &^ (1<<20 - 1); r == memory && whole > request && !p.lowers(r.limit(), whole) {
+			limit = whole
+		}
+	}
+	isPinned := r == cpu && p.container != nil && !p.container.Holding.CPUs.IsEmpty()
+	if request == p.earlier[r.request()] || p.lowers(r.limit(), limit) || isPinned {
+		p.setBack(r)
+		return
+	}
+	p.advised[r.request()], p.advised[r.limit()] = request, limit
+}

@@ -1,0 +1,147 @@
+package advice
+
+import (
+	"math"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// unbounded stands for room that nothing is known to limit. It is small enough to add to.
+const unbounded = math.MaxInt64 / 4
+
+// room is a node as one pod's resize finds it.
+type room struct {
+	*node
+	self     *tenant
+	deferred snapshot.ResizeState
+	// ahead are the resizes that the kubelet tries first.
+	ahead []*tenant
+	// free is what no pod has, by the pods' requests. It is unbounded where it is not known.
+	free    amounts
+	isKnown [2]bool
+	// unexplained is how much more the kubelet counted at its last try. Either a pod has left since, or it counts
+	// something that the pods do not show.
+	unexplained amounts
+}
+
+func (n *node) roomFor(pod *snapshot.Pod) *room {
+	m := &room{node: n, self: n.byPod[pod], ahead: n.queue}
+	if m.self == nil {
+		m.self = newTenant(pod)
+	}
+	if deferred := pod.Resize.State(snapshot.Deferred); deferred != nil {
+		m.deferred, m.ahead = *deferred, n.queue[:m.self.place]
+	}
+	for _, r := range resources() {
+		capacity, used := n.state.NodeAllocatable.Of(r.name()), n.used[r]
+		inMessage := m.deferred.Shortfall.Resource == r.name()
+		if inMessage {
+			byKubelet := m.deferred.UsedByOthers + m.self.counted[r]
+			if pod.Status.HasClaims { // a claim can add to the pod's own request
+				byKubelet += max(m.deferred.Shortfall.Amount+m.deferred.Capacity-m.deferred.UsedByOthers-m.self.desired[r], 0)
+			}
+			if capacity == 0 {
+				capacity = m.deferred.Capacity
+			}
+			if !n.known {
+				used = byKubelet
+			}
+			m.unexplained[r] = max(byKubelet-used, 0)
+		}
+		if m.free[r], m.isKnown[r] = capacity-used, capacity > 0 && (n.known || inMessage); !m.isKnown[r] {
+			m.free[r] = unbounded
+		}
+	}
+	return m
+}
+
+// fitsIn reports whether the kubelet would admit a tenant's resize, given what no pod has.
+func (t *tenant) fitsIn(free amounts) bool { return !t.lacks(cpu, free) && !t.lacks(memory, free) }
+
+func (t *tenant) lacks(r resource, free amounts) bool {
+	return t.desired[r] > 0 && t.desired[r] > free[r]+t.counted[r]
+}
+
+// afterQueue returns what is left once each resize ahead that fits has had its turn. One that does not holds up no
+// other. takes is asked about each that fits, and says whether it is still on the node.
+func (m *room) afterQueue(free amounts, takes func(*tenant) bool) amounts {
+	for _, t := range m.ahead {
+		if t.fitsIn(free) && (takes == nil || takes(t)) {
+			free = free.minus(t.rise)
+		}
+	}
+	return free
+}
+
+// left returns what would be free at this resize's turn if some more were freed, whether we or the kubelet are right.
+func (m *room) left(freed amounts, takes func(*tenant) bool) amounts {
+	ours := m.afterQueue(m.free.plus(freed), takes)
+	if m.unexplained == (amounts{}) {
+		return ours
+	}
+	kubelets := m.afterQueue(m.free.plus(freed).minus(m.unexplained), takes)
+	return amounts{min(ours[cpu], kubelets[cpu]), min(ours[memory], kubelets[memory])}
+}
+
+// forLine returns the largest total requests that are sure to be admitted. Where the room is not known, that is what
+// the pod has.
+func (m *room) forLine() amounts {
+	most := m.left(amounts{}, nil).plus(m.self.counted)
+	for _, r := range resources() {
+		if !m.isKnown[r] {
+			most[r] = m.self.desired[r] - m.self.rise[r]
+		}
+	}
+	if !m.isKnown[cpu] && m.deferred.Cause == snapshot.CauseMemory { // the kubelet names CPU first, if that is short too
+		most[cpu] = m.self.desired[cpu]
+	}
+	return most
+}
+
+// describe says what a deferred resize could have, and what would give it the rest.
+func (m *room) describe(advice *snapshot.ResizeAdvice) {
+	left, most := m.afterQueue(m.free, nil), m.forLine()
+	isSure := func(r resource) bool { return m.isKnown[r] || m.self.desired[r] <= most[r] }
+	if m.self.fitsIn(left) && isSure(cpu) && isSure(memory) && (m.isKnown[cpu] || m.isKnown[memory]) {
+		advice.Outlook = snapshot.RoomNow
+	} else {
+		left = m.left(amounts{}, nil)
+	}
+	for _, r := range resources() {
+		if m.isKnown[r] && (m.self.lacks(r, left) || m.deferred.Shortfall.Resource == r.name()) {
+			advice.Headroom = append(advice.Headroom, snapshot.Headroom{
+				Quantity:    snapshot.Quantity{Resource: r.name(), Amount: max(left[r]+m.self.counted[r], 0)},
+				Unexplained: m.unexplained[r], TakenBy: m.takers(r, m.self.pod),
+			})
+		}
+	}
+	if advice.Outlook == snapshot.RoomNow || m.self.fitsIn(left) {
+		return
+	}
+	short := [...]bool{m.self.lacks(cpu, left), m.self.lacks(memory, left)}
+	concerns := func(a amounts) bool { return (short[cpu] && a[cpu] > 0) || (short[memory] && a[memory] > 0) }
+	var coming amounts
+	for _, t := range m.stopping {
+		if coming = coming.plus(t.counted); concerns(t.counted) {
+			addTo(&advice.Stopping, t)
+		}
+	}
+	for _, t := range m.ahead {
+		if concerns(t.rise) {
+			addTo(&advice.Ahead, t)
+		}
+	}
+	switch {
+	case advice.Stopping.Count > 0 && m.self.fitsIn(m.left(coming, nil)):
+		advice.Outlook = snapshot.RoomComing
+	case m.known && len(m.ahead) < maxQueueWithLeavers:
+		advice.MustLeave = m.leavers(coming)
+		advice.NoneWouldDo = advice.MustLeave == nil
+	}
+}
+
+func addTo(sample *snapshot.PodSample, t *tenant) {
+	if sample.Count++; len(sample.Pods) < maxNamed {
+		sample.Pods = append(sample.Pods, t.pod.PodRef)
+	}
+}

@@ -1,0 +1,67 @@
+package words
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// LineNotes returns the sentences that must stand beside the line of some advice, which may be nil.
+func LineNotes(advice *snapshot.ResizeAdvice) (sentences []string) {
+	if advice == nil || len(advice.Sizes) == 0 {
+		return nil
+	}
+	if advice.SetsBack {
+		sentences = append(sentences, "This sets the size back.")
+	}
+	if names := FirstOf(advice.Restarts, MaxNamesInSentence, Itself); len(advice.Restarts) == 1 {
+		sentences = append(sentences, "This restarts the container "+names+".")
+	} else if names != "" {
+		sentences = append(sentences, "This restarts the containers "+names+".")
+	}
+	if names := FirstOf(advice.StillLowers, MaxNamesInSentence, partName); names != "" {
+		sentences = append(sentences, "The resize also lowers a limit of "+names+", and this lets that take effect.")
+	}
+	return sentences
+}
+
+func partName(container string) string { return cmp.Or(container, "the pod") }
+
+// AdvisedSizes words some fields of the advised sizes, as in "1729m of CPU for app".
+func AdvisedSizes(advice *snapshot.ResizeAdvice, fields ...snapshot.Field) string {
+	var sizes []string
+	for _, advised := range advice.Sizes {
+		for _, field := range fields {
+			if amount := advised.Size[field]; amount.IsSet() {
+				sizes = append(sizes, amountOf(field.Resource(), int64(amount))+" for "+partName(advised.Container))
+			}
+		}
+	}
+	if len(sizes) > MaxNamesInSentence {
+		return AndMore(sizes[:MaxNamesInSentence], len(sizes))
+	}
+	return strings.Join(sizes, " and ")
+}
+
+// DescribeOwners says whose workload a pod is and who asked for its resize, as far as that is known.
+func DescribeOwners(status *snapshot.PodStatus) string {
+	var sentences []string
+	workload := status.WorkloadOrZero()
+	if workload.Type != "" {
+		sentences = append(sentences, "The pod belongs to the "+workload.Type+" "+workload.Name+".")
+	}
+	if status != nil && status.ResizeAskedBy != "" {
+		who := status.ResizeAskedBy
+		switch {
+		case strings.HasPrefix(who, "kubectl"):
+			if who += ", so by a person or a script"; workload.Type != "" {
+				who += ". A pod that replaces this one gets its template's size, so change the " + workload.Type + " too"
+			}
+		case who == "updater", strings.Contains(who, "vpa"):
+			who += ", most likely the Vertical Pod Autoscaler"
+		}
+		sentences = append(sentences, "The resize was asked for by "+who+".")
+	}
+	return strings.Join(sentences, " ")
+}

@@ -1,0 +1,40 @@
+package words
+
+import (
+	"fmt"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// explainMemoryInUse takes advice that may be nil.
+func explainMemoryInUse(advice *snapshot.ResizeAdvice) snapshot.Explanation {
+	const risk = " A limit just above its use risks an OOM kill."
+	e := Advise("The new memory limit is below what is in use, so the kubelet holds it back and keeps trying.",
+		"Make the workload release memory, ask for a limit well above its peak, or recreate the pod."+risk)
+	if advice == nil {
+		return e
+	}
+	for _, held := range advice.InUse {
+		e.Summary += " " + describeUse(held)
+	}
+	if limits := AdvisedSizes(advice, snapshot.MemoryLimit); limits != "" {
+		e.NextStep = "Set the limit back to " + limits + ", or make the workload release memory." + risk
+	}
+	return e
+}
+
+func describeUse(held snapshot.HeldLimit) string {
+	who, use := "The whole pod", held.Use
+	if held.Container != "" {
+		who = "The container " + Clip(held.Container, MaxNameRunes)
+	}
+	text := fmt.Sprintf("%s uses %s against a new limit of %s: %s of anonymous memory, %s of memory-backed files and %s of page cache.",
+		who, Bytes(use.Total), Bytes(held.Limit), Bytes(use.Anonymous), Bytes(use.Shared), Bytes(use.Cache))
+	if use.Peak > 0 {
+		text += " Its peak was " + Bytes(use.Peak) + "."
+	}
+	if use.Total-use.Cache < held.Limit {
+		text += " Only the page cache is in the way: the kernel could drop it, but the kubelet counts it."
+	}
+	return text
+}
