@@ -14,6 +14,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/internal/source"
 	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
 	"github.com/podresources/podresources-exporter/collector/internal/source/node"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -54,6 +55,8 @@ type Config struct {
 	KubeletRootDir, PodLogsDir, SysfsDir, CgroupfsDir string
 	// RelayDir is where a podresources-relay has its sockets. With it, nothing is opened in KubeletRootDir or PodLogsDir.
 	RelayDir string
+	// KubeletURL is the kubelet's HTTPS port, which is asked for its configuration. It is empty for none.
+	KubeletURL string
 
 	PodsSource PodsSource
 	DRASource  DRASource
@@ -178,7 +181,36 @@ func (c Config) sources() (*source.Sources, error) {
 		config.PodLogsDir = c.PodLogsDir
 	case PodsAuto, PodsNone:
 	}
+	if c.KubeletURL != "" {
+		var err error
+		if config.KubeletPort, err = c.kubeletPort(); err != nil {
+			return nil, err
+		}
+	}
 	return source.New(config), nil
+}
+
+// CheckKubeletURL returns the error that New would give for KubeletURL.
+func (c Config) CheckKubeletURL() (err error) {
+	if c.KubeletURL != "" {
+		_, err = kubeletconfig.ParseURL(c.KubeletURL)
+	}
+	return err
+}
+
+// kubeletPort takes the API server's credentials, whatever the pod source. A pod that has none asks anonymously.
+func (c Config) kubeletPort() (*kubeletconfig.Port, error) {
+	url, err := kubeletconfig.ParseURL(c.KubeletURL)
+	if err != nil {
+		return nil, err
+	}
+	port := &kubeletconfig.Port{URL: url, NodeName: c.NodeName}
+	if server, err := apiserver.New(c.Kubeconfig); err == nil {
+		port.Credentials = server.Credentials()
+	} else if c.Kubeconfig != "" {
+		return nil, err
+	}
+	return port, nil
 }
 
 func (c Config) addAPIServer(config *source.Config) error {

@@ -97,22 +97,24 @@ func (f *flags) addNodeFlags(app *kingpin.Application) {
 	app.Flag("path.pod-logs", "The pod log directories, for --pods.source=logs.").PlaceHolder(defaults.PodLogsDir).StringVar(&config.PodLogsDir)
 	app.Flag("path.sysfs", "Where sysfs is mounted.").PlaceHolder(defaults.SysfsDir).StringVar(&config.SysfsDir)
 	app.Flag("path.cgroupfs", "Where the host's cgroup file system is mounted.").PlaceHolder(defaults.CgroupfsDir).StringVar(&config.CgroupfsDir)
-	app.Flag("relay.dir", "Reach the kubelet's sockets, its state files and the pod logs' names through the podresources-relay that serves this directory.").
+	app.Flag("relay.dir", "Reach the kubelet's sockets, its files and the pod logs' names through the podresources-relay that serves this directory.").
 		PlaceHolder("DIR").StringVar(&config.RelayDir)
+	app.Flag("kubelet.url", "The HTTPS port of this node's kubelet, such as https://10.0.0.5:10250, to ask for its configuration. Its certificate is always verified.").
+		PlaceHolder("URL").StringVar(&config.KubeletURL)
 	app.Flag("kubelet.max-reply-size", "The largest reply to accept from the kubelet.").
 		Default(units.Base2Bytes(defaults.MaxReplySize).String()).BytesVar(&f.maxReplySize)
 	app.Flag("node.name", "The node's name in Kubernetes. Default: $NODE_NAME, else the lower-cased host name.").StringVar(&config.NodeName)
 	app.Flag("kubeconfig", "Credentials for the API server. Default: $KUBECONFIG, else those of the pod.").StringVar(&config.Kubeconfig)
 	app.Flag("pods.source", "Where pods come from: apiserver, kubelet (1.37), logs (names only) or none. auto takes the first that is configured.").
 		Default(string(defaults.PodsSource)).EnumVar(&f.podsSource, "auto", "apiserver", "kubelet", "logs", "none")
-	app.Flag("source.checkpoints", "Read the kubelet's state files.").Default("true").BoolVar(&f.checkpoints)
+	app.Flag("source.checkpoints", "Read the kubelet's state files and its config.yaml.").Default("true").BoolVar(&f.checkpoints)
 	app.Flag("source.cgroups", "Read cgroups, to find drift.").Default("true").BoolVar(&f.cgroups)
 	app.Flag("source.dra", "Watch the node's ResourceSlices, with the apiserver pod source: on, off, or auto for unless the server refuses.").
 		Default(string(defaults.DRASource)).EnumVar(&f.draSource, "auto", "on", "off")
 	app.Flag("source.max-age", "How long a failing source's last good data is kept.").Default(defaults.MaxAge.String()).DurationVar(&config.MaxAge)
 	app.Flag("poll.interval", "The time between polls of a quiet node.").Default(defaults.PollInterval.String()).DurationVar(&config.PollInterval)
 	app.Flag("poll.timeout", "The deadline of each read.").Default(defaults.PollTimeout.String()).DurationVar(&config.PollTimeout)
-	app.Flag("resize.stuck-after", "How long a resize may be open before traces and reports call it stuck. Alerts have their own thresholds.").
+	app.Flag("resize.stuck-after", "How long a resize may be open before it is stuck: its finding becomes a warning, and traces and reports say so. Alerts have their own thresholds.").
 		Default(defaults.StuckAfter.String()).DurationVar(&config.StuckAfter)
 	app.Flag("demo", "Read an embedded stand-in node instead of this machine, and listen on loopback.").BoolVar(&f.demo)
 }
@@ -156,7 +158,7 @@ func (f *flags) validate() error {
 	if f.exclude != nil && f.exclude.String() == "" {
 		f.exclude = nil // an empty value means none, although it matches every name
 	}
-	return nil
+	return f.collector.CheckKubeletURL()
 }
 
 func nameErrors(app *kingpin.Application) {

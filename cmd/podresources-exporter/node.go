@@ -27,7 +27,7 @@ func (f *flags) nodeConfig(logger *slog.Logger) (config collector.Config, stop f
 		return config, nil, fmt.Errorf("starting the demo's node: %w", err)
 	}
 	logger.Warn("This is the demo: every pod and device is made up")
-	config.NodeName, config.RootFS, config.Kubeconfig = demo.Name(), demo.Root(), demo.Kubeconfig()
+	config.NodeName, config.RootFS, config.Kubeconfig, config.KubeletURL = demo.Name(), demo.Root(), demo.Kubeconfig(), demo.KubeletURL()
 	config.KubeletRootDir, config.PodLogsDir, config.SysfsDir, config.CgroupfsDir, config.RelayDir = "", "", "", "", ""
 	return config, func() {
 		if err := demo.Close(); err != nil {

@@ -43,6 +43,8 @@ type CheckpointContents struct {
 	PinnedByNode []MemoryBlock `json:"pinnedByNode,omitempty"`
 	// TotalByNode is the memory that each NUMA node had when the memory manager first wrote its file.
 	TotalByNode []MemoryBlock `json:"totalByNode,omitempty"`
+	// ReservedByNode is the kubelet's reservedMemory of that time.
+	ReservedByNode []MemoryBlock `json:"-"`
 	// Offered has the devices that plugins have registered.
 	Offered []DeviceGroup     `json:"offered,omitempty"`
 	Pods    []CheckpointEntry `json:"pods"`

@@ -1,5 +1,11 @@
 package snapshot
 
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
 // KubeletConfig is the part of a running kubelet's configuration that decides what it admits.
 type KubeletConfig struct {
 	// CPUPolicy is "none" or "static", and MemoryPolicy "None" or "Static".
@@ -12,4 +18,13 @@ type KubeletConfig struct {
 	TopologyOptions map[string]string `json:"topologyOptions,omitempty"`
 	// FeatureGates has those that the configuration sets.
 	FeatureGates map[string]bool `json:"featureGates,omitempty"`
+}
+
+// CPUOptionsText spells the CPU policy's options as the kubelet's flag does, in the order of their names.
+func (c *KubeletConfig) CPUOptionsText() string {
+	options := slices.Sorted(maps.Keys(c.CPUOptions))
+	for i, name := range options {
+		options[i] += "=" + c.CPUOptions[name]
+	}
+	return strings.Join(options, ",")
 }

@@ -38,7 +38,7 @@ func Rules() []Rule {
 		Kind: KindStateRefused, Severity: Critical, Needs: sources{FileOfSubject}, NeedsToClear: sources{SourcePodResources, SourceAllocatable, SourceTopology},
 		Means: "A state file is intact, but [the kubelet will not start on it](#state-files-that-the-kubelet-refuses)", About: "the file",
 	}, {
-		Kind: KindConfigRefused, Severity: Warning, Wait: time.Minute, Needs: sources{FileOfSubject, SourcePodResources},
+		Kind: KindConfigRefused, Severity: Warning, Wait: time.Minute, Needs: sources{FileOfSubject},
 		Means: "The kubelet's configuration file has changed so that its next start will refuse a state file", About: "the state file",
 	}, {
 		Kind: KindCPUsLeaked, Severity: Warning, Wait: time.Minute, Needs: sources{FileOfCPUs, SourceAllocatable},

@@ -68,7 +68,7 @@ func NewHandler(config Config) http.Handler {
 	isExcluded := func(f family) bool { return h.excluded(prefix + f.name) }
 	h.stable = slices.DeleteFunc(slices.Concat(
 		sizeFamilies(config.CompactSizes, config.OnlyResizing), deviceFamilies(config.MaxDeviceIDs, h.excluded), inventoryFamilies(config.MaxDeviceIDs), pinningFamilies(),
-		numaFamilies(), resizeFamilies(), adviceFamilies(config.OnlyResizing), findingFamilies(),
+		numaFamilies(), configFamilies(), resizeFamilies(), adviceFamilies(config.OnlyResizing), findingFamilies(),
 	), isExcluded)
 	h.counters = slices.DeleteFunc(counterFamilies(config.Tracing), isExcluded)
 	h.live = slices.DeleteFunc(liveFamilies(config.FailedEvents), isExcluded)

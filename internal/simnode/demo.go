@@ -11,6 +11,7 @@ import (
 // Demo is a node on which a shop and some machine learning run, and whose script plays until it is closed.
 type Demo struct {
 	*Node
+	port *Port
 	stop    chan struct{}
 	stopped chan struct{}
 	close   func() error
@@ -39,14 +40,14 @@ func StartDemo(options ...Option) (*Demo, error) {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	d := &Demo{Node: node, stop: make(chan struct{}), stopped: make(chan struct{})}
-	if err := d.setScene(); err != nil {
+	if err := d.setUp(); err != nil {
 		return nil, errors.Join(fmt.Errorf("setting up the demo: %w", err), node.Close(), os.RemoveAll(dir))
 	}
 	d.began, d.script = node.clock.Now(), d.round()
 	d.close = sync.OnceValue(func() error {
 		close(d.stop)
 		<-d.stopped
-		return errors.Join(d.CatchUp(), node.Close(), os.RemoveAll(dir))
+		return errors.Join(d.CatchUp(), d.port.Close(), node.Close(), os.RemoveAll(dir))
 	})
 	ticker := node.clock.NewTicker(time.Second / 4)
 	go func() {
@@ -62,6 +63,18 @@ func StartDemo(options ...Option) (*Demo, error) {
 	}()
 	return d, nil
 }
+
+// setUp restarts the kubelet once its configuration is written, so that the file is no edit.
+func (d *Demo) setUp() (err error) {
+	if err := errors.Join(d.setScene(), d.WriteFile(ConfigFile, []byte(DefaultConfig)), d.StartKubelet()); err != nil {
+		return err
+	}
+	d.port, err = d.ServeConfig(DefaultConfig)
+	return err
+}
+
+// KubeletURL returns the address of the kubelet's port, for --kubelet.url.
+func (d *Demo) KubeletURL() string { return d.port.URL }
 
 // CatchUp plays the steps that are due. The demo does so by itself; a test that moves the clock calls it to know that
 // they are done. A step that fails ends the script, and its error is returned from then on.

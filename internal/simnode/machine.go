@@ -19,6 +19,9 @@ const (
 	HugePages = "hugepages-2Mi"
 )
 
+// reservedMemory is what the kubelet keeps for the system on NUMA node 0, beyond what is allocatable.
+const reservedMemory = GiB
+
 // Machine is a node's hardware. CPUs 2n and 2n+1 share a core, and each NUMA node has an equal run of them.
 type Machine struct {
 	CPUs, NUMANodes int

@@ -108,6 +108,10 @@ func (n *Node) memoryState() memoryState {
 		for _, block := range n.machine.memoryOfNode(node) {
 			tables[corev1.ResourceName(block.Resource)] = &memoryTable{TotalMemSize: block.size(), Allocatable: block.size(), Free: block.size()}
 		}
+		if node == 0 {
+			tables[Memory].SystemReserved = uint64(reservedMemory)
+			tables[Memory].TotalMemSize += uint64(reservedMemory)
+		}
 		state.MachineState[node] = &numaNodeState{MemoryMap: tables, Cells: []int{node}}
 	}
 	for _, p := range n.runningPods() {

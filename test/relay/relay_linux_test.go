@@ -11,9 +11,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
 	"github.com/podresources/podresources-exporter/test/harness/recording"
@@ -101,6 +103,32 @@ func TestOnlyTheAllowListIsOffered(t *testing.T) {
 		names, err := fs.Glob(os.DirFS(r.dir), "*")
 		if got := strings.Join(names, " "); err != nil || got != want {
 			t.Errorf("%s offers %s (%v)", flag, got, err)
+		}
+	}
+}
+
+func TestTheConfigurationAndItsTimeComeThroughOnlyWithTheFlag(t *testing.T) {
+	t.Parallel()
+	node := steadyNode(t)
+	port, err := node.ServeConfig(simnode.DefaultConfig)
+	harness.Must(t, err)
+	t.Cleanup(func() { harness.Must(t, port.Close()) })
+	harness.Must(t, node.WriteFile(simnode.ConfigFile, []byte("kind: KubeletConfiguration\ncpuManagerPolicy: none")))
+	harness.Must(t, os.Chtimes(node.Path(simnode.PodResourcesSocket), time.Time{}, time.Now().Add(-time.Hour)))
+	for _, c := range []struct {
+		flag             string
+		fileAge          time.Duration
+		isKnown, isFound bool
+	}{
+		{"-kubelet-config", 10 * time.Minute, true, true},
+		{"-kubelet-config", 2 * time.Hour, true, false},
+		{"-kubelet-config=false", 10 * time.Minute, false, false},
+	} {
+		harness.Must(t, os.Chtimes(node.Path(simnode.ConfigFile), time.Time{}, time.Now().Add(-c.fileAge)))
+		snap := harness.Start(t, node, startRelay(t, node, c.flag).exporterFlags("--kubelet.url="+port.URL)...).Snapshot(t)
+		isFound := slices.ContainsFunc(snap.Findings, func(f snapshot.Finding) bool { return f.Kind == snapshot.KindConfigRefused && f.Confirmed })
+		if (snap.Config != nil) != c.isKnown || isFound != c.isFound {
+			t.Errorf("%+v: got %+v and %+v", c, snap.Config, snap.Findings)
 		}
 	}
 }

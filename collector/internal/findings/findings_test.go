@@ -105,6 +105,11 @@ func faults() map[snapshot.FindingKind]fault {
 			n.State.Checkpoints = []snapshot.Checkpoint{{File: "a", State: snapshot.CheckpointCorrupt}, {File: "b", State: snapshot.CheckpointUnverified}}
 		}, "a"},
 		snapshot.KindStateRefused: {withCPUState(func(file *snapshot.CheckpointContents) { file.Refusal = "the shared pool is empty" }), "cpu_manager_state"},
+		snapshot.KindConfigRefused: {func(n *node) {
+			withCPUState(func(file *snapshot.CheckpointContents) { file.Policy = "static" })(n)
+			edited := polldata.Settings{polldata.CPUPolicy: "none"}
+			n.Config = fresh(polldata.Config{File: polldata.ConfigFile{Settings: edited, EverSet: edited}})
+		}, "cpu_manager_state"},
 		snapshot.KindCPUsLeaked: {func(n *node) {
 			withCPUState(func(*snapshot.CheckpointContents) {})(n)
 			n.State.Allocatable.CPUs = snapshot.NewIDSet(1, 2)

@@ -1,6 +1,9 @@
 package findings
 
 import (
+	"cmp"
+
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
@@ -16,10 +19,38 @@ func (n *node) KubeletNotStarting() []suspect {
 	default:
 		return nil
 	}
+	cause, nextStep := n.explainFailedStart()
 	return []suspect{{Finding: ofNode("kubelet", snapshot.Finding{
 		Kind: snapshot.KindKubeletNotStarting, Title: "is not starting",
-		Explanation: words.Advise(summary+" Meanwhile no pod is started, stopped or resized.",
-			"Read the end of the kubelet's log on the node, as with `journalctl -u kubelet`. If it names a state file, undo the last change to "+
-				"the kubelet's configuration, or drain the node and move that file aside."),
+		Explanation: words.Advise(summary+" Meanwhile no pod is started, stopped or resized."+cause, nextStep),
 	})}}
+}
+
+// explainFailedStart returns the cause, after a space, where the kubelet's files show one.
+func (n *node) explainFailedStart() (cause, nextStep string) {
+	const readLog = "Read the end of the kubelet's log on the node, as with `journalctl -u kubelet`."
+	var file polldata.ConfigFile
+	if n.Config.Value != nil {
+		file = n.Config.Value.File
+	}
+	if file.Invalid {
+		return " Its config.yaml cannot be read: " + file.Problem + ".", "Correct config.yaml in the kubelet's root. " + readLog
+	}
+	if faults := n.configFaults(file); len(faults) > 0 {
+		return " " + faults[0].summary(), faults[0].nextStep()
+	}
+	for _, refused := range n.RefusedStates() {
+		return " The cause is " + refused.Subject + ". " + refused.Summary, refused.NextStep
+	}
+	for _, state := range cmp.Or(n.Files.Value, &polldata.Files{}) {
+		if state != nil && state.State == snapshot.CheckpointCorrupt {
+			return " Its state file " + state.File + " is damaged.", words.ReplaceStateFile
+		}
+	}
+	// A flag may have overridden the file until now.
+	file.AtStart, file.EverSet = nil, file.Settings
+	if faults := n.configFaults(file); len(faults) > 0 {
+		return "", readLog + " Check also that a flag still overrides config.yaml, which does not suit " + faults[0].stateFile + ": " + faults[0].because + "."
+	}
+	return "", readLog + " If it names a state file, undo the last change to the kubelet's configuration, or drain the node and move that file aside."
 }

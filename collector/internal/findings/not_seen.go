@@ -33,12 +33,16 @@ func noteWhatIsNotSeen(n *node) {
 		"The node's free requests are not known, because that needs the apiserver pod source and permission to get nodes.")
 	feature(snapshot.FeatureDRAInventory, n.Reads(snapshot.SourceSlices),
 		"DRA devices that nobody holds are not listed, because that needs the apiserver pod source and a server that lets it watch ResourceSlices.")
+	feature(snapshot.FeatureKubeletConfig, n.State.Config != nil, whyConfigIsUnknown(n.Config.Value))
 
 	if !n.WatchesPods {
 		say("Rejected pods, conflicts and containers that should be pinned are not seen, because the pod source gives no status.")
 	}
 	if !n.Reads(snapshot.SourceCheckpoints) {
 		say("The kubelet's state files are not checked, because the checkpoints source is off.")
+	}
+	if config := n.Config.Value; config != nil && config.File.Problem != "" {
+		say("The kubelet's config.yaml is not checked against its state files: " + config.File.Problem + ".")
 	}
 	if running > 0 && n.Cgroups.Value != nil && !slices.ContainsFunc(n.State.Pods, hasSizeInForce) {
 		say("Drift in limits is not checked, because this kubelet does not say what it has applied.")
@@ -55,6 +59,13 @@ func noteWhatIsNotSeen(n *node) {
 			say(fmt.Sprintf(reason.format, words.Counted(count, "container")))
 		}
 	}
+}
+
+func whyConfigIsUnknown(config *polldata.Config) string {
+	if config == nil || config.PortFailure == nil {
+		return "The kubelet's policies are not known, because that needs --kubelet.url."
+	}
+	return "The kubelet's policies are not known. " + config.PortFailure.Error() + "."
 }
 
 func countUnchecked(pods []snapshot.Pod) (running int, unchecked map[snapshot.UncheckedReason]int) {

@@ -59,10 +59,16 @@ func cpuStateRefusal(n *node, file *snapshot.CheckpointContents) string {
 		return ""
 	}
 	// Only a running kubelet says which CPUs are reserved. They are seldom the last, where a larger machine adds its own.
-	if n.Listing.Value == nil && slices.Min(missing.UnsortedList()) > slices.Max(inFile.UnsortedList()) {
+	if n.Listing.Value == nil && !n.isStrictlyReserved(missing) && slices.Min(missing.UnsortedList()) > slices.Max(inFile.UnsortedList()) {
 		return "it lacks CPUs " + words.CPUs(missing) + " of this machine, which is right only if they are strictly reserved"
 	}
 	return ""
+}
+
+// isStrictlyReserved reports whether config.yaml keeps exactly these CPUs out of the state file.
+func (n *node) isStrictlyReserved(cpus snapshot.IDSet) bool {
+	config := n.Config.Value
+	return config != nil && config.File.Settings[polldata.StrictCPUs] == "true" && config.File.Settings[polldata.ReservedCPUs] == cpus.String()
 }
 
 func memoryStateRefusal(n *node, file *snapshot.CheckpointContents) string {

@@ -19,12 +19,14 @@ type health struct {
 	readStart, readEnd time.Time
 	// An optional source is off, and not down, while it is refused. It is then in no snapshot.
 	optional, off bool
+	// neverDown turns an optional source off on any failure.
+	neverDown bool
 }
 
 // record takes the result of one read, and logs it if it changes the source's health.
 func (h *health) record(now time.Time, failure *snapshot.Failure) {
 	wasOff := h.off
-	if h.off = h.optional && failure != nil && (failure.IsRefusal() || wasOff); h.off {
+	if h.off = h.optional && failure != nil && (failure.IsRefusal() || wasOff || h.neverDown); h.off {
 		if !wasOff {
 			h.logger.Info("Source is off", "name", h.Name, "err", input.Text(failure.Message), "remedy", failure.Remedy)
 		}

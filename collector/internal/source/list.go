@@ -7,6 +7,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
 	"github.com/podresources/podresources-exporter/collector/internal/source/podresources"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/internal/source/topology"
@@ -61,12 +62,28 @@ func (s *Sources) addAll() {
 			config.SliceWatch.RefusedRetry = 10 * time.Minute
 		}
 		into.AdminAccess = polldata.Reading[polldata.AdminAccess]{Value: &polldata.AdminAccess{}, Fresh: true} // each claim is unknown until it is asked for
-		addLookup(s, &into.AdminAccess, func(ctx context.Context, wanted request) *polldata.AdminAccess {
-			return config.Claims.Read(ctx, wanted.listing)
+		addLookup(s, &into.AdminAccess, func(ctx context.Context, wanted request) (*polldata.AdminAccess, *snapshot.Failure) {
+			return config.Claims.Read(ctx, wanted.listing), nil
 		})
 	}
+	s.addKubeletConfig()
 	locator := topology.NewLocator(config.SysfsDir)
-	addLookup(s, &into.Locations, func(_ context.Context, wanted request) *polldata.Locations {
-		return locator.Read(wanted.listing, wanted.allocatable)
+	addLookup(s, &into.Locations, func(_ context.Context, wanted request) (*polldata.Locations, *snapshot.Failure) {
+		return locator.Read(wanted.listing, wanted.allocatable), nil
 	})
+}
+
+// addKubeletConfig reads after the kubelet has answered, which tells when it started and whether it works.
+func (s *Sources) addKubeletConfig() {
+	config, into := &s.config, &s.readings
+	reader := &kubeletconfig.Reader{
+		KubeletRoot: config.KubeletRootDir, Relay: config.Relay, Port: config.KubeletPort, ReadsFile: config.Checkpoints, Clock: config.Clock,
+	}
+	source := addLookup(s, &into.Config, func(ctx context.Context, wanted request) (*polldata.Config, *snapshot.Failure) {
+		return reader.Read(ctx, wanted.kubeletStart)
+	})
+	if config.KubeletPort != nil {
+		source.health = s.addHealth(snapshot.SourceConfig, config.KubeletPort.URL)
+		source.optional, source.neverDown = true, true
+	}
 }

@@ -19,6 +19,8 @@ type request struct {
 	listing     *polldata.Listing
 	allocatable *snapshot.Holding
 	focus       polldata.Focus
+	// kubeletStart is zero unless the kubelet has just listed its pods.
+	kubeletStart time.Time
 }
 
 // readFunc may give a value together with a failure, when only a part failed.

@@ -15,6 +15,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
 	"github.com/podresources/podresources-exporter/collector/internal/source/node"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -36,6 +37,8 @@ type Config struct {
 	SliceWatch     *dra.Watch
 	SlicesRequired bool
 	Claims         *dra.ClaimReader
+	// KubeletPort is nil where the kubelet is not asked for its configuration.
+	KubeletPort *kubeletconfig.Port
 
 	MaxReplySize                  int
 	PollInterval, Timeout, MaxAge time.Duration
@@ -96,13 +99,12 @@ func addPolled[T any](s *Sources, name snapshot.SourceName, target string, into 
 	return added
 }
 
-// addLookup adds a reader of details on what the kubelet has just answered. It has no health of its own: what it
+// addLookup adds a reader of details on what the kubelet has just answered. Its health is in no snapshot: what it
 // cannot read is unknown.
-func addLookup[T any](s *Sources, into *polldata.Reading[T], read func(context.Context, request) *T) {
-	s.lookups = append(s.lookups, &polled[T]{
-		health: &health{logger: slog.New(slog.DiscardHandler)}, cache: cache[T]{reading: into}, clock: s.config.Clock,
-		read: func(ctx context.Context, wanted request) (*T, *snapshot.Failure) { return read(ctx, wanted), nil },
-	})
+func addLookup[T any](s *Sources, into *polldata.Reading[T], read readFunc[T]) *polled[T] {
+	added := &polled[T]{health: &health{logger: slog.New(slog.DiscardHandler)}, cache: cache[T]{reading: into}, clock: s.config.Clock, read: read}
+	s.lookups = append(s.lookups, added)
+	return added
 }
 
 func addWatched[T, V any](s *Sources, name snapshot.SourceName, into *polldata.Reading[V], added *watched[T, V]) *watched[T, V] {
@@ -203,8 +205,12 @@ func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inpu
 func (s *Sources) readTogether(ctx context.Context, sources []poller, focus polldata.Focus) {
 	ctx, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
+	wanted := request{pods: s.readings.Pods.Value, listing: s.readings.Listing.Value, allocatable: s.readings.Allocatable.Value, focus: focus}
+	if s.readings.Listing.Fresh {
+		wanted.kubeletStart = s.readings.Kubelet.StartedAt
+	}
 	for _, source := range sources {
-		source.begin(ctx, request{s.readings.Pods.Value, s.readings.Listing.Value, s.readings.Allocatable.Value, focus})
+		source.begin(ctx, wanted)
 	}
 	for _, source := range sources {
 		source.finish(ctx)

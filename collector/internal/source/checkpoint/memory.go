@@ -51,7 +51,7 @@ func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into
 		return kubeletNames.Replace("(*state.MemoryManagerCheckpoint){PolicyName:(string)" + contents.Policy +
 			" MachineState:" + dump.ForHash(nodes) + " Entries:" + dump.ForHash(containers)), kubeletNames.Replace(dump.ForHash(pods))
 	}
-	var pinned, total []memoryBlock
+	var pinned, total, reserved []memoryBlock
 	for id, node := range nodes {
 		if node == nil {
 			return errShape
@@ -62,9 +62,10 @@ func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into
 			}
 			pinned = append(pinned, memoryBlock{NUMAAffinity: []int{id}, Type: resource, Size: table.Reserved})
 			total = append(total, memoryBlock{NUMAAffinity: []int{id}, Type: resource, Size: table.TotalMemSize})
+			reserved = append(reserved, memoryBlock{NUMAAffinity: []int{id}, Type: resource, Size: table.SystemReserved})
 		}
 	}
-	contents.PinnedByNode, contents.TotalByNode = memoryBlocks(pinned), memoryBlocks(total)
+	contents.PinnedByNode, contents.TotalByNode, contents.ReservedByNode = memoryBlocks(pinned), memoryBlocks(total), memoryBlocks(reserved)
 	if contents.Policy == "Static" {
 		contents.Refusal, contents.RefusalMayPass = memoryRefusal(nodes, containers, len(pods) > 0)
 	}

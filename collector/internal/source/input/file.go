@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -51,6 +52,18 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	}
 	defer file.Close()
 	return ReadAll(file, limit)
+}
+
+// readDatedFile takes the time after the bytes, so that an edit meanwhile never looks older than it is.
+func readDatedFile(path string, limit int64) (data []byte, modified time.Time, err error) {
+	if data, err = ReadFile(path, limit); err != nil {
+		return nil, modified, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, modified, err
+	}
+	return data, info.ModTime(), nil
 }
 
 // ReadAll reads at most limit bytes, and fails if there are more.

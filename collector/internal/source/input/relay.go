@@ -67,6 +67,26 @@ func (r Relay) Read(ctx context.Context, name string, into *bytes.Buffer) error 
 	return nil
 }
 
+// ReadFile reads a small file and the time of its last change, through the relay if there is one and else from its path.
+func (r Relay) ReadFile(ctx context.Context, name, path string, limit int64) (data []byte, modified time.Time, err error) {
+	if r == "" {
+		return readDatedFile(path, limit)
+	}
+	conn, header, err := r.connect(ctx, name)
+	if err != nil {
+		return nil, modified, err
+	}
+	defer conn.Close()
+	if int64(header.Size) > limit {
+		return nil, modified, TooLargeError{limit}
+	}
+	data = make([]byte, header.Size)
+	if _, err := io.ReadFull(conn, data); err != nil {
+		return nil, modified, r.failure(name, err)
+	}
+	return data, time.Unix(0, header.ModTime), nil
+}
+
 func (r Relay) dial(ctx context.Context, name string, modTime *atomic.Int64) (net.Conn, error) {
 	conn, header, err := r.connect(ctx, name)
 	if header.ModTime != 0 {

@@ -1,0 +1,227 @@
+package kubeletconfig
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"go.yaml.in/yaml/v2"
+
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/podspec"
+)
+
+const (
+	// maxOptions bounds a policy's options, which become a label.
+	maxOptions = 16
+	// maxReservations keeps their sum from overflowing.
+	maxReservations = 127
+)
+
+// fields is all that is decoded of a KubeletConfiguration. The rest, which can hold a token, is skipped.
+type fields struct {
+	Kind            string            `json:"-" yaml:"kind"`
+	CPUPolicy       string            `json:"cpuManagerPolicy" yaml:"cpuManagerPolicy"`
+	CPUOptions      map[string]string `json:"cpuManagerPolicyOptions" yaml:"cpuManagerPolicyOptions"`
+	ReservedCPUs    string            `json:"reservedSystemCPUs" yaml:"reservedSystemCPUs"`
+	MemoryPolicy    string            `json:"memoryManagerPolicy" yaml:"memoryManagerPolicy"`
+	ReservedMemory  []reservation     `json:"reservedMemory" yaml:"reservedMemory"`
+	KubeReserved    map[string]string `json:"kubeReserved" yaml:"kubeReserved"`
+	SystemReserved  map[string]string `json:"systemReserved" yaml:"systemReserved"`
+	EvictionHard    map[string]string `json:"evictionHard" yaml:"evictionHard"`
+	MergesEviction  bool              `json:"mergeDefaultEvictionSettings" yaml:"mergeDefaultEvictionSettings"`
+	TopologyPolicy  string            `json:"topologyManagerPolicy" yaml:"-"`
+	TopologyScope   string            `json:"topologyManagerScope" yaml:"-"`
+	TopologyOptions map[string]string `json:"topologyManagerPolicyOptions" yaml:"-"`
+	FeatureGates    map[string]bool   `json:"featureGates" yaml:"-"`
+}
+
+type reservation struct {
+	NUMANode uint16            `json:"numaNode" yaml:"numaNode"`
+	Limits   map[string]string `json:"limits" yaml:"limits"`
+}
+
+var errNotConfiguration = errors.New("it is not a KubeletConfiguration")
+
+// decodeFile reads config.yaml with the YAML parser that the kubelet uses. Its errors quote nothing of the file.
+func decodeFile(data []byte) (polldata.Settings, error) {
+	var file fields
+	if err := yaml.Unmarshal(data, &file); err != nil {
+		problem := "it is not valid YAML"
+		if _, ok := errors.AsType[*yaml.TypeError](err); ok {
+			problem = "a value has the wrong type"
+		}
+		if line := regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(line \d+):`).FindStringSubmatch(err.Error()); line != nil {
+			problem += " near " + line[1]
+		}
+		return nil, errors.New(problem)
+	}
+	if file.Kind != "KubeletConfiguration" {
+		return nil, errNotConfiguration
+	}
+	return file.settings()
+}
+
+// decodeReply reads the answer of /configz, which leaves out only what has its default.
+func decodeReply(data []byte) (*snapshot.KubeletConfig, polldata.Settings, error) {
+	var reply struct {
+		Config *fields `json:"kubeletconfig"`
+	}
+	if json.Unmarshal(data, &reply) != nil || reply.Config == nil {
+		return nil, nil, errNotConfiguration
+	}
+	given, settings := reply.Config, polldata.DefaultSettings()
+	config := &snapshot.KubeletConfig{
+		CPUPolicy: cmp.Or(given.CPUPolicy, "none"), CPUOptions: given.CPUOptions, MemoryPolicy: cmp.Or(given.MemoryPolicy, "None"),
+		TopologyPolicy: cmp.Or(given.TopologyPolicy, "none"), TopologyScope: cmp.Or(given.TopologyScope, "container"),
+		TopologyOptions: given.TopologyOptions, FeatureGates: given.FeatureGates,
+	}
+	if !hasOnlyPlainWords(config) {
+		return nil, nil, errors.New("a policy, an option or a feature gate is not a short, plain word")
+	}
+	set, err := given.settings()
+	if err != nil {
+		return nil, nil, err
+	}
+	maps.Copy(settings, set)
+	if given.ReservedCPUs != "" { // the kubelet then overwrites both, and may answer with either version
+		delete(settings, polldata.KubeCPU)
+		delete(settings, polldata.SystemCPU)
+	}
+	return config, settings, nil
+}
+
+func hasOnlyPlainWords(config *snapshot.KubeletConfig) bool {
+	isPlain := regexp.MustCompile(`^[\w.-]+$`).MatchString
+	texts := []string{config.CPUPolicy, config.MemoryPolicy, config.TopologyPolicy, config.TopologyScope}
+	for _, options := range []map[string]string{config.CPUOptions, config.TopologyOptions} {
+		for name, value := range options {
+			texts = append(texts, name, value)
+		}
+	}
+	for gate := range config.FeatureGates {
+		texts = append(texts, gate)
+	}
+	for _, text := range texts {
+		if len(text) > 128 || !isPlain(text) {
+			return false
+		}
+	}
+	return max(len(config.CPUOptions), len(config.TopologyOptions)) <= maxOptions
+}
+
+// settings returns those that are set.
+func (f *fields) settings() (polldata.Settings, error) {
+	set := polldata.Settings{}
+	if f.CPUPolicy != "" {
+		set[polldata.CPUPolicy] = eitherOrOther(f.CPUPolicy, "none", "static")
+	}
+	if f.MemoryPolicy != "" {
+		set[polldata.MemoryPolicy] = eitherOrOther(f.MemoryPolicy, "None", "Static")
+	}
+	return set, cmp.Or(f.addCPUOptions(set), f.addReservedCPUs(set), f.addReservedMemory(set), f.addAmounts(set))
+}
+
+func eitherOrOther(value, one, another string) string {
+	if value != one && value != another {
+		return polldata.OtherValue
+	}
+	return value
+}
+
+func (f *fields) addCPUOptions(set polldata.Settings) error {
+	for name, value := range f.CPUOptions {
+		switch on, err := strconv.ParseBool(value); {
+		case name == string(polldata.StrictCPUs) && err != nil:
+			return fmt.Errorf("%s is neither true nor false", polldata.StrictCPUs)
+		case name == string(polldata.StrictCPUs):
+			set[polldata.StrictCPUs] = strconv.FormatBool(on)
+		case on && name != "full-pcpus-only":
+			set[polldata.PacksCPUs] = "false"
+		}
+	}
+	return nil
+}
+
+func (f *fields) addReservedCPUs(set polldata.Settings) error {
+	cpus, err := snapshot.ParseIDSet(f.ReservedCPUs)
+	if err != nil {
+		return fmt.Errorf("in %s, %w", polldata.ReservedCPUs, err)
+	}
+	if !cpus.IsEmpty() {
+		set[polldata.ReservedCPUs] = cpus.String()
+	}
+	return nil
+}
+
+func (f *fields) addReservedMemory(set polldata.Settings) error {
+	if len(f.ReservedMemory) == 0 {
+		return nil
+	}
+	var blocks []snapshot.MemoryBlock
+	for _, reserved := range f.ReservedMemory {
+		for resource, text := range reserved.Limits {
+			bytes, err := amount(polldata.ReservedMemory, resource, text)
+			if err != nil {
+				return err
+			}
+			if len(blocks) == maxReservations || len(resource) > 64 {
+				return fmt.Errorf("%s has over %d entries, or too long a name", polldata.ReservedMemory, maxReservations)
+			}
+			blocks = append(blocks, snapshot.MemoryBlock{Resource: resource, Bytes: bytes, NUMA: snapshot.NewIDSet(int(reserved.NUMANode))})
+		}
+	}
+	set.SetReservedMemory(blocks)
+	return nil
+}
+
+func (f *fields) addAmounts(set polldata.Settings) error {
+	const cpu, memory = snapshot.ResourceCPU, snapshot.ResourceMemory
+	threshold := f.EvictionHard["memory.available"]
+	switch {
+	case strings.HasSuffix(threshold, "%"):
+		set[polldata.EvictionMemory], threshold = polldata.OtherValue, ""
+	case threshold == "" && f.EvictionHard != nil && !f.MergesEviction:
+		threshold = "0" // any threshold replaces all of the default ones
+	}
+	for _, given := range []struct {
+		setting        polldata.Setting
+		resource, text string
+	}{
+		{polldata.KubeCPU, cpu, f.KubeReserved[cpu]}, {polldata.SystemCPU, cpu, f.SystemReserved[cpu]},
+		{polldata.KubeMemory, memory, f.KubeReserved[memory]}, {polldata.SystemMemory, memory, f.SystemReserved[memory]},
+		{polldata.EvictionMemory, memory, threshold},
+	} {
+		if given.text == "" {
+			continue
+		}
+		value, err := amount(given.setting, given.resource, given.text)
+		if err != nil {
+			return err
+		}
+		set[given.setting] = strconv.FormatInt(value, 10)
+	}
+	return nil
+}
+
+// amount reads a quantity as millicores or bytes.
+func amount(setting polldata.Setting, resource, text string) (int64, error) {
+	quantity, err := podspec.ParseQuantity(text)
+	if err != nil {
+		return 0, fmt.Errorf("in %s, %w", setting, err)
+	}
+	switch value := podspec.Amount(resource, quantity); value {
+	case snapshot.Unknown:
+		return 0, fmt.Errorf("in %s, %w", setting, podspec.ErrQuantityRange)
+	case snapshot.Unset:
+		return 0, nil
+	default:
+		return int64(value), nil
+	}
+}

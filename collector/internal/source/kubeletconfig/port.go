@@ -1,0 +1,136 @@
+package kubeletconfig
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/apiserver"
+)
+
+// maxReplySize is some eighty times a usual reply.
+const maxReplySize = 256 << 10
+
+// ParseURL returns the address of a kubelet's port in its plain form. It takes an IPv4 address in brackets, so that one
+// template serves both families. Its error does not quote the text, which may hold a password.
+func ParseURL(text string) (string, error) {
+	parsed, err := url.Parse(regexp.MustCompile(`//\[([\d.]+)\]`).ReplaceAllString(text, "//$1"))
+	if err != nil || parsed.Hostname() == "" || parsed.Port() == "" || !strings.EqualFold(strings.TrimSuffix(parsed.String(), "/"), "https://"+parsed.Host) {
+		return "", errors.New("--kubelet.url must be https://HOST:PORT and nothing more, such as https://10.0.0.5:10250")
+	}
+	return "https://" + parsed.Host, nil
+}
+
+// Port is the kubelet's HTTPS port.
+type Port struct {
+	// URL comes from ParseURL. NodeName is the name that the certificate must have.
+	URL, NodeName string
+	// Credentials are the API server's, with the cluster's CA. Without any, the request is anonymous.
+	Credentials rest.Config
+}
+
+// get asks for the running configuration. Besides the cluster's CA, it trusts the kubelet's own certificate, which may be empty.
+func (p *Port) get(ctx context.Context, ownCertificate []byte) (*snapshot.KubeletConfig, polldata.Settings, *snapshot.Failure) {
+	transport, err := p.transport(ownCertificate)
+	if err != nil {
+		return nil, nil, p.failure(snapshot.ReasonInvalid, "the credentials cannot be used: "+err.Error(), "correct --kubeconfig")
+	}
+	request, err := http.NewRequestWithContext(apiserver.Quiet(ctx), http.MethodGet, p.URL+"/configz", nil)
+	if err != nil {
+		return nil, nil, p.connectionFailure(err)
+	}
+	// Unlike a client, a transport follows no redirect, which could take the token elsewhere.
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return nil, nil, p.connectionFailure(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, nil, p.statusFailure(response.StatusCode)
+	}
+	data, err := input.ReadAll(response.Body, maxReplySize)
+	if err != nil {
+		return nil, nil, p.connectionFailure(err)
+	}
+	config, settings, err := decodeReply(data)
+	if err != nil {
+		return nil, nil, p.failure(snapshot.ReasonInvalid, "the reply cannot be used: "+err.Error(), addressRemedy)
+	}
+	return config, settings, nil
+}
+
+// transport sends the credentials only once the certificate is verified, whatever a kubeconfig says of the API server's.
+// It never uses a proxy or the system's CAs, and keeps no connection.
+func (p *Port) transport(ownCertificate []byte) (http.RoundTripper, error) {
+	credentials := p.Credentials
+	credentials.Insecure, credentials.ServerName, credentials.NextProtos = false, p.NodeName, nil
+	credentials.Username, credentials.Password = "", "" // a kubelet takes no password
+	tlsConfig, err := rest.TLSConfigFor(&credentials)
+	if err != nil {
+		return nil, err
+	}
+	if tlsConfig.RootCAs == nil {
+		tlsConfig.RootCAs = x509.NewCertPool()
+	}
+	tlsConfig.RootCAs.AppendCertsFromPEM(ownCertificate)
+	return rest.HTTPWrappersForConfig(&credentials, &http.Transport{
+		TLSClientConfig: tlsConfig, DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: 32 << 10,
+	})
+}
+
+const addressRemedy = "check that --kubelet.url is this node's kubelet, and that no network policy or firewall is in the way"
+
+func (p *Port) failure(reason snapshot.Reason, problem, remedy string) *snapshot.Failure {
+	return &snapshot.Failure{Reason: reason, Message: p.URL + ": " + problem, Remedy: remedy}
+}
+
+// connectionFailure uses its own words, since the library's can quote the reply.
+func (p *Port) connectionFailure(err error) *snapshot.Failure {
+	invalid, _ := errors.AsType[x509.CertificateInvalidError](err)
+	switch {
+	case invalid.Reason == x509.Expired:
+		return p.failure(snapshot.ReasonDenied, "its certificate has expired, or is not valid yet",
+			"check the node's clock; a kubelet renews its own certificate only if it starts without pki/kubelet.crt and pki/kubelet.key")
+	case errors.As(err, new(x509.HostnameError)):
+		return p.failure(snapshot.ReasonDenied, "its certificate is not for the name "+p.NodeName,
+			"check that --kubelet.url is this node's kubelet, and that its certificate has the node's name")
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return p.failure(snapshot.ReasonDenied, "neither the cluster's CA nor pki/kubelet.crt in the kubelet's root vouches for its certificate",
+			"check that --kubelet.url is this node's kubelet, and that the exporter can read that file; a relay offers it with -kubelet-config")
+	case errors.As(err, new(input.TooLargeError)):
+		return p.failure(snapshot.ReasonTooLarge, "the reply is "+err.Error(), addressRemedy)
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
+		return p.failure(snapshot.ReasonTimeout, "no answer in time", addressRemedy)
+	case errors.As(err, new(*net.OpError)):
+		return p.failure(snapshot.ReasonUnavailable, input.Cause(err).Error(), addressRemedy)
+	default:
+		return p.failure(snapshot.ReasonUnavailable, "it gave no whole reply over HTTPS", addressRemedy)
+	}
+}
+
+func (p *Port) statusFailure(code int) *snapshot.Failure {
+	problem := fmt.Sprintf("/configz gave %d %s", code, http.StatusText(code))
+	switch code {
+	case http.StatusUnauthorized:
+		return p.failure(snapshot.ReasonDenied, problem, "check that the exporter has a token, and that the kubelet has authentication.webhook on")
+	case http.StatusForbidden:
+		return p.failure(snapshot.ReasonDenied, problem, "grant get on nodes/configz, which a kubelet honours from Kubernetes 1.33")
+	case http.StatusNotFound, http.StatusMethodNotAllowed:
+		return p.failure(snapshot.ReasonAbsent, problem, "the kubelet serves it only with enableDebuggingHandlers on")
+	default:
+		return p.failure(snapshot.ReasonUnavailable, problem, addressRemedy)
+	}
+}

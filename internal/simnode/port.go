@@ -1,0 +1,102 @@
+package simnode
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"sigs.k8s.io/yaml"
+)
+
+// The files that tell the kubelet's configuration.
+const (
+	ConfigFile      = KubeletRoot + "/config.yaml"
+	CertificateFile = KubeletRoot + "/pki/kubelet.crt"
+)
+
+// DefaultConfig is the configuration of a kubelet on DefaultMachine.
+const DefaultConfig = `apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+cpuManagerPolicy: static
+reservedSystemCPUs: 0-1
+memoryManagerPolicy: Static
+kubeReserved: {memory: 924Mi}
+reservedMemory: [{numaNode: 0, limits: {memory: 1Gi}}]
+topologyManagerPolicy: single-numa-node
+`
+
+// Port is a kubelet's HTTPS port, on loopback.
+type Port struct {
+	URL string
+	// Certificate is in PEM. It is self-signed, and for one host name alone, as a kubelet's own is.
+	Certificate []byte
+
+	server *http.Server
+	done   chan struct{}
+}
+
+// StartPort serves a handler under a new certificate that ends at the given time.
+func StartPort(hostName string, notAfter time.Time, handler http.Handler) (*Port, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, fmt.Errorf("making the stand-in kubelet's key: %w", err)
+	}
+	template := &x509.Certificate{DNSNames: []string{hostName}, NotBefore: notAfter.AddDate(-2, 0, 0), NotAfter: notAfter}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if err != nil {
+		return nil, fmt.Errorf("making the stand-in kubelet's certificate: %w", err)
+	}
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("opening the stand-in kubelet's port: %w", err)
+	}
+	port := &Port{
+		URL: "https://" + listener.Addr().String(), Certificate: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
+		server: &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)},
+		done:   make(chan struct{}),
+	}
+	go func() {
+		defer close(port.done)
+		// Serve ends when the server is closed.
+		_ = port.server.Serve(tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}}))
+	}()
+	return port, nil
+}
+
+// Close drops every connection and refuses new ones.
+func (p *Port) Close() error {
+	err := p.server.Close()
+	<-p.done
+	return err
+}
+
+// ServeConfig opens a port whose /configz answers with a KubeletConfiguration, given in YAML, and puts its certificate in the
+// kubelet's root. The caller closes it.
+func (n *Node) ServeConfig(configuration string) (*Port, error) {
+	running, err := yaml.YAMLToJSON([]byte(configuration))
+	if err != nil {
+		return nil, fmt.Errorf("reading the stand-in kubelet's configuration: %w", err)
+	}
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /configz", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprintf(w, `{"kubeletconfig":%s}`, running) // an error means that the client has gone
+	})
+	port, err := StartPort(n.Name(), time.Now().AddDate(1, 0, 0), routes)
+	if err != nil {
+		return nil, err
+	}
+	if err := n.WriteFile(CertificateFile, port.Certificate); err != nil {
+		return nil, errors.Join(err, port.Close())
+	}
+	return port, nil
+}
