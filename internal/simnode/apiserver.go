@@ -96,6 +96,13 @@ func (n *Node) BreakWatches(code int) { n.api.interrupt(func() { n.api.breakage 
 // SilenceWatches leaves the open watches open, and sends nothing more on them.
 func (n *Node) SilenceWatches() { n.api.silences.Add(1) }
 
+// CompactHistory forgets the pods' past events. A watch that has been sent them all goes on.
+func (n *Node) CompactHistory() {
+	n.api.pods.mu.Lock()
+	defer n.api.pods.mu.Unlock()
+	n.api.pods.history = nil
+}
+
 func (a *apiServer) interrupt(change func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

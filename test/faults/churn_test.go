@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"testing"
 	"time"
@@ -43,14 +44,6 @@ func shortLivedPod(node string, number int, desired, actual int64) *corev1.Pod {
 // wave brings in a thousand new pods, resizes some, and takes them all away. It counts the events by type.
 func (s *simulation) wave(t *testing.T, first int, events map[string]int) {
 	t.Helper()
-	awaitPods := func(want int) {
-		s.pollUntil(t, func(now *snapshot.Snapshot) error {
-			if got := len(now.Pods) - len(s.healthy.Pods); got != want {
-				return fmt.Errorf("%d short-lived pods are there, want %d", got, want)
-			}
-			return nil
-		})
-	}
 	// The scene's own GPU stays listed.
 	reply := listing(&podresourcesv1.ContainerResources{
 		Name: "train", Devices: []*podresourcesv1.ContainerDevices{deviceOn(0, gpu, "GPU-0")}, CpuIds: []int64{2, 3},
@@ -72,7 +65,7 @@ func (s *simulation) wave(t *testing.T, first int, events map[string]int) {
 			s.node.SendPod(shortLivedPod(s.node.Name(), number, 200, 100))
 		}
 	}
-	awaitPods(podsInAWave)
+	s.awaitShortLivedPods(t, podsInAWave)
 	s.node.SetListReply(reply)
 	s.poll(t, 10*time.Second)
 
@@ -80,23 +73,47 @@ func (s *simulation) wave(t *testing.T, first int, events map[string]int) {
 		s.node.DeletePodObject(fmt.Sprint("batch/job-", number))
 	}
 	s.node.SetListReply(nil)
-	awaitPods(0)
+	s.awaitShortLivedPods(t, 0)
 	for _, event := range s.TakeEvents() {
 		events[fmt.Sprintf("%T", event)]++
 	}
 }
 
-func liveHeap() int64 {
-	// The second collection empties the pools that the first only aged.
-	runtime.GC()
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
+func (s *simulation) awaitShortLivedPods(t *testing.T, want int) {
+	t.Helper()
+	s.pollUntil(t, func(now *snapshot.Snapshot) error {
+		if got := len(now.Pods) - len(s.healthy.Pods); got != want {
+			return fmt.Errorf("%d short-lived pods are there, want %d", got, want)
+		}
+		return nil
+	})
+}
+
+// settledHeap returns the live heap without the two things in it that depend on timing. The collector holds the pod
+// updates of its last poll, so one pod comes and goes to replace a wave's. The stand-in's history is dropped.
+func (s *simulation) settledHeap(t *testing.T) int64 {
+	t.Helper()
+	least := int64(math.MaxInt64)
+	// A buffer that is in use during one reading only ever adds to it.
+	for range 3 {
+		pod := shortLivedPod(s.node.Name(), -1, 100, 100)
+		s.node.SendPod(pod)
+		s.awaitShortLivedPods(t, 1)
+		s.node.DeletePodObject(pod.Namespace + "/" + pod.Name)
+		s.awaitShortLivedPods(t, 0)
+		s.node.CompactHistory()
+		// The second collection empties the pools that the first only aged.
+		runtime.GC()
+		runtime.GC()
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		least = min(least, int64(stats.HeapAlloc))
+	}
+	return least
 }
 
 func TestNothingIsKeptOfAHundredThousandPods(t *testing.T) {
-	// The first waves size the collector's maps and fill the stand-in's bounded history, which shares this heap.
+	// The first waves size the collector's maps, and fill what it remembers of recent resizes.
 	const pods, warmUp = 100_000, 3 * podsInAWave
 	s := simulate(t, collector.PodsAPIServer)
 	events := map[string]int{}
@@ -104,20 +121,21 @@ func TestNothingIsKeptOfAHundredThousandPods(t *testing.T) {
 	var goroutines int
 	for first := 0; first < warmUp+pods; first += podsInAWave {
 		if first == warmUp {
-			heap, goroutines = liveHeap(), runtime.NumGoroutine()
+			heap, goroutines = s.settledHeap(t), runtime.NumGoroutine()
 		}
 		s.wave(t, first, events)
 	}
 
 	// That is 4 bytes for each pod.
 	const slack = 384 << 10
-	grown := liveHeap() - heap
+	grown := s.settledHeap(t) - heap
 	t.Logf("the live heap of %d KiB grew by %d KiB", heap>>10, grown>>10)
 	if grown > slack {
 		t.Errorf("the live heap grew by %d KiB, want at most %d", grown>>10, slack>>10)
 	}
 	harness.Eventually(t, func() error {
-		if now := runtime.NumGoroutine(); now > goroutines {
+		// The first count may lack those of a connection that was being made anew. One for each wave would be 100.
+		if now := runtime.NumGoroutine(); now > goroutines+10 {
 			return fmt.Errorf("%d goroutines became %d", goroutines, now)
 		}
 		return nil
