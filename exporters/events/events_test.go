@@ -1,12 +1,19 @@
 package events
 
 import (
+	"context"
+	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+	"unicode/utf8"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/simnode"
@@ -19,12 +26,20 @@ type scene struct {
 	node   *simnode.Node
 	writer *Writer
 	now    time.Time
-	blind  bool
+	pods   []snapshot.Pod
+}
+
+func pod(namespace, name string) snapshot.PodRef {
+	return snapshot.PodRef{Namespace: namespace, Name: name, UID: name + "-uid"}
 }
 
 func newScene(t *testing.T) *scene {
 	t.Helper()
+	t.Parallel()
 	s := &scene{t: t, node: harness.StartNode(t), now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
+	for _, ref := range []snapshot.PodRef{pod("ml", "trainer"), pod("shop", "cart"), pod("shop", "web")} {
+		s.pods = append(s.pods, snapshot.Pod{PodRef: ref, NodeUID: ref.UID})
+	}
 	s.restart()
 	return s
 }
@@ -33,94 +48,326 @@ func (s *scene) restart() {
 	var err error
 	s.writer, err = New(Config{Kubeconfig: s.node.Kubeconfig(), Logger: slog.New(slog.DiscardHandler)})
 	harness.Must(s.t, err)
+	s.writer.store.timeout = harness.Patience
 }
 
-func web() snapshot.PodRef { return snapshot.PodRef{Namespace: "shop", Name: "web", UID: "u"} }
-
-func drift(container string, confirmed bool) snapshot.Finding {
+func drift(on snapshot.PodRef, container string) snapshot.Finding {
 	return snapshot.Finding{
-		Kind: snapshot.KindDrift, Severity: snapshot.Warning, Pod: new(web()), Container: container, Title: "has drifted", Confirmed: confirmed,
-		Explanation: snapshot.Explanation{Summary: "It says\x1b[2J.", NextStep: "Recreate it."},
+		ID: "drift " + on.String() + container, Kind: snapshot.KindDrift, Severity: snapshot.Warning, Pod: &on, Container: container,
+		Title: "has drifted", Confirmed: true, Explanation: snapshot.Explanation{Summary: "It says\x1b[2J.", NextStep: "Recreate it."},
 	}
 }
 
-// show takes a snapshot a second after the last, and returns the reasons of all Events so far.
-func (s *scene) show(findings ...snapshot.Finding) (reasons []string) {
+func webDrift() snapshot.Finding { return drift(pod("shop", "web"), "app") }
+
+func resize(state, nextStep string) snapshot.Finding {
+	return snapshot.Finding{
+		ID: "resize", Kind: snapshot.KindResize, Severity: snapshot.Info, Pod: new(pod("shop", "web")), About: []string{state},
+		Title: "resize is " + state, Confirmed: true, Explanation: snapshot.Explanation{Summary: "It waits.", NextStep: nextStep},
+	}
+}
+
+func (s *scene) snapshot(findings ...snapshot.Finding) *snapshot.Snapshot {
+	return &snapshot.Snapshot{Node: "n1", TakenAt: s.now, State: &snapshot.State{Pods: s.pods, Findings: findings}}
+}
+
+// show takes a snapshot a second after the last, and returns once its writes have ended.
+func (s *scene) show(findings ...snapshot.Finding) {
 	s.now = s.now.Add(time.Second)
-	s.writer.catchUp(s.t.Context(), &snapshot.Snapshot{
-		Node: "n1", TakenAt: s.now, Sources: []snapshot.Source{{Name: snapshot.SourceCgroups, Up: !s.blind}},
-		State: &snapshot.State{Pods: []snapshot.Pod{{PodRef: web()}}, Findings: findings},
-	})
-	for _, event := range s.node.Events() {
+	s.node.ExpireEvents(s.now.Add(-time.Hour))
+	s.writer.schedule.update(s.snapshot(findings...))
+	for s.writer.startWrites(s.t.Context()); len(s.writer.schedule.writing) > 0; s.writer.startWrites(s.t.Context()) {
+		s.writer.record(<-s.writer.results)
+	}
+}
+
+// hold shows the same findings every five seconds.
+func (s *scene) hold(length time.Duration, findings ...snapshot.Finding) {
+	for end := s.now.Add(length); s.now.Before(end); {
+		s.now = s.now.Add(4 * time.Second)
+		s.show(findings...)
+	}
+}
+
+// on returns an object's Events in the order of kubectl describe.
+func (s *scene) on(name string) []corev1.Event {
+	events := slices.DeleteFunc(s.node.Events(), func(event corev1.Event) bool { return event.InvolvedObject.Name != name })
+	slices.SortFunc(events, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
+	return events
+}
+
+func (s *scene) expectReasons(when, name, want string) {
+	s.t.Helper()
+	var reasons []string
+	for _, event := range s.on(name) {
 		reasons = append(reasons, event.Reason)
 	}
-	return reasons
-}
-
-func (s *scene) expect(when, want string, got []string) {
-	s.t.Helper()
-	if strings.Join(got, " ") != want {
-		s.t.Fatalf("%s: got %v, want %s", when, got, want)
+	if got := strings.Join(reasons, " "); got != want {
+		s.t.Fatalf("%s: %s has the Events %q, want %q", when, name, got, want)
 	}
 }
 
-func TestAFindingIsToldOnceAndSoIsItsEnd(t *testing.T) {
-	s := newScene(t)
-	s.expect("unconfirmed", "", s.show(drift("app", false)))
-	s.expect("confirmed", "DriftFinding", s.show(drift("app", true)))
-	s.restart()
-	s.expect("after a restart", "DriftFinding", s.show(drift("app", false)))
-	s.expect("confirmed again", "DriftFinding", s.show(drift("app", true)))
-	s.blind = true
-	s.expect("out of sight", "DriftFinding", s.show())
-	s.blind = false
-	s.expect("cleared", "DriftFinding DriftCleared", s.show())
-	s.restart()
-	s.expect("back again", "DriftFinding DriftCleared DriftFinding", s.show(drift("app", true)))
+func (s *scene) expectNewest(name, want string) {
+	s.t.Helper()
+	if events := s.on(name); len(events) == 0 || events[len(events)-1].Message != want {
+		s.t.Fatalf("%s has the Events %v, want the newest to say %q", name, events, want)
+	}
+}
 
-	event := s.node.Events()[0]
-	if want := "Container app: has drifted. It says [2J. Next: Recreate it."; event.Message != want || event.InvolvedObject.UID != "u" || event.Namespace != "shop" {
+func TestAFindingHasOneEventAndSoHasItsEnd(t *testing.T) {
+	s := newScene(t)
+	unconfirmed, stale := webDrift(), webDrift()
+	unconfirmed.Confirmed, stale.Stale = false, true
+	s.show(unconfirmed)
+	s.expectReasons("unconfirmed", "web", "")
+	s.show(webDrift())
+	s.expectNewest("web", "Container app: has drifted. It says [2J. Next: Recreate it.")
+	s.restart()
+	s.show(unconfirmed)
+	s.show(webDrift())
+	s.expectReasons("after a restart", "web", "DriftFinding")
+	s.hold(renewAfter+time.Minute, stale)
+	s.expectNewest("web", staleWarning+"Container app: has drifted. It says [2J. Next: Recreate it.")
+	s.show()
+	s.expectReasons("cleared", "web", "DriftFinding DriftCleared")
+	s.expectNewest("web", "This no longer holds: container app: has drifted.")
+	s.restart()
+	s.show(webDrift())
+	s.expectReasons("back again", "web", "DriftCleared DriftFinding")
+	if event := s.on("web")[1]; event.Count != 4 || event.FirstTimestamp.Second() != 2 || event.InvolvedObject.UID != "web-uid" || event.Namespace != "shop" {
 		t.Errorf("got %+v", event)
+	}
+}
+
+func TestAPodThatHasGoneGetsNoEventAndIsForgotten(t *testing.T) {
+	s := newScene(t)
+	s.show(webDrift(), drift(pod("shop", "cart"), "api"))
+	s.pods = s.pods[:2]
+	s.hold(2 * noticePeriod)
+	s.expectReasons("gone", "web", "DriftFinding")
+	s.expectReasons("still there", "cart", "DriftFinding DriftCleared")
+	if s.hold(noticePeriod); len(s.writer.schedule.entries) != 0 {
+		t.Errorf("%d findings are remembered", len(s.writer.schedule.entries))
 	}
 }
 
 func TestABriefOutageIsNoEvent(t *testing.T) {
 	s := newScene(t)
-	down := snapshot.Finding{Kind: snapshot.KindSourceDown, Severity: snapshot.Warning, Subject: string(snapshot.SourceCgroups), Confirmed: true}
-	s.expect("at first", "", s.show(down))
-	s.now = s.now.Add(outageWait)
-	s.expect("once it has lasted", "SourceDownFinding", s.show(down))
+	down := snapshot.Finding{ID: "down", Kind: snapshot.KindSourceDown, Severity: snapshot.Warning, Subject: "cgroups", Confirmed: true, FirstSeen: s.now}
+	s.hold(50*time.Second, down)
+	s.show()
+	s.expectReasons("brief", "n1", "")
+	s.hold(10*time.Second, down)
+	s.expectReasons("once it has lasted", "n1", "SourceDownFinding")
 }
 
-func TestAResizeThatChangesItsStateHasNotCleared(t *testing.T) {
+func TestASecondLostDeviceClearsNothing(t *testing.T) {
 	s := newScene(t)
-	for _, state := range []string{"deferred", "in_progress"} {
-		s.expect(state, "ResizeFinding", s.show(snapshot.Finding{Kind: snapshot.KindResize, Severity: snapshot.Info, Pod: new(web()), About: []string{state}, Confirmed: true}))
+	lost := func(confirmed bool, ids ...string) snapshot.Finding {
+		return snapshot.Finding{
+			ID: "lost", Kind: snapshot.KindDeviceLost, Severity: snapshot.Warning, Subject: "example.com/gpu", Title: "is lost",
+			About: ids, Confirmed: confirmed, Explanation: snapshot.Explanation{Summary: strings.Join(ids, " and ") + " went."},
+		}
 	}
+	s.show(lost(true, "x"))
+	s.show(lost(true, "x"), lost(false, "y"))
+	s.expectNewest("n1", "example.com/gpu: is lost. x went.")
+	s.show(lost(true, "x", "y"))
+	s.expectNewest("n1", "example.com/gpu: is lost. x and y went.")
+	s.show(lost(false, "z"))
+	s.expectReasons("while any is lost", "n1", "DeviceLostFinding")
+}
+
+func TestTheEventFollowsTheStateAndTheAdvice(t *testing.T) {
+	s := newScene(t)
+	s.show(resize("deferred", "Wait."))
+	s.show(resize("deferred", "Ask for less."))
+	s.expectNewest("web", "Resize is deferred. It waits. Next: Ask for less.")
+	s.show(resize("infeasible", "Revert."))
+	s.expectNewest("web", "Resize is infeasible. It waits. Next: Revert.")
+	s.show(resize("infeasible", "Revert."), resize("error", "Look."))
+	s.expectNewest("web", "Resize is infeasible. It waits. Next: Revert. Resize is error. It waits. Next: Look.")
+
+	s.restart()
+	s.show(resize("deferred", "Free memory."))
+	s.expectNewest("web", "Resize is deferred. It waits. Next: Free memory.")
+	s.expectReasons("in the end", "web", "ResizeFinding")
+}
+
+func TestWhatKeepsChangingIsWrittenSeldomAndEndsUpTrue(t *testing.T) {
+	const length = 10 * time.Minute
+	for name, test := range map[string]struct {
+		at        func(step int) []snapshot.Finding
+		maxWrites int
+	}{
+		"summary": {func(step int) []snapshot.Finding {
+			finding := resize("deferred", "Wait.")
+			finding.Summary = strconv.Itoa(step)
+			return []snapshot.Finding{finding}
+		}, 3},
+		"advice":   {func(step int) []snapshot.Finding { return []snapshot.Finding{resize("deferred", strconv.Itoa(step))} }, 14},
+		"presence": {func(step int) []snapshot.Finding { return []snapshot.Finding{resize("deferred", "Wait.")}[:step%2] }, 16},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			for step := range int(length / time.Second) {
+				s.show(test.at(step)...)
+			}
+			if writes := s.node.EventWrites(); writes < 2 || writes > test.maxWrites {
+				t.Errorf("there were %d writes, want 2 to %d", writes, test.maxWrites)
+			}
+			if name == "presence" {
+				s.hold(noticePeriod, resize("infeasible", "Revert."))
+			}
+			s.show(resize("infeasible", "Revert."))
+			s.expectNewest("web", "Resize is infeasible. It waits. Next: Revert.")
+		})
+	}
+}
+
+func TestAnEventOutlivesTheHourAndReturnsIfItIsDeleted(t *testing.T) {
+	s := newScene(t)
+	for range 18 {
+		s.hold(10*time.Minute, webDrift())
+		s.expectReasons(s.now.String(), "web", "DriftFinding")
+	}
+	if writes := s.node.EventWrites(); writes != 9 {
+		t.Errorf("three hours took %d writes, want 9", writes)
+	}
+	s.node.ExpireEvents(s.now.Add(time.Hour))
+	s.hold(renewAfter, webDrift())
+	s.expectReasons("after it was deleted", "web", "DriftFinding")
+}
+
+func TestAStaticPodsEventHasTheMirrorAnnotationsUID(t *testing.T) {
+	s := newScene(t)
+	s.pods[2].NodeUID = "mirror"
+	s.show(webDrift())
+	s.show()
+	if events := s.on("web"); len(events) != 2 || events[0].InvolvedObject.UID != "mirror" || events[1].InvolvedObject.UID != "mirror" {
+		t.Errorf("got %v", events)
+	}
+}
+
+func TestAnEventNamesNoPodOfAnotherNamespace(t *testing.T) {
+	s := newScene(t)
+	conflict := snapshot.Finding{
+		ID: "conflict", Kind: snapshot.KindConflict, Severity: snapshot.Critical, Title: "held twice", Confirmed: true,
+		Pods:        []snapshot.PodRef{pod("ml", "trainer"), pod("shop", "web")},
+		Explanation: snapshot.Explanation{Summary: "It gave example.com/gpu to ml/trainer, shop/web.", NextStep: "See (shop/cart/api) and xml/trainer."},
+	}
+	s.show(conflict)
+	const other = "a pod of another namespace"
+	s.expectNewest("web", "Held twice. It gave example.com/gpu to "+other+", shop/web. Next: See (shop/cart/api) and xml/trainer.")
+	s.expectNewest("trainer", "Held twice. It gave example.com/gpu to ml/trainer, "+other+". Next: See ("+other+") and xml/trainer.")
+}
+
+func TestALongMessageNeverHasHalfANextStep(t *testing.T) {
+	s := newScene(t)
+	for step, want := range map[string]string{strings.Repeat("é", 700): strings.Repeat("é", 700), strings.Repeat("x", 900): seeReport} {
+		finding := webDrift()
+		finding.Summary, finding.NextStep = strings.Repeat("ü", 2000), step
+		s.show(finding)
+		if message := s.on("web")[0].Message; !strings.HasSuffix(message, "… Next: "+want) || utf8.RuneCountInString(message) > maxMessageRunes {
+			t.Errorf("got %s", message)
+		}
+	}
+}
+
+func flood(on snapshot.PodRef) (findings []snapshot.Finding) {
+	for i := range 50 {
+		findings = append(findings, drift(on, strconv.Itoa(i)))
+	}
+	return findings
 }
 
 func TestAFloodIsSpreadOutWorstFirst(t *testing.T) {
 	s := newScene(t)
-	var flood []snapshot.Finding
-	for i := range 50 {
-		flood = append(flood, drift(strconv.Itoa(i), true))
+	findings := flood(pod("shop", "web"))
+	findings[49].Severity = snapshot.Critical
+	s.show(findings...)
+	if events := s.node.Events(); len(events) != nodeBurst || !strings.HasPrefix(events[0].Message, "Container 49:") {
+		t.Errorf("there are %d Events at once, and the first is %v", len(events), events[:1])
 	}
-	flood = append(flood, snapshot.Finding{Kind: snapshot.KindStateRefused, Severity: snapshot.Critical, Subject: "cpu_manager_state", Confirmed: true})
-	atOnce := s.show(flood...)
-	s.now = s.now.Add(3 * period)
-	if later := s.show(flood...); len(atOnce) != burst || len(later) != burst+3 || s.node.Events()[0].InvolvedObject.Kind != "Node" {
-		t.Errorf("got %v, and then %d", atOnce, len(later))
+	if s.hold(3*nodePeriod+time.Second, findings...); len(s.node.Events()) != nodeBurst+3 {
+		t.Errorf("there are %d Events after three periods", len(s.node.Events()))
 	}
 }
 
-func TestARefusalIsCountedAndAnOutageIsTriedAgain(t *testing.T) {
-	for code, want := range map[int]string{http.StatusForbidden: "", http.StatusServiceUnavailable: "DriftFinding"} {
-		s := newScene(t)
-		s.node.RefuseEvents(code)
-		s.show(drift("app", true))
-		s.node.RefuseEvents(0)
-		if s.expect(http.StatusText(code), want, s.show(drift("app", true))); s.writer.Failed() != 1 {
-			t.Errorf("%d failures were counted", s.writer.Failed())
-		}
+func TestAFailedWriteIsCountedAndTriedAgain(t *testing.T) {
+	for code, pause := range map[int]time.Duration{
+		http.StatusUnauthorized: 5 * time.Second, http.StatusTooManyRequests: 5 * time.Second, http.StatusInternalServerError: 5 * time.Second,
+		http.StatusServiceUnavailable: 5 * time.Second, http.StatusForbidden: firstRefusedRetry,
+	} {
+		t.Run(http.StatusText(code), func(t *testing.T) {
+			s := newScene(t)
+			for _, step := range []struct {
+				findings      []snapshot.Finding
+				before, after string
+			}{{[]snapshot.Finding{webDrift()}, "", "DriftFinding"}, {nil, "DriftFinding", "DriftFinding DriftCleared"}} {
+				s.node.SetEventFault(func(*http.Request, string) int { return code })
+				s.show(step.findings...)
+				s.node.SetEventFault(nil)
+				s.show(step.findings...)
+				s.expectReasons("at once", "web", step.before)
+				s.hold(pause, step.findings...)
+				s.expectReasons("after the pause", "web", step.after)
+			}
+			if s.writer.Failed() != 2 {
+				t.Errorf("%d failures were counted, want 2", s.writer.Failed())
+			}
+		})
 	}
+}
+
+func TestAFindingThatWasNeverStoredIsNotCleared(t *testing.T) {
+	s := newScene(t)
+	s.node.SetEventFault(func(*http.Request, string) int { return http.StatusServiceUnavailable })
+	s.show(webDrift())
+	s.node.SetEventFault(nil)
+	s.hold(maxRetry)
+	s.expectReasons("after the outage", "web", "")
+}
+
+func TestANamespaceThatFailsHoldsUpNoOther(t *testing.T) {
+	s := newScene(t)
+	s.node.SetEventFault(func(_ *http.Request, namespace string) int {
+		return map[string]int{"ml": http.StatusInternalServerError}[namespace]
+	})
+	findings := flood(pod("ml", "trainer"))
+	s.hold(10*time.Minute, findings...)
+	s.show(append(findings, webDrift())...)
+	s.expectReasons("at once", "web", "DriftFinding")
+	if failed := s.writer.Failed(); failed > nodeBurst+60 {
+		t.Errorf("ten minutes had %d attempts", failed)
+	}
+}
+
+func TestANamespaceThatHangsHoldsUpNoOther(t *testing.T) {
+	s := newScene(t)
+	hanging := make(chan struct{})
+	hang := sync.OnceFunc(func() { close(hanging) })
+	s.node.SetEventFault(func(r *http.Request, namespace string) int {
+		if namespace == "ml" {
+			hang()
+			<-r.Context().Done()
+		}
+		return 0
+	})
+	s.writer.store.timeout = time.Hour
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { s.writer.Run(ctx) })
+	defer running.Wait()
+	defer stop()
+
+	s.writer.Offer(s.snapshot(drift(pod("ml", "trainer"), "train")))
+	<-hanging
+	s.writer.Offer(s.snapshot(drift(pod("ml", "trainer"), "train"), webDrift()))
+	harness.Eventually(t, func() error {
+		if len(s.on("web")) != 1 {
+			return fmt.Errorf("the Events are %v", s.node.Events())
+		}
+		return nil
+	})
 }

@@ -1,10 +1,10 @@
 package events
 
 import (
+	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
-	"unicode"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,57 +14,83 @@ import (
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-const (
-	component       = "podresources-exporter"
-	maxMessageRunes = 1000
-)
+const component = "podresources-exporter"
 
-// notice is one finding, as told on one pod or on the node.
+// notice is the findings that share an ID, as told on one pod or on the node.
 type notice struct {
-	// key is the same for as long as the finding is, also after a restart.
-	key     string
-	finding snapshot.Finding
+	// name is its Event's, and the same after a restart.
+	name, node string
 	// pod is nil for the node.
-	pod *snapshot.PodRef
+	pod      *snapshot.PodRef
+	object   corev1.ObjectReference
+	kind     snapshot.FindingKind
+	severity snapshot.Severity
+	isStale  bool
+	wording
 }
 
-// noticesOf puts the worst findings first, since the rate limit may hold the rest back.
-func noticesOf(snap *snapshot.Snapshot) (notices []notice) {
-	for _, severity := range snapshot.Severities() {
-		for _, finding := range snap.Findings {
-			if finding.Severity != severity {
-				continue
-			}
-			pods := finding.Pods
-			if finding.Pod != nil {
-				pods = []snapshot.PodRef{*finding.Pod}
-			}
-			key := fmt.Sprintf("%q", []string{snap.Node, string(finding.Kind), finding.Subject, finding.Container})
-			if finding.Kind != snapshot.KindResize { // one that moves from state to state has not cleared
-				key += fmt.Sprintf("%q", finding.About)
-			}
-			if len(pods) == 0 {
-				notices = append(notices, notice{key: key, finding: finding})
-			}
-			for _, pod := range pods {
-				notices = append(notices, notice{key + pod.String() + pod.UID, finding, &pod})
+// noticesOf returns the notices that should have an Event, and those whose finding is there at all, by name.
+func noticesOf(snap *snapshot.Snapshot) (due map[string]notice, present map[string]bool) {
+	due, present = map[string]notice{}, map[string]bool{}
+	findings := map[string][]*snapshot.Finding{}
+	for i := range snap.Findings {
+		finding := &snap.Findings[i]
+		if finding.IsNote() {
+			continue
+		}
+		for _, pod := range podsOrNode(finding) {
+			name := eventName(snap.Node, finding.ID, pod)
+			if present[name] = true; finding.IsDueForEvent(snap.TakenAt) {
+				findings[name] = append(findings[name], finding)
+				due[name] = notice{
+					name: name, node: snap.Node, pod: pod, object: objectOf(snap, pod), kind: finding.Kind, severity: finding.Severity,
+					isStale: finding.Stale, wording: word(snap, pod, findings[name]),
+				}
 			}
 		}
 	}
-	return notices
+	return due, present
 }
 
-// hasCleared is asked of a finding that a snapshot lacks. While a source is down, it may only be out of sight.
-func (n *notice) hasCleared(snap *snapshot.Snapshot) bool {
-	kind := n.finding.Kind
-	return kind == snapshot.KindSourceDown || !slices.ContainsFunc(snap.Sources, func(source snapshot.Source) bool {
-		return !source.Up && source.Name != snapshot.SourceNode && source.Name != snapshot.SourceSlices && (kind != snapshot.KindResize || source.Name == snapshot.SourcePods)
-	})
+// podsOrNode returns a finding's pods, or one nil for the node.
+func podsOrNode(finding *snapshot.Finding) (pods []*snapshot.PodRef) {
+	for _, pod := range finding.AllPods() {
+		pods = append(pods, &pod)
+	}
+	if pods == nil {
+		return []*snapshot.PodRef{nil}
+	}
+	return pods
 }
 
-// hasObject is false once the pod has gone, and nobody would read of it.
-func (n *notice) hasObject(snap *snapshot.Snapshot) bool {
-	return n.pod == nil || slices.ContainsFunc(snap.Pods, func(pod snapshot.Pod) bool { return pod.PodRef == *n.pod })
+func eventName(node, findingID string, pod *snapshot.PodRef) string {
+	parts := []string{node, findingID}
+	if pod != nil {
+		parts = append(parts, pod.String(), pod.UID)
+	}
+	return fmt.Sprintf("podresources.%.10x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
+}
+
+// objectOf has the UID under which kubectl describe looks: a node's name, and the mirror annotation of a static pod.
+func objectOf(snap *snapshot.Snapshot, ref *snapshot.PodRef) corev1.ObjectReference {
+	if ref == nil {
+		return corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: snap.Node, UID: types.UID(snap.Node)}
+	}
+	object := corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: ref.Namespace, Name: ref.Name, UID: types.UID(ref.UID)}
+	if pod := findPod(snap, *ref); pod != nil && pod.NodeUID != "" {
+		object.UID = types.UID(pod.NodeUID)
+	}
+	return object
+}
+
+// findPod returns nil once a pod has gone.
+func findPod(snap *snapshot.Snapshot, ref snapshot.PodRef) *snapshot.Pod {
+	for i := range snap.Pods {
+		if snap.Pods[i].PodRef == ref {
+			return &snap.Pods[i]
+		}
+	}
+	return nil
 }
 
 func (n *notice) namespace() string {
@@ -74,48 +100,27 @@ func (n *notice) namespace() string {
 	return n.pod.Namespace
 }
 
-func (n *notice) headline() string {
-	if n.pod == nil {
-		return n.finding.Subject + ": " + n.finding.Title
-	}
-	if n.finding.Container != "" {
-		return "container " + n.finding.Container + ": " + n.finding.Title
-	}
-	return n.finding.Title
-}
-
 // reason turns "device_lost" into "DeviceLost".
 func (n *notice) reason() (reason string) {
-	for word := range strings.SplitSeq(strings.Replace(string(n.finding.Kind), "cpus", "CPUs", 1), "_") {
-		reason += strings.TrimSuffix(words.Sentence(word), ".")
+	for part := range strings.SplitSeq(strings.NewReplacer("cpus", "CPUs", "oom", "OOM").Replace(string(n.kind)), "_") {
+		reason += strings.TrimSuffix(words.Sentence(part), ".")
 	}
 	return reason
 }
 
-func (n *notice) opened(name string, snap *snapshot.Snapshot) *corev1.Event {
-	return n.event(name, snap, corev1.EventTypeWarning, n.reason()+"Finding", words.Sentence(n.headline())+" "+n.finding.Summary+" Next: "+n.finding.NextStep)
+func (n *notice) findingEvent(now time.Time) *corev1.Event {
+	return n.event(now, n.name, corev1.EventTypeWarning, n.reason()+"Finding", n.message)
 }
 
-func (n *notice) cleared(name string, snap *snapshot.Snapshot) *corev1.Event {
-	return n.event(name, snap, corev1.EventTypeNormal, n.reason()+"Cleared", "This no longer holds: "+n.headline()+".")
+func (n *notice) clearedEvent(now time.Time) *corev1.Event {
+	return n.event(now, n.name+".cleared", corev1.EventTypeNormal, n.reason()+"Cleared", n.clearedMessage)
 }
 
-func (n *notice) event(name string, snap *snapshot.Snapshot, eventType, reason, message string) *corev1.Event {
-	// The kubelet also gives a node's name as its UID, and kubectl describe looks for that.
-	object := corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: snap.Node, UID: types.UID(snap.Node)}
-	if n.pod != nil {
-		object = corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: n.pod.Namespace, Name: n.pod.Name, UID: types.UID(n.pod.UID)}
-	}
-	printable := strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, message)
-	now := metav1.NewTime(snap.TakenAt)
+func (n *notice) event(now time.Time, name, eventType, reason, message string) *corev1.Event {
 	return &corev1.Event{
-		ObjectMeta: metav1.ObjectMeta{Namespace: n.namespace(), Name: name}, InvolvedObject: object,
-		Type: eventType, Reason: reason, Message: words.Clip(printable, maxMessageRunes), FirstTimestamp: now, LastTimestamp: now, Count: 1,
-		Source: corev1.EventSource{Component: component, Host: snap.Node}, ReportingController: component, ReportingInstance: snap.Node,
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: n.namespace(), Name: name}, InvolvedObject: n.object,
+		Type: eventType, Reason: reason, Message: message, FirstTimestamp: metav1.NewTime(now), LastTimestamp: metav1.NewTime(now), Count: 1,
+		Source: corev1.EventSource{Component: component, Host: n.node}, ReportingController: component, ReportingInstance: n.node,
 	}
 }

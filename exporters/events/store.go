@@ -2,62 +2,72 @@ package events
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
+	"encoding/json"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/apiserver"
 )
 
-const (
-	requestTimeout = 10 * time.Second
-	// maxEpisodes bounds the Events of a finding that comes and goes, for as long as the API server keeps them.
-	maxEpisodes   = 8
-	clearedSuffix = ".cleared"
-)
+const writeTimeout = 10 * time.Second
 
-// store writes Events under names that a restarted exporter works out again.
+// store writes Events to the API server.
 type store struct {
-	server *apiserver.Server
-	client *rest.RESTClient
+	server  *apiserver.Server
+	client  *rest.RESTClient
+	timeout time.Duration
 }
 
-// open writes a finding's Event, unless that is there already, and returns its name. Each time that a finding returns
-// it is a new episode, which is the first that has not been cleared.
-func (s *store) open(ctx context.Context, n notice, snap *snapshot.Snapshot) (name string, failure *snapshot.Failure) {
-	ctx, cancel := context.WithTimeout(apiserver.Quiet(ctx), requestTimeout)
+type writeFailure struct {
+	*snapshot.Failure
+	// isRefusal is set where somebody must change something first, as against a server that is failing or busy.
+	isRefusal bool
+	// mayBeStored is set where no answer came.
+	mayBeStored bool
+	// retryAfter is the pause that the server asked for.
+	retryAfter time.Duration
+}
+
+// put creates an Event, or rewrites the one of that name. Either starts the API server's hour anew.
+func (s *store) put(ctx context.Context, event *corev1.Event) *writeFailure {
+	ctx, cancel := context.WithTimeout(apiserver.Quiet(ctx), s.timeout)
 	defer cancel()
-	for episode := range maxEpisodes {
-		name = fmt.Sprintf("podresources.%.10x.%d", sha256.Sum256([]byte(n.key)), episode)
-		if s.client.Get().Namespace(n.namespace()).Resource("events").Name(name+clearedSuffix).MaxRetries(0).Do(ctx).Error() != nil {
-			break
-		}
-	}
-	if failure := s.create(ctx, n.opened(name, snap)); failure != nil {
-		return "", failure
-	}
-	return name, nil
-}
-
-func (s *store) clear(ctx context.Context, told toldFinding, snap *snapshot.Snapshot) *snapshot.Failure {
-	ctx, cancel := context.WithTimeout(apiserver.Quiet(ctx), requestTimeout)
-	defer cancel()
-	return s.create(ctx, told.cleared(told.name+clearedSuffix, snap))
-}
-
-func (s *store) create(ctx context.Context, event *corev1.Event) *snapshot.Failure {
-	err := s.client.Post().Namespace(event.Namespace).Resource("events").Body(event).MaxRetries(0).Do(ctx).Error()
-	if err == nil || apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err) {
+	err := s.createOrPatch(ctx, *event)
+	if err == nil {
 		return nil
 	}
-	failure := s.server.OptionalFailure("events", err)
-	if failure.Reason == snapshot.ReasonDenied || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
-		failure.Reason, failure.Remedy = snapshot.ReasonDenied, "check that RBAC lets the exporter get and create events"
+	seconds, _ := apierrors.SuggestsClientDelay(err)
+	failure := &writeFailure{Failure: s.server.Failure("events", err), retryAfter: time.Duration(seconds) * time.Second}
+	failure.isRefusal = apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err)
+	_, isAnswer := errors.AsType[*apierrors.StatusError](err)
+	failure.mayBeStored = !isAnswer || apierrors.IsTimeout(err)
+	if failure.isRefusal || failure.Reason == snapshot.ReasonDenied {
+		failure.Remedy = "check the credentials, and that RBAC lets the exporter get, create and patch events"
 	}
 	return failure
+}
+
+func (s *store) createOrPatch(ctx context.Context, event corev1.Event) error {
+	send := func(request *rest.Request) rest.Result {
+		return request.Namespace(event.Namespace).Resource("events").MaxRetries(0).Do(ctx)
+	}
+	var stored corev1.Event
+	switch err := send(s.client.Get().Name(event.Name)).Into(&stored); {
+	case apierrors.IsNotFound(err):
+		return send(s.client.Post().Body(&event)).Error()
+	case err != nil:
+		return err
+	}
+	event.FirstTimestamp, event.Count = stored.FirstTimestamp, stored.Count+1
+	patch, err := json.Marshal(event)
+	if err != nil {
+		return err
+	}
+	return send(s.client.Patch(types.MergePatchType).Name(event.Name).Body(patch)).Error()
 }

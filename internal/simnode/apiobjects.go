@@ -2,9 +2,7 @@ package simnode
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -47,45 +45,4 @@ func (a *apiServer) serveNode(w http.ResponseWriter, _ *http.Request) {
 	node := *stored
 	node.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Node"}
 	a.answer(w, http.StatusOK, node)
-}
-
-// Events returns the Events that have been created, oldest first.
-func (n *Node) Events() []corev1.Event {
-	n.api.mu.Lock()
-	defer n.api.mu.Unlock()
-	return slices.Clone(n.api.events)
-}
-
-// RefuseEvents answers each attempt to create an Event with an HTTP status such as 403. Zero stops that.
-func (n *Node) RefuseEvents(code int) { n.api.eventRefusal.Store(int32(code)) }
-
-func (a *apiServer) hasEvent(name string) bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return slices.ContainsFunc(a.events, func(event corev1.Event) bool { return event.Name == name })
-}
-
-func (a *apiServer) getEvent(w http.ResponseWriter, r *http.Request) {
-	if a.hasEvent(r.PathValue("name")) {
-		a.answer(w, http.StatusOK, corev1.Event{})
-	} else {
-		a.answer(w, http.StatusNotFound, nil)
-	}
-}
-
-func (a *apiServer) createEvent(w http.ResponseWriter, r *http.Request) {
-	var event corev1.Event
-	switch refusal := int(a.eventRefusal.Load()); {
-	case refusal != 0:
-		a.answer(w, refusal, nil)
-	case json.NewDecoder(r.Body).Decode(&event) != nil || event.Namespace != r.PathValue("namespace"):
-		a.answer(w, http.StatusBadRequest, nil)
-	case a.hasEvent(event.Name):
-		a.answer(w, http.StatusConflict, nil)
-	default:
-		a.mu.Lock()
-		a.events = append(a.events, event)
-		a.mu.Unlock()
-		a.answer(w, http.StatusCreated, event)
-	}
 }

@@ -16,17 +16,17 @@ type apiServer struct {
 	pods                  *podStore
 	lists, watches, bytes atomic.Int64
 	// silences counts the calls of SilenceWatches. A watch that has seen it change sends nothing more.
-	silences     atomic.Int64
-	node         atomic.Pointer[corev1.Node]
-	eventRefusal atomic.Int32
-	adminClaims  sync.Map
+	silences    atomic.Int64
+	node        atomic.Pointer[corev1.Node]
+	events      eventStore
+	intercept   atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
+	adminClaims sync.Map
 
 	mu                sync.Mutex
 	address           string
 	server            *http.Server
 	done              chan struct{}
 	refusal, breakage int
-	events            []corev1.Event
 	dra               draObjects
 	// interrupted is closed to end the watches that are open, and slicesChanged those of slices.
 	interrupted, slicesChanged chan struct{}
@@ -51,11 +51,17 @@ func (n *Node) StartAPIServer() error {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /api/v1/pods", a.servePods)
 	routes.HandleFunc("GET /api/v1/nodes/{name}", a.serveNode)
-	routes.HandleFunc("GET /api/v1/namespaces/{namespace}/events/{name}", a.getEvent)
-	routes.HandleFunc("POST /api/v1/namespaces/{namespace}/events", a.createEvent)
+	routes.HandleFunc("GET /api/v1/namespaces/{namespace}/events/{name}", a.serveEvent)
+	routes.HandleFunc("PATCH /api/v1/namespaces/{namespace}/events/{name}", a.serveEvent)
+	routes.HandleFunc("POST /api/v1/namespaces/{namespace}/events", a.serveEvent)
 	routes.HandleFunc("GET "+draPath+"{version}/resourceslices", a.serveSlices)
 	routes.HandleFunc("GET "+draPath+"{version}/namespaces/{namespace}/resourceclaims/{name}", a.serveClaim)
-	server, done := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}, make(chan struct{})
+	handler := func(w http.ResponseWriter, r *http.Request) {
+		if intercept := a.intercept.Load(); intercept == nil || !(*intercept)(w, r) {
+			routes.ServeHTTP(w, r)
+		}
+	}
+	server, done := &http.Server{Handler: http.HandlerFunc(handler), ReadHeaderTimeout: time.Minute}, make(chan struct{})
 	a.address, a.server, a.done = listener.Addr().String(), server, done
 	go func() {
 		defer close(done)
@@ -93,14 +99,21 @@ func (n *Node) RefuseAPIRequests(code int) { n.api.interrupt(func() { n.api.refu
 // end with no error, and zero stops that. Lists still work.
 func (n *Node) BreakWatches(code int) { n.api.interrupt(func() { n.api.breakage = code }) }
 
+// InterceptAPIRequests ends the open watches, and offers each request to answer, which reports whether it took it.
+func (n *Node) InterceptAPIRequests(answer func(http.ResponseWriter, *http.Request) bool) {
+	n.api.interrupt(func() { n.api.intercept.Store(&answer) })
+}
+
 // SilenceWatches leaves the open watches open, and sends nothing more on them.
 func (n *Node) SilenceWatches() { n.api.silences.Add(1) }
 
-// CompactHistory forgets the pods' past events. A watch that has been sent them all goes on.
+// CompactHistory forgets the pods' past events, the kubelet's too. A watch that has been sent them all goes on.
 func (n *Node) CompactHistory() {
-	n.api.pods.mu.Lock()
-	defer n.api.pods.mu.Unlock()
-	n.api.pods.history = nil
+	for _, store := range []*podStore{n.api.pods, n.kubelet.pods} {
+		store.mu.Lock()
+		store.history = nil
+		store.mu.Unlock()
+	}
 }
 
 func (a *apiServer) interrupt(change func()) {

@@ -1,0 +1,96 @@
+package simnode
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// eventStore has the API server's Events, with the one written last at the end.
+type eventStore struct {
+	mu     sync.Mutex
+	events []corev1.Event
+	writes int
+	fault  func(r *http.Request, namespace string) int
+}
+
+// Events returns the Events that the API server has, with the one written last at the end.
+func (n *Node) Events() []corev1.Event {
+	n.api.events.mu.Lock()
+	defer n.api.events.mu.Unlock()
+	return slices.Clone(n.api.events.events)
+}
+
+// EventWrites counts the Events that were created or patched.
+func (n *Node) EventWrites() int {
+	n.api.events.mu.Lock()
+	defer n.api.events.mu.Unlock()
+	return n.api.events.writes
+}
+
+// ExpireEvents drops the Events that were last written before a time.
+func (n *Node) ExpireEvents(before time.Time) {
+	store := &n.api.events
+	store.mu.Lock()
+	defer store.mu.Unlock()
+	store.events = slices.DeleteFunc(store.events, func(event corev1.Event) bool { return event.LastTimestamp.Time.Before(before) })
+}
+
+// SetEventFault runs fault before each write of an Event. It may block, and returns an HTTP status such as 403, or zero
+// to let the write through. With nil there is no fault.
+func (n *Node) SetEventFault(fault func(r *http.Request, namespace string) int) {
+	n.api.events.mu.Lock()
+	defer n.api.events.mu.Unlock()
+	n.api.events.fault = fault
+}
+
+func (a *apiServer) serveEvent(w http.ResponseWriter, r *http.Request) {
+	store := &a.events
+	body, _ := io.ReadAll(r.Body) // what is cut short is not JSON
+	store.mu.Lock()
+	fault := store.fault
+	store.mu.Unlock()
+	if fault != nil && r.Method != http.MethodGet {
+		if code := fault(r, r.PathValue("namespace")); code != 0 {
+			w.Header().Set("Retry-After", "5")
+			a.answer(w, code, nil)
+			return
+		}
+	}
+	code, event := store.apply(r, body)
+	a.answer(w, code, event)
+}
+
+// apply gets, creates or patches an Event. It returns none with the status of an error.
+func (s *eventStore) apply(r *http.Request, body []byte) (code int, stored any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var event corev1.Event
+	event.Namespace, event.Name = r.PathValue("namespace"), r.PathValue("name")
+	if r.Method == http.MethodPost && (json.Unmarshal(body, &event) != nil || event.Namespace != r.PathValue("namespace")) {
+		return http.StatusBadRequest, nil
+	}
+	i := slices.IndexFunc(s.events, func(other corev1.Event) bool { return other.Namespace == event.Namespace && other.Name == event.Name })
+	switch {
+	case r.Method == http.MethodPost && i >= 0:
+		return http.StatusConflict, nil
+	case r.Method == http.MethodPost:
+		code = http.StatusCreated
+	case i < 0:
+		return http.StatusNotFound, nil
+	case r.Method == http.MethodGet:
+		return http.StatusOK, s.events[i]
+	default:
+		if event = *s.events[i].DeepCopy(); json.Unmarshal(body, &event) != nil {
+			return http.StatusBadRequest, nil
+		}
+		code, s.events = http.StatusOK, slices.Delete(s.events, i, i+1)
+	}
+	s.events, s.writes = append(s.events, event), s.writes+1
+	return code, event
+}
