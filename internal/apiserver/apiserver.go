@@ -1,4 +1,4 @@
-// Package apiserver makes small clients of the API server, and words their failures.
+// Package apiserver makes small clients of the API server, bounds what they read, and words their failures.
 package apiserver
 
 import (
@@ -36,6 +36,7 @@ func New(kubeconfig string) (*Server, error) {
 		return nil, err
 	}
 	config.UserAgent, config.WarningHandler = "podresources-exporter", rest.NoWarnings{}
+	config.Wrap(func(inner http.RoundTripper) http.RoundTripper { return limitedTransport{inner} })
 	server := &Server{Address: config.Host, config: config}
 	if parsed, err := url.Parse(config.Host); err == nil {
 		server.Address = parsed.Redacted()
@@ -77,7 +78,7 @@ func (s *Server) Client(kind schema.GroupVersionKind, example runtime.Object) (*
 	metav1.AddToGroupVersion(scheme, kind.GroupVersion())
 	config := *s.config
 	config.APIPath, config.GroupVersion = "/apis", new(kind.GroupVersion())
-	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	config.NegotiatedSerializer = limitedCodecs{serializer.NewCodecFactory(scheme).WithoutConversion()}
 	if kind.Group == "" {
 		config.APIPath, config.AcceptContentTypes = "/api", runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON
 	}
@@ -92,6 +93,9 @@ func (s *Server) Client(kind schema.GroupVersionKind, example runtime.Object) (*
 func (s *Server) Failure(resource string, err error) *snapshot.Failure {
 	if failure, ok := errors.AsType[*snapshot.Failure](err); ok {
 		return failure
+	}
+	if limit, found := limitIn(err); found {
+		return s.TooLarge(resource, string(limit))
 	}
 	failure := &snapshot.Failure{
 		Reason:  snapshot.ReasonUnavailable,

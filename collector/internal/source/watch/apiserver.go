@@ -2,6 +2,8 @@ package watch
 
 import (
 	"errors"
+	"fmt"
+	"net/http"
 	"net/url"
 	"time"
 
@@ -47,6 +49,7 @@ type NodeResource[O, T any] struct {
 	version string
 	// onTrial is set after a watch that broke at once. The next list then counts only once its watch holds.
 	onTrial bool
+	budget  budget
 }
 
 // Watch returns a Watch of the resource.
@@ -94,15 +97,36 @@ func (r *NodeResource[O, T]) list(attempt *Attempt[T]) ([]*T, error) {
 		return nil, err
 	}
 	defer body.Close()
-	items := []*T{}
-	version, err := decodeList(body, func(object *O) {
-		attempt.ExpectAnswer()
-		items = append(items, r.Trim(object))
+	items, end := []*T{}, attempt.Clock.Now().Add(listTimeouts*attempt.Timeout)
+	r.budget = budget{byObject: map[string]int{}}
+	version, err := decodeList(http.MaxBytesReader(nil, body, maxListMiB<<20), func(object *O) error {
+		if apiserver.NextObject(body); attempt.Clock.Now().Before(end) {
+			attempt.ExpectAnswer()
+		}
+		kept, err := r.keep(object)
+		items = append(items, kept)
+		return err
 	})
+	if _, isTooLong := errors.AsType[*http.MaxBytesError](err); isTooLong {
+		return nil, r.Server.TooLarge(r.Name, fmt.Sprintf("the list is over the limit of %d MiB", maxListMiB))
+	}
 	if err == nil {
 		r.version = version
 	}
 	return items, err
+}
+
+// keep trims an object, unless that would take more memory than all of them may have.
+func (r *NodeResource[O, T]) keep(object *O) (*T, error) {
+	metadata, err := meta.Accessor(object)
+	if err != nil {
+		return nil, err
+	}
+	kept := r.Trim(object)
+	if !r.budget.keep(metadata, kept) {
+		return nil, r.Server.TooLarge(r.Name, fmt.Sprintf("what the exporter keeps of them is over the limit of %d MiB", maxKeptMiB))
+	}
+	return kept, nil
 }
 
 // watch opens one stream after another from where the last one ended. It returns nil where a new list is needed.
@@ -192,8 +216,14 @@ func (s *stream[O, T]) take(event apiwatch.Event) error {
 	s.resource.version = metadata.GetResourceVersion()
 	switch event.Type {
 	case apiwatch.Added, apiwatch.Modified:
-		s.attempt.Send(polldata.Changed, s.resource.Trim(object))
+		s.resource.budget.forget(metadata)
+		kept, err := s.resource.keep(object)
+		if err != nil {
+			return err
+		}
+		s.attempt.Send(polldata.Changed, kept)
 	case apiwatch.Deleted:
+		s.resource.budget.forget(metadata)
 		s.attempt.Send(polldata.Deleted, s.resource.Trim(object))
 	case apiwatch.Bookmark, apiwatch.Error:
 	}

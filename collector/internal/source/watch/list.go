@@ -12,7 +12,8 @@ import (
 var errNotAList = errors.New("not a list")
 
 // decodeList hands over one item of a JSON list after another, and never holds two. It returns the list's version.
-func decodeList[O any](body io.Reader, take func(*O)) (version string, err error) {
+// An error of take ends it.
+func decodeList[O any](body io.Reader, take func(*O) error) (version string, err error) {
 	decoder := json.NewDecoder(body)
 	if token, err := decoder.Token(); token != json.Delim('{') {
 		return "", cmp.Or(err, errNotAList)
@@ -40,7 +41,7 @@ func decodeList[O any](body io.Reader, take func(*O)) (version string, err error
 	return metadata.ResourceVersion, nil
 }
 
-func decodeItems[O any](decoder *json.Decoder, take func(*O)) error {
+func decodeItems[O any](decoder *json.Decoder, take func(*O) error) error {
 	switch token, err := decoder.Token(); {
 	case err != nil || token == nil:
 		return err
@@ -52,7 +53,9 @@ func decodeItems[O any](decoder *json.Decoder, take func(*O)) error {
 		if err := decoder.Decode(&item); err != nil {
 			return err
 		}
-		take(&item)
+		if err := take(&item); err != nil {
+			return err
+		}
 	}
 	_, err := decoder.Token()
 	return err
