@@ -37,15 +37,28 @@ type series struct {
 	subject []string
 }
 
-// build returns the family's series in a snapshot, or nil if it has none. They are good until memory is used again.
-func (f *family) build(snap *snapshot.Snapshot, memory *scratch) *dto.MetricFamily {
-	memory.reset()
-	s := &series{scratch: memory, counter: f.counter, names: append([]string{"node"}, f.labels...), subject: []string{snap.Node}}
+// builder makes a family's series, for one goroutine at a time.
+type builder struct {
+	family
+	series series
+}
+
+func newBuilder(f family) *builder {
+	s := series{counter: f.counter, names: append([]string{"node"}, f.labels...)}
 	sorted := slices.Sorted(slices.Values(s.names))
 	for _, name := range s.names {
 		s.position = append(s.position, slices.Index(sorted, name))
 	}
 	s.last = make([]*dto.LabelPair, len(s.names))
+	return &builder{f, s}
+}
+
+// build returns the family's series in a snapshot, or nil if it has none. They are good until memory is used again.
+func (f *builder) build(snap *snapshot.Snapshot, memory *scratch) *dto.MetricFamily {
+	memory.reset()
+	s := &f.series
+	s.scratch, s.subject = memory, append(s.subject[:0], snap.Node)
+	defer clear(s.last)
 	if f.ofPods != nil {
 		f.ofPods(snap, s)
 	} else {

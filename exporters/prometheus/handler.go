@@ -1,12 +1,13 @@
 // Package prometheus serves snapshots as Prometheus metrics.
 //
 // Nearly all series change only when the node does, and most of the others only when something is counted. Both kinds
-// are encoded and compressed when they change, and a scrape sends the stored bytes followed by the few live series.
+// are compressed once for each change, and a scrape sends the stored bytes followed by the few live series.
 package prometheus
 
 import (
 	"bytes"
 	"log/slog"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -57,14 +58,14 @@ type handler struct {
 	process                *prometheus.Registry
 
 	mu sync.Mutex
-	// stored has each format that has been asked for.
-	stored     map[expfmt.Format]*stored
+	// stored has each type of format that has been asked for. Our names need no escaping, so that is all that matters.
+	stored     map[expfmt.FormatType]*stored
 	compressor *compressor
 }
 
 // NewHandler returns the handler of the metrics route. It never calls the kubelet.
 func NewHandler(config Config) http.Handler {
-	h := &handler{config: config, process: prometheus.NewRegistry(), stored: map[expfmt.Format]*stored{}, compressor: newCompressor()}
+	h := &handler{config: config, process: prometheus.NewRegistry(), stored: map[expfmt.FormatType]*stored{}, compressor: newCompressor()}
 	isExcluded := func(f family) bool { return h.excluded(prefix + f.name) }
 	h.stable = slices.DeleteFunc(slices.Concat(
 		sizeFamilies(config.CompactSizes, config.OnlyResizing), deviceFamilies(config.MaxDeviceIDs, h.excluded), inventoryFamilies(config.MaxDeviceIDs), pinningFamilies(),
@@ -117,26 +118,28 @@ func (h *handler) current(format expfmt.Format) (*snapshot.Snapshot, storedPrefi
 	if snap == nil {
 		return nil, storedPrefix{}, nil
 	}
-	if h.stored[format] == nil {
-		h.stored[format] = &stored{format: format, compressor: h.compressor}
+	kind := format.FormatType()
+	if h.stored[kind] == nil {
+		h.stored[kind] = newStored(format, h.stable, h.counters, h.compressor)
 	}
-	// A format that is no longer asked for must not keep an old state in memory for good.
-	for other, old := range h.stored {
-		if other != format && snap.TakenAt.Sub(old.lastAsked) > formatKeptFor {
-			delete(h.stored, other)
-		}
+	h.stored[kind].lastAsked = snap.TakenAt
+	// A format that is no longer asked for must not keep its series in memory for good.
+	maps.DeleteFunc(h.stored, func(_ expfmt.FormatType, old *stored) bool { return snap.TakenAt.Sub(old.lastAsked) > formatKeptFor })
+	response, err := h.stored[kind].update(snap, counterKeyOf(snap, h.config.Tracing))
+	if err != nil {
+		delete(h.stored, kind)
 	}
-	h.stored[format].lastAsked = snap.TakenAt
-	response, err := h.stored[format].update(snap, h.stable, h.counters, counterKeyOf(snap, h.config.Tracing))
 	return snap, response, err
 }
 
 func (h *handler) encodeLive(w *bytes.Buffer, format expfmt.Format, snap *snapshot.Snapshot) error {
 	encoder := expfmt.NewEncoder(w, format)
-	if snap != nil {
-		live := familyEncoder{format: format}
-		if w.Write(live.encode(snap, h.live...)); live.err != nil {
-			return live.err
+	var memory scratch
+	for i := 0; snap != nil && i < len(h.live); i++ {
+		if built := newBuilder(h.live[i]).build(snap, &memory); built != nil {
+			if err := encoder.Encode(built); err != nil {
+				return err
+			}
 		}
 	}
 	gathered, err := h.process.Gather()

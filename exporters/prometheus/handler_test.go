@@ -1,16 +1,20 @@
 package prometheus
 
 import (
+	"bytes"
 	"compress/gzip"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/prometheus/common/expfmt"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/test/harness"
@@ -23,8 +27,14 @@ func (*droppingTracer) Sampled(snapshot.SpanRef) bool { return false }
 
 func scrape(t *testing.T, handler http.Handler, encoding string) string {
 	t.Helper()
+	return scrapeAs(t, handler, expfmt.FmtText, encoding)
+}
+
+func scrapeAs(t *testing.T, handler http.Handler, format expfmt.Format, encoding string) string {
+	t.Helper()
 	request, response := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", http.NoBody), httptest.NewRecorder()
 	request.Header.Set("Accept-Encoding", encoding)
+	request.Header.Set("Accept", string(format))
 	handler.ServeHTTP(response, request)
 	if encoding != "gzip" {
 		return response.Body.String()
@@ -71,27 +81,41 @@ func TestStoredBytesHideNoChangeOnAnUnchangedNode(t *testing.T) {
 	}
 }
 
-func TestAScrapeAfterAnyChangesIsThatOfAFreshStart(t *testing.T) {
+// encodedWhole is a scrape with nothing stored: each family of all pods at once, through expfmt alone.
+func encodedWhole(t *testing.T, h *handler, snap *snapshot.Snapshot, format expfmt.Format) string {
+	t.Helper()
+	var whole bytes.Buffer
+	for _, family := range slices.Concat(h.stable, h.counters) {
+		if built := newBuilder(family).build(snap, &scratch{}); built != nil {
+			harness.Must(t, expfmt.NewEncoder(&whole, format).Encode(built))
+		}
+	}
+	harness.Must(t, h.encodeLive(&whole, format, snap))
+	return whole.String()
+}
+
+func TestAScrapeAfterAnyChangesIsAsIfNothingWereStored(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	snap, sizes := &snapshot.Snapshot{Node: "n"}, make([]snapshot.Amount, 80)
-	config := Config{Node: "n", Snapshot: func() *snapshot.Snapshot { return snap }}
-	running := NewHandler(config)
-	for range 100 {
+	snap, sizes := &snapshot.Snapshot{Node: "n"}, make([]snapshot.Amount, 40)
+	h := NewHandler(Config{Node: "n", Snapshot: func() *snapshot.Snapshot { return snap }}).(*handler)
+	for range 60 {
 		for range random.IntN(20) {
 			sizes[random.IntN(len(sizes))] = snapshot.Amount(random.IntN(4) - 1)
 		}
 		snap.State = &snapshot.State{}
 		for i, size := range sizes {
+			pod := snapshot.Pod{PodRef: snapshot.PodRef{Name: fmt.Sprintf("%02d\n#", i)}, Sizes: snapshot.Sizes{Desired: snapshot.Size{size}}}
+			for j := 0; i == 7 && j <= maxStoredContainers; j++ {
+				pod.Containers = append(pod.Containers, snapshot.Container{Name: strconv.Itoa(j), Sizes: pod.Sizes})
+			}
 			if size != snapshot.Unknown {
-				snap.Pods = append(snap.Pods, snapshot.Pod{PodRef: snapshot.PodRef{Name: fmt.Sprintf("%02d", i)}, Sizes: snapshot.Sizes{Desired: snapshot.Size{size}}})
+				snap.Pods = append(snap.Pods, pod)
 			}
 		}
-		got := scrape(t, running, "gzip")
-		if want := scrape(t, NewHandler(config), "identity"); got != want {
-			t.Fatalf("got:\n%s\nwant:\n%s", got, want)
-		}
-		if _, err := harness.ParseMetrics(got); err != nil {
-			t.Fatal(err)
+		for _, format := range []expfmt.Format{expfmt.FmtText, expfmt.FmtOpenMetrics_1_0_0, expfmt.FmtProtoDelim} {
+			if got, want := scrapeAs(t, h, format, "gzip"), encodedWhole(t, h, snap, format); got != want {
+				t.Fatalf("as %s, got:\n%q\nwant:\n%q", format, got, want)
+			}
 		}
 	}
 }

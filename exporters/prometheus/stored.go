@@ -3,168 +3,206 @@ package prometheus
 import (
 	"bytes"
 	"cmp"
-	"math"
+	"encoding/binary"
 	"reflect"
 	"slices"
 	"time"
 
 	"github.com/prometheus/common/expfmt"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// podsInGroup weighs the work after one pod changes against the size of a scrape, as each group is compressed alone.
-const podsInGroup = 12
+// maxStoredContainers keeps the series of an outlandish pod from staying in memory. They are encoded at each change.
+const maxStoredContainers = 100
 
-// stored is the response in one format, less its live families. It is kept in pieces, so that the work follows the change.
+// stored is the response in one format, less its live families. It keeps each pod's encoded series, so that a change
+// costs the encoding of the pods that changed, and one compression of the whole.
 type stored struct {
-	format     expfmt.Format
+	families   []storedFamily
 	compressor *compressor
 	lastAsked  time.Time
 
-	state  *snapshot.State
-	groups []podGroup
-	// headers has the comment lines of each family of pods, which go before its first group's series.
-	headers map[int]piece
-	// ofNode has the series of each other family.
-	ofNode map[int]piece
-	stable storedPrefix
+	isProtobuf bool
+	encoder    expfmt.Encoder
+	encoded    bytes.Buffer
+	memory     scratch
+	// err is the first in encoding.
+	err error
 
-	counted      counterKey
-	withCounters *storedPrefix
+	state   *snapshot.State
+	counted counterKey
+	// pods has the series of each of state's pods.
+	pods     []podSeries
+	response storedPrefix
 }
 
-// podGroup is some neighbouring pods with their series, by the index of the family.
-type podGroup struct {
-	pods   []snapshot.Pod
-	series []piece
+type storedFamily struct {
+	*builder
+	// isCounted is set for a family that follows the counters, and not the state.
+	isCounted bool
+	// header has the name, help and type.
+	header []byte
+	// series is for a family that is not of pods.
+	series []byte
 }
 
-// update returns the stable families and the counters of a snapshot.
-func (s *stored) update(snap *snapshot.Snapshot, stable, counters []family, counted counterKey) (storedPrefix, error) {
-	if snap.State == s.state && counted == s.counted && s.withCounters != nil {
-		return *s.withCounters, nil
+// podSeries has one pod's series of every family, one family after another. It is empty for a pod that is not stored.
+type podSeries struct {
+	encoded []byte
+	// Those of family i are from bounds[i] to bounds[i+1].
+	bounds []uint32
+}
+
+func newStored(format expfmt.Format, stable, counters []family, compressor *compressor) *stored {
+	s := &stored{compressor: compressor, isProtobuf: format.FormatType() == expfmt.TypeProtoDelim}
+	s.encoder = expfmt.NewEncoder(&s.encoded, format)
+	for i, family := range slices.Concat(stable, counters) {
+		s.families = append(s.families, storedFamily{builder: newBuilder(family), isCounted: i >= len(stable)})
 	}
-	e := &familyEncoder{format: s.format}
+	return s
+}
+
+// update returns the stable families and the counters of a snapshot. After an error, s is of no more use.
+func (s *stored) update(snap *snapshot.Snapshot, counted counterKey) (storedPrefix, error) {
+	if snap.State == s.state && counted == s.counted {
+		return s.response, nil
+	}
 	if snap.State != s.state {
-		s.updateStable(e, snap, stable)
+		s.updatePods(snap)
 	}
-	s.counted, s.withCounters = counted, new(s.compressor.join(s.stable, s.compressor.piece(e.encode(snap, counters...))))
-	if e.err != nil {
-		*s = stored{format: s.format, compressor: s.compressor}
-		return storedPrefix{}, e.err
-	}
-	return *s.withCounters, nil
-}
-
-func (s *stored) updateStable(e *familyEncoder, snap *snapshot.Snapshot, families []family) {
-	if s.state == nil || !reflect.DeepEqual(s.state.CPUs, snap.CPUs) {
-		s.groups, s.headers, s.ofNode = nil, map[int]piece{}, map[int]piece{}
-	}
-	before := s.state
-	s.state, s.groups = snap.State, s.regroup(snap.Pods)
-	for i := range s.groups {
-		if group := &s.groups[i]; group.series == nil {
-			s.encodeGroup(e, snap, families, group)
-		}
-	}
-	pieces := make([]piece, 0, len(families)*len(s.groups))
-	for i := range families {
-		if families[i].ofPods == nil {
-			if _, found := s.ofNode[i]; !found || families[i].isSame == nil || !families[i].isSame(before, snap.State) {
-				s.ofNode[i] = s.compressor.piece(e.encode(snap, families[i]))
+	var parts [][]byte
+	for i := range s.families {
+		family := &s.families[i]
+		if parts = parts[:0]; family.ofPods != nil {
+			parts = s.appendPodSeries(parts, snap, i)
+		} else {
+			if s.hasChanged(family, snap, counted) {
+				family.series = append(family.series[:0], s.encode(family, snap)...)
 			}
-			pieces = append(pieces, s.ofNode[i])
-			continue
+			parts = append(parts, family.series)
 		}
-		header := s.headers[i]
-		for _, group := range s.groups {
-			if group.series[i].size > 0 {
-				pieces, header = append(pieces, header, group.series[i]), piece{}
-			}
-		}
+		s.compress(family.header, parts)
 	}
-	s.stable = s.compressor.join(storedPrefix{}, pieces...)
+	s.state, s.counted, s.response = snap.State, counted, s.compressor.finish()
+	if s.encoded.Cap() > 64<<10 { // one large family must not set what stays in memory
+		s.encoded, s.memory = bytes.Buffer{}, scratch{}
+	}
+	return s.response, s.err
 }
 
-// regroup keeps each group's bounds, and its series if its pods are the same.
-func (s *stored) regroup(pods []snapshot.Pod) (groups []podGroup) {
-	size := podsInGroup
-	if s.isProtobuf() {
-		size = math.MaxInt // there a family is one message
-	}
-	add := func(count int) {
-		for count > 0 {
-			length := min(count, size)
-			if resizing := slices.IndexFunc(pods[:length], isResizing); resizing >= 0 && !s.isProtobuf() {
-				length = max(resizing, 1)
-			}
-			groups, pods, count = append(groups, podGroup{pods: pods[:length]}), pods[length:], count-length
-		}
-	}
-	for i := 0; !s.isProtobuf() && i < len(s.groups); i++ {
-		old := s.groups[i]
-		count, found := slices.BinarySearchFunc(pods, old.pods[len(old.pods)-1].PodRef, func(pod snapshot.Pod, last snapshot.PodRef) int { return pod.Compare(last) })
-		count += int(oneIf(found))
-		if samePods(old.pods, pods[:count]) {
-			groups, pods = append(groups, podGroup{pods: pods[:count], series: old.series}), pods[count:]
-		} else if count > size/2 || slices.ContainsFunc(pods[:count], isResizing) { // fewer join the next group, or churn would leave only small ones
-			add(count)
-		}
-	}
-	add(len(pods))
-	return groups
-}
-
-// isResizing tells a pod that is about to change again, and so gets a group of its own.
-func isResizing(pod snapshot.Pod) bool { return pod.Resize != nil }
-
-// samePods goes pod by pod, since DeepEqual's record of what it has seen would otherwise grow with the group.
-func samePods(a, b []snapshot.Pod) bool {
-	for i := range min(len(a), len(b)) {
-		if !reflect.DeepEqual(&a[i], &b[i]) {
-			return false
-		}
-	}
-	return len(a) == len(b)
-}
-
-func (s *stored) isProtobuf() bool { return s.format.FormatType() == expfmt.TypeProtoDelim }
-
-func (s *stored) encodeGroup(e *familyEncoder, snap *snapshot.Snapshot, families []family, group *podGroup) {
-	part := &snapshot.Snapshot{Node: snap.Node, State: &snapshot.State{Pods: group.pods, CPUs: snap.CPUs}}
-	group.series = make([]piece, len(families))
-	for i := range families {
-		if families[i].ofPods == nil {
-			continue
-		}
-		whole := e.encode(part, families[i])
-		samples := whole
-		for !s.isProtobuf() && bytes.HasPrefix(samples, []byte("#")) {
-			_, samples, _ = bytes.Cut(samples, []byte("\n"))
-		}
-		if s.headers[i].size == 0 {
-			s.headers[i] = s.compressor.piece(whole[:len(whole)-len(samples)])
-		}
-		group.series[i] = s.compressor.piece(samples)
+func (s *stored) hasChanged(family *storedFamily, snap *snapshot.Snapshot, counted counterKey) bool {
+	switch {
+	case s.state == nil:
+		return true
+	case family.isCounted:
+		return counted != s.counted
+	default:
+		return snap.State != s.state && (family.isSame == nil || !family.isSame(s.state, snap.State))
 	}
 }
 
-// familyEncoder builds and encodes one family at a time in the same memory. It keeps its first error.
-type familyEncoder struct {
-	format expfmt.Format
-	memory scratch
-	buffer bytes.Buffer
-	err    error
-}
-
-// encode returns bytes that are good until its next call.
-func (e *familyEncoder) encode(snap *snapshot.Snapshot, families ...family) []byte {
-	e.buffer.Reset()
-	for i := range families {
-		if built := families[i].build(snap, &e.memory); built != nil {
-			e.err = cmp.Or(e.err, expfmt.NewEncoder(&e.buffer, e.format).Encode(built))
+// updatePods walks the old and the new pods together, as both are sorted.
+func (s *stored) updatePods(snap *snapshot.Snapshot) {
+	var before []snapshot.Pod
+	if s.state != nil && reflect.DeepEqual(s.state.CPUs, snap.CPUs) {
+		before = s.state.Pods
+	}
+	pods, old := make([]podSeries, len(snap.Pods)), 0
+	for i := range snap.Pods {
+		pod := &snap.Pods[i]
+		for old < len(before) && before[old].Compare(pod.PodRef) < 0 {
+			old++
+		}
+		if old < len(before) && reflect.DeepEqual(&before[old], pod) {
+			pods[i] = s.pods[old]
+		} else if len(pod.Containers) <= maxStoredContainers {
+			pods[i] = s.encodePod(onlyPod(snap, i))
 		}
 	}
-	return e.buffer.Bytes()
+	s.pods = pods
+}
+
+// onlyPod returns all that a family of pods may read for one pod.
+func onlyPod(snap *snapshot.Snapshot, index int) *snapshot.Snapshot {
+	return &snapshot.Snapshot{Node: snap.Node, State: &snapshot.State{Pods: snap.Pods[index : index+1], CPUs: snap.CPUs}}
+}
+
+func (s *stored) encodePod(only *snapshot.Snapshot) podSeries {
+	encoded, bounds := make([]byte, 0, 16<<10), make([]uint32, len(s.families)+1)
+	for i := range s.families {
+		if s.families[i].ofPods != nil {
+			encoded = append(encoded, s.encode(&s.families[i], only)...)
+		}
+		bounds[i+1] = uint32(len(encoded))
+	}
+	return podSeries{bytes.Clone(encoded), bounds}
+}
+
+func (s *stored) appendPodSeries(parts [][]byte, snap *snapshot.Snapshot, family int) [][]byte {
+	for i, pod := range s.pods {
+		if pod.bounds == nil {
+			parts = append(parts, bytes.Clone(s.encode(&s.families[family], onlyPod(snap, i))))
+		} else if start, end := pod.bounds[family], pod.bounds[family+1]; end > start {
+			parts = append(parts, pod.encoded[start:end])
+		}
+	}
+	return parts
+}
+
+// encode returns a family's series, which are good until the next call. It notes the header that goes before them.
+func (s *stored) encode(family *storedFamily, snap *snapshot.Snapshot) []byte {
+	built := family.build(snap, &s.memory)
+	if built == nil {
+		return nil
+	}
+	s.encoded.Reset()
+	s.err = cmp.Or(s.err, s.encoder.Encode(built))
+	split := splitText
+	if s.isProtobuf {
+		split = splitProtobuf
+	}
+	header, series := split(s.encoded.Bytes())
+	family.header = append(family.header[:0], header...)
+	return series
+}
+
+func splitText(family []byte) (header, series []byte) {
+	for series = family; bytes.HasPrefix(series, []byte("#")); {
+		_, series, _ = bytes.Cut(series, []byte("\n"))
+	}
+	return family[:len(family)-len(series)], series
+}
+
+// splitProtobuf drops the message's length. The series are a repeated field, so those of several messages can be joined.
+func splitProtobuf(family []byte) (header, series []byte) {
+	const seriesField = 4
+	_, lengthBytes := binary.Uvarint(family)
+	family = family[lengthBytes:]
+	for series = family; ; {
+		number, _, length := protowire.ConsumeField(series)
+		if number == seriesField || length < 0 {
+			return family[:len(family)-len(series)], series
+		}
+		series = series[length:]
+	}
+}
+
+// compress adds a family to the response, unless it has no series.
+func (s *stored) compress(header []byte, series [][]byte) {
+	length := 0
+	for _, part := range series {
+		length += len(part)
+	}
+	if length == 0 {
+		return
+	}
+	if s.isProtobuf {
+		s.compressor.add(binary.AppendUvarint(nil, uint64(len(header)+length)))
+	}
+	s.compressor.add(header)
+	for _, part := range series {
+		s.compressor.add(part)
+	}
 }
