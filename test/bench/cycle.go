@@ -16,6 +16,8 @@ const warmUpCycles = 6
 type cost struct {
 	cycles, redone int
 	cpu            time.Duration
+	// relayCPU is for one cycle, and zero for the usual exporter.
+	relayCPU time.Duration
 	// rssAnon is the most seen at the end of any cycle.
 	rssAnon int64
 	scrape  gzipped
@@ -34,14 +36,14 @@ func (t *target) measure(ctx context.Context, cycles int, cycle cycleFunc) (cost
 		}
 	}
 	var total cost
-	before, err := t.cpuTime()
+	before, err := cpuTime(t.Process)
 	for err == nil && total.cycles < cycles {
 		var sound bool
 		if total.scrape, sound, err = cycle(ctx); err != nil {
 			break
 		}
 		var after time.Duration
-		if after, err = t.cpuTime(); err != nil {
+		if after, err = cpuTime(t.Process); err != nil {
 			break
 		}
 		if sound {
@@ -112,19 +114,20 @@ func (s *subject) unchangedCycle() cycleFunc {
 	}
 }
 
-// changedCycle resizes one pod between two polls: three pod events, its cgroups and both checkpoints. Each scrape must
-// show the resize before it.
+// changedCycle resizes another pod between each two polls: three pod events, its cgroups and both checkpoints. Each
+// scrape must show the resize before it.
 func (s *subject) changedCycle() cycleFunc {
 	awaitPoll := s.pollWaiter()
-	pod := servicePod(changingPod)
+	turn, pod := 0, resizablePod(0)
 	size := pod.Containers[0].Size
 	return func(ctx context.Context) (gzipped, bool, error) {
 		scrape, err := s.scrape(ctx)
 		if err != nil {
 			return nil, false, err
 		}
-		expected := size.MemoryLimit
-		size = simnode.Guaranteed(size.CPULimit, size.MemoryLimit+simnode.MiB)
+		resized, expected := pod, size.MemoryLimit
+		turn++
+		pod, size = resizablePod(turn), simnode.Guaranteed(size.CPULimit, size.MemoryLimit+simnode.MiB)
 		if err := s.node.Resize(pod.Key(), "app", size); err != nil {
 			return nil, false, err
 		}
@@ -133,7 +136,7 @@ func (s *subject) changedCycle() cycleFunc {
 			return nil, false, err
 		}
 		onePoll, err := awaitPoll(ctx)
-		return scrape, onePoll && showsMemoryLimit(text, "actuated", pod, expected), err
+		return scrape, onePoll && showsMemoryLimit(text, "actuated", resized, expected), err
 	}
 }
 

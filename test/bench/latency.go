@@ -19,7 +19,7 @@ const latencySamples = 8
 // slowestChange changes the allocation checkpoint and nothing else, and times it to a scrape that shows it. Each
 // change follows the poll for the last, which is the worst moment for the exporter's rate limit.
 func (s *subject) slowestChange(ctx context.Context) (slowest time.Duration, err error) {
-	pod := servicePod(changingPod)
+	pod := resizablePod(0)
 	for sample := range int64(latencySamples) {
 		limit := simnode.GiB + sample*simnode.MiB
 		checkpoint, err := s.checkpointWithMemoryLimit(pod, limit)

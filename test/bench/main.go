@@ -40,17 +40,20 @@ func run(ctx context.Context, binary string, cycles int) (err error) {
 	if cycles < 1 {
 		return errors.New("-cycles must be at least 1")
 	}
-	if binary == "" {
-		dir, err := simnode.TempDir()
-		if err != nil {
-			return err
-		}
-		defer func() { _ = os.RemoveAll(dir) }()
-		if binary, err = harness.Build(ctx, dir); err != nil {
+	dir, err := simnode.TempDir()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	b := bench{binary: binary, cycles: cycles}
+	if b.binary == "" {
+		if b.binary, err = harness.Build(ctx, dir); err != nil {
 			return err
 		}
 	}
-	b := bench{binary: binary, cycles: cycles}
+	if b.relay, err = harness.BuildProgram(ctx, dir, "podresources-relay"); err != nil {
+		return err
+	}
 	small, err := b.measure(ctx, smallNode)
 	if err != nil {
 		return err

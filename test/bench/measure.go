@@ -16,8 +16,8 @@ import (
 const cycleInterval = 500 * time.Millisecond
 
 type bench struct {
-	binary string
-	cycles int
+	binary, relay string
+	cycles        int
 }
 
 // results are the measurements for one size of node.
@@ -48,7 +48,7 @@ func (b bench) measure(ctx context.Context, pods int) (r results, err error) {
 	run := func(into *cost, cycle func(*subject) cycleFunc, flags ...string) {
 		group.Go(func() error {
 			return b.withSubject(ctx, pods, append(flags, "--poll.interval="+cycleInterval.String()), func(s *subject) (err error) {
-				*into, err = s.measure(ctx, b.cycles, cycle(s))
+				*into, err = s.measureWithRelay(ctx, b.cycles, cycle(s))
 				return err
 			})
 		})

@@ -42,10 +42,12 @@ func writeFigures(text *strings.Builder, small, large results) {
 	text.WriteString("FIGURE\tAT MOST\tMEASURED\tRESULT\n")
 	row("CPU a cycle at 110 pods, cgroups off, to the usual exporter's", 1.0/10, ratio(small.cgroupsOff, small.usual), fraction)
 	row("The same, cgroups on", 1.0/5, ratio(small.cgroupsOn, small.usual), fraction)
-	row("The same, one pod resized", 1.0/3, ratio(small.changed, small.usual), fraction)
+	row("The same, another pod resized in each cycle", 1.0/4, ratio(small.changed, small.usual), fraction)
+	row("Gzipped bytes at 110 pods, to the usual exporter's", 1, float64(len(small.cgroupsOn.scrape))/float64(len(small.usual.scrape)), times)
+	row("The same, another pod resized in each cycle", 1, float64(len(small.changed.scrape))/float64(len(small.usual.scrape)), times)
 	row("CPU a cycle at 1,100 pods to that at 110, cgroups off", 11, ratio(large.cgroupsOff, small.cgroupsOff), times)
 	row("The same, cgroups on", 11, ratio(large.cgroupsOn, small.cgroupsOn), times)
-	row("Highest RssAnon at 110 pods", 16<<20, float64(max(small.cgroupsOn.rssAnon, small.cgroupsOff.rssAnon)), mebibytes)
+	row("Highest RssAnon at 110 pods", 16<<20, float64(max(small.cgroupsOn.rssAnon, small.cgroupsOff.rssAnon, small.changed.rssAnon)), mebibytes)
 	row("Highest RssAnon at 1,100 pods", 48<<20, float64(max(large.cgroupsOn.rssAnon, large.cgroupsOff.rssAnon)), mebibytes)
 	row("Slowest checkpoint change to /metrics at 110 pods", 1, small.latency.Seconds(), seconds)
 	row("The same at 1,100 pods", 1, large.latency.Seconds(), seconds)
@@ -54,7 +56,7 @@ func writeFigures(text *strings.Builder, small, large results) {
 func mebibytes(bytes float64) string { return fmt.Sprintf("%.1f MiB", bytes/float64(simnode.MiB)) }
 
 func writeRuns(text *strings.Builder, small, large results) error {
-	text.WriteString("\nRUN\tPODS\tCYCLES\tREDONE\tCPU A CYCLE\tRSSANON\tSERIES\tSCRAPE BYTES\tGZIPPED\n")
+	text.WriteString("\nRUN\tPODS\tCYCLES\tREDONE\tCPU A CYCLE\tRELAY'S\tRSSANON\tSERIES\tSCRAPE BYTES\tGZIPPED\n")
 	for _, run := range []struct {
 		name string
 		pods int
@@ -63,7 +65,7 @@ func writeRuns(text *strings.Builder, small, large results) error {
 		{"usual exporter (no poll)", small.pods, small.usual},
 		{"cgroups off", small.pods, small.cgroupsOff},
 		{"cgroups on", small.pods, small.cgroupsOn},
-		{"one pod resized", small.pods, small.changed},
+		{"another pod resized", small.pods, small.changed},
 		{"cgroups off", large.pods, large.cgroupsOff},
 		{"cgroups on", large.pods, large.cgroupsOn},
 	} {
@@ -71,8 +73,9 @@ func writeRuns(text *strings.Builder, small, large results) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(text, "%s\t%d\t%d\t%d\t%s\t%s\t%d\t%d\t%d\n", run.name, run.pods, run.cycles, run.redone,
-			run.perCycle().Round(10*time.Microsecond), mebibytes(float64(run.rssAnon)), countSeries(scrape, ""), len(scrape), len(run.scrape))
+		fmt.Fprintf(text, "%s\t%d\t%d\t%d\t%s\t%s\t%s\t%d\t%d\t%d\n", run.name, run.pods, run.cycles, run.redone,
+			run.perCycle().Round(10*time.Microsecond), run.relayCPU.Round(10*time.Microsecond),
+			mebibytes(float64(run.rssAnon)), countSeries(scrape, ""), len(scrape), len(run.scrape))
 	}
 	return nil
 }

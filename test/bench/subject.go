@@ -6,17 +6,23 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
 )
 
-// subject is the real binary with a node of its own, so that every call that the node counts is its call.
+// subject is the real binary and its relay, with the sources that the chart gives them by default. They have a node
+// of their own, so that every call that the node counts is theirs.
 type subject struct {
 	*target
-	node *simnode.Node
-	dir  string
-	pods int
+	relay *harness.Process
+	node  *simnode.Node
+	dir   string
+	pods  int
 	// podListBytes is what the API server sent before the exporter was ready.
 	podListBytes int
 }
@@ -27,21 +33,26 @@ func (b bench) startSubject(ctx context.Context, pods int, flags ...string) (*su
 		return nil, err
 	}
 	s := &subject{dir: dir, pods: pods}
-	if err := s.start(ctx, b.binary, flags); err != nil {
+	if err := s.start(ctx, b, flags); err != nil {
 		return nil, errors.Join(err, s.close())
 	}
 	return s, nil
 }
 
-func (s *subject) start(ctx context.Context, binary string, flags []string) (err error) {
+func (s *subject) start(ctx context.Context, b bench, flags []string) (err error) {
 	if s.node, err = simnode.Start(s.dir, simnode.WithMachine(machine())); err != nil {
 		return err
 	}
 	if err := s.node.PutPod(workload(s.pods)...); err != nil {
 		return err
 	}
-	flags = append(append(harness.NodeFlags(s.node), "--web.listen-address=127.0.0.1:0"), flags...)
-	if s.target, err = startTarget(exec.CommandContext(context.WithoutCancel(ctx), binary, flags...)); err != nil {
+	s.node.SetSlices("v1")
+	relayDir := filepath.Join(s.dir, "relay")
+	if err := s.startRelay(ctx, b.relay, relayDir); err != nil {
+		return err
+	}
+	flags = slices.Concat(harness.NodeFlags(s.node), []string{"--web.listen-address=127.0.0.1:0", "--relay.dir=" + relayDir}, flags)
+	if s.target, err = startTarget(exec.CommandContext(context.WithoutCancel(ctx), b.binary, flags...)); err != nil {
 		return err
 	}
 	err = harness.Await(ctx, func() error {
@@ -50,6 +61,39 @@ func (s *subject) start(ctx context.Context, binary string, flags []string) (err
 	})
 	s.podListBytes = s.node.Calls().APIBytes
 	return err
+}
+
+func (s *subject) startRelay(ctx context.Context, binary, dir string) (err error) {
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	command := exec.CommandContext(context.WithoutCancel(ctx), binary, "-dir="+dir, "-kubelet.root-dir="+s.node.Path(simnode.KubeletRoot))
+	command.Env = []string{"GODEBUG=disablethp=1", "GOMAXPROCS=1"} // as in the chart
+	if s.relay, err = harness.StartProcess(command); err != nil {
+		return err
+	}
+	return harness.Await(ctx, func() error {
+		if !strings.Contains(s.relay.Log(), "Relaying") {
+			return errors.New("the relay has not started: " + s.relay.Log())
+		}
+		return nil
+	})
+}
+
+// measureWithRelay also takes the relay's CPU time, as its mean over all the polls.
+func (s *subject) measureWithRelay(ctx context.Context, cycles int, cycle cycleFunc) (cost, error) {
+	before, err := cpuTime(s.relay)
+	if err != nil {
+		return cost{}, err
+	}
+	polls := s.node.Calls().List
+	measured, err := s.measure(ctx, cycles, cycle)
+	if err != nil {
+		return cost{}, err
+	}
+	after, err := cpuTime(s.relay)
+	measured.relayCPU = (after - before) / time.Duration(s.node.Calls().List-polls)
+	return measured, err
 }
 
 // verify refuses an exporter that is cheap because it failed to read the node.
@@ -76,6 +120,9 @@ func (s *subject) verify(ctx context.Context) error {
 func (s *subject) close() (err error) {
 	if s.target != nil {
 		err = s.Stop()
+	}
+	if s.relay != nil {
+		err = errors.Join(err, s.relay.Stop())
 	}
 	if s.node != nil {
 		err = errors.Join(err, s.node.Close())

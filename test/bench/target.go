@@ -45,14 +45,14 @@ func startTarget(command *exec.Cmd) (*target, error) {
 	return &target{Process: process, url: "http://" + address, client: client}, nil
 }
 
-// cpuTime reads the process's CPU clock, which the scheduler keeps in nanoseconds over all threads, ended ones too.
+// cpuTime reads a process's CPU clock, which the scheduler keeps in nanoseconds over all threads, ended ones too.
 // The figures in /proc/PID/stat move in steps of 10ms, longer than a cycle takes.
-func (t *target) cpuTime() (time.Duration, error) {
+func cpuTime(process *harness.Process) (time.Duration, error) {
 	const schedulerClock = 2
 	var used unix.Timespec
 	// This is the ID that clock_getcpuclockid(3) gives.
-	if err := unix.ClockGettime(int32(^t.PID()<<3|schedulerClock), &used); err != nil {
-		return 0, fmt.Errorf("reading the CPU clock of process %d: %w", t.PID(), err)
+	if err := unix.ClockGettime(int32(^process.PID()<<3|schedulerClock), &used); err != nil {
+		return 0, fmt.Errorf("reading the CPU clock of process %d: %w", process.PID(), err)
 	}
 	return time.Duration(used.Nano()), nil
 }

@@ -15,8 +15,6 @@ const (
 	machineCPUs  = 128
 	reservedCPUs = 4
 	pinnedPods   = 60
-	// changingPod has no exclusive CPUs, so a kubelet would let it be resized.
-	changingPod = 100
 )
 
 func machine() simnode.Machine {
@@ -46,6 +44,9 @@ func servicePod(index int) simnode.Pod {
 		Containers: []simnode.Container{app, {Name: "proxy", Size: simnode.Guaranteed(50, 64*simnode.MiB), Env: env}},
 	}
 }
+
+// resizablePod goes round the pods that have no exclusive CPUs, which are those that a kubelet lets be resized.
+func resizablePod(turn int) simnode.Pod { return servicePod(pinnedPods + turn%(smallNode-pinnedPods)) }
 
 func workload(count int) []simnode.Pod {
 	pods := make([]simnode.Pod, count)
