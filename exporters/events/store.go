@@ -55,7 +55,8 @@ func (s *store) put(ctx context.Context, event *corev1.Event) *writeFailure {
 
 func (s *store) createOrPatch(ctx context.Context, event corev1.Event) error {
 	send := func(request *rest.Request) rest.Result {
-		return request.Namespace(event.Namespace).Resource("events").MaxRetries(0).Do(ctx)
+		// The schedule does the throttling and the retries.
+		return request.Namespace(event.Namespace).Resource("events").Throttle(nil).MaxRetries(0).Do(ctx)
 	}
 	var stored corev1.Event
 	switch err := send(s.client.Get().Name(event.Name)).Into(&stored); {
