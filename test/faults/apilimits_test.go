@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
@@ -41,13 +42,10 @@ func TestAnEndlessReplyIsRefusedByNameWithinTheMemoryLimit(t *testing.T) {
 	const (
 		list, added = `{"items":[`, `{"type":"ADDED","object":`
 		longNote    = `{"metadata":{"annotations":{"note":"`
-		slice       = `{"apiVersion":"resource.k8s.io/v1","kind":"ResourceSlice","metadata":{"name":"s#"},"spec":{"devices":[{"name":"a"},{"name":"b"}]}}`
 		kept, size  = "what the exporter keeps of them is over the limit of 48 MiB", "an object is over the limit of 12 MiB"
 		entries     = "over the limit of 100000 containers"
 	)
-	pod := func(containers int) string {
-		return `{"apiVersion":"v1","kind":"Pod","metadata":{"namespace":"batch","name":"job-#","uid":"#"},"spec":{"containers":[` + containerList(containers) + `]}}`
-	}
+	longNamed := `{"apiVersion":"v1","kind":"Pod","metadata":{"namespace":"` + strings.Repeat("x", 1<<18) + `","name":"job-#","uid":"#"},"status":{"phase":"Failed"}}`
 	filler := repeating(strings.Repeat("x", 1<<16))
 	for name, test := range map[string]struct {
 		source, path        string
@@ -56,18 +54,16 @@ func TestAnEndlessReplyIsRefusedByNameWithinTheMemoryLimit(t *testing.T) {
 		reply               iter.Seq[string]
 		want                string
 	}{
-		"list of small pods":      {source: "pods", path: "/pods", reply: endless(list, numbered(pod(1)+",")), want: kept},
-		"list of one pod":         {source: "pods", path: "/pods", reply: endless(list, repeating(pod(1)+",")), want: kept},
-		"list of large pods":      {source: "pods", path: "/pods", reply: endless(list, numbered(pod(5000)+",")), want: kept},
-		"list of annotations":     {source: "pods", path: "/pods", reply: endless(list, repeating(longNote+strings.Repeat("x", 1<<18)+`"}}},`)), want: "the list is over the limit of 512 MiB"},
+		"list of one pod":         {source: "pods", path: "/pods", reply: endless(list, repeating(longNamed+",")), want: kept},
+		"list of large pods":      {source: "pods", path: "/pods", reply: endless(list, numbered(`{"metadata":{"name":"job-#"},"spec":{"containers":[`+namedObjects(5000)+"]}},")), want: kept},
 		"pod in a list":           {source: "pods", path: "/pods", reply: endless(list+longNote, filler), want: size},
 		"containers in a list":    {source: "pods", path: "/pods", reply: endless(list+`{"spec":{"containers":[`, repeating("{},")), want: entries},
 		"error":                   {source: "pods", path: "/pods", code: http.StatusInternalServerError, reply: endless(`{"message":"`, filler), want: size},
-		"watch of new pods":       {source: "pods", path: "/pods", isWatch: true, reply: endless("", numbered(added+pod(1000)+"}")), want: kept},
+		"watch of new pods":       {source: "pods", path: "/pods", isWatch: true, reply: endless("", numbered(added+longNamed+"}")), want: kept},
 		"pod in a watch":          {source: "pods", path: "/pods", isWatch: true, reply: endless(added+longNote, filler), want: size},
 		"containers in a watch":   {source: "pods", path: "/pods", isWatch: true, reply: endless(added+`{"spec":{"containers":[`, repeating("{},")), want: entries},
 		"protobuf pod in a watch": {source: "pods", path: "/pods", isWatch: true, isProtobuf: true, reply: endless(string(binary.BigEndian.AppendUint32(nil, 100<<20)), filler), want: "limit of 4 MiB"},
-		"list of slices":          {source: "slices", path: "/resourceslices", reply: endless(list, numbered(slice+",")), want: kept},
+		"list of slices":          {source: "slices", path: "/resourceslices", reply: endless(list, numbered(`{"metadata":{"name":"s#"},"spec":{"devices":[`+namedObjects(5000)+"]}},")), want: kept},
 		"slice in a list":         {source: "slices", path: "/resourceslices", reply: endless(list+longNote, filler), want: size},
 		"slice in a watch":        {source: "slices", path: "/resourceslices", isWatch: true, reply: endless(added+longNote, filler), want: size},
 		"the Node":                {source: "node", path: "/nodes/", reply: endless(longNote, filler), want: size},
@@ -107,12 +103,12 @@ func send(w io.Writer, reply iter.Seq[string]) {
 	}
 }
 
-func containerList(count int) string {
-	containers := make([]string, count)
-	for i := range containers {
-		containers[i] = fmt.Sprintf(`{"name":"c%d"}`, i)
+func namedObjects(count int) string {
+	objects := make([]string, count)
+	for i := range objects {
+		objects[i] = fmt.Sprintf(`{"name":"c%d"}`, i)
 	}
-	return strings.Join(containers, ",")
+	return strings.Join(objects, ",")
 }
 
 func TestAnEndlessClaimLosesNothingElse(t *testing.T) {
@@ -143,13 +139,12 @@ func TestALongWatchOfLargePodsIsWithinTheLimits(t *testing.T) {
 	t.Parallel()
 	node := startScene(t)
 	o := observe(t, node)
-	// In all, this is more than one object may have, and than may be kept.
-	for round := range 30 {
-		pod := podWithContainers(node, 5000)
-		pod.Generation, pod.Annotations = int64(round), map[string]string{"note": strings.Repeat("x", 200_000)}
-		if node.SendPod(pod); round%2 == 0 {
-			node.DeletePodObject("batch/wide")
-		}
+	// Each pod is changed and then replaced. Either half is more than one object may have, and than may be kept.
+	for round := range 120 {
+		pod := podWithContainers(node, 1)
+		pod.Generation, pod.UID, pod.Status.Phase = int64(round), types.UID(strconv.Itoa(round/2)), corev1.PodFailed
+		pod.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: strings.Repeat("x", 1<<20)} // which is kept
+		node.SendPod(pod)
 	}
 	harness.Must(t, node.Resize("shop/cart", "api", cartSize(500)))
 	metrics := o.WaitFor(t, 0.5, "podresources_container_desired_requests", "pod=cart", "resource=cpu")

@@ -48,13 +48,15 @@ type NodeResource[O, T any] struct {
 	// version is the newest that was seen, so that a new list is no older.
 	version string
 	// onTrial is set after a watch that broke at once. The next list then counts only once its watch holds.
-	onTrial bool
-	budget  budget
+	onTrial    bool
+	budget     budget
+	maxListMiB int64
 }
 
 // Watch returns a Watch of the resource.
 func (r *NodeResource[O, T]) Watch(timeout time.Duration, clock clock.WithDelayedExecution) *Watch[T] {
 	r.version = "0" // any, which the server answers from its cache
+	r.maxListMiB = maxListMiB
 	return &Watch[T]{Target: r.Server.Address, Timeout: timeout, FirstRetry: time.Second, MaxRetry: 30 * time.Second, Clock: clock, Follow: r.Follow}
 }
 
@@ -99,7 +101,7 @@ func (r *NodeResource[O, T]) list(attempt *Attempt[T]) ([]*T, error) {
 	defer body.Close()
 	items, end := []*T{}, attempt.Clock.Now().Add(listTimeouts*attempt.Timeout)
 	r.budget = budget{byObject: map[string]int{}}
-	version, err := decodeList(http.MaxBytesReader(nil, body, maxListMiB<<20), func(object *O) error {
+	version, err := decodeList(http.MaxBytesReader(nil, body, r.maxListMiB<<20), func(object *O) error {
 		if apiserver.NextObject(body); attempt.Clock.Now().Before(end) {
 			attempt.ExpectAnswer()
 		}
@@ -108,7 +110,7 @@ func (r *NodeResource[O, T]) list(attempt *Attempt[T]) ([]*T, error) {
 		return err
 	})
 	if _, isTooLong := errors.AsType[*http.MaxBytesError](err); isTooLong {
-		return nil, r.Server.TooLarge(r.Name, fmt.Sprintf("the list is over the limit of %d MiB", maxListMiB))
+		return nil, r.Server.TooLarge(r.Name, fmt.Sprintf("the list is over the limit of %d MiB", r.maxListMiB))
 	}
 	if err == nil {
 		r.version = version
