@@ -34,7 +34,11 @@ func word(snap *snapshot.Snapshot, pod *snapshot.PodRef, findings []*snapshot.Fi
 	}
 	room := (maxMessageRunes-len(w.message))/len(findings) - 1
 	for _, finding := range findings {
-		title, step := clean(headline(finding, pod)), clean(finding.NextStep)
+		title, step := clean(headline(finding, pod)), finding.NextStep
+		if pod != nil {
+			step = words.NextStepInNamespace(finding)
+		}
+		step = clean(step)
 		headlines, parts = append(headlines, title), append(parts, paragraph(words.Sentence(title)+" "+clean(finding.Summary), step, room))
 		w.state += fmt.Sprintf("%q %q %q", finding.Title, finding.Severity, finding.About)
 		w.advice += step
