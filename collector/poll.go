@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/internal/aftermath"
 	"github.com/podresources/podresources-exporter/collector/internal/findings"
 	"github.com/podresources/podresources-exporter/collector/internal/inventory"
 	"github.com/podresources/podresources-exporter/collector/internal/join"
@@ -22,6 +23,7 @@ type pipeline struct {
 	sources   *source.Sources
 	inventory *inventory.Keeper
 	resizes   *resize.Tracker
+	history   *aftermath.History
 	findings  findings.Finder
 
 	// inputs are those from which state was made, and nil before the first poll.
@@ -37,6 +39,7 @@ func newPipeline(sources *source.Sources, now time.Time, stuckAfter time.Duratio
 	p, ids := &pipeline{sources: sources, state: &snapshot.State{}}, polldata.NewIDs(seed)
 	emit := func(event snapshot.Event) { p.events = append(p.events, event) }
 	p.inventory, p.resizes = inventory.NewKeeper(now, ids, emit), resize.NewTracker(stuckAfter, ids, emit)
+	p.history = aftermath.NewHistory(now, emit)
 	return p
 }
 
@@ -50,11 +53,14 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 		inventory := p.inventory.Update(in, p.state.Pods)
 		joined := join.Join(in, inventory)
 		p.resizes.Update(in, joined)
+		p.history.Update(in, joined, p.events)
 		advice.Add(joined.State)
 		p.findings.Update(in, inventory, joined)
+		p.history.AddResizes(in.Now, joined)
 		if p.inputs = in; slices.ContainsFunc(in.PodUpdates, isChange) || !reflect.DeepEqual(joined.State, p.state) {
 			p.state, p.focus = joined.State, focusOf(joined.State)
 		}
+		p.focus.Shrunk = p.history.Shrunk()
 	}
 	events := p.events
 	if p.events = nil; in.HealthChange != nil {
@@ -75,5 +81,5 @@ func (p *pipeline) isNews(in *polldata.Inputs) bool {
 
 // stateDeadline returns when time alone next changes the state, or zero.
 func (p *pipeline) stateDeadline() time.Time {
-	return polldata.Earliest(p.inventory.Deadline(), p.resizes.Deadline(), p.findings.Deadline())
+	return polldata.Earliest(p.inventory.Deadline(), p.resizes.Deadline(), p.history.Deadline(), p.findings.Deadline())
 }

@@ -33,6 +33,18 @@ type ResizeClosed struct {
 	End     time.Time
 	// SpecChanges are the times at which the spec changed again while the resize was open: the first 32.
 	SpecChanges []time.Time
+	// AskedBy is the field manager that asked for it, and AskedAt the API server's time for that. Either may be unknown.
+	AskedBy string
+	AskedAt time.Time
+	// Restarted names the containers that it restarted, as their resizePolicy asked.
+	Restarted []string
+}
+
+// ResizeAftermath says that a closed resize has led to a confirmed finding.
+type ResizeAftermath struct {
+	Resize  ClosedResize
+	Finding Finding
+	At      time.Time
 }
 
 // Assigned says that a container, or with none named the pod as a whole, gained what is in Holding.
@@ -77,6 +89,7 @@ type SourceRead struct {
 func (ResizeStateEnded) isEvent() {}
 func (ResizeStuck) isEvent()      {}
 func (ResizeClosed) isEvent()     {}
+func (ResizeAftermath) isEvent()  {}
 func (Assigned) isEvent()         {}
 func (Released) isEvent()         {}
 func (HealthChanged) isEvent()    {}

@@ -45,6 +45,8 @@ type Finding struct {
 	About []string `json:"about,omitempty"`
 	// Advice has the resize that would mend it, where one is known.
 	Advice *ResizeAdvice `json:"advice,omitempty"`
+	// Trace identifies the closed resize that led to it, if one did.
+	Trace SpanRef `json:"trace,omitzero"`
 	// FirstSeen is when this exporter first saw it.
 	FirstSeen time.Time `json:"-"`
 }

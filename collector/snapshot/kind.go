@@ -7,19 +7,22 @@ type FindingKind string
 
 // The kinds of finding. Each has a row in Rules.
 const (
-	KindKubeletNotStarting FindingKind = "kubelet_not_starting"
-	KindSourceDown         FindingKind = "source_down"
-	KindCheckpoint         FindingKind = "checkpoint"
-	KindStateRefused       FindingKind = "state_refused"
-	KindConfigRefused      FindingKind = "config_refused"
-	KindCPUsLeaked         FindingKind = "cpus_leaked"
-	KindResize             FindingKind = "resize"
-	KindDeviceUnavailable  FindingKind = "device_unavailable"
-	KindDeviceUnhealthy    FindingKind = "device_unhealthy"
-	KindDeviceLost         FindingKind = "device_lost"
-	KindDrift              FindingKind = "drift"
-	KindNotPinned          FindingKind = "not_pinned"
-	KindConflict           FindingKind = "conflict"
+	KindKubeletNotStarting   FindingKind = "kubelet_not_starting"
+	KindSourceDown           FindingKind = "source_down"
+	KindCheckpoint           FindingKind = "checkpoint"
+	KindStateRefused         FindingKind = "state_refused"
+	KindConfigRefused        FindingKind = "config_refused"
+	KindCPUsLeaked           FindingKind = "cpus_leaked"
+	KindResize               FindingKind = "resize"
+	KindOOMAfterResize       FindingKind = "oom_after_resize"
+	KindThrottledAfterResize FindingKind = "throttled_after_resize"
+	KindStaleLimit           FindingKind = "stale_limit"
+	KindDeviceUnavailable    FindingKind = "device_unavailable"
+	KindDeviceUnhealthy      FindingKind = "device_unhealthy"
+	KindDeviceLost           FindingKind = "device_lost"
+	KindDrift                FindingKind = "drift"
+	KindNotPinned            FindingKind = "not_pinned"
+	KindConflict             FindingKind = "conflict"
 )
 
 // Rules is the table of kinds, in the order of a snapshot's findings. The manual's table is made from it.
@@ -46,6 +49,15 @@ func Rules() []Rule {
 	}, {
 		Kind: KindResize, Severity: Info, Raised: Warning, NeedsToClear: sources{SourcePods},
 		Means: "A resize is `deferred`, `infeasible` or in `error`, or is older than `--resize.stuck-after`. That age raises the severity", About: "the state",
+	}, {
+		Kind: KindOOMAfterResize, Severity: Warning, NeedsToClear: sources{SourcePods},
+		Means: "A container was [OOM-killed within an hour](resizes.md#after-a-resize) of a resize that lowered its memory limit", About: "`memory`",
+	}, {
+		Kind: KindThrottledAfterResize, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePods, SourceCgroups},
+		Means: "Since a resize lowered its CPU limit, over half of a container's periods are throttled, and before it few were", About: "`cpu`",
+	}, {
+		Kind: KindStaleLimit, Severity: Info, Raised: Warning, InfoIsNote: true, NeedsToClear: sources{SourcePods}, OneForEachAbout: true,
+		Means: "A variable such as `GOMEMLIMIT` came from a limit that a resize has since changed. A memory limit that fell raises the severity", About: "the variable",
 	}, {
 		Kind: KindDeviceUnavailable, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourceAllocatable},
 		Means: "The kubelet no longer offers a device that a container holds", About: "the device, for the first eight",

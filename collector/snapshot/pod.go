@@ -39,8 +39,10 @@ type Pod struct {
 	// Requests is nil where no source gives pod status.
 	Requests *Requests `json:"requests,omitempty"`
 	Resize   *Resize   `json:"resize,omitempty"`
-	Cgroup   *Cgroup   `json:"cgroup,omitempty"`
-	Drift    []Drift   `json:"drift,omitempty"`
+	// ResizeCounts has the outcomes of its resizes since the exporter started.
+	ResizeCounts map[Outcome]uint64 `json:"resizeCounts,omitempty"`
+	Cgroup       *Cgroup            `json:"cgroup,omitempty"`
+	Drift        []Drift            `json:"drift,omitempty"`
 }
 
 // PodStatus is what the exporter keeps of a pod's metadata and status.
@@ -102,6 +104,8 @@ type Container struct {
 	StartedAt   time.Time `json:"startedAt,omitzero"`
 	LastOOMKill time.Time `json:"lastOomKill,omitzero"`
 	Sizes       Sizes     `json:"sizes,omitzero"`
+	// Previous has, for an hour, the fields that its last resize changed, as they were before.
+	Previous Size `json:"previous,omitzero"`
 	// RestartsOn has the resources for whose resize its resizePolicy restarts it.
 	RestartsOn     []string        `json:"restartsOn,omitempty"`
 	LimitVariables []LimitVariable `json:"-"`
@@ -176,7 +180,7 @@ const (
 
 // Drift is a setting on which the kernel disagrees with the kubelet.
 type Drift struct {
-	// Setting is "cpu_limit", "memory_limit", "cpuset" or "memory_nodes".
+	// Setting is "cpu_request", "cpu_limit", "memory_limit", "cpuset" or "memory_nodes".
 	Setting string `json:"setting"`
 	// Expected is the kubelet's view, in the same field as the kernel's is in the holder's Cgroup.
 	Expected Cgroup `json:"expected"`

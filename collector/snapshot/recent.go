@@ -23,6 +23,7 @@ type ClosedResize struct {
 
 // Consequence is a confirmed finding that a resize led to. It stays when that finding has cleared.
 type Consequence struct {
+	FindingID string      `json:"findingId"`
 	Kind      FindingKind `json:"kind"`
 	Severity  Severity    `json:"severity"`
 	Container string      `json:"container,omitempty"`

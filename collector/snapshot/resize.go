@@ -86,6 +86,12 @@ type SizeChange struct {
 	New       Size   `json:"new"`
 }
 
+// Lowers reports whether the change lowers a limit, or sets one where there was none.
+func (c SizeChange) Lowers(limit Field) bool { return c.New[limit].IsBelow(c.Old[limit]) }
+
+// Raises reports whether the change raises a limit.
+func (c SizeChange) Raises(limit Field) bool { return c.Old[limit].IsBelow(c.New[limit]) }
+
 // SpanRef holds W3C trace context IDs, in hexadecimal.
 type SpanRef struct {
 	TraceID string `json:"traceId"`

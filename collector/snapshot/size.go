@@ -18,6 +18,9 @@ const (
 // IsSet reports whether a is a number.
 func (a Amount) IsSet() bool { return a > 0 }
 
+// IsBelow reports whether a is known to be a lower limit than other. Every limit is below Unset.
+func (a Amount) IsBelow(other Amount) bool { return a.IsSet() && (a < other || other == Unset) }
+
 // Or returns a, or fallback where a is Unknown.
 func (a Amount) Or(fallback Amount) Amount {
 	if a == Unknown {

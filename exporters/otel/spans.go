@@ -65,6 +65,8 @@ func spansOf(event snapshot.Event) []span {
 		return []span{stuckSpan(e)}
 	case snapshot.ResizeClosed:
 		return []span{resizeSpan(e)}
+	case snapshot.ResizeAftermath:
+		return []span{aftermathSpan(e)}
 	case snapshot.Assigned:
 		return []span{{
 			name: "allocation.assign", id: parseIDs(e.Span).orRandom(), start: e.At, end: e.At,
@@ -91,6 +93,13 @@ func resizeSpan(e snapshot.ResizeClosed) span {
 			changesAttribute(e.Resize.Changes),
 		),
 	}
+	if len(e.Restarted) > 0 {
+		var names list
+		for _, name := range e.Restarted {
+			names.add(name)
+		}
+		s.attributes = append(s.attributes, attribute.StringSlice("podresources.resize.restarted", names.items))
+	}
 	for _, change := range e.Resize.Changes[:min(len(e.Resize.Changes), maxSizeEvents)] {
 		s.events = append(s.events, spanEvent{"resize.size", e.Resize.Start, sizeAttributes(change)})
 	}
@@ -98,6 +107,20 @@ func resizeSpan(e snapshot.ResizeClosed) span {
 		s.events = append(s.events, spanEvent{name: "resize.spec_changed", at: at})
 	}
 	return s
+}
+
+// aftermathSpan runs from the end of its resize to the confirmation of the finding.
+func aftermathSpan(e snapshot.ResizeAftermath) span {
+	const name = "resize.aftermath"
+	root := parseIDs(e.Resize.Trace).orRandom()
+	return span{
+		name: name, id: root.child(name + e.Finding.ID), parent: root, start: e.Resize.End, end: e.Resize.End.Add(max(e.At.Sub(e.Resize.End), 0)),
+		attributes: append(holderAttributes(e.Resize.Pod, e.Resize.Workload, e.Finding.Container),
+			attribute.String("podresources.finding.kind", string(e.Finding.Kind)),
+			attribute.String("podresources.finding.severity", string(e.Finding.Severity)),
+			attribute.String("podresources.finding.summary", clip(e.Finding.Summary))),
+		failure: e.Finding.Title,
+	}
 }
 
 func stateSpan(e snapshot.ResizeStateEnded) span {

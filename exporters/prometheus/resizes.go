@@ -1,8 +1,13 @@
 package prometheus
 
-import "github.com/podresources/podresources-exporter/collector/snapshot"
+import (
+	"maps"
+	"slices"
 
-// resizeFamilies returns the open resizes.
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// resizeFamilies returns the open resizes, and what is remembered of the closed ones.
 func resizeFamilies() []family {
 	perState := func(collect func(*snapshot.ResizeState, *series)) func(*snapshot.Snapshot, *series) {
 		return perPod(func(pod *snapshot.Pod, s *series) {
@@ -11,7 +16,28 @@ func resizeFamilies() []family {
 			}
 		})
 	}
-	return []family{{
+	previous := func(kind string, isLimit bool) family {
+		return family{
+			name: "container_previous_" + kind, labels: containerLabels("resource", "unit"),
+			help: "For an hour, the CPU and memory " + kind + " that a container's last resize changed, as they were before.",
+			ofPods: perContainer(func(container *snapshot.Container, s *series) {
+				for _, field := range snapshot.Fields() {
+					if field.IsLimit() == isLimit && container.Previous[field].IsSet() {
+						s.addAmount(field.Resource(), int64(container.Previous[field]))
+					}
+				}
+			}),
+		}
+	}
+	return []family{previous("requests", false), previous("limits", true), {
+		name: "pod_resizes_total", labels: podLabels("outcome"), counter: true,
+		help: "A pod's resizes that have ended.",
+		ofPods: perPod(func(pod *snapshot.Pod, s *series) {
+			for _, outcome := range slices.Sorted(maps.Keys(pod.ResizeCounts)) {
+				s.add(float64(pod.ResizeCounts[outcome]), string(outcome))
+			}
+		}),
+	}, {
 		name: "pod_resize_state", labels: podLabels("state"),
 		help:   "A state that a pod's open resize is in.",
 		ofPods: perState(func(state *snapshot.ResizeState, s *series) { s.add(1, string(state.Name)) }),

@@ -63,7 +63,7 @@ func BuildProgram(ctx context.Context, dir, name string) (binary string, err err
 		return "", err
 	}
 	binary = filepath.Join(dir, name)
-	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/"+name)
+	build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/"+name)
 	build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", name, err, output)

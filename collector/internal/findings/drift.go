@@ -3,6 +3,7 @@ package findings
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
@@ -54,6 +55,14 @@ func (n *node) containerDrift(pod *snapshot.Pod, container *snapshot.Container, 
 		if differs, _ := part.Differs(field, snapshot.StageKernel, expected, kernel.Limits[field]); differs && !isPlatforms {
 			add(field.String(), words.Amount(field, kernel.Limits[field]), words.Amount(field, expected), withLimit(field, expected))
 		}
+	}
+	if request := container.Sizes.InForce(snapshot.CPURequest); hasOtherWeight(pod, container, request) {
+		weight := "a weight of " + strconv.FormatInt(kernel.CPUWeight, 10)
+		if kernel.CPUShares > 0 {
+			weight = words.Counted(int(kernel.CPUShares), "share")
+		}
+		add(snapshot.CPURequest.String(), "", "", withLimit(snapshot.CPURequest, request)).Summary =
+			"The kernel gives it " + weight + ", which is not what its CPU request of " + words.Amount(snapshot.CPURequest, request) + " comes to."
 	}
 	if n.runsOnOtherCPUs(container, expectedCPUs, pinned) {
 		drift := add(snapshot.SettingCPUSet, words.CPUs(kernel.CPUs), words.CPUs(expectedCPUs), snapshot.Cgroup{CPUs: expectedCPUs})

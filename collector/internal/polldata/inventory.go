@@ -48,6 +48,8 @@ type Joined struct {
 	Devices map[string]HeldDevices
 	// Claims has the holders of each DRA device, but for those with admin access.
 	Claims map[DRAName][]HeldClaim
+	// Harms are added by the stage that follows resizes after their end.
+	Harms []Harm
 }
 
 // HeldDevice is a device with a pod that holds it.

@@ -20,6 +20,8 @@ type observation struct {
 	status   *snapshot.PodStatus
 	shape    shape
 	reported []snapshot.ResizeState
+	// restartable are the containers that a resize can restart.
+	restartable []snapshot.Container
 }
 
 // report returns the reported state that has one of these names, or nil.
@@ -72,6 +74,11 @@ func (t *Tracker) Observe(now time.Time, pod *snapshot.Pod, reported []snapshot.
 	t.advance(now, tracked)
 	before, outageStart := tracked.seen.shape, tracked.outageStart
 	next := observation{ref: pod.PodRef, status: pod.Status, shape: shapeOf(pod, before), reported: reported}
+	for i := range pod.Containers {
+		if pod.Containers[i].RestartsOn != nil {
+			next.restartable = append(next.restartable, pod.Containers[i])
+		}
+	}
 	if tracked.open != nil && tracked.open.endedBefore(&next, &tracked.seen) {
 		t.closeNow(now, tracked)
 	}
@@ -236,6 +243,12 @@ func (t *Tracker) endStates(tracked *trackedPod, states []snapshot.ResizeState, 
 
 func (t *Tracker) close(tracked *trackedPod, outcome snapshot.Outcome, end time.Time) {
 	closed := snapshot.ResizeClosed{Pod: tracked.seen.ref, Workload: tracked.seen.status.WorkloadOrZero(), Resize: tracked.open.view(), Outcome: outcome, End: end, SpecChanges: tracked.open.specChanges}
+	if status := tracked.seen.status; status != nil {
+		closed.AskedBy, closed.AskedAt = status.ResizeAskedBy, status.ResizeAskedAt
+	}
+	if outcome == snapshot.Completed {
+		closed.Restarted = tracked.seen.restartedBy(&closed)
+	}
 	tracked.open = nil
 	tracked.lastResizeRequest = cmp.Or(tracked.askedAt(), tracked.lastResizeRequest)
 	t.totals = withOutcome(t.totals, &closed)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -43,6 +44,25 @@ func trimContainers(pod *corev1.Pod) []snapshot.Container {
 	return containers
 }
 
+// killedContainers is all that is kept of a finished pod's. A kill can be what ended it.
+func killedContainers(pod *corev1.Pod) (killed []snapshot.Container) {
+	for i := range pod.Status.ContainerStatuses {
+		if status := &pod.Status.ContainerStatuses[i]; !lastOOMKill(status).IsZero() {
+			killed = append(killed, snapshot.Container{Name: clipName(status.Name), LastOOMKill: lastOOMKill(status)})
+		}
+	}
+	return killed
+}
+
+func lastOOMKill(status *corev1.ContainerStatus) time.Time {
+	for _, ended := range [...]*corev1.ContainerStateTerminated{status.State.Terminated, status.LastTerminationState.Terminated} {
+		if ended != nil && ended.Reason == "OOMKilled" {
+			return ended.FinishedAt.UTC()
+		}
+	}
+	return time.Time{}
+}
+
 // isWorkloadPartitioned reports whether OpenShift runs the pod on its reserved CPUs.
 func isWorkloadPartitioned(pod *corev1.Pod) bool {
 	for key := range pod.Annotations {
@@ -57,11 +77,7 @@ func addStatus(container *snapshot.Container, status *corev1.ContainerStatus) {
 	container.Unhealthy = unhealthyDevices(status)
 	container.Sizes.Allocated = podspec.Size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
 	container.Sizes.Actual = podspec.Size(status.Resources, snapshot.Unknown)
-	for _, ended := range [...]*corev1.ContainerStateTerminated{status.LastTerminationState.Terminated, status.State.Terminated} {
-		if ended != nil && ended.Reason == "OOMKilled" {
-			container.LastOOMKill = ended.FinishedAt.UTC()
-		}
-	}
+	container.LastOOMKill = lastOOMKill(status)
 	if status.State.Running == nil {
 		return
 	}

@@ -22,6 +22,7 @@ func Trim(pod *corev1.Pod) *snapshot.Pod {
 		Status:  trimStatus(pod),
 	}
 	if trimmed.Status.Finished() && trimmed.Status.Rejection == nil {
+		trimmed.Containers = killedContainers(pod)
 		return trimmed
 	}
 	trimmed.Sizes, trimmed.Requests = podLevelSizes(pod), podspec.Requests(pod)
