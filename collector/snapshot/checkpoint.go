@@ -45,6 +45,8 @@ type CheckpointContents struct {
 	TotalByNode []MemoryBlock `json:"totalByNode,omitempty"`
 	// ReservedByNode is the kubelet's reservedMemory of that time.
 	ReservedByNode []MemoryBlock `json:"-"`
+	// Groups has the memory manager's cells, by NUMA node.
+	Groups map[int]IDSet `json:"-"`
 	// Offered has the devices that plugins have registered.
 	Offered []DeviceGroup     `json:"offered,omitempty"`
 	Pods    []CheckpointEntry `json:"pods"`

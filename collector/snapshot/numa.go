@@ -7,6 +7,8 @@ type CPU struct {
 	ID int `json:"id"`
 	// Core is the lowest ID among the threads of its physical core.
 	Core int `json:"core"`
+	// Socket is nil where sysfs does not say.
+	Socket *int `json:"socket,omitempty"`
 	// NUMA is empty where sysfs puts the CPU on no node.
 	NUMA IDSet `json:"numaNode,omitzero"`
 }

@@ -49,6 +49,10 @@ type State struct {
 	NUMA       []NUMAAccount `json:"numa,omitempty"`
 	FreeCores  []FreeCores   `json:"freeCores,omitempty"`
 	Conflicts  []Conflict    `json:"conflicts,omitempty"`
+	// MemoryGroups has every NUMA node, or none unless the Static memory manager's state is known.
+	MemoryGroups []MemoryGroup `json:"memoryGroups,omitempty"`
+	// NodeCapacity also counts unhealthy devices, which NodeAllocatable does not.
+	NodeCapacity Quantities `json:"nodeCapacity,omitempty"`
 	// KernelFreeHugePages also counts those of Burstable pods, which the memory manager does not.
 	KernelFreeHugePages []MemoryBlock    `json:"kernelFreeHugePages,omitempty"`
 	DeviceLocations     []DeviceLocation `json:"deviceLocations,omitempty"`

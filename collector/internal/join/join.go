@@ -15,6 +15,7 @@ func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 	state := &snapshot.State{Allocatable: in.Allocatable.Value, Checkpoints: checkpoints(in.Files.Value, inventory.Orphans), Rejected: rejectedPods(in)}
 	if state.HasPodStatus = in.HasStatus(); in.Node.Value != nil {
 		state.NodeAllocatable, state.KubeletVersion, state.NodeSpec = in.Node.Value.Allocatable, in.Node.Value.KubeletVersion, &in.Node.Value.Spec
+		state.NodeCapacity = in.Node.Value.Capacity
 	}
 	if in.Config.Value != nil {
 		state.Config = in.Config.Value.Running

@@ -41,6 +41,7 @@ func accountNUMA(joined *polldata.Joined, in *polldata.Inputs, inventory *pollda
 	isLive := liveTest(inventory)
 	state.FreeCores = countCPUs(counts, state, allocatable.CPUs, managerState(in, polldata.CPUFile), isLive, inventory.ListIsWhole)
 	countMemory(counts, state.Pods, allocatable.Memory, managerState(in, polldata.MemoryFile), isLive, inventory.ListIsWhole)
+	state.MemoryGroups = memoryGroups(state.Pods, managerState(in, polldata.MemoryFile), inventory.KnowsEveryUID)
 	countDevices(counts, allocatable, joined, in, inventory)
 
 	for _, ofResource := range counts {

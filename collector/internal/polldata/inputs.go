@@ -142,6 +142,7 @@ type Counters struct {
 // Node is what is kept of the Node object.
 type Node struct {
 	Allocatable    snapshot.Quantities
+	Capacity       snapshot.Quantities
 	KubeletVersion string
 	Spec           snapshot.NodeSpec
 }

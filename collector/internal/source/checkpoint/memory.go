@@ -52,10 +52,12 @@ func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into
 			" MachineState:" + dump.ForHash(nodes) + " Entries:" + dump.ForHash(containers)), kubeletNames.Replace(dump.ForHash(pods))
 	}
 	var pinned, total, reserved []memoryBlock
+	contents.Groups = map[int]snapshot.IDSet{}
 	for id, node := range nodes {
 		if node == nil {
 			return errShape
 		}
+		contents.Groups[id] = snapshot.NewIDSet(node.Cells...)
 		for resource, table := range node.MemoryMap {
 			if table == nil {
 				return errShape

@@ -65,6 +65,7 @@ func (r *Reader) get(ctx context.Context) *snapshot.Failure {
 		return r.server.OptionalFailure("nodes", err)
 	}
 	read := &polldata.Node{Allocatable: podspec.Quantities(node.Status.Allocatable), KubeletVersion: input.Text(node.Status.NodeInfo.KubeletVersion)}
+	read.Capacity = podspec.Quantities(node.Status.Capacity)
 	read.Spec = snapshot.NodeSpec{Labels: node.Labels, Cordoned: node.Spec.Unschedulable}
 	for _, taint := range node.Spec.Taints {
 		read.Spec.Taints = append(read.Spec.Taints, snapshot.Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})

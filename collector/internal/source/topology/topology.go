@@ -67,7 +67,11 @@ func (r *Reader) readAll() (*polldata.Topology, *snapshot.Failure) {
 		for _, thread := range threads.UnsortedList() {
 			core = min(core, thread)
 		}
-		topology.CPUs = append(topology.CPUs, snapshot.CPU{ID: id, Core: core, NUMA: nodeOf[id]})
+		cpu := snapshot.CPU{ID: id, Core: core, NUMA: nodeOf[id]}
+		if socket, known := readFigure(filepath.Join(r.system, "cpu", "cpu"+strconv.Itoa(id), "topology", "physical_package_id"), "", 1); known {
+			cpu.Socket = new(int(socket))
+		}
+		topology.CPUs = append(topology.CPUs, cpu)
 	}
 	return topology, nil
 }
