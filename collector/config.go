@@ -50,9 +50,9 @@ const (
 // Config says which node to read, and how. Every field but NodeName has a default.
 type Config struct {
 	NodeName string
-	// RootFS prefixes the defaults of the four directories, and never one that is given.
-	RootFS                                            string
-	KubeletRootDir, PodLogsDir, SysfsDir, CgroupfsDir string
+	// RootFS prefixes the defaults of the five directories, and never one that is given.
+	RootFS                                                       string
+	KubeletRootDir, PodLogsDir, SysfsDir, CgroupfsDir, ProcfsDir string
 	// RelayDir is where a podresources-relay has its sockets. With it, nothing is opened in KubeletRootDir or PodLogsDir.
 	RelayDir string
 	// KubeletURL is the kubelet's HTTPS port, which is asked for its configuration. It is empty for none.
@@ -87,6 +87,7 @@ func Defaults() Config {
 		PodLogsDir:     "/var/log/pods",
 		SysfsDir:       "/sys",
 		CgroupfsDir:    "/sys/fs/cgroup",
+		ProcfsDir:      "/proc",
 		PodsSource:     PodsAuto,
 		DRASource:      DRAAuto,
 		MaxReplySize:   32 << 20,
@@ -113,6 +114,7 @@ func (c Config) complete() (Config, error) {
 	c.PodLogsDir = cmp.Or(c.PodLogsDir, filepath.Join(c.RootFS, defaults.PodLogsDir))
 	c.SysfsDir = cmp.Or(c.SysfsDir, filepath.Join(c.RootFS, defaults.SysfsDir))
 	c.CgroupfsDir = cmp.Or(c.CgroupfsDir, filepath.Join(c.RootFS, defaults.CgroupfsDir))
+	c.ProcfsDir = cmp.Or(c.ProcfsDir, filepath.Join(c.RootFS, defaults.ProcfsDir))
 	c.MaxReplySize = cmp.Or(c.MaxReplySize, defaults.MaxReplySize)
 	c.PollInterval = cmp.Or(c.PollInterval, defaults.PollInterval)
 	c.PollTimeout = cmp.Or(c.PollTimeout, defaults.PollTimeout)
@@ -165,7 +167,7 @@ func (c Config) firstConfiguredPodsSource() PodsSource {
 // sources wires what the configuration says to read.
 func (c Config) sources() (*source.Sources, error) {
 	config := source.Config{
-		KubeletRootDir: c.KubeletRootDir, SysfsDir: c.SysfsDir, CgroupfsDir: c.CgroupfsDir, Relay: input.Relay(c.RelayDir),
+		KubeletRootDir: c.KubeletRootDir, SysfsDir: c.SysfsDir, CgroupfsDir: c.CgroupfsDir, ProcfsDir: c.ProcfsDir, Relay: input.Relay(c.RelayDir),
 		Checkpoints: !c.DisableCheckpoints, Cgroups: !c.DisableCgroups,
 		MaxReplySize: c.MaxReplySize, PollInterval: c.PollInterval, Timeout: c.PollTimeout, MaxAge: c.MaxAge, Clock: c.Clock, Logger: c.Logger,
 	}

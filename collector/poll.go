@@ -60,13 +60,13 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 		if p.inputs = in; slices.ContainsFunc(in.PodUpdates, isChange) || !reflect.DeepEqual(joined.State, p.state) {
 			p.state, p.focus = joined.State, focusOf(joined.State)
 		}
-		p.focus.Shrunk = p.history.Shrunk()
+		p.focus.Shrunk, p.focus.NodeReadDue = p.history.Shrunk(), p.findings.NodeReadDue()
 	}
 	events := p.events
 	if p.events = nil; in.HealthChange != nil {
 		events = append(events, *in.HealthChange)
 	}
-	return &snapshot.Snapshot{TakenAt: in.Now, Sources: in.Health, Outcomes: p.resizes.Outcomes(), State: p.state}, events
+	return &snapshot.Snapshot{TakenAt: in.Now, Sources: in.Health, Outcomes: p.resizes.Outcomes(), Interference: in.Interference, State: p.state}, events
 }
 
 // isChange spares comparing every pod, as a watch passes on only the changes that matter.

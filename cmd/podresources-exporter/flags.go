@@ -91,12 +91,13 @@ func newApp() (*kingpin.Application, *flags) {
 
 func (f *flags) addNodeFlags(app *kingpin.Application) {
 	config, defaults := &f.collector, collector.Defaults()
-	app.Flag("path.rootfs", "Prefix for the defaults of the next four flags. Unlike node_exporter's, it never changes a path that is given.").
+	app.Flag("path.rootfs", "Prefix for the defaults of the next five flags. Unlike node_exporter's, it never changes a path that is given.").
 		Default(defaults.RootFS).StringVar(&config.RootFS)
 	app.Flag("kubelet.root-dir", "The kubelet's root directory, with its sockets and checkpoints.").PlaceHolder(defaults.KubeletRootDir).StringVar(&config.KubeletRootDir)
 	app.Flag("path.pod-logs", "The pod log directories, for --pods.source=logs.").PlaceHolder(defaults.PodLogsDir).StringVar(&config.PodLogsDir)
 	app.Flag("path.sysfs", "Where sysfs is mounted.").PlaceHolder(defaults.SysfsDir).StringVar(&config.SysfsDir)
 	app.Flag("path.cgroupfs", "Where the host's cgroup file system is mounted.").PlaceHolder(defaults.CgroupfsDir).StringVar(&config.CgroupfsDir)
+	app.Flag("path.procfs", "Where procfs is mounted. A pod's own will do.").PlaceHolder(defaults.ProcfsDir).StringVar(&config.ProcfsDir)
 	app.Flag("relay.dir", "Reach the kubelet's sockets, its files and the pod logs' names through the podresources-relay that serves this directory.").
 		PlaceHolder("DIR").StringVar(&config.RelayDir)
 	app.Flag("kubelet.url", "The HTTPS port of this node's kubelet, such as https://10.0.0.5:10250, to ask for its configuration. Its certificate is always verified.").
@@ -108,7 +109,7 @@ func (f *flags) addNodeFlags(app *kingpin.Application) {
 	app.Flag("pods.source", "Where pods come from: apiserver, kubelet (1.37), logs (names only) or none. auto takes the first that is configured.").
 		Default(string(defaults.PodsSource)).EnumVar(&f.podsSource, "auto", "apiserver", "kubelet", "logs", "none")
 	app.Flag("source.checkpoints", "Read the kubelet's state files and its config.yaml.").Default("true").BoolVar(&f.checkpoints)
-	app.Flag("source.cgroups", "Read cgroups, to find drift.").Default("true").BoolVar(&f.cgroups)
+	app.Flag("source.cgroups", "Read cgroups, to find drift, harm after a resize and what disturbs exclusive CPUs.").Default("true").BoolVar(&f.cgroups)
 	app.Flag("source.dra", "Watch the node's ResourceSlices, with the apiserver pod source: on, off, or auto for unless the server refuses.").
 		Default(string(defaults.DRASource)).EnumVar(&f.draSource, "auto", "on", "off")
 	app.Flag("source.max-age", "How long a failing source's last good data is kept.").Default(defaults.MaxAge.String()).DurationVar(&config.MaxAge)

@@ -28,7 +28,7 @@ func (f *flags) nodeConfig(logger *slog.Logger) (config collector.Config, stop f
 	}
 	logger.Warn("This is the demo: every pod and device is made up")
 	config.NodeName, config.RootFS, config.Kubeconfig, config.KubeletURL = demo.Name(), demo.Root(), demo.Kubeconfig(), demo.KubeletURL()
-	config.KubeletRootDir, config.PodLogsDir, config.SysfsDir, config.CgroupfsDir, config.RelayDir = "", "", "", "", ""
+	config.KubeletRootDir, config.PodLogsDir, config.SysfsDir, config.CgroupfsDir, config.ProcfsDir, config.RelayDir = "", "", "", "", "", ""
 	return config, func() {
 		if err := demo.Close(); err != nil {
 			logger.Warn("The demo's node did not end cleanly", "err", err)

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // DeviceLocation is what sysfs says of a plugin's device.
@@ -42,8 +43,9 @@ type DeviceShare struct {
 	Share    float64 `json:"share"`
 }
 
-// ChosenGPU is a GPU that HAMi gave a container, whatever IDs the kubelet did.
+// ChosenGPU is a GPU that HAMi, Volcano or gpushare gave a container, whatever IDs the kubelet did.
 type ChosenGPU struct {
+	// UUID is the GPU's index for gpushare.
 	UUID string `json:"uuid"`
 	// CorePercent is 0 where the container has no fixed part of the GPU.
 	CorePercent int `json:"corePercent,omitempty"`
@@ -52,10 +54,14 @@ type ChosenGPU struct {
 // ParentOf returns the physical device behind one of a group that the container holds.
 func (c *Container) ParentOf(group DeviceGroup, index int) string {
 	parent, form := group.Devices[index].Parent(group.Resource)
-	if form == SchedulingSlot && index < len(c.ChosenGPUs) {
+	switch isUnit := form == MemoryUnit || (form == UnsizedSlice && strings.HasPrefix(group.Resource, "volcano.sh/")); {
+	case form == SchedulingSlot && index < len(c.ChosenGPUs):
 		return c.ChosenGPUs[index].UUID
+	case isUnit && len(c.ChosenGPUs) == 1:
+		return c.ChosenGPUs[0].UUID
+	default:
+		return parent
 	}
-	return parent
 }
 
 // UnhealthyDevice is a held device that its plugin or driver reports as unhealthy.
@@ -81,8 +87,11 @@ type DRAPool struct {
 	Driver  string            `json:"driver"`
 	Name    string            `json:"name"`
 	Devices []PublishedDevice `json:"devices"`
+	// SharesCounters is set where its devices draw on common capacity, so that holding one can rule out others.
+	SharesCounters bool `json:"sharesCounters,omitempty"`
 	// Published counts the devices, of which JSON may leave some out. Held and Free are nil where they are unknown.
 	Published int  `json:"published"`
+	Tainted   int  `json:"tainted,omitempty"`
 	Held      *int `json:"held,omitempty"`
 	Free      *int `json:"free,omitempty"`
 }
@@ -98,6 +107,10 @@ type PublishedDevice struct {
 	// Partition is set for a part of a device, and Shareable for one whose capacity several claims can have.
 	Partition bool `json:"partition,omitempty"`
 	Shareable bool `json:"shareable,omitempty"`
+	// Taints are those of its driver that keep claims off it. A DeviceTaintRule's are in no slice.
+	Taints []Taint `json:"taints,omitempty"`
+	// HeldElsewhere is set where the same physical device is held under another name.
+	HeldElsewhere bool `json:"heldElsewhere,omitempty"`
 	// Free is set only where that is known.
 	Free bool `json:"free,omitempty"`
 }

@@ -13,6 +13,8 @@ const (
 	EqualSlice
 	// SchedulingSlot only counts towards a limit. The plugin gives the container a GPU of its own choice.
 	SchedulingSlot
+	// MemoryUnit is one unit of a GPU's memory. The plugin gives the container a GPU of its own choice.
+	MemoryUnit
 	// UnsizedSlice is a part of a device, and its ID does not say how large.
 	UnsizedSlice
 )
@@ -26,14 +28,17 @@ type idForm struct {
 }
 
 // idForms is in the order in which the suffixes come off.
-func idForms() [7]idForm {
+func idForms() [10]idForm {
 	return [...]idForm{
 		{"::", nil, EqualSlice},               // NVIDIA's time-slicing and MPS: GPU-uuid::2
 		{"/vgpu", nil, EqualSlice},            // GKE's sharing: nvidia0/vgpu1
 		{"/gi", nil, EqualSlice},              // GKE's MIG, which has one size on a node: nvidia0/gi7
 		{":", isNumber, UnsizedSlice},         // NVIDIA's MIG by index: 0:1
+		{"-_-", nil, MemoryUnit},              // gpushare: GPU-uuid-_-3
+		{"-memory-", IsGPU, UnsizedSlice},     // Volcano, whose slots tell the share: GPU-uuid-memory-3
+		{"-core-", IsGPU, UnsizedSlice},       // Volcano: GPU-uuid-core-3
 		{"-", isIntelCard, EqualSlice},        // Intel's shared GPUs: card0-3
-		{"-", isGPUUUID, SchedulingSlot},      // HAMi: GPU-uuid-3
+		{"-", isGPUUUID, SchedulingSlot},      // HAMi and Volcano: GPU-uuid-3
 		{"/", isOldMIGInstance, UnsizedSlice}, // NVIDIA's MIG before driver 470: MIG-GPU-uuid/1/0
 	}
 }
@@ -58,11 +63,18 @@ func (d Device) Parent(resource string) (parent string, form DeviceForm) {
 		parent, _, _ = strings.Cut(strings.TrimPrefix(parent, "MIG-"), "/")
 	}
 	// These name no parent: NVIDIA's MIG instances, AMD's partitions, and the RDMA plugin's places on shared adapters.
-	if strings.HasPrefix(parent, "MIG-") || IsAMDPartition(parent) || (strings.HasPrefix(resource, "rdma/") && isNumber(parent)) {
+	// Nor do the units of Volcano's older plugin say which GPU a container gets.
+	if resource == "volcano.sh/gpu-memory" || IsMIG(parent) || IsAMDPartition(parent) || (strings.HasPrefix(resource, "rdma/") && isNumber(parent)) {
 		form = UnsizedSlice
 	}
 	return parent, form
 }
+
+// IsGPU reports whether an ID is an NVIDIA GPU's UUID.
+func IsGPU(id string) bool { return strings.HasPrefix(id, "GPU-") }
+
+// IsMIG reports whether an ID is the UUID of a slice of one.
+func IsMIG(id string) bool { return strings.HasPrefix(id, "MIG-") }
 
 // IsAMDPartition tells each partition of an AMD GPU but its first, which has the GPU's PCI address.
 func IsAMDPartition(id string) bool { return strings.HasPrefix(id, "amdgpu_xcp_") }

@@ -1,5 +1,7 @@
 package snapshot
 
+import "slices"
+
 // Topic names an excerpt of a snapshot, which has what one question needs.
 type Topic string
 
@@ -18,6 +20,7 @@ const (
 // The pod is TopicPod's, as "namespace/name".
 func (s *Snapshot) Excerpt(topic Topic, pod string) *Snapshot {
 	state := &State{Pods: []Pod{}, Findings: []Finding{}, HasPodStatus: s.HasPodStatus, Features: s.Features, KubeletVersion: s.KubeletVersion}
+	excerpt := &Snapshot{Node: s.Node, TakenAt: s.TakenAt, PollInterval: s.PollInterval, Sources: s.Sources, State: state}
 	switch topic {
 	case TopicAll:
 		return s
@@ -33,6 +36,7 @@ func (s *Snapshot) Excerpt(topic Topic, pod string) *Snapshot {
 	case TopicPod:
 		isWanted := func(other *Pod) bool { return other.String() == pod }
 		state.Findings, state.CPUs = s.Findings, s.CPUs
+		excerpt.Interference = slices.DeleteFunc(slices.Clone(s.Interference), func(other Interference) bool { return other.Pod.String() != pod })
 		state.RecentResizes, state.RecentSince = s.RecentResizesOf(pod), s.RecentSince
 		if state.Pods = selectPods(s.Pods, isWanted); len(state.Pods) == 0 {
 			s.copyRoom(state)
@@ -41,7 +45,7 @@ func (s *Snapshot) Excerpt(topic Topic, pod string) *Snapshot {
 	default:
 		return nil
 	}
-	return &Snapshot{Node: s.Node, TakenAt: s.TakenAt, PollInterval: s.PollInterval, Sources: s.Sources, State: state}
+	return excerpt
 }
 
 func selectPods(pods []Pod, keep func(*Pod) bool) []Pod {
@@ -56,6 +60,7 @@ func selectPods(pods []Pod, keep func(*Pod) bool) []Pod {
 
 func (s *State) copyDevices(into *State) {
 	into.NUMA, into.DRAPools, into.LostDevices, into.DeviceLocations = s.NUMA, s.DRAPools, s.LostDevices, s.DeviceLocations
+	into.HeldElsewhere = s.HeldElsewhere
 	if s.Allocatable != nil {
 		into.Allocatable = &Holding{Devices: s.Allocatable.Devices}
 	}

@@ -10,6 +10,7 @@ const (
 	FeatureNodeRequests  FeatureName = "node_requests"
 	FeatureDRAInventory  FeatureName = "dra_inventory"
 	FeatureKubeletConfig FeatureName = "kubelet_config"
+	FeatureIsolation     FeatureName = "isolation"
 )
 
 // Feature says whether this configuration can see something at all. An outage does not change that.

@@ -20,8 +20,13 @@ const (
 	KindDeviceUnavailable    FindingKind = "device_unavailable"
 	KindDeviceUnhealthy      FindingKind = "device_unhealthy"
 	KindDeviceLost           FindingKind = "device_lost"
+	KindDeviceTainted        FindingKind = "device_tainted"
+	KindDevicesNotAdvertised FindingKind = "devices_not_advertised"
+	KindReleaseStuck         FindingKind = "release_stuck"
+	KindClaimNotPrepared     FindingKind = "claim_not_prepared"
 	KindDrift                FindingKind = "drift"
 	KindNotPinned            FindingKind = "not_pinned"
+	KindCPUsDisturbed        FindingKind = "cpus_disturbed"
 	KindConflict             FindingKind = "conflict"
 )
 
@@ -65,14 +70,29 @@ func Rules() []Rule {
 		Kind: KindDeviceUnhealthy, Severity: Warning, Wait: 30 * time.Second, Needs: sources{SourcePods}, NeedsToClear: sources{SourcePodResources}, OneForEachAbout: true,
 		Means: "A pod's status [calls a device unhealthy](devices.md#health)", About: "the device",
 	}, {
-		Kind: KindDeviceLost, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourceAllocatable},
-		Means: "The kubelet no longer offers a device that nobody holds", About: "the device, for a resource's first eight",
+		Kind: KindDeviceLost, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourceAllocatable}, NeedsToClear: sources{SourceNode},
+		Means: "The kubelet [no longer offers](devices.md#health) a device that nobody holds", About: "the device, for a resource's first eight, or the resource if the ID is unknown",
+	}, {
+		Kind: KindDeviceTainted, Severity: Warning, Wait: time.Minute, Needs: sources{SourceSlices},
+		Means: "A DRA device has a taint whose effect is not `None`", About: "the driver, pool and device",
+	}, {
+		Kind: KindDevicesNotAdvertised, Severity: Warning, Wait: time.Minute, Needs: sources{SourceAllocatable, SourceNode},
+		Means: "The kubelet offers more of a resource than the Node says", About: "the resource",
+	}, {
+		Kind: KindReleaseStuck, Severity: Warning, Needs: sources{SourcePodResources, SourcePods},
+		Means: "A pod holds devices or exclusive CPUs five minutes past its deletion", About: "the resource, or the DRA driver",
+	}, {
+		Kind: KindClaimNotPrepared, Severity: Warning, Needs: sources{SourcePodResources, SourcePods},
+		Means: "A pod has waited ten minutes for its sandbox, and the kubelet does not list its claims", About: "empty",
 	}, {
 		Kind: KindDrift, Severity: Warning, Wait: 30 * time.Second, Needs: sources{SourceCgroups, SourcePods, SourcePodResources, FileOfCPUs, FilesOfSizes}, OneForEachAbout: true,
 		Means: "A cgroup is [not as the kubelet set it](#drift)", About: "the setting",
 	}, {
 		Kind: KindNotPinned, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourcePods, FileOfCPUs},
 		Means: "A Guaranteed container with whole CPUs runs in the shared pool of a static node", About: "`cpu`",
+	}, {
+		Kind: KindCPUsDisturbed, Severity: Info, InfoIsNote: true, Wait: time.Minute, Needs: sources{SourcePodResources, SourcePods, SourceCgroups},
+		Means: "Other tasks use over a quarter of a CPU on a container's [exclusive CPUs](isolation.md)", About: "`cpu`",
 	}, {
 		Kind: KindConflict, Severity: Critical, Wait: time.Minute, Needs: sources{SourcePodResources, SourcePods},
 		Means: "Two unfinished pods hold one device or exclusive CPU", About: "the resource, or the DRA driver",

@@ -7,16 +7,26 @@ type CPU struct {
 	ID int `json:"id"`
 	// Core is the lowest ID among the threads of its physical core.
 	Core int `json:"core"`
+	// L3 is the lowest ID among the CPUs that share its L3 cache, and nil where sysfs does not say.
+	L3 *int `json:"l3,omitempty"`
 	// Socket is nil where sysfs does not say.
 	Socket *int `json:"socket,omitempty"`
 	// NUMA is empty where sysfs puts the CPU on no node.
 	NUMA IDSet `json:"numaNode,omitzero"`
 }
 
-// NodeOfCPU looks a CPU up in State.CPUs, and returns its NUMA node or the empty set.
-func NodeOfCPU(cpus []CPU, id int) IDSet {
+// FindCPU looks a CPU up in State.CPUs, and returns nil for one that is not there.
+func FindCPU(cpus []CPU, id int) *CPU {
 	if i, found := slices.BinarySearchFunc(cpus, id, func(cpu CPU, id int) int { return cpu.ID - id }); found {
-		return cpus[i].NUMA
+		return &cpus[i]
+	}
+	return nil
+}
+
+// NodeOfCPU returns the NUMA node of one of State.CPUs, or the empty set.
+func NodeOfCPU(cpus []CPU, id int) IDSet {
+	if cpu := FindCPU(cpus, id); cpu != nil {
+		return cpu.NUMA
 	}
 	return IDSet{}
 }
@@ -31,6 +41,8 @@ type NUMAAccount struct {
 	Allocatable *int64 `json:"allocatable,omitempty"`
 	Assigned    *int64 `json:"assigned,omitempty"`
 	Free        *int64 `json:"free,omitempty"`
+	// HeldElsewhere counts the devices that the kubelet would hand out, and that are not free since they are held under another name.
+	HeldElsewhere int64 `json:"heldElsewhere,omitempty"`
 }
 
 // FreeCores counts a NUMA node's physical cores whose every thread is allocatable and unassigned.

@@ -50,6 +50,10 @@ type PodStatus struct {
 	Phase     string    `json:"phase"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
 	Deleting  bool      `json:"deleting,omitempty"`
+	// DeletedAt is when the grace period of a pod that is being deleted ends.
+	DeletedAt time.Time `json:"deletedAt,omitzero"`
+	// NoSandboxSince is set for a pod with claims while its PodReadyToStartContainers is false.
+	NoSandboxSince time.Time `json:"noSandboxSince,omitzero"`
 	// HasClaims is set for a pod with DRA claims, which can raise its limits.
 	HasClaims bool `json:"hasClaims,omitempty"`
 	// QOSClass is "Guaranteed", "Burstable" or "BestEffort".
@@ -111,9 +115,14 @@ type Container struct {
 	LimitVariables []LimitVariable `json:"-"`
 	// OtherRequests are the huge pages and devices that the spec asks for.
 	OtherRequests []Quantity `json:"otherRequests,omitempty"`
-	Holding       Holding    `json:"holding,omitzero"`
-	// NUMAAligned is nil where nothing held has a known NUMA node.
-	NUMAAligned *bool               `json:"numaAligned,omitempty"`
+	// Claims counts the resource claims that its spec names.
+	Claims  int     `json:"claims,omitempty"`
+	Holding Holding `json:"holding,omitzero"`
+	// NUMAAligned is nil where nothing held has a known NUMA node. Misaligned is set where it is false.
+	NUMAAligned *bool         `json:"numaAligned,omitempty"`
+	Misaligned  *Misalignment `json:"misaligned,omitempty"`
+	// Isolation is set for a container with exclusive CPUs, while the topology is known.
+	Isolation   *Isolation          `json:"isolation,omitempty"`
 	Unavailable []UnavailableDevice `json:"unavailable,omitempty"`
 	Unhealthy   []UnhealthyDevice   `json:"unhealthy,omitempty"`
 	// Shares leaves out a device whose slices are of unknown size.

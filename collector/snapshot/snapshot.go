@@ -17,6 +17,8 @@ type Snapshot struct {
 	Sources      []Source       `json:"sources"`
 	Outcomes     []OutcomeTotal `json:"outcomes"`
 
+	// Interference has the containers with exclusive CPUs, in order. It is no part of State, as it changes with every poll.
+	Interference []Interference `json:"interference,omitempty"`
 	// State is the same pointer from poll to poll until the node changes, so it can key a cache.
 	*State
 }
@@ -56,7 +58,9 @@ type State struct {
 	// KernelFreeHugePages also counts those of Burstable pods, which the memory manager does not.
 	KernelFreeHugePages []MemoryBlock    `json:"kernelFreeHugePages,omitempty"`
 	DeviceLocations     []DeviceLocation `json:"deviceLocations,omitempty"`
-	// LostDevices are those of a confirmed KindDeviceLost.
+	// HeldElsewhere are the offered devices that nobody holds under their own name, and somebody does under another.
+	HeldElsewhere []DeviceGroup `json:"heldElsewhere,omitempty"`
+	// LostDevices are those of a confirmed KindDeviceLost. Omitted also counts those whose IDs are unknown.
 	LostDevices []DeviceGroup `json:"lostDevices,omitempty"`
 	DRAPools    []DRAPool     `json:"draPools,omitempty"`
 	// NodeAllocatable and KubeletVersion are from the Node, and empty while that is unknown.

@@ -44,6 +44,8 @@ type Source struct {
 	Target      string    `json:"target"`
 	Up          bool      `json:"up"`
 	LastSuccess time.Time `json:"lastSuccess,omitzero"`
+	// ReadSeconds is how long its last read took. A watched source has none.
+	ReadSeconds *float64 `json:"-"`
 	// Failure says why the source is down.
 	Failure *Failure `json:"failure,omitempty"`
 	// Errors counts failures since the exporter started.
@@ -57,6 +59,8 @@ type Failure struct {
 	Remedy  string `json:"remedy"`
 	// IsStarting is set for the empty answers that every kubelet gives for a moment after its start.
 	IsStarting bool `json:"-"`
+	// IsRepeated is set where a source that waits to try again gives its last failure. That is no new error.
+	IsRepeated bool `json:"-"`
 }
 
 func (f *Failure) Error() string { return f.Message + "; " + f.Remedy }

@@ -75,7 +75,7 @@ func counterFamilies(tracing Tracing) []family {
 
 // liveFamilies returns the families that change with every poll, or apart from polls.
 func liveFamilies(failedEvents func() uint64) []family {
-	return []family{{
+	return append(interferenceFamilies(), []family{{
 		name: "events_failed_total", counter: true,
 		help: "Attempts to write a Kubernetes Event that the API server refused or did not answer.",
 		collect: func(_ *snapshot.Snapshot, s *series) {
@@ -84,6 +84,14 @@ func liveFamilies(failedEvents func() uint64) []family {
 			}
 		},
 	}, {
+		name: "source_read_duration_seconds", labels: []string{"source"},
+		help: "How long the last read of a polled source took.",
+		collect: perSource(func(source *snapshot.Source, s *series) {
+			if source.ReadSeconds != nil {
+				s.add(*source.ReadSeconds)
+			}
+		}),
+	}, {
 		name: "source_last_success_timestamp_seconds", labels: []string{"source"},
 		help: "When a source was last read without error.",
 		collect: perSource(func(source *snapshot.Source, s *series) {
@@ -91,7 +99,7 @@ func liveFamilies(failedEvents func() uint64) []family {
 				s.add(seconds(source.LastSuccess))
 			}
 		}),
-	}}
+	}}...)
 }
 
 func histogram(total snapshot.OutcomeTotal, tracing Tracing) *dto.Histogram {

@@ -23,7 +23,7 @@ func pinningFamilies() []family {
 			s.add(float64(block.Bytes), block.Resource, block.NUMA.String())
 		}
 	}
-	return []family{{
+	return append(isolationFamilies(), []family{{
 		name: "container_exclusive_cpus", labels: containerLabels(),
 		help:   "Logical CPUs that a container has to itself.",
 		ofPods: perContainer(func(c *snapshot.Container, s *series) { count(c.Holding.CPUs, s) }),
@@ -51,7 +51,7 @@ func pinningFamilies() []family {
 		ofPods: perContainer(func(c *snapshot.Container, s *series) { blocks(c.Holding.Memory, s) }),
 	}, {
 		name: "container_numa_aligned", labels: containerLabels(),
-		help: "1 if one NUMA node has all of a container's exclusive CPUs, pinned memory and devices, else 0.",
+		help: "1 if one NUMA node has all the CPUs that a container may run on, its pinned memory and its devices, else 0.",
 		ofPods: perContainer(func(c *snapshot.Container, s *series) {
 			if c.NUMAAligned != nil {
 				s.add(oneIf(*c.NUMAAligned))
@@ -69,5 +69,5 @@ func pinningFamilies() []family {
 		name: "pod_pinned_memory_bytes", labels: podLabels("resource", "numa_node"),
 		help:   "Memory or huge pages that are pinned for a pod, its containers' included.",
 		ofPods: perPod(func(pod *snapshot.Pod, s *series) { blocks(pod.Memory, s) }),
-	}}
+	}}...)
 }

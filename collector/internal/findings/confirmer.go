@@ -15,8 +15,8 @@ const maxTimedParts = 4096
 // dated is a finding with its dates, and with what the snapshot's evidence is derived from.
 type dated struct {
 	snapshot.Finding
-	parts    []datedPart
-	expected snapshot.Cgroup
+	parts []datedPart
+	evidence
 }
 
 type datedPart struct {
@@ -35,6 +35,8 @@ type confirmer struct {
 	last []dated
 	// deadline is when the next suspect of this round is due to be confirmed, or zero.
 	deadline time.Time
+	// readDue is the same for those that then need a new read.
+	readDue time.Time
 }
 
 // confirm returns a round's findings: the confirmed ones first, and then in the order of the rules.
@@ -70,6 +72,10 @@ func (c *confirmer) confirm(n *node, suspects []suspect) []dated {
 // date makes one finding of a suspect's confirmed parts, and one of the rest. Stale data shows only the first.
 func (c *confirmer) date(s *suspect, rule *snapshot.Rule, isStale bool) (found []dated) {
 	s.ID, s.Severity, s.Stale = rule.Identify(&s.Finding), rule.Severity, isStale
+	if c.now.Before(s.notBefore) && !c.before[timerKey{findingID: s.ID}].Confirmed {
+		c.deadline = polldata.Earliest(c.deadline, s.notBefore)
+		return nil
+	}
 	if s.isRaised {
 		s.Severity = rule.Raised
 	}
@@ -81,7 +87,7 @@ func (c *confirmer) date(s *suspect, rule *snapshot.Rule, isStale bool) (found [
 	var suspicion snapshot.Suspicion
 	for i, name := range names {
 		if i < maxTimedParts {
-			suspicion = c.runTimer(timerKey{s.ID, name}, cmp.Or(s.knownSince, c.now), wait, isStale)
+			suspicion = c.runTimer(timerKey{s.ID, name}, s, wait, isStale)
 		}
 		if suspicion.Confirmed {
 			confirmed = append(confirmed, datedPart{name, suspicion})
@@ -99,7 +105,7 @@ func (c *confirmer) date(s *suspect, rule *snapshot.Rule, isStale bool) (found [
 
 // withParts dates a finding by its timers if it waited for them. Otherwise only its check knows when it began.
 func (s *suspect) withParts(parts []datedPart, hasWaited bool) dated {
-	found := dated{Finding: s.Finding, parts: parts, expected: s.expected}
+	found := dated{Finding: s.Finding, parts: parts, evidence: s.evidence}
 	names := make([]string, len(parts))
 	for i, part := range parts {
 		names[i], found.Confirmed, found.FirstSeen = part.name, part.Confirmed, polldata.Earliest(found.FirstSeen, part.Since)
@@ -114,14 +120,18 @@ func (s *suspect) withParts(parts []datedPart, hasWaited bool) dated {
 }
 
 // runTimer starts or continues a timer. Stale data only continues one that has run out.
-func (c *confirmer) runTimer(key timerKey, start time.Time, wait time.Duration, isStale bool) snapshot.Suspicion {
+func (c *confirmer) runTimer(key timerKey, s *suspect, wait time.Duration, isStale bool) snapshot.Suspicion {
 	suspicion := c.before[key]
 	if isStale && !suspicion.Confirmed {
 		return snapshot.Suspicion{}
 	}
-	suspicion.Since = cmp.Or(suspicion.Since, start)
-	if suspicion.Confirmed = suspicion.Confirmed || c.now.Sub(suspicion.Since) >= wait; !suspicion.Confirmed {
-		c.deadline = polldata.Earliest(c.deadline, suspicion.Since.Add(wait))
+	suspicion.Since = cmp.Or(suspicion.Since, s.knownSince, c.now)
+	due := suspicion.Since.Add(wait)
+	if suspicion.Confirmed = suspicion.Confirmed || !cmp.Or(s.readAt, c.now).Before(due); !suspicion.Confirmed {
+		c.deadline = polldata.Earliest(c.deadline, due)
+		if !s.readAt.IsZero() {
+			c.readDue = polldata.Earliest(c.readDue, due)
+		}
 	}
 	c.round[key] = suspicion
 	return suspicion

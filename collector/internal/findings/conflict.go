@@ -28,6 +28,7 @@ func (n *node) Conflicts() (sorted []suspect) {
 		}
 	}
 	addClaimConflicts(found, n)
+	addConflictsAcrossNames(found, n)
 	byCPU := map[int][]*snapshot.Pod{}
 	for i := range n.State.Pods {
 		for _, cpu := range n.State.Pods[i].CPUs.UnsortedList() {
@@ -67,11 +68,35 @@ func addClaimConflicts(found conflicts, n *node) {
 	}
 }
 
+// addConflictsAcrossNames finds a physical device that is held whole under two names, such as a plugin's and a claim's.
+func addConflictsAcrossNames(found conflicts, n *node) {
+	var keys []string
+	for key, uses := range n.Uses {
+		if len(uses) > 1 {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	for _, key := range keys {
+		whole := slices.DeleteFunc(slices.Clone(n.Uses[key]), func(use polldata.DeviceUse) bool { return !use.IsWhole })
+		if !slices.ContainsFunc(whole, func(use polldata.DeviceUse) bool { return !use.HasNameOf(whole[0]) }) {
+			continue
+		}
+		resource, pods := whole[0].Resource, []*snapshot.Pod(nil)
+		for _, use := range whole {
+			resource, pods = min(resource, use.Resource), append(pods, use.Pod)
+		}
+		if added := found.add(resource, key, pods); added != nil {
+			added.describe = describeConflictAcrossNames
+		}
+	}
+}
+
 // conflicts groups what is held twice by resource and holders.
 type conflicts map[string]*suspect
 
 // add leaves out a pod without status: it may have finished, and an old kubelet lists those too.
-func (c conflicts) add(resource, id string, holders []*snapshot.Pod) {
+func (c conflicts) add(resource, id string, holders []*snapshot.Pod) *suspect {
 	var refs []snapshot.PodRef
 	for _, pod := range holders {
 		if pod.Status != nil && !slices.Contains(refs, pod.PodRef) {
@@ -79,7 +104,7 @@ func (c conflicts) add(resource, id string, holders []*snapshot.Pod) {
 		}
 	}
 	if len(refs) < 2 {
-		return
+		return nil
 	}
 	slices.SortFunc(refs, snapshot.PodRef.Compare)
 	parts := []string{resource}
@@ -93,6 +118,7 @@ func (c conflicts) add(resource, id string, holders []*snapshot.Pod) {
 		})}
 	}
 	c[name].parts = append(c[name].parts, id)
+	return c[name]
 }
 
 func describeConflict(finding *snapshot.Finding, parts []string) {
@@ -104,4 +130,10 @@ func describeConflict(finding *snapshot.Finding, parts []string) {
 		nextStep = "Recreate all but one of these pods, and keep their claims for a bug report. If a claim has admin access, let the exporter get resourceclaims."
 	}
 	finding.Explanation = words.Advise(fmt.Sprintf("The kubelet gave %s to each of %s.", ids, words.Pods(finding.Pods)), nextStep)
+}
+
+func describeConflictAcrossNames(finding *snapshot.Finding, parts []string) {
+	finding.Explanation = words.Advise(
+		fmt.Sprintf("Each of %s holds %s, which two device plugins or DRA drivers offer under different names.", words.Pods(finding.Pods), words.FirstOf(parts, words.MaxNamesInSentence, words.Itself)),
+		"Let only one plugin or driver offer the device. Then recreate all but one of these pods.")
 }

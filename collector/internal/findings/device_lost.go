@@ -1,8 +1,10 @@
 package findings
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
@@ -23,11 +25,45 @@ func (n *node) LostDevices() (found []suspect) {
 	return found
 }
 
+// LostDevicesOfNode finds those that were gone before the exporter started. The Node's capacity still counts them.
+func (n *node) LostDevicesOfNode() (found []suspect) {
+	if n.Node.Value == nil || n.State.Allocatable == nil || n.Listing.Value == nil {
+		return nil
+	}
+	for _, capacity := range n.Node.Value.Capacity {
+		resource := capacity.Resource
+		if !snapshot.IsDevice(resource) || n.Inventory.Resliced[resource] {
+			continue
+		}
+		offered, advertised := n.State.Allocatable.DevicesOf(resource), n.Node.Value.Allocatable.Of(resource)
+		// Each device that is known by its ID has a finding of its own, held or not.
+		missing := n.Inventory.Missing.DevicesOf(resource)
+		unknown := capacity.Amount - max(advertised, int64(len(offered))) - int64(len(missing))
+		for holders := range n.Devices[resource].ByDevice() {
+			if device := *holders[0].Device; !polldata.HasDevice(offered, device) && !polldata.HasDevice(missing, device) {
+				unknown--
+			}
+		}
+		if unknown <= 0 {
+			continue
+		}
+		found = append(found, suspect{readAt: n.Node.Value.ReadAt, evidence: evidence{unnamed: int(unknown)}, Finding: ofNode(resource, snapshot.Finding{
+			Kind: snapshot.KindDeviceLost, Resource: resource, Title: "has lost " + words.Counted(int(unknown), "idle device"),
+			Explanation: words.Advise(
+				fmt.Sprintf("The Node has a capacity of %d, and %d allocatable. The kubelet does not name a device that was unhealthy before the exporter started.", capacity.Amount, advertised),
+				checkThePlugin),
+		})})
+	}
+	return found
+}
+
+const checkThePlugin = "Check the device plugin's pod and the kernel's log. If a device was removed on purpose, follow the runbook of KubeletDeviceLost."
+
 func describeLost(finding *snapshot.Finding, ids []string) {
 	finding.About, finding.Title = firstFew(ids), "has lost "+words.Counted(len(ids), "idle device")
 	finding.Explanation = words.Advise(
 		"The kubelet no longer offers "+words.FirstOf(ids, words.MaxNamesInSentence, words.Itself)+". A device is unhealthy or gone, or its plugin is down.",
-		"Check the device plugin's pod and the kernel's log. If this was done on purpose, delete this node's exporter pod, and its successor will not know of it.")
+		checkThePlugin)
 }
 
 // firstFew bounds the series of one finding.

@@ -93,7 +93,7 @@ func podDrift(pod *snapshot.Pod) (found []suspect) {
 }
 
 func driftSuspect(pod *snapshot.Pod, container, setting string, expected snapshot.Cgroup, explanation snapshot.Explanation) suspect {
-	return suspect{expected: expected, Finding: ofPod(pod, container, snapshot.Finding{
+	return suspect{evidence: evidence{expected: expected}, Finding: ofPod(pod, container, snapshot.Finding{
 		Kind: snapshot.KindDrift, About: []string{setting}, Title: settingName(setting) + " has drifted", Explanation: explanation,
 	})}
 }

@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
@@ -69,12 +70,16 @@ func (n *node) addEvidenceOfNode(finding *dated) {
 		}
 		state.Conflicts = append(state.Conflicts, conflict)
 	case finding.Kind == snapshot.KindDeviceLost && finding.Confirmed:
-		lost, missing := snapshot.DeviceGroup{Resource: finding.Resource}, n.Inventory.Missing.DevicesOf(finding.Resource)
+		at, found := slices.BinarySearchFunc(state.LostDevices, finding.Resource, func(group snapshot.DeviceGroup, name string) int { return cmp.Compare(group.Resource, name) })
+		if !found {
+			state.LostDevices = slices.Insert(state.LostDevices, at, snapshot.DeviceGroup{Resource: finding.Resource, Devices: []snapshot.Device{}})
+		}
+		lost, missing := &state.LostDevices[at], n.Inventory.Missing.DevicesOf(finding.Resource)
+		lost.Omitted += finding.unnamed
 		for _, part := range finding.parts {
 			if i, found := slices.BinarySearchFunc(missing, snapshot.Device{ID: part.name}, snapshot.Device.Compare); found {
 				lost.Devices = append(lost.Devices, missing[i])
 			}
 		}
-		state.LostDevices = append(state.LostDevices, lost)
 	}
 }

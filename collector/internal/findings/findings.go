@@ -27,12 +27,23 @@ type suspect struct {
 	wait time.Duration
 	// knownSince, if set, is when the evidence says that it began. Its wait counts from then.
 	knownSince time.Time
+	// notBefore, if set, hides it until then, unless it is confirmed already.
+	notBefore time.Time
+	// readAt is set where it rests on a source that is seldom read. Its wait must have passed by then.
+	readAt time.Time
 	// parts each have a timer, so that a new one neither hides the others nor is confirmed with them.
 	parts []string
 	// describe, if set, words the finding for some of the parts.
 	describe func(finding *snapshot.Finding, parts []string)
+	evidence
+}
+
+// evidence is what the snapshot shows of a finding besides its words and its parts.
+type evidence struct {
 	// expected is the kubelet's view of a setting that has drifted.
 	expected snapshot.Cgroup
+	// unnamed counts the lost devices whose IDs are unknown.
+	unnamed int
 }
 
 // runChecks finds the checks by their type, so that a new one is in no list.
@@ -59,6 +70,9 @@ func (f *Finder) Update(in *polldata.Inputs, inventory *polldata.Inventory, join
 
 // Deadline returns when Update must next be called even if nothing changes, or zero.
 func (f *Finder) Deadline() time.Time { return f.confirmer.deadline }
+
+// NodeReadDue returns when the Node must be read afresh for a finding to be confirmed, or zero.
+func (f *Finder) NodeReadDue() time.Time { return f.confirmer.readDue }
 
 // ofPod makes a finding one about a pod, and with a name about one of its containers.
 func ofPod(pod *snapshot.Pod, container string, finding snapshot.Finding) snapshot.Finding {

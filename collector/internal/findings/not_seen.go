@@ -13,7 +13,7 @@ import (
 func noteWhatIsNotSeen(n *node) {
 	say := func(sentence string) { n.State.NotSeen = append(n.State.NotSeen, sentence) }
 	feature := func(name snapshot.FeatureName, available bool, otherwise string) {
-		if n.State.Features = append(n.State.Features, snapshot.Feature{Name: name, Available: available}); !available {
+		if n.State.Features = append(n.State.Features, snapshot.Feature{Name: name, Available: available}); !available && otherwise != "" {
 			say(otherwise)
 		}
 	}
@@ -35,6 +35,15 @@ func noteWhatIsNotSeen(n *node) {
 		"DRA devices that nobody holds are not listed, because that needs the apiserver pod source and a server that lets it watch ResourceSlices.")
 	feature(snapshot.FeatureKubeletConfig, n.State.Config != nil, whyConfigIsUnknown(n.Config.Value))
 
+	// On a node that pins nothing, there is nothing to miss.
+	canMeasure, whyNot := n.Disturbances != nil && n.Disturbances.CanMeasure, ""
+	if slices.ContainsFunc(n.State.Pods, func(pod snapshot.Pod) bool { return !pod.CPUs.IsEmpty() }) {
+		whyNot = "What others take of exclusive CPUs is not measured, because that needs pod status, the cgroups source and the stat file of --path.procfs."
+	}
+	feature(snapshot.FeatureIsolation, canMeasure, whyNot)
+	if slices.ContainsFunc(n.State.DRAPools, func(pool snapshot.DRAPool) bool { return pool.Published > 0 }) {
+		say("The taints of a DeviceTaintRule are not seen, because they are in no ResourceSlice.")
+	}
 	if !n.WatchesPods {
 		say("Rejected pods, conflicts and containers that should be pinned are not seen, because the pod source gives no status.")
 	}

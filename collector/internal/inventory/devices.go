@@ -1,68 +1,122 @@
 package inventory
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"strings"
+	"time"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// offers remembers the devices that the kubelet has offered since the exporter started.
+// resliceTime is how long cutting a GPU into other MIG slices may take, and how long the Node may count the old ones.
+const resliceTime = 15 * time.Minute
+
+// offers remembers the devices that the kubelet has offered, or that were held, since the exporter started.
 type offers struct {
 	last    *snapshot.Holding
 	missing snapshot.Holding
 	// most is the largest number of devices that each resource has had at once.
 	most map[string]int
+	// hasHeld is set once the devices that were held at the start are among the known ones.
+	hasHeld bool
+	// missingSince has the missing NVIDIA GPUs and MIG slices, and reslicedAt the resources that have lost some to others.
+	missingSince, reslicedAt map[string]time.Time
 }
 
-// update takes a fresh answer, and returns the devices that were offered before and are not in it.
-func (o *offers) update(offered *snapshot.Holding) snapshot.Holding {
+// addHeld takes the first whole list. A device that is held and not offered failed before the exporter started.
+func (o *offers) addHeld(now time.Time, pods []polldata.LivePod) {
+	var failed []snapshot.DeviceGroup
+	for _, pod := range pods {
+		for _, holder := range pod.Holders {
+			failed = append(failed, without(holder.Holding, *o.last).Devices...)
+		}
+	}
+	known := byResource(slices.Concat(o.missing.Devices, failed))
+	for resource, devices := range known {
+		o.most[resource] = max(o.most[resource], len(o.last.DevicesOf(resource))+len(devices))
+	}
+	o.hasHeld = true
+	o.setMissing(now, known)
+}
+
+// update takes a fresh answer, or nil.
+func (o *offers) update(now time.Time, offered *snapshot.Holding) {
+	maps.DeleteFunc(o.reslicedAt, func(_ string, at time.Time) bool { return now.Sub(at) >= resliceTime })
 	if offered == nil || offered == o.last {
-		return o.missing
+		return
 	}
 	var before snapshot.Holding
 	if o.last != nil {
 		before.Devices = o.last.Devices
 	}
-	gone := without(before, *offered)
 	gained := without(without(snapshot.Holding{Devices: offered.Devices}, before), o.missing)
-	known := slices.Concat(without(o.missing, *offered).Devices, gone.Devices)
-	o.last, o.missing = offered, snapshot.Holding{}
+	known := byResource(slices.Concat(without(o.missing, *offered).Devices, without(before, *offered).Devices))
+	o.last = offered
 	for _, group := range offered.Devices {
 		o.most[group.Resource] = max(o.most[group.Resource], len(group.Devices))
 	}
-	if len(known) == 0 {
-		return o.missing
-	}
-	resliced, byResource := parentsOf(gained), map[string][]snapshot.Device{}
-	for _, group := range known {
-		byResource[group.Resource] = append(byResource[group.Resource], group.Devices...)
-	}
-	for _, resource := range slices.Sorted(maps.Keys(byResource)) {
-		// A GPU that is sliced anew comes back under other IDs, and so do all devices of a plugin that makes its IDs up.
-		devices := slices.DeleteFunc(byResource[resource], func(device snapshot.Device) bool {
-			parent := device.ParentID()
-			wasSliced, found := resliced[parent]
-			return found && (wasSliced || parent != device.ID || strings.HasPrefix(parent, "GPU-"))
-		})
-		if most := o.most[resource]; len(devices) > 0 && len(offered.DevicesOf(resource)) < most {
-			devices = devices[max(len(devices)-most, 0):]
-			slices.SortFunc(devices, snapshot.Device.Compare)
-			o.missing.Devices = append(o.missing.Devices, snapshot.DeviceGroup{Resource: resource, Devices: devices})
+	if len(known) > 0 {
+		hasReturned := o.returnTest(now, gained)
+		for resource, devices := range known {
+			if known[resource] = slices.DeleteFunc(devices, hasReturned); len(known[resource]) < len(devices) {
+				o.reslicedAt[resource] = now
+			}
 		}
 	}
-	return o.missing
+	o.setMissing(now, known)
 }
 
-// parentsOf says of each physical device whether it comes in slices.
-func parentsOf(holding snapshot.Holding) map[string]bool {
-	parents := map[string]bool{}
-	for _, group := range holding.Devices {
+// returnTest returns a test of whether a missing device is among some new ones, as a GPU that is sliced anew is.
+func (o *offers) returnTest(now time.Time, gained snapshot.Holding) func(snapshot.Device) bool {
+	isSliced, hasNewMIG, hasNewGPU := map[string]bool{}, false, false
+	for _, group := range gained.Devices {
 		for _, device := range group.Devices {
 			parent := device.ParentID()
-			parents[parent] = parent != device.ID
+			isSliced[parent], hasNewMIG, hasNewGPU = parent != device.ID, hasNewMIG || snapshot.IsMIG(parent), hasNewGPU || snapshot.IsGPU(parent)
 		}
 	}
-	return parents
+	return func(device snapshot.Device) bool {
+		parent := device.ParentID()
+		if isNowSliced, found := isSliced[parent]; found {
+			return isNowSliced || parent != device.ID || snapshot.IsGPU(parent)
+		}
+		// A MIG slice's ID does not name its GPU, so new slices stand for what has gone lately.
+		wentLately := now.Sub(cmp.Or(o.missingSince[parent], now)) < resliceTime
+		return wentLately && ((snapshot.IsMIG(parent) && (hasNewMIG || hasNewGPU)) || (snapshot.IsGPU(parent) && hasNewMIG))
+	}
+}
+
+// setMissing leaves out a resource that has as many devices as ever, as one has whose plugin makes its IDs up.
+func (o *offers) setMissing(now time.Time, known map[string][]snapshot.Device) {
+	before := o.missingSince
+	o.missing, o.missingSince = snapshot.Holding{}, map[string]time.Time{}
+	for _, resource := range slices.Sorted(maps.Keys(known)) {
+		devices, most := known[resource], o.most[resource]
+		if len(devices) == 0 || len(o.last.DevicesOf(resource)) >= most {
+			continue
+		}
+		devices = devices[max(len(devices)-most, 0):]
+		slices.SortFunc(devices, snapshot.Device.Compare)
+		o.missing.Devices = append(o.missing.Devices, snapshot.DeviceGroup{Resource: resource, Devices: devices})
+		for _, device := range devices {
+			if parent := device.ParentID(); snapshot.IsMIG(parent) || snapshot.IsGPU(parent) {
+				o.missingSince[parent] = cmp.Or(before[parent], now)
+			}
+		}
+	}
+}
+
+// byResource keeps the order, and each device once.
+func byResource(groups []snapshot.DeviceGroup) map[string][]snapshot.Device {
+	devices, seen := map[string][]snapshot.Device{}, map[[2]string]bool{}
+	for _, group := range groups {
+		for _, device := range group.Devices {
+			if key := [2]string{group.Resource, device.ID}; !seen[key] {
+				devices[group.Resource], seen[key] = append(devices[group.Resource], device), true
+			}
+		}
+	}
+	return devices
 }

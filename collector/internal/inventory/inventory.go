@@ -27,7 +27,7 @@ type Keeper struct {
 func NewKeeper(now time.Time, ids *polldata.IDs, emit func(snapshot.Event)) *Keeper {
 	return &Keeper{
 		identities: identities{byName: map[podName]*snapshot.Pod{}, deleted: map[podName]bool{}},
-		offers:     offers{most: map[string]int{}},
+		offers:     offers{most: map[string]int{}, reslicedAt: map[string]time.Time{}},
 		ledger:     ledger{started: now, ids: ids, emit: emit, accounts: map[podName]*account{}},
 	}
 }
@@ -48,7 +48,13 @@ func (k *Keeper) Update(in *polldata.Inputs, lastPods []snapshot.Pod) *polldata.
 	inventory.ListIsWhole = k.listIsWhole(in, inventory.Pods)
 	inventory.KnowsEveryUID = in.Pods.Fresh && (in.HasStatus() || inventory.ListIsWhole) &&
 		!slices.ContainsFunc(inventory.Pods, func(pod polldata.LivePod) bool { return pod.NodeUID == "" })
-	inventory.Missing = k.offers.update(in.Allocatable.IfFresh())
+	if k.offers.update(in.Now, in.Allocatable.IfFresh()); !k.offers.hasHeld && in.Allocatable.Fresh && in.Listing.Fresh && inventory.ListIsWhole {
+		k.offers.addHeld(in.Now, inventory.Pods)
+	}
+	inventory.Missing, inventory.Resliced = k.offers.missing, map[string]bool{}
+	for resource, at := range k.offers.reslicedAt {
+		inventory.Resliced[resource], k.deadline = true, polldata.Earliest(k.deadline, at.Add(resliceTime))
+	}
 	inventory.Withdrawn = k.withdrawn(in, inventory.Missing)
 	inventory.Orphans = k.countOrphans(in, inventory)
 	return inventory

@@ -6,50 +6,93 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// isAligned reports whether one NUMA node has all of a holding's CPUs and memory and is among each device's nodes.
-// It is nil where that cannot be told.
-func isAligned(holding snapshot.Holding, cpus []snapshot.CPU) *bool {
-	if holding.IsZero() {
-		return nil
-	}
-	touched := holding.NUMANodes(cpus)
-	if touched.IsEmpty() {
-		return nil
-	}
-	pinned := snapshot.Holding{CPUs: holding.CPUs, Memory: holding.Memory}.NUMANodes(cpus)
-	aligned := pinned.Size() <= 1 && slices.ContainsFunc(touched.UnsortedList(), func(node int) bool {
-		isFar := func(device snapshot.Device) bool { return !device.NUMA.IsEmpty() && !device.NUMA.Contains(node) }
-		return (pinned.IsEmpty() || pinned.Contains(node)) &&
-			!slices.ContainsFunc(holding.Devices, func(group snapshot.DeviceGroup) bool { return slices.ContainsFunc(group.Devices, isFar) })
-	})
-	if aligned && slices.ContainsFunc(holding.CPUs.UnsortedList(), func(id int) bool { return snapshot.NodeOfCPU(cpus, id).IsEmpty() }) {
-		return nil
-	}
-	return &aligned
-}
-
-// locatedHolding puts each device where it really is: on the NUMA node that sysfs gives, or with the GPU that HAMi chose.
-func locatedHolding(container *snapshot.Container, state *snapshot.State) snapshot.Holding {
-	holding := container.Holding
-	if state.DeviceLocations == nil && container.ChosenGPUs == nil {
-		return holding
-	}
-	holding.Devices = slices.Clone(holding.Devices)
-	for i, group := range holding.Devices {
-		// One device for each set of nodes says as much as all of them.
-		var distinct []snapshot.Device
-		for j, device := range group.Devices {
-			device.NUMA = state.Locate(group.Resource, device).NUMA
-			if chosen := container.ParentOf(group, j); chosen != device.ParentID() {
-				device.NUMA = nodesOfSlots(state.Allocatable, group.Resource, chosen)
-			}
-			if !slices.ContainsFunc(distinct, func(other snapshot.Device) bool { return other.NUMA.Same(device.NUMA) }) {
-				distinct = append(distinct, device)
+// addPlacement says of each container that holds something whether it is aligned, and what its exclusive CPUs share.
+func addPlacement(state *snapshot.State) {
+	cores := newCoreMap(state)
+	for i := range state.Pods {
+		pod := &state.Pods[i]
+		for j := range pod.Containers {
+			if container := &pod.Containers[j]; !container.Holding.IsZero() {
+				addAlignment(pod, container, state)
+				container.Isolation = cores.isolationOf(container.Holding.CPUs)
 			}
 		}
-		holding.Devices[i].Devices = distinct
 	}
-	return holding
+}
+
+// addAlignment asks whether one NUMA node has all of a container's CPUs and memory, and is among each device's nodes.
+func addAlignment(pod *snapshot.Pod, container *snapshot.Container, state *snapshot.State) {
+	holding := container.Holding
+	parts := &snapshot.Misalignment{IsPinned: !holding.CPUs.IsEmpty(), Memory: snapshot.Holding{Memory: holding.Memory}.NUMANodes(nil), Devices: deviceNodes(container, state)}
+	if !parts.IsPinned && parts.Memory.IsEmpty() && parts.Devices == nil {
+		return
+	}
+	cpus := allowedCPUs(pod, container, state)
+	knowsCPUs := len(cpus) > 0
+	for _, id := range cpus {
+		node := snapshot.NodeOfCPU(state.CPUs, id)
+		parts.CPUs, knowsCPUs = parts.CPUs.With(node), knowsCPUs && !node.IsEmpty()
+	}
+	local := parts.CPUs.With(parts.Memory)
+	candidates := local
+	for _, nodes := range parts.Devices {
+		candidates = candidates.With(nodes)
+	}
+	isAligned := local.Size() <= 1 && slices.ContainsFunc(candidates.UnsortedList(), func(node int) bool {
+		return (local.IsEmpty() || local.Contains(node)) && !slices.ContainsFunc(parts.Devices, func(nodes snapshot.IDSet) bool { return !nodes.Contains(node) })
+	})
+	if !isAligned && !candidates.IsEmpty() {
+		container.NUMAAligned, container.Misaligned = new(false), parts
+	} else if knowsCPUs {
+		container.NUMAAligned = new(true)
+	}
+}
+
+// allowedCPUs returns those that a container may run on. The kernel's word counts too, as something else may pin it.
+func allowedCPUs(pod *snapshot.Pod, container *snapshot.Container, state *snapshot.State) []int {
+	switch {
+	case !container.Holding.CPUs.IsEmpty():
+		return container.Holding.CPUs.UnsortedList()
+	case container.Cgroup != nil && !container.Cgroup.CPUs.IsEmpty():
+		return container.Cgroup.CPUs.UnsortedList()
+	case pod.Sizes.Desired != (snapshot.Size{}) && !pod.CPUs.IsEmpty():
+		return pod.CPUs.UnsortedList()
+	case state.SharedPool != nil:
+		return state.SharedPool.UnsortedList()
+	}
+	all := make([]int, len(state.CPUs))
+	for i := range state.CPUs {
+		all[i] = state.CPUs[i].ID
+	}
+	return all
+}
+
+// deviceNodes returns each set of NUMA nodes that one of a container's devices is on: by its plugin or driver, by sysfs,
+// or with the GPU that a scheduler chose.
+func deviceNodes(container *snapshot.Container, state *snapshot.State) (distinct []snapshot.IDSet) {
+	add := func(nodes snapshot.IDSet) {
+		if !nodes.IsEmpty() && !slices.ContainsFunc(distinct, nodes.Same) {
+			distinct = append(distinct, nodes)
+		}
+	}
+	for _, group := range container.Holding.Devices {
+		for i, device := range group.Devices {
+			switch {
+			case container.ChosenGPUs != nil && container.ParentOf(group, i) != device.ParentID():
+				add(nodesOfSlots(state.Allocatable, group.Resource, container.ParentOf(group, i)))
+			case device.NUMA.IsEmpty() && state.DeviceLocations != nil:
+				add(state.Locate(group.Resource, device).NUMA)
+			default:
+				add(device.NUMA)
+			}
+		}
+	}
+	for _, held := range container.Holding.DRA {
+		if device := state.Published(held); device != nil && !held.AdminAccess {
+			add(device.NUMA)
+		}
+	}
+	return distinct
 }
 
 func nodesOfSlots(allocatable *snapshot.Holding, resource, uuid string) snapshot.IDSet {

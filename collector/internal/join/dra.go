@@ -35,20 +35,26 @@ func isForAdmin(admin *polldata.AdminAccess, namespace string, device snapshot.D
 	return admin != nil && admin.Devices[polldata.ClaimedDevice{ClaimName: polldata.ClaimName{Namespace: namespace, Name: device.Claim}, DRAName: polldata.NameOf(device)}]
 }
 
-// draPools returns each pool's devices, and how many of them are held and free.
-func draPools(in *polldata.Inputs, inventory *polldata.Inventory, claims map[polldata.DRAName][]polldata.HeldClaim) (pools []snapshot.DRAPool) {
-	if in.Slices.Value == nil || len(in.Slices.Value.ByName) == 0 {
+// publishedPools returns each pool's devices. The slices may be nil.
+func publishedPools(all *polldata.Slices) (pools []snapshot.DRAPool) {
+	if all == nil {
 		return nil
 	}
-	held, known := takenDevices(in, inventory, claims)
-	for _, generation := range completeGenerations(in.Slices.Value) {
-		pool, sharesCounters := poolOf(generation)
-		if known {
-			countPool(&pool, held, sharesCounters)
-		}
-		pools = append(pools, pool)
+	for _, generation := range completeGenerations(all) {
+		pools = append(pools, poolOf(generation))
 	}
 	return pools
+}
+
+// countPools says how many of each pool's devices are held and free, where that is known.
+func countPools(pools []snapshot.DRAPool, in *polldata.Inputs, inventory *polldata.Inventory, claims map[polldata.DRAName][]polldata.HeldClaim) {
+	if pools == nil {
+		return
+	}
+	held, known := takenDevices(in, inventory, claims)
+	for i := 0; known && i < len(pools); i++ {
+		countPool(&pools[i], held)
+	}
 }
 
 // takenDevices adds what the kubelet does not list, such as an init container's claim, from the DRA manager's state.
@@ -96,8 +102,8 @@ func completeGenerations(all *polldata.Slices) (complete [][]*polldata.Slice) {
 	return complete
 }
 
-func poolOf(generation []*polldata.Slice) (pool snapshot.DRAPool, sharesCounters bool) {
-	pool = snapshot.DRAPool{Driver: generation[0].Driver, Name: generation[0].Pool, Devices: []snapshot.PublishedDevice{}}
+func poolOf(generation []*polldata.Slice) snapshot.DRAPool {
+	pool := snapshot.DRAPool{Driver: generation[0].Driver, Name: generation[0].Pool, Devices: []snapshot.PublishedDevice{}}
 	totals := polldata.CounterSets{}
 	for _, slice := range generation {
 		maps.Copy(totals, slice.Counters)
@@ -105,7 +111,7 @@ func poolOf(generation []*polldata.Slice) (pool snapshot.DRAPool, sharesCounters
 	for _, slice := range generation {
 		for _, device := range slice.Devices {
 			for set, amounts := range device.Consumes {
-				sharesCounters, device.Partition = true, device.Partition || !maps.Equal(amounts, totals[set])
+				pool.SharesCounters, device.Partition = true, device.Partition || !maps.Equal(amounts, totals[set])
 			}
 			pool.Devices = append(pool.Devices, device.PublishedDevice)
 		}
@@ -113,26 +119,29 @@ func poolOf(generation []*polldata.Slice) (pool snapshot.DRAPool, sharesCounters
 	slices.SortStableFunc(pool.Devices, func(a, b snapshot.PublishedDevice) int { return cmp.Compare(a.Name, b.Name) })
 	pool.Devices = slices.CompactFunc(pool.Devices, func(a, b snapshot.PublishedDevice) bool { return a.Name == b.Name })
 	pool.Published = len(pool.Devices)
-	return pool, sharesCounters
+	for i := range pool.Devices {
+		pool.Tainted += int(oneIf(pool.Devices[i].Taints != nil))
+	}
+	return pool
 }
 
 // countPool has no free figure where what is left of shared counters, or of a device's capacity, would decide it.
-func countPool(pool *snapshot.DRAPool, taken map[polldata.DRAName]bool, sharesCounters bool) {
+func countPool(pool *snapshot.DRAPool, taken map[polldata.DRAName]bool) {
 	isTaken := func(device *snapshot.PublishedDevice) bool {
 		return taken[polldata.DRAName{Driver: pool.Driver, Pool: pool.Name, Device: device.Name}]
 	}
-	held, free, freeIsKnown := 0, 0, !sharesCounters
+	held, free, freeIsKnown := 0, 0, !pool.SharesCounters
 	heldWhole, heldInPart := map[string]bool{}, map[string]bool{}
 	for i := range pool.Devices {
 		if device := &pool.Devices[i]; isTaken(device) {
-			held++
+			held, device.HeldElsewhere = held+1, false
 			freeIsKnown = freeIsKnown && !device.Shareable
 			heldWhole[device.UUID], heldInPart[device.ParentUUID] = device.UUID != "", device.ParentUUID != ""
 		}
 	}
-	for i := 0; !sharesCounters && i < len(pool.Devices); i++ {
+	for i := 0; !pool.SharesCounters && i < len(pool.Devices); i++ {
 		device := &pool.Devices[i]
-		device.Free = !isTaken(device) && !heldWhole[device.ParentUUID] && !heldInPart[device.UUID]
+		device.Free = !isTaken(device) && !device.HeldElsewhere && device.Taints == nil && !heldWhole[device.ParentUUID] && !heldInPart[device.UUID]
 		free += int(oneIf(device.Free))
 	}
 	if pool.Held = &held; freeIsKnown {

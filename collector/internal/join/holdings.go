@@ -8,7 +8,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-func addHoldings(pod *snapshot.Pod, holders []polldata.Holder, state *snapshot.State) {
+func addHoldings(pod *snapshot.Pod, holders []polldata.Holder) {
 	if holders == nil {
 		return
 	}
@@ -22,7 +22,6 @@ func addHoldings(pod *snapshot.Pod, holders []polldata.Holder, state *snapshot.S
 			i, pod.Containers = len(pod.Containers), append(pod.Containers, snapshot.Container{Name: holder.Name})
 		}
 		pod.Containers[i].Holding = holder.Holding
-		pod.Containers[i].NUMAAligned = isAligned(locatedHolding(&pod.Containers[i], state), state.CPUs)
 		pod.CPUs, pod.Memory = pod.CPUs.With(holder.Holding.CPUs), addBlocks(pod.Memory, holder.Holding.Memory)
 	}
 	own := holders[0].Holding

@@ -31,26 +31,30 @@ func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 	}
 	allocated, actuated := in.Contents[polldata.AllocatedFile], in.Contents[polldata.ActuatedFile]
 	shown, fresh := sizeFiles{allocated.Value, actuated.Value}, sizeFiles{allocated.IfFresh(), actuated.IfFresh()}
-	state.Pods = joinPods(inventory.Pods, shown, in.Cgroups.Value, state)
+	state.Pods = joinPods(inventory.Pods, shown, in.Cgroups.Value)
 
 	joined := &polldata.Joined{State: state, FreshPods: state.Pods, PodUpdates: sizedUpdates(in, fresh), Devices: heldDevices(state.Pods)}
 	if shown != fresh {
-		joined.FreshPods = joinPods(inventory.Pods, fresh, in.Cgroups.Value, state)
+		joined.FreshPods = joinPods(inventory.Pods, fresh, in.Cgroups.Value)
 	}
 	addKeptByInit(state.Pods, inventory.Pods, managerState(in, polldata.CPUFile))
+	joined.Claims, state.DRAPools = heldClaims(state.Pods, in.AdminAccess.Value), publishedPools(in.Slices.Value)
+	physical := newPhysicalDevices(joined)
+	physical.markHeldElsewhere(joined.Devices)
+	joined.Uses = physical.uses
 	accountNUMA(joined, in, inventory)
-	joined.Claims = heldClaims(state.Pods, in.AdminAccess.Value)
-	state.DRAPools = draPools(in, inventory, joined.Claims)
-	addShares(joined, inventory.Missing)
+	countPools(state.DRAPools, in, inventory, joined.Claims)
+	addShares(joined, inventory.Missing, physical)
+	addPlacement(state)
 	return joined
 }
 
-func joinPods(live []polldata.LivePod, files sizeFiles, cgroups *polldata.Cgroups, state *snapshot.State) []snapshot.Pod {
+func joinPods(live []polldata.LivePod, files sizeFiles, cgroups *polldata.Cgroups) []snapshot.Pod {
 	pods := make([]snapshot.Pod, len(live))
 	for i := range live {
 		pod := &pods[i]
 		*pod = withSizes(live[i].Pod, files)
-		addHoldings(pod, live[i].Holders, state)
+		addHoldings(pod, live[i].Holders)
 		if cgroups != nil && pod.Status != nil {
 			pod.Cgroup = cgroups.ByID[pod.NodeUID]
 			for j := range pod.Containers {

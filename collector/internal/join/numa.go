@@ -10,9 +10,9 @@ import (
 
 // numaCount is a NUMAAccount while it is being counted.
 type numaCount struct {
-	resource                    string
-	numa                        snapshot.IDSet
-	allocatable, assigned, free int64
+	resource                                   string
+	numa                                       snapshot.IDSet
+	allocatable, assigned, free, heldElsewhere int64
 	// Either of the first two also makes free unknown.
 	allocatableUnknown, assignedUnknown, freeUnknown bool
 }
@@ -46,7 +46,7 @@ func accountNUMA(joined *polldata.Joined, in *polldata.Inputs, inventory *pollda
 
 	for _, ofResource := range counts {
 		for _, count := range ofResource {
-			account := snapshot.NUMAAccount{Resource: count.resource, NUMA: count.numa}
+			account := snapshot.NUMAAccount{Resource: count.resource, NUMA: count.numa, HeldElsewhere: count.heldElsewhere}
 			if state.Allocatable != nil && !count.allocatableUnknown {
 				account.Allocatable = &count.allocatable
 			}

@@ -17,6 +17,12 @@ func countDevices(counts numaCounts, allocatable snapshot.Holding, joined *polld
 			count.assignedUnknown = !listed
 		}
 	}
+	for _, group := range joined.State.HeldElsewhere {
+		for _, device := range group.Devices {
+			count := counts.of(group.Resource, device.NUMA)
+			count.free, count.heldElsewhere = count.free-1, count.heldElsewhere+1
+		}
+	}
 	for _, group := range inventory.Missing.Devices {
 		if allocatable.DevicesOf(group.Resource) != nil || inventory.Withdrawn[group.Resource] {
 			for _, device := range group.Devices {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"k8s.io/utils/ptr"
 
@@ -13,7 +12,7 @@ import (
 )
 
 // addShares gives each container its fraction of each physical device that it holds, where that is known.
-func addShares(joined *polldata.Joined, missing snapshot.Holding) {
+func addShares(joined *polldata.Joined, missing snapshot.Holding, physical *physicalDevices) {
 	state := joined.State
 	sliced := map[string]map[string]int{}
 	for i := range state.Pods {
@@ -30,7 +29,7 @@ func addShares(joined *polldata.Joined, missing snapshot.Holding) {
 	for name, holders := range joined.Claims {
 		addClaimShares(name, holders, state.Published(holders[0].DRADevice))
 	}
-	capShares(state.Pods)
+	capShares(state.Pods, physical)
 }
 
 // amdPartitioned is a key of countSlices' result that no parent can be.
@@ -48,7 +47,7 @@ func countSlices(joined *polldata.Joined, missing snapshot.Holding, resource str
 		return nil
 	}
 	count := func(device snapshot.Device) {
-		if parent, form := device.Parent(resource); form == snapshot.EqualSlice {
+		if parent, form := device.Parent(resource); form == snapshot.EqualSlice || form == snapshot.MemoryUnit {
 			counts[parent]++
 		} else if snapshot.IsAMDPartition(parent) {
 			counts[amdPartitioned]++
@@ -77,12 +76,27 @@ func addPluginShares(container *snapshot.Container, group snapshot.DeviceGroup, 
 			share /= float64(slicesOf[parent])
 		case form == snapshot.SchedulingSlot && i < len(container.ChosenGPUs) && container.ChosenGPUs[i].CorePercent > 0:
 			parent, share = container.ChosenGPUs[i].UUID, float64(container.ChosenGPUs[i].CorePercent)/100
+		case form == snapshot.MemoryUnit && len(slicesOf) == 1: // on a node with one GPU, the kubelet's choice is the plugin's
+			share /= float64(slicesOf[parent])
+		case form == snapshot.MemoryUnit && len(container.ChosenGPUs) == 1 && haveEqualSlices(slicesOf):
+			parent, share = container.ChosenGPUs[0].UUID, share/float64(slicesOf[parent])
 		default:
 			continue
 		}
 		// The slices of a device are neighbours, which keeps this list as short as that of the devices.
 		container.Shares = appendShare(container.Shares, snapshot.DeviceShare{Resource: group.Resource, ParentID: parent, Share: share})
 	}
+}
+
+// haveEqualSlices reports whether it does not matter to a share which of the devices a container has got.
+func haveEqualSlices(slicesOf map[string]int) bool {
+	var first int
+	for _, count := range slicesOf {
+		if first = cmp.Or(first, count); count != first {
+			return false
+		}
+	}
+	return first > 0
 }
 
 // appendShare adds a share to the last one instead, if both are of one device.
@@ -110,25 +124,27 @@ func addClaimShares(name polldata.DRAName, holders []polldata.HeldClaim, publish
 	}
 }
 
-// capShares sorts the shares, and scales down those of a GPU that is handed out more than once, as under two resources.
-func capShares(pods []snapshot.Pod) {
-	totals := map[string]float64{}
-	var all []*snapshot.DeviceShare
+// capShares sorts the shares, and scales down those of a device that is handed out more than once, as under two names.
+func capShares(pods []snapshot.Pod, physical *physicalDevices) {
+	byDevice := map[string][]*snapshot.DeviceShare{}
 	for i := range pods {
 		for j := range pods[i].Containers {
 			container := &pods[i].Containers[j]
 			container.Shares = mergeShares(container.Shares)
 			for k := range container.Shares {
-				if share := &container.Shares[k]; strings.HasPrefix(share.ParentID, "GPU-") {
-					totals[share.ParentID] += share.Share
-					all = append(all, share)
-				}
+				share := &container.Shares[k]
+				key := cmp.Or(physical.keyOfShare(share), share.Resource+" "+share.ParentID)
+				byDevice[key] = append(byDevice[key], share)
 			}
 		}
 	}
-	for _, share := range all {
-		if total := totals[share.ParentID]; total > 1+shareStep {
-			share.Share = roundDown(share.Share / total)
+	for _, shares := range byDevice {
+		var total float64
+		for _, share := range shares {
+			total += share.Share
+		}
+		for i := 0; total > 1+shareStep && i < len(shares); i++ {
+			shares[i].Share = roundDown(shares[i].Share / total)
 		}
 	}
 }

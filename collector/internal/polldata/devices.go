@@ -69,6 +69,19 @@ type HeldClaim struct {
 // ClaimName identifies the holder's claim.
 func (h HeldClaim) ClaimName() ClaimName { return ClaimName{h.Pod.Namespace, h.Claim} }
 
+// DeviceUse is a pod's holding of a physical device, under one of its names.
+type DeviceUse struct {
+	// Resource is a plugin's or, with a Name of pool and device, a DRA driver.
+	Resource, Name string
+	IsWhole        bool
+	Pod            *snapshot.Pod
+}
+
+// HasNameOf reports whether two uses have the device under the same name.
+func (u DeviceUse) HasNameOf(other DeviceUse) bool {
+	return u.Resource == other.Resource && u.Name == other.Name
+}
+
 // HasDevice reports whether some devices, sorted by ID, include one.
 func HasDevice(devices []snapshot.Device, wanted snapshot.Device) bool {
 	_, found := slices.BinarySearchFunc(devices, wanted, snapshot.Device.Compare)

@@ -49,6 +49,8 @@ type Readings struct {
 	Slices      Reading[Slices]
 	Locations   Reading[Locations]
 	AdminAccess Reading[AdminAccess]
+	// Disturbances is nil where nothing is measured.
+	Disturbances *Disturbances
 	// Files has the condition of each state file, and Contents its data, which ages apart from the others'.
 	Files    Reading[Files]
 	Contents [Roles]Reading[snapshot.CheckpointContents]
@@ -68,7 +70,9 @@ type Inputs struct {
 	WatchesPods bool
 	// PodUpdates are the steps from the last poll's pods to these. All came before the state files were read.
 	PodUpdates []PodUpdate
-	Health     []snapshot.Source
+	// Interference goes into the snapshot as it is.
+	Interference []snapshot.Interference
+	Health       []snapshot.Source
 	// HealthChange is nil unless a source went down, came up or failed for a new reason.
 	HealthChange *snapshot.HealthChanged
 }
@@ -78,7 +82,7 @@ func (in *Inputs) Reads(name snapshot.SourceName) bool {
 	return slices.ContainsFunc(in.Health, func(source snapshot.Source) bool { return source.Name == name })
 }
 
-// Focus is what the last snapshot says of which cgroups to read.
+// Focus is what the last snapshot says of what to read.
 type Focus struct {
 	// InDoubt has the node-side UIDs of the pods to read on every poll, so that no drift rests on an old reading.
 	InDoubt map[string]bool
@@ -86,6 +90,8 @@ type Focus struct {
 	Shrunk map[string]bool
 	// PinnedMemory has the IDs of the containers whose memory nodes matter.
 	PinnedMemory map[string]bool
+	// NodeReadDue, if set, is a time from which on the Node must have been read.
+	NodeReadDue time.Time
 }
 
 // Listing is the pods that the kubelet lists, by namespace and name. They have names and holdings only, and
@@ -96,6 +102,8 @@ type Listing struct{ Pods []snapshot.Pod }
 type Kubelet struct {
 	// StartedAt is when it made its socket, and zero while none has been seen.
 	StartedAt time.Time
+	// RestartedAt is when the exporter last saw it replace that, or zero.
+	RestartedAt time.Time
 	// ListsNoPod is set from an empty list beside running pods until a list that can be believed.
 	ListsNoPod bool
 	// KeepsRestarting is set while it has replaced its socket four times in two minutes.
@@ -141,6 +149,8 @@ type Counters struct {
 
 // Node is what is kept of the Node object.
 type Node struct {
+	// ReadAt is the first read that gave this, or the last that Focus asked for.
+	ReadAt         time.Time
 	Allocatable    snapshot.Quantities
 	Capacity       snapshot.Quantities
 	KubeletVersion string

@@ -18,6 +18,8 @@ type Inventory struct {
 	ListIsWhole bool
 	// Missing has the devices that the kubelet has offered and no longer does, held or not.
 	Missing snapshot.Holding
+	// Resliced has the resources whose devices have lately come back as others. The Node counts the old ones for a while.
+	Resliced map[string]bool
 	// Withdrawn has the held or missing device resources of which the kubelet has offered nothing for RestartGrace.
 	Withdrawn map[string]bool
 	// Orphans counts each state file's entries of pods that have gone. It lacks a file of which that cannot be known.
@@ -48,6 +50,8 @@ type Joined struct {
 	Devices map[string]HeldDevices
 	// Claims has the holders of each DRA device, but for those with admin access.
 	Claims map[DRAName][]HeldClaim
+	// Uses has the holders of each physical device that has a UUID or a PCI address, whatever they call it.
+	Uses map[string][]DeviceUse
 	// Harms are added by the stage that follows resizes after their end.
 	Harms []Harm
 }

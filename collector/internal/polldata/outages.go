@@ -3,36 +3,34 @@ package polldata
 import "github.com/podresources/podresources-exporter/collector/snapshot"
 
 // IsDown reports whether a source, or a state file that a rule can need, has been read and now fails. One that was never
-// read is absent instead, and a check does without it. The subject is that of the finding.
-func (r *Readings) IsDown(source snapshot.SourceName, subject string) bool {
+// read, or has turned itself off, is absent instead, and a check does without it. The subject is that of the finding.
+func (in *Inputs) IsDown(source snapshot.SourceName, subject string) bool {
 	switch source {
 	case snapshot.SourcePodResources:
-		return r.Listing.IsDown()
+		return in.Listing.IsDown()
 	case snapshot.SourceAllocatable:
-		return r.Allocatable.IsDown()
+		return in.Allocatable.IsDown()
 	case snapshot.SourceCheckpoints:
-		return r.Files.IsDown()
+		return in.Files.IsDown()
 	case snapshot.SourcePods:
-		return r.Pods.IsDown()
+		return in.Pods.IsDown()
 	case snapshot.SourceTopology:
-		return r.Topology.IsDown()
+		return in.Topology.IsDown()
 	case snapshot.SourceCgroups:
-		return r.Cgroups.IsDown()
+		return in.Cgroups.IsDown()
 	case snapshot.SourceNode:
-		return r.Node.IsDown()
+		return in.Node.IsDown() && in.Reads(source)
 	case snapshot.SourceSlices:
-		return r.Slices.IsDown()
-	case snapshot.SourceConfig:
-		return r.Config.IsDown()
+		return in.Slices.IsDown() && in.Reads(source)
 	case snapshot.FileOfCPUs:
-		return r.Contents[CPUFile].IsDown()
+		return in.Contents[CPUFile].IsDown()
 	case snapshot.FilesOfSizes: // once they have expired, the status gives the sizes
-		return r.Contents[AllocatedFile].IsStale() || r.Contents[ActuatedFile].IsStale()
+		return in.Contents[AllocatedFile].IsStale() || in.Contents[ActuatedFile].IsStale()
 	case snapshot.FileOfSubject:
 		if subject == string(snapshot.FileOfCPUs) {
-			return r.Contents[CPUFile].IsDown()
+			return in.Contents[CPUFile].IsDown()
 		}
-		return r.Contents[MemoryFile].IsDown()
+		return in.Contents[MemoryFile].IsDown()
 	default:
 		return false
 	}

@@ -42,6 +42,9 @@ func (h *health) record(now time.Time, failure *snapshot.Failure) {
 		}
 		return
 	}
+	if failure.IsRepeated && before != nil {
+		return
+	}
 	failure.Message = input.Text(failure.Message)
 	counts := map[snapshot.Reason]uint64{} // published snapshots share the old map
 	maps.Copy(counts, h.Errors)

@@ -34,6 +34,7 @@ func (k *kubeletStarts) update(now time.Time) time.Time {
 	if made := k.socketTime(); !made.Equal(kubelet.StartedAt) {
 		if !kubelet.StartedAt.IsZero() {
 			k.replacedAt = append(k.replacedAt[max(len(k.replacedAt)+1-restartsInLoop, 0):], now)
+			kubelet.RestartedAt = now
 		}
 		kubelet.StartedAt = made
 	}
@@ -54,7 +55,7 @@ func (k *kubeletStarts) verifyList(listing *polldata.Listing) *snapshot.Failure 
 		kubelet.ListsNoPod = somePodRuns(k.readings.Pods.Value)
 		k.isStarting = kubelet.ListsNoPod
 	default:
-		k.isStarting = kubelet.ListsNoPod || (len(k.replacedAt) > 0 && now.Sub(k.replacedAt[len(k.replacedAt)-1]) < polldata.RestartGrace)
+		k.isStarting = kubelet.ListsNoPod || now.Before(polldata.After(kubelet.RestartedAt, polldata.RestartGrace))
 	}
 	return k.failure()
 }

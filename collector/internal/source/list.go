@@ -7,6 +7,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/isolation"
 	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
 	"github.com/podresources/podresources-exporter/collector/internal/source/podresources"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
@@ -49,9 +50,15 @@ func (s *Sources) addAll() {
 			now := config.Clock.Now()
 			return reader.Read(now, cgroup.Targets(wanted.pods, now), wanted.focus)
 		})
+		meters := isolation.NewReader(config.ProcfsDir, config.SysfsDir, config.PollInterval)
+		addLookup(s, &s.interference, func(_ context.Context, wanted request) (*polldata.Interference, *snapshot.Failure) {
+			return meters.Read(config.Clock.Now(), isolation.Node{Listing: wanted.listing, Pods: wanted.pods, Cgroups: wanted.cgroups, Topology: wanted.topology}), nil
+		})
 	}
 	if config.Node != nil {
-		addPolled(s, snapshot.SourceNode, config.Node.Target(), &into.Node, whole(config.Node.Read)).optional = true
+		addPolled(s, snapshot.SourceNode, config.Node.Target(), &into.Node, func(ctx context.Context, wanted request) (*polldata.Node, *snapshot.Failure) {
+			return config.Node.Read(ctx, wanted.focus.NodeReadDue)
+		}).optional = true
 	}
 	if config.SliceWatch != nil {
 		s.slices = addWatched(s, snapshot.SourceSlices, &into.Slices, &watched[polldata.Slice, polldata.Slices]{

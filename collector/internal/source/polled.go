@@ -18,6 +18,8 @@ type request struct {
 	pods        *polldata.Pods
 	listing     *polldata.Listing
 	allocatable *snapshot.Holding
+	cgroups     *polldata.Cgroups
+	topology    *polldata.Topology
 	focus       polldata.Focus
 	// kubeletStart is zero unless the kubelet has just listed its pods.
 	kubeletStart time.Time
@@ -79,7 +81,7 @@ func (p *polled[T]) finish(giveUp context.Context) {
 	if errors.Is(giveUp.Err(), context.Canceled) {
 		return // shutting down is no failure of a source
 	}
-	p.readEnd = result.end
+	p.readEnd, p.ReadSeconds = result.end, new(result.end.Sub(p.readStart).Seconds())
 	if p.verify != nil && result.failure == nil {
 		if result.failure = p.verify(result.value); result.failure != nil {
 			result.value = nil

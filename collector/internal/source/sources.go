@@ -26,9 +26,9 @@ const redialGap = 1500 * time.Millisecond
 
 // Config says what to read.
 type Config struct {
-	KubeletRootDir, SysfsDir, CgroupfsDir string
-	Relay                                 input.Relay
-	Checkpoints, Cgroups                  bool
+	KubeletRootDir, SysfsDir, CgroupfsDir, ProcfsDir string
+	Relay                                            input.Relay
+	Checkpoints, Cgroups                             bool
 	// Pods come from PodWatch if it is set, else from PodLogsDir if that is.
 	PodWatch   *pods.Watch
 	PodLogsDir string
@@ -50,8 +50,10 @@ type Config struct {
 type Sources struct {
 	config   Config
 	readings polldata.Readings
-	contents checkpointCache
-	kubelet  *kubeletStarts
+	// interference is apart from readings, which are the same while the node is.
+	interference polldata.Reading[polldata.Interference]
+	contents     checkpointCache
+	kubelet      *kubeletStarts
 
 	health          []*health
 	polled, lookups []poller
@@ -193,6 +195,9 @@ func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inpu
 		s.deadline = polldata.Earliest(s.deadline, cache.expire(in.Now, s.config.MaxAge))
 	}
 	in.Readings = s.readings
+	if measured := s.interference.Value; measured != nil {
+		in.Interference, in.Disturbances = measured.Containers, measured.Disturbances
+	}
 	in.Health, in.HealthChange = reportHealth(s.health, started, in.Now)
 	for _, source := range in.Health {
 		if source.Name == snapshot.SourcePodResources && isGone(source.Failure) {
@@ -206,6 +211,7 @@ func (s *Sources) readTogether(ctx context.Context, sources []poller, focus poll
 	ctx, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
 	wanted := request{pods: s.readings.Pods.Value, listing: s.readings.Listing.Value, allocatable: s.readings.Allocatable.Value, focus: focus}
+	wanted.cgroups, wanted.topology = s.readings.Cgroups.Value, s.readings.Topology.Value
 	if s.readings.Listing.Fresh {
 		wanted.kubeletStart = s.readings.Kubelet.StartedAt
 	}

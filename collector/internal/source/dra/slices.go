@@ -70,6 +70,12 @@ type device struct {
 	Attributes               map[string]attribute `json:"attributes"`
 	ConsumesCounters         []counterSet         `json:"consumesCounters"`
 	AllowMultipleAllocations bool                 `json:"allowMultipleAllocations"`
+	Taints                   []struct {
+		Key       string      `json:"key"`
+		Value     string      `json:"value"`
+		Effect    string      `json:"effect"`
+		TimeAdded metav1.Time `json:"timeAdded"`
+	} `json:"taints"`
 	// Basic has all but the name in v1beta1.
 	Basic *device `json:"basic"`
 }

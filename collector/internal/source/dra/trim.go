@@ -39,6 +39,11 @@ func trim(object *resourceSlice) *polldata.Slice {
 			NUMA:       numaNodes(find("resource.kubernetes.io/numaNode", "numaNode", "numa")),
 			Shareable:  details.AllowMultipleAllocations,
 		}
+		for _, taint := range details.Taints {
+			if taint.Effect != "None" { // which only informs
+				published.Taints = append(published.Taints, snapshot.Taint{Key: input.Text(taint.Key), Value: input.Text(taint.Value), Effect: input.Text(taint.Effect), Since: taint.TimeAdded.UTC()})
+			}
+		}
 		published.Partition = published.ParentUUID != "" || find("parentPciAddr").String != ""
 		slice.Devices = append(slice.Devices, polldata.SliceDevice{PublishedDevice: published, Consumes: counters(details.ConsumesCounters)})
 	}

@@ -18,10 +18,11 @@ import (
 )
 
 const (
-	// readEvery is long because a node's allocatable changes only with its kubelet's configuration or its plugins.
-	readEvery = 5 * time.Minute
+	// readEvery weighs how soon a cordon or a dead device shows against the load on the API server's cache.
+	readEvery = time.Minute
 	// retryEvery is for a server that has failed, as against one that has refused.
-	retryEvery = 30 * time.Second
+	retryEvery        = 30 * time.Second
+	retryRefusedEvery = 5 * time.Minute
 )
 
 // Reader asks the API server now and then, and repeats its last answer in between.
@@ -45,23 +46,38 @@ func NewReader(server *apiserver.Server, name string, clock clock.PassiveClock) 
 // Target returns the address that is read.
 func (r *Reader) Target() string { return r.server.Address }
 
-// Read returns the same pointer while the Node says the same.
-func (r *Reader) Read(ctx context.Context) (*polldata.Node, *snapshot.Failure) {
-	if now := r.clock.Now(); !now.Before(r.next) {
-		r.next = now.Add(readEvery)
-		if r.failure = r.get(ctx); r.failure != nil && !r.failure.IsRefusal() {
-			r.next = now.Add(retryEvery)
+// Read returns the same pointer while the Node says the same. From due on, unless that is zero, it asks afresh once.
+func (r *Reader) Read(ctx context.Context, due time.Time) (*polldata.Node, *snapshot.Failure) {
+	now := r.clock.Now()
+	isDue := r.failure == nil && r.last != nil && r.last.ReadAt.Before(due) && !now.Before(due)
+	if now.Before(r.next) && !isDue {
+		if r.failure == nil {
+			return r.last, nil
 		}
+		repeated := *r.failure
+		repeated.IsRepeated = true
+		return nil, &repeated
 	}
-	if r.failure != nil {
-		return nil, new(*r.failure)
+	switch r.failure = r.get(ctx, now, isDue); {
+	case r.failure == nil:
+		r.next = now.Add(readEvery)
+		return r.last, nil
+	case r.failure.IsRefusal():
+		r.next = now.Add(retryRefusedEvery)
+	default:
+		r.next = now.Add(retryEvery)
 	}
-	return r.last, nil
+	return nil, new(*r.failure)
 }
 
-func (r *Reader) get(ctx context.Context) *snapshot.Failure {
+// get takes the API server's cached copy, unless it must be fresh.
+func (r *Reader) get(ctx context.Context, now time.Time, afresh bool) *snapshot.Failure {
+	request := r.client.Get().Resource("nodes").Name(r.name).MaxRetries(0)
+	if !afresh {
+		request.Param("resourceVersion", "0")
+	}
 	var node corev1.Node
-	if err := r.client.Get().Resource("nodes").Name(r.name).MaxRetries(0).Do(apiserver.Quiet(ctx)).Into(&node); err != nil {
+	if err := request.Do(apiserver.Quiet(ctx)).Into(&node); err != nil {
 		return r.server.OptionalFailure("nodes", err)
 	}
 	read := &polldata.Node{Allocatable: podspec.Quantities(node.Status.Allocatable), KubeletVersion: input.Text(node.Status.NodeInfo.KubeletVersion)}
@@ -70,8 +86,11 @@ func (r *Reader) get(ctx context.Context) *snapshot.Failure {
 	for _, taint := range node.Spec.Taints {
 		read.Spec.Taints = append(read.Spec.Taints, snapshot.Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})
 	}
-	if !reflect.DeepEqual(read, r.last) {
-		r.last = read
+	if r.last != nil {
+		read.ReadAt = r.last.ReadAt
+	}
+	if afresh || !reflect.DeepEqual(read, r.last) {
+		r.last, read.ReadAt = read, now
 	}
 	return nil
 }

@@ -33,6 +33,7 @@ func trimContainers(pod *corev1.Pod) []snapshot.Container {
 				addStatus(&container, &statuses[at])
 			}
 			container.RestartsOn, container.LimitVariables, container.ChosenGPUs = restartsOn(spec), limitVariables(spec), chosen[firstPlace+i]
+			container.Claims = countClaims(spec)
 			container.PlacedByPlatform = isPartitioned || pod.Annotations["cpu-shared.crio.io/"+spec.Name] == "enable"
 			if !seen[container.Name] {
 				containers, seen[container.Name] = append(containers, container), true
@@ -89,6 +90,16 @@ func addStatus(container *snapshot.Container, status *corev1.ContainerStatus) {
 			container.Sizes.Actual[field] = container.Sizes.Actual[field].Or(snapshot.Unset)
 		}
 	}
+}
+
+// countClaims counts once a claim of which the container names several requests.
+func countClaims(spec *corev1.Container) int {
+	var names []string
+	for _, claim := range spec.Resources.Claims {
+		names = append(names, claim.Name)
+	}
+	slices.Sort(names)
+	return len(slices.Compact(names))
 }
 
 func restartsOn(spec *corev1.Container) (resources []string) {

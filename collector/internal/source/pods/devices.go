@@ -13,7 +13,9 @@ import (
 )
 
 const (
-	hamiAnnotation = "hami.io/vgpu-devices-allocated"
+	hamiAnnotation     = "hami.io/vgpu-devices-allocated"
+	volcanoAnnotation  = "volcano.sh/vgpu-ids-new"
+	gpushareAnnotation = "ALIYUN_COM_GPU_MEM_IDX"
 	// These bound what a pod's own annotation, or a plugin with very many IDs, can make the exporter keep.
 	maxChosenGPUs, maxUnhealthyDevices = 64, 64
 )
@@ -36,31 +38,61 @@ func unhealthyDevices(status *corev1.ContainerStatus) (unhealthy []snapshot.Unhe
 	return slices.Clone(unhealthy[:min(len(unhealthy), maxUnhealthyDevices)])
 }
 
-// chosenGPUs reads HAMi's annotation. It gives each container's GPUs by its place among the init containers and then
-// the others. A part such as "GPU-uuid,NVIDIA,4096,30:" follows for each GPU, and ";" ends each container.
+// chosenGPUs reads the annotation in which a scheduler chooses GPUs. It gives each container's by its place among the
+// init containers and then the others.
 func chosenGPUs(pod *corev1.Pod) map[int][]snapshot.ChosenGPU {
-	annotation := strings.TrimSuffix(pod.Annotations[hamiAnnotation], ";")
+	if index, err := strconv.ParseUint(pod.Annotations[gpushareAnnotation], 10, 16); err == nil {
+		chosen := map[int][]snapshot.ChosenGPU{}
+		for _, place := range placesAskingFor(pod, "aliyun.com/gpu-mem") {
+			chosen[place] = []snapshot.ChosenGPU{{UUID: strconv.FormatUint(index, 10)}}
+		}
+		return chosen
+	}
+	annotation := strings.TrimSuffix(cmp.Or(pod.Annotations[hamiAnnotation], pod.Annotations[volcanoAnnotation]), ";")
 	if annotation == "" {
 		return nil
 	}
-	chosen, place := map[int][]snapshot.ChosenGPU{}, 0
-	if strings.Count(annotation, ";") < len(pod.Spec.Containers) { // older releases leave the init containers out
-		place = len(pod.Spec.InitContainers)
-	}
-	for ofContainer := range strings.SplitSeq(annotation, ";") {
-		for part := range strings.SplitSeq(ofContainer, ":") {
-			fields := strings.SplitN(part, ",", 5)
-			if len(fields) < 4 || fields[0] == "" || len(chosen[place]) == maxChosenGPUs {
-				continue
-			}
-			uuid, _, isMIG := strings.Cut(fields[0], "[")
-			percent, err := strconv.Atoi(fields[3])
-			if err != nil || isMIG {
-				percent = 0
-			}
-			chosen[place] = append(chosen[place], snapshot.ChosenGPU{UUID: clipName(uuid), CorePercent: min(max(percent, 0), 100)})
+	// HAMi's older releases leave the init containers out, and Volcano's every container that asks for no GPU.
+	chosen, ofContainers, asking := map[int][]snapshot.ChosenGPU{}, strings.Split(annotation, ";"), placesAskingFor(pod, "volcano.sh/vgpu-")
+	for place, text := range ofContainers {
+		if len(ofContainers) == len(asking) {
+			place = asking[place]
+		} else if len(ofContainers) <= len(pod.Spec.Containers) {
+			place += len(pod.Spec.InitContainers)
 		}
-		place++
+		if gpus := parseChosenGPUs(text); gpus != nil {
+			chosen[place] = gpus
+		}
+	}
+	return chosen
+}
+
+// placesAskingFor returns the places of the regular containers with a limit whose name has a prefix.
+func placesAskingFor(pod *corev1.Pod, prefix string) (places []int) {
+	for i := range pod.Spec.Containers {
+		for name := range pod.Spec.Containers[i].Resources.Limits {
+			if strings.HasPrefix(string(name), prefix) {
+				places = append(places, len(pod.Spec.InitContainers)+i)
+				break
+			}
+		}
+	}
+	return places
+}
+
+// parseChosenGPUs reads one container's, each of which is a part such as "GPU-uuid,NVIDIA,4096,30:".
+func parseChosenGPUs(text string) (chosen []snapshot.ChosenGPU) {
+	for part := range strings.SplitSeq(text, ":") {
+		fields := strings.SplitN(part, ",", 5)
+		if len(fields) < 4 || fields[0] == "" || len(chosen) == maxChosenGPUs {
+			continue
+		}
+		uuid, _, isMIG := strings.Cut(fields[0], "[")
+		percent, err := strconv.Atoi(fields[3])
+		if err != nil || isMIG {
+			percent = 0
+		}
+		chosen = append(chosen, snapshot.ChosenGPU{UUID: clipName(uuid), CorePercent: min(max(percent, 0), 100)})
 	}
 	return chosen
 }

@@ -53,6 +53,14 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 	if pod.Status.StartTime != nil {
 		status.StartedAt = pod.Status.StartTime.UTC()
 	}
+	if status.Deleting {
+		status.DeletedAt = pod.DeletionTimestamp.UTC()
+	}
+	for i := 0; status.HasClaims && i < len(pod.Status.Conditions); i++ {
+		if condition := &pod.Status.Conditions[i]; condition.Type == corev1.PodReadyToStartContainers && condition.Status == corev1.ConditionFalse {
+			status.NoSandboxSince = condition.LastTransitionTime.UTC()
+		}
+	}
 	for _, entry := range pod.ManagedFields {
 		if entry.Subresource == "resize" && entry.Time != nil && entry.Time.After(status.ResizeAskedAt) {
 			status.ResizeAskedAt, status.ResizeAskedBy = entry.Time.UTC(), input.Text(entry.Manager)

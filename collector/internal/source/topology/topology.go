@@ -71,6 +71,9 @@ func (r *Reader) readAll() (*polldata.Topology, *snapshot.Failure) {
 		if socket, known := readFigure(filepath.Join(r.system, "cpu", "cpu"+strconv.Itoa(id), "topology", "physical_package_id"), "", 1); known {
 			cpu.Socket = new(int(socket))
 		}
+		if sharers, _ := r.list("cpu/cpu" + strconv.Itoa(id) + "/cache/index3/shared_cpu_list"); !sharers.IsEmpty() {
+			cpu.L3 = new(slices.Min(sharers.UnsortedList()))
+		}
 		topology.CPUs = append(topology.CPUs, cpu)
 	}
 	return topology, nil

@@ -1,0 +1,80 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// coreMap says who has each thread of each core.
+type coreMap struct {
+	state   *snapshot.State
+	threads map[int][]int
+	holders map[int]snapshot.Neighbour
+}
+
+func newCoreMap(state *snapshot.State) coreMap {
+	m := coreMap{state: state, threads: map[int][]int{}, holders: map[int]snapshot.Neighbour{}}
+	for i := range state.Pods {
+		pod := &state.Pods[i]
+		hold := func(container string, cpus snapshot.IDSet) {
+			for _, cpu := range cpus.UnsortedList() {
+				m.holders[cpu] = snapshot.Neighbour{CPU: cpu, Pod: &pod.PodRef, Container: container}
+			}
+		}
+		hold("", pod.CPUs)
+		for _, kept := range pod.KeptByInit {
+			hold(kept.Container, kept.CPUs)
+		}
+		for j := 0; !pod.CPUs.IsEmpty() && j < len(pod.Containers); j++ {
+			hold(pod.Containers[j].Name, pod.Containers[j].Holding.CPUs)
+		}
+	}
+	for i := 0; len(m.holders) > 0 && i < len(state.CPUs); i++ {
+		m.threads[state.CPUs[i].Core] = append(m.threads[state.CPUs[i].Core], state.CPUs[i].ID)
+	}
+	return m
+}
+
+// isolationOf is nil for no CPUs, and for one that the topology lacks.
+func (m coreMap) isolationOf(own snapshot.IDSet) *snapshot.Isolation {
+	if own.IsEmpty() {
+		return nil
+	}
+	isolation, knowsCaches := &snapshot.Isolation{}, true
+	var cores, caches []int
+	for _, id := range own.List() {
+		cpu := snapshot.FindCPU(m.state.CPUs, id)
+		if cpu == nil {
+			return nil
+		}
+		if knowsCaches = knowsCaches && cpu.L3 != nil; knowsCaches && !slices.Contains(caches, *cpu.L3) {
+			caches = append(caches, *cpu.L3)
+		}
+		if !slices.Contains(cores, cpu.Core) {
+			cores = append(cores, cpu.Core)
+			m.addCore(isolation, cpu.Core, own)
+		}
+	}
+	if knowsCaches {
+		isolation.L3Caches = len(caches)
+	}
+	return isolation
+}
+
+func (m coreMap) addCore(isolation *snapshot.Isolation, core int, own snapshot.IDSet) {
+	isShared := false
+	for _, thread := range m.threads[core] {
+		if own.Contains(thread) {
+			continue
+		}
+		neighbour, isHeld := m.holders[thread]
+		if isHeld {
+			neighbour.Pod = new(*neighbour.Pod) // so that it keeps no list of pods alive
+		}
+		pool, allocatable := m.state.SharedPool, m.state.Allocatable
+		neighbour.CPU, neighbour.Reserved = thread, !isHeld && pool != nil && !pool.Contains(thread) && allocatable != nil && !allocatable.CPUs.Contains(thread)
+		isolation.Neighbours, isShared = append(isolation.Neighbours, neighbour), isShared || !neighbour.Reserved
+	}
+	isolation.SharedCores += int(oneIf(isShared))
+}

@@ -1,0 +1,163 @@
+package join
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// physicalDevices tells which names are one device. Its key is a UUID, else a PCI address. An ID such as "0" has no key,
+// since another resource's "0" is another device.
+type physicalDevices struct {
+	state *snapshot.State
+	// published has each UUID and PCI address of a whole DRA device, with its key.
+	published map[string]string
+	// ofDRA has the key of each published device or, for a partition, of its parent.
+	ofDRA map[polldata.DRAName]string
+	// uses has the holdings of each key.
+	uses map[string][]polldata.DeviceUse
+}
+
+func newPhysicalDevices(joined *polldata.Joined) *physicalDevices {
+	state := joined.State
+	p := &physicalDevices{state: state, published: map[string]string{}, ofDRA: map[polldata.DRAName]string{}, uses: map[string][]polldata.DeviceUse{}}
+	for _, pool := range state.DRAPools {
+		p.addPool(&pool, true)
+	}
+	for _, pool := range state.DRAPools {
+		p.addPool(&pool, false)
+	}
+	for i := range state.Pods {
+		for j := range state.Pods[i].Containers {
+			p.addHeld(&state.Pods[i], &state.Pods[i].Containers[j])
+		}
+	}
+	for name, holders := range joined.Claims {
+		for _, holder := range holders {
+			if key := p.ofDRA[name]; key != "" && !holder.MayBeForAdmin {
+				device := state.Published(holder.DRADevice)
+				isWhole := !device.Partition && !device.Shareable && holder.ShareID == ""
+				p.uses[key] = append(p.uses[key], polldata.DeviceUse{Resource: name.Driver, Name: draName(name), IsWhole: isWhole, Pod: holder.Pod})
+			}
+		}
+	}
+	return p
+}
+
+func draName(name polldata.DRAName) string { return name.Pool + "/" + name.Device }
+
+// addPool takes the devices that have a UUID, or else the others, whose PCI addresses can then lead to one.
+func (p *physicalDevices) addPool(pool *snapshot.DRAPool, withUUID bool) {
+	// The ports of one card can have one address. Nothing then says which of them another name means.
+	atAddress := map[string]int{}
+	for i := range pool.Devices {
+		atAddress[pciKey(pool.Devices[i].PCIAddress)] += int(oneIf(!pool.Devices[i].Partition))
+	}
+	for i := range pool.Devices {
+		device := &pool.Devices[i]
+		uuid, address := cmp.Or(device.ParentUUID, device.UUID), pciKey(device.PCIAddress)
+		if snapshot.MayBeIOMMUGroup(uuid) { // a plain number is no UUID, whatever a driver calls it
+			uuid = ""
+		}
+		if (uuid != "") != withUUID {
+			continue
+		}
+		if atAddress[address] > 1 {
+			address = ""
+		}
+		key := cmp.Or(uuid, p.published[address], address)
+		p.ofDRA[polldata.DRAName{Driver: pool.Driver, Pool: pool.Name, Device: device.Name}] = key
+		for _, name := range [...]string{uuid, address} {
+			if name != "" && !device.Partition {
+				p.published[name] = key
+			}
+		}
+	}
+}
+
+// pciKey spells an address one way. NVIDIA's tools write capitals and a domain of eight digits.
+func pciKey(address string) string {
+	if short := strings.TrimPrefix(address, "0000"); snapshot.IsPCIAddress(short) {
+		address = short
+	}
+	if !snapshot.IsPCIAddress(address) {
+		return ""
+	}
+	return strings.ToLower(address)
+}
+
+// keyOf returns the key of a plugin's device, given its parent's ID.
+func (p *physicalDevices) keyOf(resource, parent string) string {
+	if snapshot.IsGPU(parent) || snapshot.IsMIG(parent) {
+		return parent
+	}
+	if address := pciKey(p.state.Locate(resource, snapshot.Device{ID: parent}).PCIAddress); address != "" {
+		return cmp.Or(p.published[address], address)
+	}
+	return p.published[parent]
+}
+
+func (p *physicalDevices) keyOfShare(share *snapshot.DeviceShare) string {
+	if snapshot.IsDevice(share.Resource) {
+		return p.keyOf(share.Resource, share.ParentID)
+	}
+	if at := strings.LastIndexByte(share.ParentID, '/'); at >= 0 {
+		return p.ofDRA[polldata.DRAName{Driver: share.Resource, Pool: share.ParentID[:at], Device: share.ParentID[at+1:]}]
+	}
+	return p.published[share.ParentID]
+}
+
+func (p *physicalDevices) addHeld(pod *snapshot.Pod, container *snapshot.Container) {
+	for _, group := range container.Holding.Devices {
+		var last string
+		for i, device := range group.Devices {
+			// The slices of a device are neighbours, and the first says all.
+			if parent := container.ParentOf(group, i); parent != last {
+				_, form := device.Parent(group.Resource)
+				if key := p.keyOf(group.Resource, parent); key != "" {
+					p.uses[key] = append(p.uses[key], polldata.DeviceUse{Resource: group.Resource, IsWhole: form == snapshot.WholeDevice, Pod: pod})
+				}
+				last = parent
+			}
+		}
+	}
+}
+
+// isHeldElsewhere reports whether another name's holder rules a device out. Two parts of one can both be had.
+func (p *physicalDevices) isHeldElsewhere(key string, own polldata.DeviceUse) bool {
+	return slices.ContainsFunc(p.uses[key], func(use polldata.DeviceUse) bool { return !use.HasNameOf(own) && (use.IsWhole || own.IsWhole) })
+}
+
+// markHeldElsewhere finds the devices that look idle only because their holder has them under another name.
+func (p *physicalDevices) markHeldElsewhere(held map[string]polldata.HeldDevices) {
+	if len(p.uses) == 0 {
+		return
+	}
+	for _, pool := range p.state.DRAPools {
+		for i := range pool.Devices {
+			device := &pool.Devices[i]
+			name := polldata.DRAName{Driver: pool.Driver, Pool: pool.Name, Device: device.Name}
+			device.HeldElsewhere = p.isHeldElsewhere(p.ofDRA[name], polldata.DeviceUse{Resource: pool.Driver, Name: draName(name), IsWhole: !device.Partition})
+		}
+	}
+	for i := 0; p.state.Allocatable != nil && i < len(p.state.Allocatable.Devices); i++ {
+		group := p.state.Allocatable.Devices[i]
+		var lastParent string
+		var isTaken bool
+		var taken []snapshot.Device
+		for _, device := range group.Devices {
+			if parent, form := device.Parent(group.Resource); parent != lastParent {
+				lastParent, isTaken = parent, p.isHeldElsewhere(p.keyOf(group.Resource, parent), polldata.DeviceUse{Resource: group.Resource, IsWhole: form == snapshot.WholeDevice})
+			}
+			if isTaken && !held[group.Resource].Has(device.ID) {
+				taken = append(taken, device)
+			}
+		}
+		if taken != nil {
+			p.state.HeldElsewhere = append(p.state.HeldElsewhere, snapshot.DeviceGroup{Resource: group.Resource, Devices: taken})
+		}
+	}
+}

@@ -1,0 +1,131 @@
+// Package isolation measures what others take of the CPUs that a container has to itself.
+package isolation
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"reflect"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// Node is what the other sources have read. Each part may be nil.
+type Node struct {
+	Listing  *polldata.Listing
+	Pods     *polldata.Pods
+	Cgroups  *polldata.Cgroups
+	Topology *polldata.Topology
+}
+
+// Reader reads the kernel's counters once in each poll interval, and only while some container has exclusive CPUs.
+type Reader struct {
+	procfs, sysfs string
+	schedule      polldata.Schedule
+	meters        map[polldata.ContainerName]*meter
+	interrupts    interruptCounts
+	last          *polldata.Interference
+}
+
+// NewReader takes the paths at which procfs and sysfs are mounted.
+func NewReader(procfs, sysfs string, pollInterval time.Duration) *Reader {
+	return &Reader{procfs: procfs, sysfs: sysfs, schedule: polldata.Schedule{Period: pollInterval}, last: &polldata.Interference{Disturbances: &polldata.Disturbances{}}}
+}
+
+// Read returns the last measurement until the next is due. It has no figures while it is unknown who has which CPUs.
+func (r *Reader) Read(now time.Time, node Node) *polldata.Interference {
+	if node.Listing == nil || node.Pods == nil {
+		return &polldata.Interference{Disturbances: r.last.Disturbances}
+	}
+	if !r.schedule.Advance(now) {
+		return r.last
+	}
+	pinned := pinnedContainers(node)
+	kernel, canMeasure := r.readKernel(len(pinned) > 0)
+	if canMeasure && len(pinned) > 0 {
+		r.interrupts.update(now, filepath.Join(r.sysfs, "kernel", "irq"), pinned)
+	}
+	next, disturbances := &polldata.Interference{}, &polldata.Disturbances{CanMeasure: canMeasure}
+	before := r.meters
+	r.meters = make(map[polldata.ContainerName]*meter, len(pinned))
+	for _, container := range pinned {
+		meter := cmp.Or(before[container.ContainerName], &meter{})
+		r.meters[container.ContainerName] = meter
+		measured := meter.add(kernel.sampleOf(now, &container, node.Cgroups))
+		measured.Pod, measured.Container = container.Pod, container.Container
+		measured.RemoteMemoryBytes, measured.Interrupts = remoteMemory(&container, node), r.interrupts.on(container.cpus)
+		if next.Containers = append(next.Containers, measured); !measured.DisturbedCPUs.IsEmpty() {
+			disturbances.Containers = append(disturbances.Containers, container.ContainerName)
+		}
+	}
+	if next.Disturbances = r.last.Disturbances; !reflect.DeepEqual(disturbances, next.Disturbances) {
+		next.Disturbances = disturbances
+	}
+	r.last = next
+	return next
+}
+
+// readKernel only looks for the file while nothing is pinned.
+func (r *Reader) readKernel(isNeeded bool) (read kernelTimes, canMeasure bool) {
+	if !isNeeded {
+		r.interrupts = interruptCounts{}
+		_, err := os.Stat(filepath.Join(r.procfs, "stat"))
+		return read, err == nil
+	}
+	proc, err := procfs.NewFS(r.procfs)
+	if err == nil {
+		read.Stat, err = proc.Stat()
+	}
+	// The file is missing, or says "(null)", on a kernel with no such CPUs.
+	text, _ := input.ReadFile(filepath.Join(r.sysfs, "devices", "system", "cpu", "nohz_full"), maxFileSize)
+	read.tickless, _ = snapshot.ParseIDSet(string(text))
+	return read, err == nil
+}
+
+// pinnedContainer is one with exclusive CPUs.
+type pinnedContainer struct {
+	polldata.ContainerName
+	cpus snapshot.IDSet
+	// runtimeID is empty while it does not run.
+	runtimeID string
+}
+
+// pinnedContainers is in the order of the listing.
+func pinnedContainers(node Node) (pinned []pinnedContainer) {
+	var byName map[snapshot.PodRef]*snapshot.Pod
+	for i := range node.Listing.Pods {
+		listed := &node.Listing.Pods[i]
+		for j := range listed.Containers {
+			cpus := listed.Containers[j].Holding.CPUs
+			if cpus.IsEmpty() {
+				continue
+			}
+			if byName == nil {
+				byName = admittedByName(node.Pods)
+			}
+			pod := byName[listed.PodRef]
+			for k := 0; pod != nil && k < len(pod.Containers); k++ {
+				if container := &pod.Containers[k]; container.Name == listed.Containers[j].Name {
+					pinned = append(pinned, pinnedContainer{polldata.ContainerName{Pod: pod.PodRef, Container: container.Name}, cpus, container.RuntimeID})
+				}
+			}
+		}
+	}
+	return pinned
+}
+
+// admittedByName has references with no UID, as the kubelet's list has.
+func admittedByName(pods *polldata.Pods) map[snapshot.PodRef]*snapshot.Pod {
+	byName := make(map[snapshot.PodRef]*snapshot.Pod, len(pods.ByNodeUID))
+	for _, pod := range pods.ByNodeUID {
+		if !pod.Status.Finished() && !pod.Status.StartedAt.IsZero() {
+			byName[snapshot.PodRef{Namespace: pod.Namespace, Name: pod.Name}] = pod
+		}
+	}
+	return byName
+}
