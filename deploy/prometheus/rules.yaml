@@ -248,6 +248,92 @@ groups:
     for: 5m
     labels:
       severity: warning
+  - alert: PodOOMKilledAfterResize
+    annotations:
+      description: Container {{ $labels.container }} in {{ $labels.namespace }}/{{
+        $labels.pod }} on {{ $labels.node }} was OOM-killed within an hour of a resize
+        that lowered its memory limit. Put the old limit back.
+      runbook_url: docs/alerts.md#podoomkilledafterresize
+      summary: A container was OOM-killed after a resize lowered its memory limit.
+    expr: |-
+      (
+        group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="oom_after_resize"})
+        or (
+          group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodOOMKilledAfterResize", alertstate="firing"})
+          and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+        )
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodOOMKilledAfterResize"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="oom_after_resize"})
+          or (
+            group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodOOMKilledAfterResize", alertstate="firing"})
+            and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+          )
+        )
+      )
+    labels:
+      severity: warning
+  - alert: PodThrottledAfterResize
+    annotations:
+      description: Container {{ $labels.container }} in {{ $labels.namespace }}/{{
+        $labels.pod }} on {{ $labels.node }} is throttled in over half of its periods
+        since a resize lowered its CPU limit. Put the old limit back.
+      runbook_url: docs/alerts.md#podthrottledafterresize
+      summary: A container is throttled since a resize lowered its CPU limit.
+    expr: |-
+      (
+        group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="throttled_after_resize"})
+        or (
+          group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodThrottledAfterResize", alertstate="firing"})
+          and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+        )
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodThrottledAfterResize"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="throttled_after_resize"})
+          or (
+            group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodThrottledAfterResize", alertstate="firing"})
+            and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+          )
+        )
+      )
+    for: 1m
+    labels:
+      severity: warning
+  - alert: PodMemoryVariableTooHigh
+    annotations:
+      description: '{{ $labels.variable }} of container {{ $labels.container }} in
+        {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} still has
+        its old, higher memory limit. Put that limit back, or restart the container.'
+      runbook_url: docs/alerts.md#podmemoryvariabletoohigh
+      summary: A container was told of a memory limit that a resize has since lowered.
+    expr: |-
+      (
+        group by (cluster, node, namespace, pod, container, variable) (label_replace(podresources_finding{job="podresources-exporter", kind="stale_limit", severity="warning"}, "variable", "$1", "subject", "(.*)"))
+        or (
+          group by (cluster, node, namespace, pod, container, variable) (ALERTS{alertname="PodMemoryVariableTooHigh", alertstate="firing"})
+          and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+        )
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodMemoryVariableTooHigh"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          group by (cluster, node, namespace, pod, container, variable) (label_replace(podresources_finding{job="podresources-exporter", kind="stale_limit", severity="warning"}, "variable", "$1", "subject", "(.*)"))
+          or (
+            group by (cluster, node, namespace, pod, container, variable) (ALERTS{alertname="PodMemoryVariableTooHigh", alertstate="firing"})
+            and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+          )
+        )
+      )
+    for: 5m
+    labels:
+      severity: warning
   - alert: PodDeviceUnavailable
     annotations:
       description: '{{ $labels.namespace }}/{{ $labels.pod }} holds {{ or $value "some"
@@ -438,10 +524,10 @@ groups:
         {{- $states := printf "group by (state, cause) (podresources_pod_resize_cause_info%s or ignoring (cause) podresources_pod_resize_state%s)" $pod $pod }}
         {{- range query $states | sortByLabel "state" }}
           {{- $state := .Labels.state }}{{ $cause := .Labels.cause }} State {{ $state }}{{ with $cause }}, cause {{ . }}{{ end }}:
-          {{- if eq $state "deferred" }} make room on the node, or ask for less.
+          {{- if eq $state "deferred" }} ask for less, or evict pods to make room.
           {{- else if eq $cause "node_capacity" }} ask for less, or recreate the pod on a larger node.
           {{- else if eq $state "infeasible" }} the kubelet will not retry, so revert the resize or recreate the pod.
-          {{- else if eq $cause "memory_in_use" }} raise the memory limit above what the pod uses, or free memory in it.
+          {{- else if eq $cause "memory_in_use" }} put the memory limit in force back, or free memory in the pod. A limit just above its use risks an OOM kill.
           {{- else if eq $state "error" }} read the pod's PodResizeInProgress condition.
           {{- else if eq $state "proposed" }} the kubelet has not answered, so check that it is running.
           {{- else }} read the logs of the kubelet and the container runtime.

@@ -69,3 +69,47 @@ rules:
       {{- $lost := printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind='device_lost'})" $labels.cluster $labels.node }}
       {{- range $i, $_ := query $lost | sortByLabel "subject" }}{{ if $i }},{{ else }}:{{ end }} {{ .Labels.subject }}{{ end }}.
       Check the device plugin and the kernel's log.
+
+- alert: PodOOMKilledAfterResize
+  kind: oom_after_resize
+  about: container
+  defaults: {severity: warning}
+  annotations:
+    summary: A container was OOM-killed after a resize lowered its memory limit.
+    description: >-
+      Container {{ $labels.container }} in {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} was OOM-killed
+      within an hour of a resize that lowered its memory limit. Put the old limit back.
+
+- alert: PodThrottledAfterResize
+  kind: throttled_after_resize
+  about: container
+  defaults: {severity: warning, for: 1m}
+  annotations:
+    summary: A container is throttled since a resize lowered its CPU limit.
+    description: >-
+      Container {{ $labels.container }} in {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} is throttled in
+      over half of its periods since a resize lowered its CPU limit. Put the old limit back.
+
+- alert: PodMemoryVariableTooHigh
+  kind: stale_limit
+  match: severity="warning"
+  about: container
+  subjectLabel: variable
+  defaults: {severity: warning, for: 5m}
+  annotations:
+    summary: A container was told of a memory limit that a resize has since lowered.
+    description: >-
+      {{ $labels.variable }} of container {{ $labels.container }} in {{ $labels.namespace }}/{{ $labels.pod }} on
+      {{ $labels.node }} still has its old, higher memory limit. Put that limit back, or restart the container.
+
+- alert: PodLimitVariableStale
+  kind: stale_limit
+  match: severity="info"
+  about: container
+  subjectLabel: variable
+  defaults: {enabled: false, severity: info, for: 15m}
+  annotations:
+    summary: A container was told of a limit that a resize has since changed.
+    description: >-
+      {{ $labels.variable }} of container {{ $labels.container }} in {{ $labels.namespace }}/{{ $labels.pod }} on
+      {{ $labels.node }} still has the limit that the container started with. A restart brings it up to date.

@@ -74,10 +74,10 @@ rules:
       {{- $states := printf "group by (state, cause) (podresources_pod_resize_cause_info%s or ignoring (cause) podresources_pod_resize_state%s)" $pod $pod }}
       {{- range query $states | sortByLabel "state" }}
         {{- $state := .Labels.state }}{{ $cause := .Labels.cause }} State {{ $state }}{{ with $cause }}, cause {{ . }}{{ end }}:
-        {{- if eq $state "deferred" }} make room on the node, or ask for less.
+        {{- if eq $state "deferred" }} ask for less, or evict pods to make room.
         {{- else if eq $cause "node_capacity" }} ask for less, or recreate the pod on a larger node.
         {{- else if eq $state "infeasible" }} the kubelet will not retry, so revert the resize or recreate the pod.
-        {{- else if eq $cause "memory_in_use" }} raise the memory limit above what the pod uses, or free memory in it.
+        {{- else if eq $cause "memory_in_use" }} put the memory limit in force back, or free memory in the pod. A limit just above its use risks an OOM kill.
         {{- else if eq $state "error" }} read the pod's PodResizeInProgress condition.
         {{- else if eq $state "proposed" }} the kubelet has not answered, so check that it is running.
         {{- else }} read the logs of the kubelet and the container runtime.

@@ -37,7 +37,7 @@ tests:
         state: deferred
         cause: cpu
         description: >-
-          The resize of shop/web on n1 is stuck. State deferred, cause cpu: make room on the node, or ask for less.
+          The resize of shop/web on n1 is stuck. State deferred, cause cpu: ask for less, or evict pods to make room.
   - alertname: PodResizeStuck
     eval_time: 4m
     exp_alerts:
@@ -48,7 +48,7 @@ tests:
         state: deferred
         cause: memory
         description: >-
-          The resize of shop/web on n1 is stuck. State deferred, cause memory: make room on the node, or ask for less.
+          The resize of shop/web on n1 is stuck. State deferred, cause memory: ask for less, or evict pods to make room.
   - alertname: PodResizeStuck
     eval_time: 6m
     exp_alerts:
@@ -59,8 +59,9 @@ tests:
         state: deferred, error
         cause: memory, memory_in_use
         description: >-
-          The resize of shop/web on n1 is stuck. State deferred, cause memory: make room on the node, or ask for less.
-          State error, cause memory_in_use: raise the memory limit above what the pod uses, or free memory in it.
+          The resize of shop/web on n1 is stuck. State deferred, cause memory: ask for less, or evict pods to make room.
+          State error, cause memory_in_use: put the memory limit in force back, or free memory in the pod.
+          A limit just above its use risks an OOM kill.
   - alertname: PodResizeStuck
     eval_time: 9m
     exp_alerts:
@@ -202,6 +203,6 @@ tests:
         state: deferred
         cause: none
         description: >-
-          The resize of shop/web on n1 is stuck. State deferred: make room on the node, or ask for less. Container app asks
+          The resize of shop/web on n1 is stuck. State deferred: ask for less, or evict pods to make room. Container app asks
           for 5 CPUs. Container app asks for 8Gi of memory. The whole pod would fit with 2047Mi of memory. The whole pod
           would fit with 1.779 CPUs. It was asked for by vpa-updater.

@@ -117,3 +117,15 @@ tests:
   - expr: GPU use by claim
     eval_time: 10m
     exp_samples: [{labels: '{namespace="ml", claim="gpu"}', value: 2}]
+
+# One swings, one only grows, one only shrinks, and one was reverted once.
+- interval: 1m
+  input_series:
+  - {series: 'podresources_container_allocated_requests{namespace="shop", pod="swings", container="app", resource="cpu"}', values: 1 2 1 2 2 1 2 1}
+  - {series: 'podresources_container_allocated_requests{namespace="shop", pod="grows", container="app", resource="cpu"}', values: 1+1x7}
+  - {series: 'podresources_container_allocated_requests{namespace="shop", pod="shrinks", container="app", resource="cpu"}', values: 9-1x7}
+  - {series: 'podresources_container_allocated_requests{namespace="shop", pod="once", container="app", resource="cpu"}', values: 1 2 1x5}
+  promql_expr_test:
+  - expr: A pod that flaps
+    eval_time: 7m
+    exp_samples: [{labels: '{namespace="shop", pod="swings", container="app", resource="cpu"}', value: 6}]
