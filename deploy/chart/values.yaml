@@ -152,6 +152,8 @@ prometheus:
       proposed: 10m
     # How long an alert goes on firing while its node's exporter is away, or cannot tell whether a resize is open.
     resizeGapTolerance: 15m
+    # Nodes from which a device was removed on purpose. The rules do not remember their lost devices through a rollout.
+    forgetLostDevicesOn: []
     # How long a rejected pod counts as recent.
     rejectionWindow: 15m
     # Any other alert of docs/alerts.md takes the same keys here. Its defaults are in its row of rules/findings.yaml.

@@ -71,6 +71,28 @@ groups:
       )
     record: namespace_workload_resource:podresources_container_device_share:sum
   - expr: |
+      sum by (cluster, node, namespace, pod, uid, resource) (
+        max by (cluster, node, namespace, pod, uid, container, resource) (podresources_container_devices{job="podresources-exporter"})
+        unless on (cluster, node, namespace, pod, container, resource) podresources_container_device_share{job="podresources-exporter"}
+        or count by (cluster, node, namespace, pod, uid, container, resource) (
+          max without (instance) (podresources_container_device_info{job="podresources-exporter"})
+          unless on (cluster, node, namespace, pod, container, resource, parent_id) podresources_container_device_share{job="podresources-exporter"}
+        )
+        or sum by (cluster, node, namespace, pod, uid, container, resource) (
+          label_replace(max without (instance) (podresources_container_dra_device_info{job="podresources-exporter"}), "resource", "$1", "driver", "(.*)")
+          or -group without (instance) (podresources_container_device_share{job="podresources-exporter"})
+        ) > 0
+      )
+    record: pod_resource:podresources_devices_unbilled:sum
+  - expr: |
+      sum by (cluster, namespace, workload_type, workload, resource) (
+        pod_resource:podresources_devices_unbilled:sum
+        * on (cluster, node, uid) group_left (workload_type, workload)
+        topk by (cluster, node, uid) (1, podresources_pod_workload_info{job="podresources-exporter"})
+        or ignoring (workload_type, workload) pod_resource:podresources_devices_unbilled:sum
+      )
+    record: namespace_workload_resource:podresources_devices_unbilled:sum
+  - expr: |
       count by (cluster) (group by (cluster, node) (podresources_source_up{job="podresources-exporter", source="podresources"}))
     record: cluster:podresources_source_up:count
   - expr: |
@@ -80,6 +102,13 @@ groups:
         topk by (cluster, namespace, pod, uid) (1, group by (cluster, namespace, pod, uid, label_team) (kube_pod_labels))
       )
     record: team_resource:podresources_container_device_share:sum
+  - expr: |
+      sum by (cluster, label_team, resource) (
+        pod_resource:podresources_devices_unbilled:sum
+        * on (cluster, namespace, pod, uid) group_left (label_team)
+        topk by (cluster, namespace, pod, uid) (1, group by (cluster, namespace, pod, uid, label_team) (kube_pod_labels))
+      )
+    record: team_resource:podresources_devices_unbilled:sum
   - expr: |
       sum by (cluster, namespace, resource) (
         max without (instance) (podresources_container_device_share{job="podresources-exporter"})
@@ -118,6 +147,39 @@ groups:
         )
       )
     record: pod:podresources_pod_workload:info
+  - expr: |
+      sum by (cluster, node, resource) (max without (instance) (podresources_numa_allocatable{job="podresources-exporter", unit="integer"}))
+      and on (cluster, node) (podresources_finding{job="podresources-exporter", kind="device_lost"} or node_subject:podresources_device_lost:remembered)
+    record: node_resource:podresources_devices_offered:sum
+  - expr: |
+      max by (cluster, node, subject) (
+        node_subject:podresources_device_lost:remembered{node!~""}
+        or node_subject:podresources_device_lost:reported{node!~""}
+        and on (cluster, node) node:podresources_exporter_restarting:info
+      )
+      and on (cluster, node) (podresources_source_up{job="podresources-exporter", source="podresources"} or node:podresources_exporter_restarting:info)
+      unless on (cluster, node, subject) (
+        podresources_finding{job="podresources-exporter", kind="device_lost"}
+        or label_replace(podresources_device_info{job="podresources-exporter"}, "subject", "$1", "device_id", "(.*)")
+        or node_subject:podresources_device_lost:remembered
+          <= on (cluster, node, subject) group_left ()
+          max by (cluster, node, subject) (label_replace(node_resource:podresources_devices_offered:sum, "subject", "$1", "resource", "(.*)"))
+        or node_subject:podresources_device_lost:remembered{subject!~".+/.+"}
+          == on (cluster, node) group_left () sum by (cluster, node) (node_resource:podresources_devices_offered:sum)
+      )
+    record: node_subject:podresources_device_lost:remembered
+  - expr: |
+      sum by (cluster, node, subject) (
+        group by (cluster, node, subject) (podresources_finding{job="podresources-exporter", kind="device_lost", subject=~".+/.+"})
+        or label_replace(node_resource:podresources_devices_offered:sum, "subject", "$1", "resource", "(.*)")
+        and on (cluster, node, subject) podresources_finding{job="podresources-exporter", kind="device_lost"}
+      )
+      or group by (cluster, node, subject) (podresources_finding{job="podresources-exporter", kind="device_lost"})
+      * on (cluster, node) group_left () sum by (cluster, node) (
+        group by (cluster, node, subject) (podresources_finding{job="podresources-exporter", kind="device_lost"})
+        or node_resource:podresources_devices_offered:sum
+      )
+    record: node_subject:podresources_device_lost:reported
   - alert: KubeletNotStarting
     annotations:
       description: The kubelet on {{ $labels.node }} does not get through its start,
@@ -129,7 +191,9 @@ groups:
       runbook_url: docs/alerts.md#kubeletnotstarting
       summary: A kubelet exits each time that it starts.
     expr: |-
-      group by (cluster, node) (podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"})
+      group by (cluster, node) (
+        podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"}
+      )
       or (
         group by (cluster, node) (ALERTS{alertname="KubeletNotStarting", alertstate="firing"})
         and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -146,8 +210,13 @@ groups:
       summary: The kubelet will refuse one of its state files, so it will not survive
         a restart.
     expr: |-
-      group by (cluster, node, file) (label_replace(podresources_finding{job="podresources-exporter", kind="state_refused"}, "file", "$1", "subject", "(.*)"))
-      unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"}
+      group by (cluster, node, file) (
+        label_replace(
+          podresources_finding{job="podresources-exporter", kind="state_refused"}
+          unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"},
+          "file", "$1", "subject", "(.*)"
+        )
+      )
       or (
         group by (cluster, node, file) (ALERTS{alertname="KubeletStateRefused", alertstate="firing"})
         and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -163,8 +232,10 @@ groups:
       runbook_url: docs/alerts.md#kubeletcpusleaked
       summary: The CPU manager has lost track of some CPUs.
     expr: |-
-      group by (cluster, node) (podresources_finding{job="podresources-exporter", kind="cpus_leaked"})
-      unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="state_refused", subject="cpu_manager_state"}
+      group by (cluster, node) (
+        podresources_finding{job="podresources-exporter", kind="cpus_leaked"}
+        unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="state_refused", subject="cpu_manager_state"}
+      )
       or (
         group by (cluster, node) (ALERTS{alertname="KubeletCPUsLeaked", alertstate="firing"})
         and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -181,7 +252,9 @@ groups:
       summary: A container that should have exclusive CPUs runs in the shared pool.
     expr: |-
       (
-        group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="not_pinned"})
+        group by (cluster, node, namespace, pod, container) (
+          podresources_finding{job="podresources-exporter", kind="not_pinned"}
+        )
         or (
           group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodCPUsNotPinned", alertstate="firing"})
           and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -191,7 +264,9 @@ groups:
         group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodCPUsNotPinned"})
         or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
         or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
-          group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="not_pinned"})
+          group by (cluster, node, namespace, pod, container) (
+            podresources_finding{job="podresources-exporter", kind="not_pinned"}
+          )
           or (
             group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodCPUsNotPinned", alertstate="firing"})
             and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -210,7 +285,9 @@ groups:
       summary: A pod holds a device that its plugin or driver reports as unhealthy.
     expr: |-
       (
-        group by (cluster, node, namespace, pod) (podresources_finding{job="podresources-exporter", kind="device_unhealthy"})
+        group by (cluster, node, namespace, pod) (
+          podresources_finding{job="podresources-exporter", kind="device_unhealthy"}
+        )
         or (
           group by (cluster, node, namespace, pod) (ALERTS{alertname="PodDeviceUnhealthy", alertstate="firing"})
           and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -220,7 +297,9 @@ groups:
         group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodDeviceUnhealthy"})
         or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
         or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
-          group by (cluster, node, namespace, pod) (podresources_finding{job="podresources-exporter", kind="device_unhealthy"})
+          group by (cluster, node, namespace, pod) (
+            podresources_finding{job="podresources-exporter", kind="device_unhealthy"}
+          )
           or (
             group by (cluster, node, namespace, pod) (ALERTS{alertname="PodDeviceUnhealthy", alertstate="firing"})
             and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -233,19 +312,135 @@ groups:
   - alert: KubeletDeviceLost
     annotations:
       description: '{{ $labels.node }} no longer offers a device that it had {{- $lost
-        := printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=''device_lost''})"
+        := printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=''device_lost''}
+        or node_subject:podresources_device_lost:remembered{cluster=%[1]q, node=%[2]q})"
         $labels.cluster $labels.node }} {{- range $i, $_ := query $lost | sortByLabel
         "subject" }}{{ if $i }},{{ else }}:{{ end }} {{ .Labels.subject }}{{ end }}.
         Check the device plugin and the kernel''s log.'
       runbook_url: docs/alerts.md#kubeletdevicelost
       summary: A node has lost a device that no pod holds.
     expr: |-
-      group by (cluster, node) (podresources_finding{job="podresources-exporter", kind="device_lost"})
+      group by (cluster, node) (
+        (podresources_finding{job="podresources-exporter", kind="device_lost"} or node_subject:podresources_device_lost:remembered)
+      )
       or (
         group by (cluster, node) (ALERTS{alertname="KubeletDeviceLost", alertstate="firing"})
         and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
       )
     for: 5m
+    labels:
+      severity: warning
+  - alert: NodeDeviceTainted
+    annotations:
+      description: A driver on {{ $labels.node }} has tainted {{- $tainted := printf
+        "group by (subject) (podresources_finding{cluster=%q, node=%q, kind='device_tainted'})"
+        $labels.cluster $labels.node }} {{- range $i, $_ := query $tainted | sortByLabel
+        "subject" }}{{ if $i }},{{ end }} {{ .Labels.subject }}{{ else }} a device{{
+        end }}. Read the driver's log.
+      runbook_url: docs/alerts.md#nodedevicetainted
+      summary: A DRA driver has tainted a device.
+    expr: |-
+      group by (cluster, node) (
+        podresources_finding{job="podresources-exporter", kind="device_tainted"}
+        unless on (cluster, node, subject) podresources_finding{job="podresources-exporter", kind="device_unhealthy"}
+      )
+      or (
+        group by (cluster, node) (ALERTS{alertname="NodeDeviceTainted", alertstate="firing"})
+        and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+      )
+    for: 5m
+    labels:
+      severity: warning
+  - alert: KubeletDevicesNotAdvertised
+    annotations:
+      description: The kubelet on {{ $labels.node }} offers more of {{ $labels.resource
+        }} than its Node says, so no pod is scheduled onto the rest. Read the kubelet's
+        log, and restart the device plugin.
+      runbook_url: docs/alerts.md#kubeletdevicesnotadvertised
+      summary: A kubelet has devices that the scheduler does not know of.
+    expr: |-
+      group by (cluster, node, resource) (
+        label_replace(
+          podresources_finding{job="podresources-exporter", kind="devices_not_advertised"}
+          unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"},
+          "resource", "$1", "subject", "(.*)"
+        )
+      )
+      or (
+        group by (cluster, node, resource) (ALERTS{alertname="KubeletDevicesNotAdvertised", alertstate="firing"})
+        and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+      )
+    for: 5m
+    labels:
+      severity: warning
+  - alert: PodReleaseStuck
+    annotations:
+      description: '{{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }}
+        should have been gone five minutes ago, and still holds devices or exclusive
+        CPUs. Read its events. Deleting it by force does not free them.'
+      runbook_url: docs/alerts.md#podreleasestuck
+      summary: A deleted pod still holds devices or exclusive CPUs.
+    expr: |-
+      (
+        group by (cluster, node, namespace, pod) (
+          podresources_finding{job="podresources-exporter", kind="release_stuck"}
+          unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"}
+        )
+        or (
+          group by (cluster, node, namespace, pod) (ALERTS{alertname="PodReleaseStuck", alertstate="firing"})
+          and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+        )
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodReleaseStuck"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          group by (cluster, node, namespace, pod) (
+            podresources_finding{job="podresources-exporter", kind="release_stuck"}
+            unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"}
+          )
+          or (
+            group by (cluster, node, namespace, pod) (ALERTS{alertname="PodReleaseStuck", alertstate="firing"})
+            and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+          )
+        )
+      )
+    for: 1m
+    labels:
+      severity: warning
+  - alert: PodClaimNotPrepared
+    annotations:
+      description: '{{ $labels.namespace }}/{{ $labels.pod }} has waited over ten
+        minutes on {{ $labels.node }} for its claims to be prepared. Read its events,
+        and check the DRA driver''s pod on that node.'
+      runbook_url: docs/alerts.md#podclaimnotprepared
+      summary: A pod cannot start because its claims are not prepared.
+    expr: |-
+      (
+        group by (cluster, node, namespace, pod) (
+          podresources_finding{job="podresources-exporter", kind="claim_not_prepared"}
+          unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"}
+        )
+        or (
+          group by (cluster, node, namespace, pod) (ALERTS{alertname="PodClaimNotPrepared", alertstate="firing"})
+          and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+        )
+      )
+      * on (cluster, node, namespace, pod) group_left (workload_type, workload) topk by (cluster, node, namespace, pod) (1,
+        group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodClaimNotPrepared"})
+        or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
+        or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
+          group by (cluster, node, namespace, pod) (
+            podresources_finding{job="podresources-exporter", kind="claim_not_prepared"}
+            unless on (cluster, node) podresources_finding{job="podresources-exporter", kind="kubelet_not_starting"}
+          )
+          or (
+            group by (cluster, node, namespace, pod) (ALERTS{alertname="PodClaimNotPrepared", alertstate="firing"})
+            and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+          )
+        )
+      )
+    for: 1m
     labels:
       severity: warning
   - alert: PodOOMKilledAfterResize
@@ -257,7 +452,9 @@ groups:
       summary: A container was OOM-killed after a resize lowered its memory limit.
     expr: |-
       (
-        group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="oom_after_resize"})
+        group by (cluster, node, namespace, pod, container) (
+          podresources_finding{job="podresources-exporter", kind="oom_after_resize"}
+        )
         or (
           group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodOOMKilledAfterResize", alertstate="firing"})
           and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -267,7 +464,9 @@ groups:
         group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodOOMKilledAfterResize"})
         or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
         or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
-          group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="oom_after_resize"})
+          group by (cluster, node, namespace, pod, container) (
+            podresources_finding{job="podresources-exporter", kind="oom_after_resize"}
+          )
           or (
             group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodOOMKilledAfterResize", alertstate="firing"})
             and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -285,7 +484,9 @@ groups:
       summary: A container is throttled since a resize lowered its CPU limit.
     expr: |-
       (
-        group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="throttled_after_resize"})
+        group by (cluster, node, namespace, pod, container) (
+          podresources_finding{job="podresources-exporter", kind="throttled_after_resize"}
+        )
         or (
           group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodThrottledAfterResize", alertstate="firing"})
           and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -295,7 +496,9 @@ groups:
         group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodThrottledAfterResize"})
         or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
         or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
-          group by (cluster, node, namespace, pod, container) (podresources_finding{job="podresources-exporter", kind="throttled_after_resize"})
+          group by (cluster, node, namespace, pod, container) (
+            podresources_finding{job="podresources-exporter", kind="throttled_after_resize"}
+          )
           or (
             group by (cluster, node, namespace, pod, container) (ALERTS{alertname="PodThrottledAfterResize", alertstate="firing"})
             and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -314,7 +517,12 @@ groups:
       summary: A container was told of a memory limit that a resize has since lowered.
     expr: |-
       (
-        group by (cluster, node, namespace, pod, container, variable) (label_replace(podresources_finding{job="podresources-exporter", kind="stale_limit", severity="warning"}, "variable", "$1", "subject", "(.*)"))
+        group by (cluster, node, namespace, pod, container, variable) (
+          label_replace(
+            podresources_finding{job="podresources-exporter", kind="stale_limit", severity="warning"},
+            "variable", "$1", "subject", "(.*)"
+          )
+        )
         or (
           group by (cluster, node, namespace, pod, container, variable) (ALERTS{alertname="PodMemoryVariableTooHigh", alertstate="firing"})
           and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
@@ -324,7 +532,12 @@ groups:
         group by (cluster, node, namespace, pod, workload_type, workload) (ALERTS{alertname="PodMemoryVariableTooHigh"})
         or on (cluster, node, namespace, pod) pod:podresources_pod_workload:info
         or on (cluster, node, namespace, pod) group by (cluster, node, namespace, pod) (
-          group by (cluster, node, namespace, pod, container, variable) (label_replace(podresources_finding{job="podresources-exporter", kind="stale_limit", severity="warning"}, "variable", "$1", "subject", "(.*)"))
+          group by (cluster, node, namespace, pod, container, variable) (
+            label_replace(
+              podresources_finding{job="podresources-exporter", kind="stale_limit", severity="warning"},
+              "variable", "$1", "subject", "(.*)"
+            )
+          )
           or (
             group by (cluster, node, namespace, pod, container, variable) (ALERTS{alertname="PodMemoryVariableTooHigh", alertstate="firing"})
             and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)

@@ -172,6 +172,7 @@ func TestABadValueFailsByName(t *testing.T) {
 		"prometheus: {rules: {alerts: {PodResizeStuck: {for: 5m}}}}":          "PodResizeStuck",
 		"prometheus: {rules: {alerts: {KubeletNotStartin: {for: 5m}}}}":       "KubeletNotStartin",
 		"prometheus: {rules: {alerts: {KubeletNotStarting: {after: 5m}}}}":    "after",
+		`prometheus: {rules: {forgetLostDevicesOn: ['a"}']}}`:                 "forgetLostDevicesOn",
 		"prometheus: {monitor: {enabled: true}, podMonitor: {enabled: true}}": "prometheus.podMonitor.enabled",
 	} {
 		if result := harness.RunCommand(t, helmTemplate(t, values)); result.ExitCode == 0 || !strings.Contains(result.Stderr, name) {

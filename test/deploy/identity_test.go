@@ -121,3 +121,14 @@ func (f *fleet) addRestart(alert, nextInstance string, faults []string) {
   - {eval_time: 40m, expr: 'ALERTS{%[1]s}'}
 `, fmt.Sprintf("alertname=%q, node=%q", alert, node), labels)
 }
+
+func TestADeviceThatWasRemovedOnPurposeCanBeForgotten(t *testing.T) {
+	var f fleet
+	for _, node := range []string{"gpu.1", "gpu-1"} {
+		f.add(node, "old", `source_up{source="podresources"`, "1x9 stale")
+		f.add(node, "old", `finding{kind="device_lost", subject="GPU-3"`, "1x9 stale")
+		f.add(node, "new", `source_up{source="podresources"`, "_x10 1x5")
+	}
+	f.checks = `  - {eval_time: 13m, expr: 'count by (node) (ALERTS{node!=""})', exp_samples: [{labels: '{node="gpu-1"}', value: 1}]}`
+	f.run(t, renderRules(t, "prometheus: {rules: {forgetLostDevicesOn: [gpu.1, other]}}"))
+}

@@ -6,6 +6,8 @@
 #   subjectLabel  optional: one alert for each subject, under this label
 #   match         optional: more label matchers for the finding
 #   silencedBy    optional: matchers for a finding of the same node that is the same fault, and has an alert of its own
+#   silencedOn    optional: the labels that must agree with that finding's too
+#   alsoWhile     optional: a series that counts as the finding
 name: podresources-node
 rules:
 - alert: KubeletNotStarting
@@ -62,13 +64,62 @@ rules:
 - alert: KubeletDeviceLost
   kind: device_lost
   about: node
+  alsoWhile: node_subject:podresources_device_lost:remembered
   annotations:
     summary: A node has lost a device that no pod holds.
     description: >-
       {{ $labels.node }} no longer offers a device that it had
-      {{- $lost := printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind='device_lost'})" $labels.cluster $labels.node }}
+      {{- $lost := printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind='device_lost'} or node_subject:podresources_device_lost:remembered{cluster=%[1]q, node=%[2]q})" $labels.cluster $labels.node }}
       {{- range $i, $_ := query $lost | sortByLabel "subject" }}{{ if $i }},{{ else }}:{{ end }} {{ .Labels.subject }}{{ end }}.
       Check the device plugin and the kernel's log.
+
+- alert: NodeDeviceTainted
+  kind: device_tainted
+  about: node
+  silencedBy: kind="device_unhealthy"
+  silencedOn: subject
+  defaults: {severity: warning, for: 5m}
+  annotations:
+    summary: A DRA driver has tainted a device.
+    description: >-
+      A driver on {{ $labels.node }} has tainted
+      {{- $tainted := printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind='device_tainted'})" $labels.cluster $labels.node }}
+      {{- range $i, $_ := query $tainted | sortByLabel "subject" }}{{ if $i }},{{ end }} {{ .Labels.subject }}{{ else }} a device{{ end }}.
+      Read the driver's log.
+
+- alert: KubeletDevicesNotAdvertised
+  kind: devices_not_advertised
+  about: node
+  subjectLabel: resource
+  silencedBy: kind="kubelet_not_starting"
+  defaults: {severity: warning, for: 5m}
+  annotations:
+    summary: A kubelet has devices that the scheduler does not know of.
+    description: >-
+      The kubelet on {{ $labels.node }} offers more of {{ $labels.resource }} than its Node says, so no pod is scheduled
+      onto the rest. Read the kubelet's log, and restart the device plugin.
+
+- alert: PodReleaseStuck
+  kind: release_stuck
+  about: pod
+  silencedBy: kind="kubelet_not_starting"
+  defaults: {severity: warning, for: 1m}
+  annotations:
+    summary: A deleted pod still holds devices or exclusive CPUs.
+    description: >-
+      {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} should have been gone five minutes ago, and still holds
+      devices or exclusive CPUs. Read its events. Deleting it by force does not free them.
+
+- alert: PodClaimNotPrepared
+  kind: claim_not_prepared
+  about: pod
+  silencedBy: kind="kubelet_not_starting"
+  defaults: {severity: warning, for: 1m}
+  annotations:
+    summary: A pod cannot start because its claims are not prepared.
+    description: >-
+      {{ $labels.namespace }}/{{ $labels.pod }} has waited over ten minutes on {{ $labels.node }} for its claims to be
+      prepared. Read its events, and check the DRA driver's pod on that node.
 
 - alert: PodOOMKilledAfterResize
   kind: oom_after_resize

@@ -10,9 +10,13 @@
 {{- if not (hasKey $labelsOf $row.about) }}{{ fail (printf "%s: about must be node, pod or container" $row.alert) }}{{ end }}
 {{- $identity := list (get $labelsOf $row.about) $row.subjectLabel | compact | join ", " }}
 {{- $findings := list (last .) (printf "kind=%q" $row.kind) $row.match | compact | join ", " | printf "podresources_finding{%s}" }}
-{{- with $row.subjectLabel }}{{ $findings = printf `label_replace(%s, %q, "$1", "subject", "(.*)")` $findings . }}{{ end }}
-{{- $expr := printf "group by (%s) (%s)" (list "cluster, node" $identity | compact | join ", ") $findings }}
-{{- with $row.silencedBy }}{{ $expr = printf "%s\nunless on (cluster, node) podresources_finding{%s, %s}" $expr (last $) . }}{{ end }}
+{{- with $row.alsoWhile }}{{ $findings = printf "(%s or %s)" $findings . }}{{ end }}
+{{- with $row.silencedBy }}
+{{- $same := list "cluster, node" $row.silencedOn | compact | join ", " }}
+{{- $findings = printf "%s\nunless on (%s) podresources_finding{%s, %s}" $findings $same (last $) . }}
+{{- end }}
+{{- with $row.subjectLabel }}{{ $findings = printf "label_replace(%s,\n  %q, \"$1\", \"subject\", \"(.*)\"\n)" (nindent 2 $findings) . }}{{ end }}
+{{- $expr := printf "group by (%s) (%s\n)" (list "cluster, node" $identity | compact | join ", ") (nindent 2 $findings) }}
 {{- dict "expr" $expr "identity" $identity "aboutPod" (ne $row.about "node") | toYaml }}
 {{- end }}
 
@@ -59,6 +63,7 @@ and gives each alert what the values say of it. Files with one name make one gro
 {{- $names := dict
   "selector" ($values.selector | default (printf "job=%q" .Values.prometheus.job) | replace "\n" " ")
   "resizeGapTolerance" (include "exporter.seconds" $values.resizeGapTolerance)
+  "forgetLostDevicesOn" ($values.forgetLostDevicesOn | join "|" | replace "." "[.]")
   "rejectionWindow" (include "exporter.seconds" $values.rejectionWindow)
 }}
 {{- range $state, $after := $values.resizeStuckAfter }}

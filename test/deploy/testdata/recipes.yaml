@@ -84,22 +84,30 @@ tests:
   - expr: Desired against actual size
     exp_samples: [{labels: '{namespace="shop", pod="web", container="app", resource="cpu"}', value: 4.5}]
 
-# Half a GPU for two hours.
+# Half a GPU and three slices of unknown size, for two hours.
 - interval: 5m
   input_series:
   - {series: 'namespace_resource:podresources_container_device_share:sum{namespace="ml", resource="gpu"}', values: _ 0.5x23 stale}
   - {series: 'namespace_workload_resource:podresources_container_device_share:sum{namespace="ml", workload_type="job", workload="tune", resource="gpu"}', values: _ 0.5x23 stale}
   - {series: 'team_resource:podresources_container_device_share:sum{label_team="search", resource="gpu"}', values: _ 0.5x23 stale}
+  - {series: 'namespace_workload_resource:podresources_devices_unbilled:sum{namespace="ml", workload_type="job", workload="tune", resource="gpu"}', values: _ 3x23 stale}
+  - {series: 'team_resource:podresources_devices_unbilled:sum{label_team="search", resource="gpu"}', values: _ 3x23 stale}
   promql_expr_test:
   - expr: Device-hours by namespace
     eval_time: 3h
-    exp_samples: [{labels: '{namespace="ml", resource="gpu"}', value: 1}]
+    exp_samples:
+    - {labels: '{namespace="ml", resource="gpu"}', value: 1}
+    - {labels: '{namespace="ml", resource="gpu", unbilled="ids"}', value: 6}
   - expr: Device-hours by workload
     eval_time: 3h
-    exp_samples: [{labels: '{namespace="ml", workload_type="job", workload="tune", resource="gpu"}', value: 1}]
+    exp_samples:
+    - {labels: '{namespace="ml", workload_type="job", workload="tune", resource="gpu"}', value: 1}
+    - {labels: '{namespace="ml", workload_type="job", workload="tune", resource="gpu", unbilled="ids"}', value: 6}
   - expr: Device-hours by team
     eval_time: 3h
-    exp_samples: [{labels: '{label_team="search", resource="gpu"}', value: 1}]
+    exp_samples:
+    - {labels: '{label_team="search", resource="gpu"}', value: 1}
+    - {labels: '{label_team="search", resource="gpu", unbilled="ids"}', value: 6}
 
 - interval: 1m
   input_series:
