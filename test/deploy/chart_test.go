@@ -82,6 +82,9 @@ func TestDefaultsAskForTheLeast(t *testing.T) {
 	exporter, relay := pod.Containers[0], pod.Containers[1]
 	expect(t, "the relay's security context", relay.SecurityContext, confined(0))
 	expect(t, "the exporter's mounts", mountPaths(exporter), []string{"/run/podresources", tokenDir, "/host/sys/fs/cgroup"})
+	for _, name := range []string{"ROOTFS", "PROCFS", "SYSFS"} { // a pod's own /proc/stat and /sys are the node's
+		expect(t, "a path to "+name, variables(pod)["PODRESOURCES_EXPORTER_PATH_"+name].Value, "")
+	}
 	expect(t, "the relay has a token or a port", *pod.AutomountServiceAccountToken || slices.Contains(mountPaths(relay), tokenDir) || relay.Ports != nil, false)
 
 	volumes := map[string]corev1.Volume{}

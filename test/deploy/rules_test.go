@@ -3,6 +3,7 @@ package deploy
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,8 +13,8 @@ import (
 )
 
 type rule struct {
-	Alert, Record, Expr, For string
-	Labels, Annotations      map[string]string
+	Alert, Record, Expr string
+	Labels, Annotations map[string]string
 }
 
 func parseRules(t *testing.T, text string) (rules []rule) {
@@ -35,7 +36,7 @@ func plainRules(t *testing.T) []rule {
 }
 
 // row is an alert of the chart's rules/findings.yaml.
-type row struct{ Alert, Kind, About, Match, SubjectLabel string }
+type row struct{ Alert, Kind, About, Match string }
 
 func findingRows(t *testing.T) []row {
 	t.Helper()
@@ -118,4 +119,15 @@ prometheus:
   - {eval_time: 59m, expr: *firing}
   - {eval_time: 60m, expr: *firing, exp_samples: [{labels: '{alertname="PodResizeStuck", severity="critical", team="platform"}', value: 1}]}
 `)
+}
+
+func TestANotesAlertIsOffUntilItIsTurnedOn(t *testing.T) {
+	var off []string
+	byDefault := plainRules(t)
+	for _, r := range parseRules(t, allRules(t)) {
+		if !slices.ContainsFunc(byDefault, func(other rule) bool { return other.Alert == r.Alert }) {
+			off = append(off, r.Alert+" "+r.Labels["severity"])
+		}
+	}
+	expect(t, "alerts that are off", off, []string{"PodCPUsDisturbed info", "PodLimitVariableStale info"})
 }

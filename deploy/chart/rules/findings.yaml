@@ -52,6 +52,16 @@ rules:
       Container {{ $labels.container }} in {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} is Guaranteed
       whole CPUs, and has none of its own. Recreate the pod.
 
+- alert: PodCPUsDisturbed
+  kind: cpus_disturbed
+  about: container
+  defaults: {enabled: false, severity: info, for: 15m}
+  annotations:
+    summary: Other tasks run on a container's exclusive CPUs.
+    description: >-
+      Other tasks use over a quarter of a CPU on the exclusive CPUs of container {{ $labels.container }} in
+      {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }}. Keep the node's services on its reserved CPUs.
+
 - alert: PodDeviceUnhealthy
   kind: device_unhealthy
   about: pod
