@@ -22,6 +22,11 @@ kubelet:
   # Mount no more than the kubelet's socket: no checkpoints and no cgroups.
   socketOnly: false
   maxReplySize: 32MiB
+  # Read the kubelet's configuration, from its port and its config.yaml. This grants get on nodes/configz and needs a token.
+  # true, false, or auto for where pods.source is apiserver.
+  readConfig: auto
+  # The kubelet's HTTPS port.
+  port: 10250
 
 # The relay runs as root with no network, and hands a few of the kubelet's files to an exporter that is not root.
 relay:

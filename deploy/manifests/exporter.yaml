@@ -30,6 +30,9 @@ rules:
 - apiGroups: [resource.k8s.io]
   resources: [resourceclaims]
   verbs: [get]
+- apiGroups: [""]
+  resources: [nodes/configz]
+  verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -104,6 +107,8 @@ spec:
           value: "32MiB"
         - name: PODRESOURCES_EXPORTER_KUBELET_ROOT_DIR
           value: "/var/lib/kubelet"
+        - name: PODRESOURCES_EXPORTER_KUBELET_URL
+          value: "https://[$(HOST_IP)]:10250"
         - name: PODRESOURCES_EXPORTER_LOG_FORMAT
           value: "logfmt"
         - name: PODRESOURCES_EXPORTER_LOG_LEVEL
@@ -179,6 +184,7 @@ spec:
         - -dir=/run/podresources
         - "-kubelet.root-dir=/var/lib/kubelet"
         - -checkpoints=true
+        - -kubelet-config
         env:
         - {name: GODEBUG, value: disablethp=1}
         - {name: GOMAXPROCS, value: "1"}

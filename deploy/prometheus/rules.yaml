@@ -224,6 +224,28 @@ groups:
     for: 1m
     labels:
       severity: critical
+  - alert: KubeletConfigRefused
+    annotations:
+      description: The kubelet's configuration file on {{ $labels.node }} now contradicts
+        {{ $labels.file }}, so the next kubelet will not start. Undo the edit, or
+        drain the node and remove {{ $labels.file }}, before the kubelet restarts.
+      runbook_url: docs/alerts.md#kubeletconfigrefused
+      summary: The kubelet's configuration has changed so that it will not survive
+        a restart.
+    expr: |-
+      group by (cluster, node, file) (
+        label_replace(
+          podresources_finding{job="podresources-exporter", kind="config_refused"},
+          "file", "$1", "subject", "(.*)"
+        )
+      )
+      or (
+        group by (cluster, node, file) (ALERTS{alertname="KubeletConfigRefused", alertstate="firing"})
+        and on (cluster, node) (node:podresources_exporter_restarting:info or node:podresources_kubelet_down:info)
+      )
+    for: 1m
+    labels:
+      severity: warning
   - alert: KubeletCPUsLeaked
     annotations:
       description: No pod can use some of the CPUs of {{ $labels.node }}, and its

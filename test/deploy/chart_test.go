@@ -73,7 +73,7 @@ func TestEachDistributionsValuesRender(t *testing.T) {
 func TestDefaultsAskForTheLeast(t *testing.T) {
 	rendered := render(t, "")
 	expect(t, "kinds", slices.Sorted(maps.Keys(rendered)), []string{"ClusterRole", "ClusterRoleBinding", "DaemonSet", "ServiceAccount"})
-	expect(t, "RBAC", grants(t, rendered, "ClusterRole"), "pods get list watch, nodes get, resourceslices get list watch, resourceclaims get")
+	expect(t, "RBAC", grants(t, rendered, "ClusterRole"), "pods get list watch, nodes get, resourceslices get list watch, resourceclaims get, nodes/configz get")
 
 	pod := podOf(t, rendered)
 	expect(t, "host namespaces", pod.HostPID || pod.HostIPC || pod.HostNetwork, false)
@@ -126,11 +126,46 @@ func grants(t *testing.T, rendered release, kind string) string {
 }
 
 func TestRBACFollowsWhatIsTurnedOn(t *testing.T) {
-	expect(t, "without DRA", grants(t, render(t, "dra: {source: off}"), "ClusterRole"), "pods get list watch, nodes get")
+	expect(t, "without DRA", grants(t, render(t, "dra: {source: off}"), "ClusterRole"), "pods get list watch, nodes get, nodes/configz get")
 	expect(t, "Events alone", grants(t, render(t, "{events: {enabled: true}, pods: {source: logs}}"), "ClusterRole"), "events get create patch")
 	viewers := render(t, "{pods: {source: none}, rbac: {viewers: [{kind: Group, name: on-call}]}}")
 	expect(t, "viewers", grants(t, viewers, "ClusterRole")+"; "+grants(t, viewers, "Role"), "pods get list, nodes list; pods/proxy get")
 	expect(t, "their binding", only[rbacv1.RoleBinding](t, viewers, "RoleBinding").Subjects, []rbacv1.Subject{{Kind: "Group", Name: "on-call"}})
+}
+
+func TestOneValueDecidesWhetherTheKubeletsConfigurationIsRead(t *testing.T) {
+	const url = "https://[$(HOST_IP)]:10250"
+	for _, mode := range []struct {
+		values, url string
+		relayFiles  bool
+	}{
+		{"", url, true},
+		{"kubelet: {port: 20250}", "https://[$(HOST_IP)]:20250", true},
+		{"kubelet: {readConfig: false}", "", false},
+		{"kubelet: {socketOnly: true}", url, false},
+		{"relay: {enabled: false}", url, false},
+		{"pods: {source: logs}", "", false},
+		{"{pods: {source: logs}, kubelet: {readConfig: true}}", url, true},
+		{"{pods: {source: none}, kubelet: {readConfig: true}, relay: {enabled: false}}", url, false},
+	} {
+		t.Run(mode.values, func(t *testing.T) {
+			rendered := render(t, mode.values)
+			pod, granted := podOf(t, rendered), grants(t, rendered, "ClusterRole")
+			exporter, last := pod.Containers[0], pod.Containers[len(pod.Containers)-1]
+			expect(t, "URL", variables(pod)["PODRESOURCES_EXPORTER_KUBELET_URL"].Value, mode.url)
+			expect(t, "nodes/configz", strings.Contains(granted, "nodes/configz get"), mode.url != "")
+			expect(t, "nodes/proxy", strings.Contains(granted, "nodes/proxy"), false)
+			expect(t, "the relay's two files", slices.Contains(last.Args, "-kubelet-config"), mode.relayFiles)
+			if mode.url == "" {
+				return
+			}
+			expect(t, "token", *pod.AutomountServiceAccountToken || slices.Contains(mountPaths(exporter), tokenDir), true)
+			index := func(name string) int {
+				return slices.IndexFunc(exporter.Env, func(variable corev1.EnvVar) bool { return variable.Name == name })
+			}
+			expect(t, "HOST_IP is set before it is used", index("HOST_IP") >= 0 && index("HOST_IP") < index("PODRESOURCES_EXPORTER_KUBELET_URL"), true)
+		})
+	}
 }
 
 func TestEachModeMountsAndMayDoOnlyWhatItNeeds(t *testing.T) {
@@ -186,7 +221,7 @@ func TestABadValueFailsByName(t *testing.T) {
 
 func TestEveryVariableIsOneThatTheBinaryReads(t *testing.T) {
 	help := harness.Run(t, nil, "--help-long")
-	pod := podOf(t, render(t, "{pods: {source: logs}, metrics: {exclude: x}, web: {configSecret: web}, events: {enabled: true}}"))
+	pod := podOf(t, render(t, "{pods: {source: logs}, kubelet: {readConfig: true}, metrics: {exclude: x}, web: {configSecret: web}, events: {enabled: true}}"))
 	for name := range variables(pod) {
 		if name != "HOST_IP" && !strings.Contains(help.Stdout+help.Stderr, "($"+name+")") {
 			t.Errorf("no flag reads %s", name)
@@ -242,6 +277,7 @@ env: {OTEL_BSP_MAX_QUEUE_SIZE: 1000000, PODRESOURCES_EXPORTER_LOG_LEVEL: debug}
 	} {
 		expect(t, kind+" selects the pods", len(selector) > 0 && labels.SelectorFromSet(selector).Matches(podLabels), true)
 	}
+	expect(t, "the policy leaves the way to the kubelet open", policy.Spec.PolicyTypes, []networkingv1.PolicyType{networkingv1.PolicyTypeIngress})
 	expect(t, "common label", service.Labels["team"], "platform")
 	expect(t, "image", pod.Containers[0].Image, "registry.example/podresources-exporter@sha256:"+strings.Repeat("0", 64))
 	expect(t, "SELinux type", pod.SecurityContext.SELinuxOptions.Type, "spc_t")

@@ -33,6 +33,17 @@ rules:
       {{ $labels.file }} on {{ $labels.node }} is intact, but the kubelet will not start on it. Drain the node and
       remove the file before the kubelet restarts.
 
+- alert: KubeletConfigRefused
+  kind: config_refused
+  about: node
+  subjectLabel: file
+  defaults: {severity: warning, for: 1m}
+  annotations:
+    summary: The kubelet's configuration has changed so that it will not survive a restart.
+    description: >-
+      The kubelet's configuration file on {{ $labels.node }} now contradicts {{ $labels.file }}, so the next kubelet will
+      not start. Undo the edit, or drain the node and remove {{ $labels.file }}, before the kubelet restarts.
+
 - alert: KubeletCPUsLeaked
   kind: cpus_leaked
   about: node

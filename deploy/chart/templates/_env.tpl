@@ -17,6 +17,10 @@
   "web.listen-address" (printf ":%d" (int .Values.service.port))
 }}
 {{- if include "exporter.readsCgroups" . }}{{ $_ := set $flags "path.cgroupfs" "/host/sys/fs/cgroup" }}{{ end }}
+{{- if include "exporter.readsKubeletConfig" . }}
+{{- /* The address may be of either family. The exporter takes the brackets that IPv6 needs around IPv4 too. */}}
+{{- $_ := set $flags "kubelet.url" (printf "https://[$(HOST_IP)]:%d" (int .Values.kubelet.port)) }}
+{{- end }}
 {{- if eq .Values.pods.source "logs" }}{{ $_ := set $flags "path.pod-logs" .Values.pods.logsDir }}{{ end }}
 {{- if .Values.relay.enabled }}{{ $_ := set $flags "relay.dir" (include "exporter.relayDir" .) }}{{ end }}
 {{- if .Values.events.enabled }}{{ $_ := set $flags "events" true }}{{ end }}
@@ -61,8 +65,13 @@
 {{ if and .Values.cgroups.enabled (not .Values.kubelet.socketOnly) }}true{{ end }}
 {{- end }}
 
-{{- define "exporter.usesAPIServer" -}}
-{{ if or (eq .Values.pods.source "apiserver") .Values.events.enabled }}true{{ end }}
+{{- define "exporter.readsKubeletConfig" -}}
+{{- $choice := toString .Values.kubelet.readConfig }}
+{{- if or (eq $choice "true") (and (eq $choice "auto") (eq .Values.pods.source "apiserver")) }}true{{ end }}
+{{- end }}
+
+{{- define "exporter.needsToken" -}}
+{{ if or (eq .Values.pods.source "apiserver") .Values.events.enabled (include "exporter.readsKubeletConfig" .) }}true{{ end }}
 {{- end }}
 
 {{/* YAML reads a bare on or off as true or false. */}}

@@ -15,6 +15,9 @@ args:
 - -dir={{ include "exporter.relayDir" . }}
 - {{ printf "-kubelet.root-dir=%s" (clean .Values.kubelet.rootDir) | quote }}
 - -checkpoints={{ not .Values.kubelet.socketOnly }}
+{{- if and (include "exporter.readsKubeletConfig" .) (not .Values.kubelet.socketOnly) }}
+- -kubelet-config
+{{- end }}
 {{- if eq .Values.pods.source "kubelet" }}
 - -pods-api
 {{- else if eq .Values.pods.source "logs" }}

@@ -39,7 +39,7 @@ volumes:
   mounts:
   - {mountPath: {{ include "exporter.relayDir" . }}}
   - {mountPath: {{ include "exporter.relayDir" . }}, container: relay, readOnly: false}
-{{- if include "exporter.usesAPIServer" . }}
+{{- if include "exporter.needsToken" . }}
 # The automatic mount would give the relay a token too.
 - name: token
   projected:

@@ -24,7 +24,7 @@ spec:
         {{- merge dict (.Values.podAnnotations | default dict) (dict "kubectl.kubernetes.io/default-container" "exporter") | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "exporter.serviceAccountName" . | quote }}
-      automountServiceAccountToken: {{ and (include "exporter.usesAPIServer" .) (not .Values.relay.enabled) }}
+      automountServiceAccountToken: {{ and (include "exporter.needsToken" .) (not .Values.relay.enabled) }}
       {{- /* A Service of this name would add variables with the flags' prefix. */}}
       enableServiceLinks: false
       securityContext:

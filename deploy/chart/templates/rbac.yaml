@@ -1,4 +1,4 @@
-{{- if and .Values.rbac.create (include "exporter.usesAPIServer" .) -}}
+{{- if and .Values.rbac.create (include "exporter.needsToken" .) -}}
 {{- if eq (include "exporter.serviceAccountName" .) "default" }}
 {{- fail "set serviceAccount.name: the default account would let every pod in the namespace read all pods" }}
 {{- end -}}
@@ -24,6 +24,11 @@ rules:
   resources: [resourceclaims]
   verbs: [get]
 {{- end }}
+{{- end }}
+{{- if include "exporter.readsKubeletConfig" . }}
+- apiGroups: [""]
+  resources: [nodes/configz]
+  verbs: [get]
 {{- end }}
 {{- if .Values.events.enabled }}
 - apiGroups: [""]

@@ -138,3 +138,28 @@ tests:
         summary: Two pods hold the same device or exclusive CPU.
         runbook_url: docs/alerts.md#kubeletassignmentconflict
         description: On n1, more than one pod holds some of cpu. Recreate all but one of them.
+
+- name: an edit of the configuration warns, holds through the restart that fails, and adds no second page then
+  interval: 1m
+  input_series:
+  - {series: 'podresources_finding{job="podresources-exporter", node="n1", kind="config_refused", subject="cpu_manager_state"}', values: 1x4 stale}
+  - {series: 'podresources_finding{job="podresources-exporter", node="n1", kind="state_refused", subject="cpu_manager_state"}', values: _x5 1x4 stale}
+  - {series: 'podresources_finding{job="podresources-exporter", node="n1", kind="kubelet_not_starting", subject="kubelet"}', values: _x6 1x3 stale}
+  - {series: 'podresources_source_up{job="podresources-exporter", node="n1", source="podresources"}', values: 1x4 0x4 1}
+  alert_rule_test:
+  - {alertname: KubeletConfigRefused, eval_time: 0m}
+  - eval_time: 1m
+    alertname: KubeletConfigRefused
+    exp_alerts:
+    - exp_labels: {severity: warning, node: n1, file: cpu_manager_state}
+      exp_annotations:
+        summary: The kubelet's configuration has changed so that it will not survive a restart.
+        runbook_url: docs/alerts.md#kubeletconfigrefused
+        description: >-
+          The kubelet's configuration file on n1 now contradicts cpu_manager_state, so the next kubelet will not start.
+          Undo the edit, or drain the node and remove cpu_manager_state, before the kubelet restarts.
+  promql_expr_test:
+  - eval_time: 9m
+    expr: count by (alertname) (ALERTS{node="n1"})
+    exp_samples: [{labels: '{alertname="KubeletConfigRefused"}', value: 1}, {labels: '{alertname="KubeletNotStarting"}', value: 1}]
+  - {eval_time: 10m, expr: 'ALERTS{node="n1"}'}
