@@ -3,6 +3,8 @@
 IMAGE ?= podresources-exporter:dev
 # Where the files of `make release` will be published, for the krew manifest.
 RELEASE_URL ?= https://downloads.example/podresources-exporter/$(VERSION)
+# Where docs/alerts.md will be, for the released alerts' links.
+RUNBOOK_URL ?= docs/alerts.md
 IMAGE_ARCHS ?= amd64 arm64
 LDFLAGS ?= -s -w
 
@@ -10,7 +12,7 @@ image_binaries = $(IMAGE_ARCHS:%=dist/podresources-exporter-%)
 relay_binaries = $(IMAGE_ARCHS:%=dist/podresources-relay-%)
 generated = deploy/chart/dashboards deploy/manifests/exporter.yaml deploy/prometheus/rules.yaml
 
-.PHONY: image image-push release generate check-deploy stack e2e-build e2e $(image_binaries) $(relay_binaries)
+.PHONY: image image-push release generate check-deploy lint-scripts stack e2e-build e2e $(image_binaries) $(relay_binaries)
 
 $(relay_binaries): dist/podresources-relay-%:
 	CGO_ENABLED=0 GOOS=linux GOARCH=$* go build -trimpath -ldflags '$(LDFLAGS)' -o $@ ./cmd/podresources-relay
@@ -25,7 +27,7 @@ image-push: $(image_binaries) ## Push IMAGE, for all of IMAGE_ARCHS, to its regi
 	go -C deploy/image run . -tag '$(IMAGE)' -push $(abspath $^)
 
 release: image ## Write what a release page holds, with checksums, to dist/release
-	IMAGE='$(IMAGE)' RELEASE_URL='$(RELEASE_URL)' LDFLAGS='$(LDFLAGS)' deploy/release.sh $(IMAGE_ARCHS)
+	IMAGE='$(IMAGE)' RELEASE_URL='$(RELEASE_URL)' RUNBOOK_URL='$(RUNBOOK_URL)' LDFLAGS='$(LDFLAGS)' deploy/release.sh $(IMAGE_ARCHS)
 
 generate: ## Rewrite the plain manifests, the plain rules and the dashboards
 	deploy/generate.sh .
@@ -36,6 +38,10 @@ check-deploy: ## Lint the chart, test the rules, and fail if a generated file is
 	  for path in $(generated); do diff -ru $$path "$$fresh/$$path" || { echo "$$path is out of date: run make generate"; exit 1; }; done
 	promtool check rules --lint-fatal deploy/prometheus/rules.yaml
 	promtool test rules deploy/prometheus/tests/*.yaml
+
+lint-scripts: ## Lint the workflows and the shell scripts
+	actionlint .github/workflows/*.yaml
+	shellcheck --severity=warning .ci/run deploy/*.sh deploy/stack/run.sh
 
 stack: build ## Run the demo with Prometheus, Alertmanager and our rules, on loopback
 	@deploy/stack/run.sh bin/podresources-exporter

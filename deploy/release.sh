@@ -4,17 +4,27 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 out=dist/release
+semver=v$(sed -n 's/^version: //p' deploy/chart/Chart.yaml)
 rm -rf "$out"
 mkdir -p "$out"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+GOBIN=$work go install github.com/CycloneDX/cyclonedx-gomod/cmd/cyclonedx-gomod@v1.10.0
+write_sbom() { # BINARY NAME
+  "$work/cyclonedx-gomod" bin -json -std -version "$semver" -output "$out/$2.cdx.json" "$1"
+}
 
 for arch; do
   cp "dist/podresources-exporter-$arch" "$out/podresources-exporter-linux-$arch"
   cp "dist/podresources-relay-$arch" "$out/podresources-relay-linux-$arch"
   cp "dist/podresources-exporter-$arch.tar" "$out/podresources-exporter-image-$arch.tar"
+  for program in podresources-exporter podresources-relay; do
+    write_sbom "$out/$program-linux-$arch" "$program-linux-$arch"
+  done
 done
 
-# krew wants a version such as v1.2.3, and the address at which each archive will be.
-semver=v$(sed -n 's/^version: //p' deploy/chart/Chart.yaml)
+# krew wants the address at which each archive will be.
 cat >"$out/krew.yaml" <<YAML
 apiVersion: krew.googlecontainertools.github.com/v1alpha2
 kind: Plugin
@@ -26,8 +36,6 @@ spec:
   description: Asks every node's podresources-exporter what is wrong, who holds which device, and where a pod would fit.
   platforms:
 YAML
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
 cp LICENSE "$work/"
 for os in linux darwin windows; do
   for arch; do
@@ -35,6 +43,7 @@ for os in linux darwin windows; do
     [[ $os != windows ]] || binary+=.exe
     CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "$LDFLAGS" -o "$work/$binary" ./cmd/kubectl-podresources
     tar -C "$work" -czf "$out/$archive" "$binary" LICENSE
+    write_sbom "$work/$binary" "${archive%.tar.gz}"
     cat >>"$out/krew.yaml" <<YAML
   - selector: {matchLabels: {os: $os, arch: $arch}}
     uri: $RELEASE_URL/$archive
@@ -44,10 +53,7 @@ YAML
   done
 done
 
-helm package deploy/chart --app-version "${IMAGE##*:}" --destination "$out" >/dev/null
-cat deploy/manifests/namespace.yaml deploy/manifests/exporter.yaml |
-  sed "s|image: \"podresources-exporter:dev\"|image: \"$IMAGE\"|" >"$out/manifests.yaml"
-cp deploy/prometheus/rules.yaml "$out/"
+deploy/package-chart.sh "$out"
 
 (cd "$out" && sha256sum -- * >SHA256SUMS)
 ls "$out"

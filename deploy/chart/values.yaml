@@ -1,4 +1,8 @@
-# No image is published: build one with `make image`.
+global:
+  # Wins over image.registry, so that a parent chart can move every image at once.
+  imageRegistry: ""
+
+# A released chart names its own image. From a clone, build one with `make image-push` and set the registry.
 image:
   registry: ""
   repository: podresources-exporter
@@ -94,6 +98,8 @@ rbac:
   createSCC: false
   # The subjects that may use `kubectl podresources`, such as {kind: Group, name: on-call}. With any, two roles are made.
   viewers: []
+  # The service accounts of Prometheus servers that need a role to find targets in this namespace.
+  scrapers: []
 serviceAccount:
   create: true
   name: ""
@@ -122,6 +128,8 @@ prometheus:
     additionalLabels: {}
     interval: 30s
     scrapeTimeout: 10s
+    # A scrape with more series than this fails whole. 0 means no limit.
+    sampleLimit: 0
     scheme: http
     tlsConfig: {}
     basicAuth: {}
@@ -133,6 +141,7 @@ prometheus:
     additionalLabels: {}
     interval: 30s
     scrapeTimeout: 10s
+    sampleLimit: 0
     scheme: http
     tlsConfig: {}
     basicAuth: {}
@@ -245,3 +254,6 @@ env: {}
 extraArgs: []
 extraVolumes: []
 extraVolumeMounts: []
+
+# More objects to install, each a map or a string. They are rendered as templates.
+extraManifests: []

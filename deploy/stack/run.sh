@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # run.sh EXPORTER: runs the demo, Prometheus with our rules, and Alertmanager on loopback, until interrupted.
+# If SPANS names a file, the demo writes its traces there.
 set -euo pipefail
 
 exporter=127.0.0.1:${EXPORTER_PORT:-10078}
@@ -44,7 +45,9 @@ scrape_configs:
 YAML
 echo '{route: {receiver: nobody}, receivers: [{name: nobody}]}' >"$work/alertmanager.yaml"
 
-start exporter "$1" --demo --web.listen-address="$exporter"
+[[ -z ${SPANS:-} ]] || export OTEL_TRACES_EXPORTER=console
+"$1" --demo --web.listen-address="$exporter" >"${SPANS:-/dev/null}" 2>"$work/exporter.log" &
+names[$!]=exporter
 start alertmanager "$alertmanager_program" --config.file="$work/alertmanager.yaml" --storage.path="$work/alertmanager" \
   --web.listen-address="$alertmanager" --cluster.listen-address=
 start prometheus "$prometheus_program" --config.file="$work/prometheus.yaml" --storage.tsdb.path="$work/prometheus" \

@@ -302,6 +302,33 @@ env: {OTEL_BSP_MAX_QUEUE_SIZE: 1000000, PODRESOURCES_EXPORTER_LOG_LEVEL: debug}
 	}
 }
 
+func TestTheValuesThatOtherExportersChartsHave(t *testing.T) {
+	rendered := render(t, `
+global: {imageRegistry: mirror.example, ofAnotherChart: true}
+image: {registry: registry.example}
+prometheus: {podMonitor: {enabled: true, sampleLimit: 2000000}}
+extraManifests:
+- {apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ .Release.Name }}-map"}}
+- "{apiVersion: v1, kind: Secret, metadata: {name: {{ .Release.Name }}-text}}"
+`)
+	for _, container := range podOf(t, rendered).Containers {
+		expect(t, container.Name+"'s image", container.Image, "mirror.example/podresources-exporter:dev")
+	}
+	expect(t, "sampleLimit", strings.Contains(rendered["PodMonitor"][0], "\n  sampleLimit: 2000000\n"), true)
+	expect(t, "a map", only[corev1.ConfigMap](t, rendered, "ConfigMap").Name, "podresources-exporter-map")
+	expect(t, "a string", only[corev1.Secret](t, rendered, "Secret").Name, "podresources-exporter-text")
+}
+
+func TestOpenShiftsOwnPrometheusMayFindTheTargets(t *testing.T) {
+	values := read(t, root+"deploy/chart/values/openshift.yaml")
+	expect(t, "with no monitor", grants(t, render(t, values), "Role"), "")
+	rendered := render(t, values+"prometheus: {podMonitor: {enabled: true}}")
+	expect(t, "role", grants(t, rendered, "Role"), "pods services endpoints get list watch, endpointslices get list watch")
+	binding := only[rbacv1.RoleBinding](t, rendered, "RoleBinding")
+	expect(t, "binding", binding.RoleRef.Name, only[rbacv1.Role](t, rendered, "Role").Name)
+	expect(t, "subjects", binding.Subjects, []rbacv1.Subject{{Kind: "ServiceAccount", Name: "prometheus-k8s", Namespace: "openshift-monitoring"}})
+}
+
 func TestEachDashboardGetsAConfigMap(t *testing.T) {
 	got, want := map[string]any{}, map[string]any{}
 	parse := func(text string) (parsed any) {

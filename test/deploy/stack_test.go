@@ -37,6 +37,8 @@ func TestTheStackDeliversAnAlertAndStopsCleanly(t *testing.T) {
 	for _, listener := range ports {
 		harness.Must(t, listener.Close())
 	}
+	spans := writeTemp(t, "")
+	run.Env = append(run.Env, "SPANS="+spans)
 	process, err := harness.StartProcess(run)
 	harness.Must(t, err)
 	harness.Eventually(t, func() error {
@@ -47,6 +49,7 @@ func TestTheStackDeliversAnAlertAndStopsCleanly(t *testing.T) {
 		return nil
 	})
 	harness.Must(t, process.Stop())
+	expect(t, "the file begins with a span", strings.HasPrefix(read(t, spans), "{"), true)
 	for name, listener := range ports {
 		if _, err := harness.Fetch(t.Context(), "http://"+listener.Addr().String()); err == nil {
 			t.Errorf("%s still answers", name)

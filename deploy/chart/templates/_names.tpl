@@ -18,7 +18,7 @@
 
 {{- define "exporter.image" -}}
 {{- with .Values.image }}
-{{- list .registry .repository | compact | join "/" }}
+{{- list (($.Values.global).imageRegistry | default .registry) .repository | compact | join "/" }}
 {{- if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}
 {{- end }}
 {{- end }}

@@ -13,6 +13,9 @@ spec:
   selector:
     matchLabels:
       {{- include "exporter.selectorLabels" . | nindent 6 }}
+  {{- with $monitor.sampleLimit }}
+  sampleLimit: {{ int . }}
+  {{- end }}
   {{ $pod.enabled | ternary "podMetricsEndpoints" "endpoints" }}:
   - port: metrics
     honorLabels: true
