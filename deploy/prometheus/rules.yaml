@@ -226,9 +226,9 @@ groups:
       severity: critical
   - alert: KubeletConfigRefused
     annotations:
-      description: The kubelet's configuration file on {{ $labels.node }} now contradicts
-        {{ $labels.file }}, so the next kubelet will not start. Undo the edit, or
-        drain the node and remove {{ $labels.file }}, before the kubelet restarts.
+      description: The kubelet's configuration file on {{ $labels.node }} has changed
+        so that the next kubelet will not start on {{ $labels.file }}. Undo the edit,
+        or follow the runbook, before the kubelet restarts.
       runbook_url: docs/alerts.md#kubeletconfigrefused
       summary: The kubelet's configuration has changed so that it will not survive
         a restart.

@@ -41,8 +41,8 @@ rules:
   annotations:
     summary: The kubelet's configuration has changed so that it will not survive a restart.
     description: >-
-      The kubelet's configuration file on {{ $labels.node }} now contradicts {{ $labels.file }}, so the next kubelet will
-      not start. Undo the edit, or drain the node and remove {{ $labels.file }}, before the kubelet restarts.
+      The kubelet's configuration file on {{ $labels.node }} has changed so that the next kubelet will not start on
+      {{ $labels.file }}. Undo the edit, or follow the runbook, before the kubelet restarts.
 
 - alert: KubeletCPUsLeaked
   kind: cpus_leaked

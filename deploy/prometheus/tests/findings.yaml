@@ -156,8 +156,8 @@ tests:
         summary: The kubelet's configuration has changed so that it will not survive a restart.
         runbook_url: docs/alerts.md#kubeletconfigrefused
         description: >-
-          The kubelet's configuration file on n1 now contradicts cpu_manager_state, so the next kubelet will not start.
-          Undo the edit, or drain the node and remove cpu_manager_state, before the kubelet restarts.
+          The kubelet's configuration file on n1 has changed so that the next kubelet will not start on cpu_manager_state.
+          Undo the edit, or follow the runbook, before the kubelet restarts.
   promql_expr_test:
   - eval_time: 9m
     expr: count by (alertname) (ALERTS{node="n1"})
