@@ -47,7 +47,7 @@ func Rules() []Rule {
 		Means: "A state file is intact, but [the kubelet will not start on it](#state-files-that-the-kubelet-refuses)", About: "the file",
 	}, {
 		Kind: KindConfigRefused, Severity: Warning, Wait: time.Minute, Needs: sources{FileOfSubject},
-		Means: "The kubelet's configuration file has changed so that its next start will refuse a state file", About: "the state file",
+		Means: "The kubelet's configuration file [has changed](configuration.md#an-edit-that-will-stop-the-kubelet) so that its next start will refuse a state file", About: "the state file",
 	}, {
 		Kind: KindCPUsLeaked, Severity: Warning, Wait: time.Minute, Needs: sources{FileOfCPUs, SourceAllocatable},
 		Means: "Allocatable CPUs are in neither the shared pool nor any entry", About: "`cpu_manager_state`",

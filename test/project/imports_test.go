@@ -2,6 +2,7 @@
 package project
 
 import (
+	"fmt"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,43 +24,29 @@ const (
 
 func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
 
-// mayImport is the table in CONTRIBUTING.md: for each package, the pattern of ours that it may import.
-func mayImport(importer string) string {
-	switch {
-	case strings.HasPrefix(importer, "test/"):
-		return ".*"
-	case importer == "cmd/podresources-exporter":
-		return "collector|collector/snapshot|exporters/.*|internal/(simnode|podspec)"
-	case importer == "cmd/kubectl-podresources":
-		return "collector/snapshot|exporters/report|internal/(cluster|podspec)"
-	case importer == "cmd/podresources-relay":
-		return "internal/relay"
-	case importer == "collector":
-		return "collector/.*|internal/(relay|apiserver|advice)"
-	case importer == "collector/upgrade":
-		return "collector/snapshot|collector/internal/findings"
-	case importer == "collector/internal/source":
-		return "collector/snapshot|collector/internal/(stage|source/.*)"
-	case strings.HasPrefix(importer, "collector/internal/source/"):
-		return "collector/snapshot|collector/internal/(stage|source/(input|watch))|internal/(relay|apiserver|podspec)"
-	case importer == "collector/internal/findings":
-		return "collector/snapshot|collector/internal/stage|internal/(words|admission)"
-	case strings.HasPrefix(importer, "collector/internal/"):
-		return "collector/snapshot|collector/internal/polldata"
-	case strings.HasPrefix(importer, "exporters/"):
-		return "collector/(snapshot|upgrade)|internal/(words|admission|apiserver)"
-	case importer == "internal/admission":
-		return "collector/snapshot|internal/words"
-	case importer == "internal/words", importer == "internal/podspec", importer == "internal/apiserver", importer == "internal/cluster":
-		return "collector/snapshot"
-	default:
-		return ""
+// layer is one row of the table in CONTRIBUTING.md. A "*" stands for the rest of a path.
+type layer struct{ folders, mayImport *regexp.Regexp }
+
+func readLayers(t *testing.T) (layers []layer) {
+	t.Helper()
+	pattern := func(cell string) *regexp.Regexp {
+		return regexp.MustCompile("^(" + strings.ReplaceAll(strings.Join(matches("`([^`]+)`", cell), "|"), "*", ".*") + ")$")
 	}
+	_, table, _ := strings.Cut(read(t, root+"/CONTRIBUTING.md"), "| Folder |")
+	table, _, _ = strings.Cut(table, "\n\n")
+	for row := range strings.Lines(table) {
+		if cells := strings.Split(row, "|"); strings.HasPrefix(row, "| `") {
+			layers = append(layers, layer{pattern(cells[1]), pattern(cells[3])})
+		}
+	}
+	return layers
 }
 
 func TestImportsFollowTheArchitecture(t *testing.T) {
 	banned := regexp.MustCompile(`^(C|k8s\.io/kubernetes(/.*)?|k8s\.io/client-go/(kubernetes|informers)(/.*)?)$`)
-	checked := 0
+	// The root process stays small, and the stand-in shares no mistake with the code that it tests.
+	isAlone := regexp.MustCompile(`^(cmd/podresources-relay|internal/(relay|simnode))/`)
+	layers, checked := readLayers(t), 0
 	harness.Must(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
 			return fs.SkipDir
@@ -70,10 +58,13 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		allowed := regexp.MustCompile("^(" + mayImport(path.Dir(name)) + ")$")
+		row := slices.IndexFunc(layers, func(layer layer) bool { return layer.folders.MatchString(path.Dir(name)) })
+		if row < 0 {
+			return fmt.Errorf("%s has no row in CONTRIBUTING.md", path.Dir(name))
+		}
 		for _, spec := range file.Imports {
 			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
-			if banned.MatchString(imported) || (ours && !allowed.MatchString(imported)) {
+			if banned.MatchString(imported) || (ours && isAlone.MatchString(name) && !strings.HasSuffix(imported, "/relay")) || (ours && imported != "collector/snapshot" && !layers[row].mayImport.MatchString(imported)) {
 				t.Errorf("%s may not import %s", name, imported)
 			}
 			checked++

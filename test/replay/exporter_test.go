@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/podresources/podresources-exporter/collector"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/prometheus"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
@@ -33,6 +35,7 @@ type exporter struct {
 	node    *simnode.Node
 	clock   *clocktesting.FakeClock
 	metrics http.Handler
+	plays   int32
 }
 
 func startOn(t *testing.T, step *recording.Step, source collector.PodsSource) *exporter {
@@ -80,7 +83,7 @@ func (e *exporter) scrape(t *testing.T) harness.Metrics {
 func (e *exporter) lines(t *testing.T, omit string) []string {
 	t.Helper()
 	e.scrape(t)
-	omitted := regexp.MustCompile(`^#|^$|build_info|last_success|(_total|_duration_seconds_\w+)\{.* 0$|` + omit)
+	omitted := regexp.MustCompile(`^#|^$|build_info|last_success|read_duration|(_total|_duration_seconds_\w+)\{.* 0$|` + omit)
 	shorten := regexp.MustCompile(`^podresources_|,node="lab-node"|node="lab-node",?|(uid="\w{4})[\w-]+`)
 	var lines []string
 	for line := range strings.SplitSeq(e.text(), "\n") {
@@ -89,4 +92,36 @@ func (e *exporter) lines(t *testing.T, omit string) []string {
 		}
 	}
 	return lines
+}
+
+// play moves to another step, and waits until the exporter has every pod of it. Their priority marks them as new.
+func (e *exporter) play(t *testing.T, step *recording.Step) {
+	t.Helper()
+	e.plays++
+	for _, pod := range step.Pods {
+		pod.Spec.Priority = new(e.plays)
+	}
+	harness.Must(t, step.Play(e.node))
+	harness.Eventually(t, func() error {
+		e.pass(t, time.Second)
+		for _, pod := range e.Snapshot().Pods {
+			if pod.Status == nil || pod.Status.Priority != e.plays {
+				return fmt.Errorf("%s is still that of an earlier step", pod)
+			}
+		}
+		return nil
+	})
+}
+
+// findings returns the confirmed ones of some kinds, or of all.
+func (e *exporter) findings(t *testing.T, kinds ...snapshot.FindingKind) string {
+	t.Helper()
+	var found []string
+	for _, sample := range e.scrape(t).Select("podresources_finding") {
+		if kinds == nil || slices.Contains(kinds, snapshot.FindingKind(sample.Metric["kind"])) {
+			found = append(found, strings.Join(strings.Fields(fmt.Sprint(sample.Metric["kind"], " ", sample.Metric["pod"], " ", sample.Metric["subject"])), " "))
+		}
+	}
+	slices.Sort(found)
+	return strings.Join(found, ", ")
 }

@@ -125,11 +125,12 @@ func TestAHealthyNodeRaisesNothingAndAFaultIsNamed(t *testing.T) {
 			n.set("straddler", "cpu.max", "200000 100000")
 			listed(n.Step, "straddler").GetContainers()[0].CpuIds = nil
 		}, "not_pinned straddler cpu"},
-		"memory that has moved":        {func(n editedNode) { n.Files[node0+"meminfo"] = []byte("Node 0 MemTotal: 4000000 kB") }, memoryRefused},
-		"fewer huge pages":             {func(n editedNode) { n.Files[node0+"hugepages/hugepages-2048kB/nr_hugepages"] = []byte("31") }, memoryRefused},
-		"as many huge pages":           {func(n editedNode) { n.Files[node0+"hugepages/hugepages-2048kB/nr_hugepages"] = []byte("32") }, ""},
-		"overlapping groups":           {func(n editedNode) { n.editMemoryState(`"numaAffinity":[0]`, `"numaAffinity":[0,1]`) }, memoryRefused},
-		"accounts that do not balance": {func(n editedNode) { n.editMemoryState(`"numberOfAssignments":4`, `"numberOfAssignments":5`) }, memoryRefused},
+		"memory that has moved":         {func(n editedNode) { n.Files[node0+"meminfo"] = []byte("Node 0 MemTotal: 4000000 kB") }, memoryRefused},
+		"fewer huge pages":              {func(n editedNode) { n.Files[node0+"hugepages/hugepages-2048kB/nr_hugepages"] = []byte("31") }, memoryRefused},
+		"as many huge pages":            {func(n editedNode) { n.Files[node0+"hugepages/hugepages-2048kB/nr_hugepages"] = []byte("32") }, ""},
+		"overlapping groups":            {func(n editedNode) { n.editMemoryState(`"numaAffinity":[0]`, `"numaAffinity":[0,1]`) }, memoryRefused},
+		"a group on an empty NUMA node": {func(n editedNode) { n.editMemoryState(`"cells":[1]`, `"cells":[0,1]`) }, memoryRefused},
+		"accounts that do not balance":  {func(n editedNode) { n.editMemoryState(`"numberOfAssignments":4`, `"numberOfAssignments":5`) }, memoryRefused},
 		"a damaged DRA state": {func(n editedNode) {
 			n.Files[simnode.KubeletRoot+"/dra_manager_state"] = []byte(`{"Data":"{}","Checksum":1}`)
 		}, "checkpoint dra_manager_state, source_down checkpoints"},

@@ -91,6 +91,12 @@ func resizing(stuck bool, state snapshot.StateName) func(*node) {
 	}
 }
 
+func harmed(kind snapshot.FindingKind, limit snapshot.Field) func(*node) {
+	return func(n *node) {
+		n.Harms = []polldata.Harm{{Kind: kind, Pod: &n.State.Pods[0], Container: "main", Resize: &snapshot.ClosedResize{}, Limit: limit, Variable: "GOMAXPROCS"}}
+	}
+}
+
 // fault is a change to the healthy node that gives one finding, and what that is about.
 type fault struct {
 	change func(*node)
@@ -114,7 +120,21 @@ func faults() map[snapshot.FindingKind]fault {
 			withCPUState(func(*snapshot.CheckpointContents) {})(n)
 			n.State.Allocatable.CPUs = snapshot.NewIDSet(1, 2)
 		}, "cpu_manager_state"},
-		snapshot.KindResize:            {resizing(false, snapshot.Deferred), "deferred"},
+		snapshot.KindResize:               {resizing(false, snapshot.Deferred), "deferred"},
+		snapshot.KindOOMAfterResize:       {harmed(snapshot.KindOOMAfterResize, snapshot.MemoryLimit), "memory"},
+		snapshot.KindThrottledAfterResize: {harmed(snapshot.KindThrottledAfterResize, snapshot.CPULimit), "cpu"},
+		snapshot.KindStaleLimit:           {harmed(snapshot.KindStaleLimit, snapshot.CPULimit), "GOMAXPROCS"},
+		snapshot.KindDeviceTainted: {func(n *node) {
+			n.State.DRAPools = []snapshot.DRAPool{{Driver: "a", Name: "b", Tainted: 1, Devices: []snapshot.PublishedDevice{{Name: "c", Taints: []snapshot.Taint{{Key: "lost"}}}}}}
+		}, "a/b/c"},
+		snapshot.KindDevicesNotAdvertised: {func(n *node) { n.Node = fresh(polldata.Node{ReadAt: n.Now}) }, gpu},
+		snapshot.KindReleaseStuck:         {func(n *node) { n.State.Pods[0].Status.DeletedAt = time.Unix(1, 0) }, gpu},
+		snapshot.KindClaimNotPrepared: {func(n *node) {
+			n.State.KubeletVersion, n.State.Pods[0].Status.NoSandboxSince, n.State.Pods[0].Containers[0].Claims = "v1.34.3", time.Unix(1, 0), 1
+		}, ""},
+		snapshot.KindCPUsDisturbed: {func(n *node) {
+			n.Disturbances = &polldata.Disturbances{Containers: []polldata.ContainerName{{Pod: n.State.Pods[0].PodRef, Container: "main"}}}
+		}, "cpu"},
 		snapshot.KindDeviceUnavailable: {withoutGPU, "GPU-a"},
 		snapshot.KindDeviceUnhealthy: {func(n *node) {
 			n.State.Pods[0].Containers[0].Unhealthy = []snapshot.UnhealthyDevice{{Resource: gpu, ID: "GPU-a"}}
@@ -175,11 +195,11 @@ func takingDown(source snapshot.SourceName) func(*node) {
 			snapshot.SourceCgroups:      func() { expire(&n.Cgroups) },
 			snapshot.SourceNode:         func() { expire(&n.Node) },
 			snapshot.SourceSlices:       func() { expire(&n.Slices) },
-			snapshot.SourceConfig:       func() { expire(&n.Config) },
 			snapshot.FileOfCPUs:         func() { expire(&n.Contents[polldata.CPUFile]) },
 			snapshot.FileOfSubject:      func() { expire(&n.Contents[polldata.CPUFile]) },
 			snapshot.FilesOfSizes:       func() { n.Contents[polldata.ActuatedFile].Value = &snapshot.CheckpointContents{} },
 		}[source]()
+		n.Health = []snapshot.Source{{Name: source, Up: true}} // in use, and with no finding of its own
 	}
 }
 
@@ -248,6 +268,16 @@ func TestStaleDataOpensClosesAndConfirmsNothing(t *testing.T) {
 	}{{0, false, ""}, {10, true, finding + "?"}, {50, false, ""}, {60, true, finding + "?"}, {90, true, finding}, {200, false, finding + " (stale)"}} {
 		if got := findAt(&finder, step.second, drifted, func(n *node) { n.Pods.Fresh = step.fresh }); got != step.want {
 			t.Errorf("at %ds: got %q, want %q", step.second, got, step.want)
+		}
+	}
+}
+
+func TestAKubeletThatHasJustRestartedMayCatchUp(t *testing.T) {
+	restarted := func(n *node) { n.Kubelet.RestartedAt = time.Unix(1000, 0) }
+	for _, kind := range []snapshot.FindingKind{snapshot.KindReleaseStuck, snapshot.KindClaimNotPrepared} {
+		var finder Finder
+		if early, late := findAt(&finder, 59, faults()[kind].change, restarted), findAt(&finder, 60, faults()[kind].change, restarted); early != "" || late == "" {
+			t.Errorf("%s: got %q and then %q", kind, early, late)
 		}
 	}
 }

@@ -116,7 +116,9 @@ func TestAlignment(t *testing.T) {
 		"a CPU with no node":   {snapshot.Holding{CPUs: snapshot.NewIDSet(0, 9)}, nil},
 		"nothing with a place": {snapshot.Holding{DRA: []snapshot.DRADevice{{Claim: "gpu"}}}, nil},
 	} {
-		if got := isAligned(test.holding, in.Topology.Value.CPUs); !reflect.DeepEqual(got, test.want) {
+		container := snapshot.Container{Holding: test.holding}
+		addAlignment(&snapshot.Pod{}, &container, &snapshot.State{CPUs: in.Topology.Value.CPUs})
+		if !reflect.DeepEqual(container.NUMAAligned, test.want) {
 			t.Errorf("%s: the answer is wrong", name)
 		}
 	}

@@ -43,7 +43,8 @@ func countSlices(joined *polldata.Joined, missing snapshot.Holding, resource str
 		offered = joined.State.Allocatable.DevicesOf(resource)
 	}
 	lost, counts := missing.DevicesOf(resource), map[string]int{}
-	if offered == nil && lost == nil {
+	// A held device is missing even if its plugin never registered, so only an idle one shows that it once did.
+	if offered == nil && !slices.ContainsFunc(lost, func(device snapshot.Device) bool { return !joined.Devices[resource].Has(device.ID) }) {
 		return nil
 	}
 	count := func(device snapshot.Device) {

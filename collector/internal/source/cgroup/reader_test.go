@@ -122,3 +122,33 @@ func FuzzPaths(f *testing.F) {
 		}
 	})
 }
+
+func TestAQuietPodIsReadByTheClock(t *testing.T) {
+	root, targets := t.TempDir(), []Target{{NodeUID: uid}}
+	write(t, root, filesOf(true, "kubepods/pod12-34", "", "4096"))
+	reader := NewReader(root, 15*time.Second)
+	first, _ := reader.Read(time.Unix(100, 0), targets, polldata.Focus{})
+	write(t, root, filesOf(true, "kubepods/pod12-34", "", "8192"))
+	for second := range int64(31) {
+		if read, _ := reader.Read(time.Unix(100+second, 0), targets, polldata.Focus{}); (read != first) != (second >= 27) {
+			t.Fatalf("at %ds, got %v", second, read.ByID[uid])
+		}
+	}
+}
+
+func TestWhatMemoryIsInUse(t *testing.T) {
+	const pod, mebibyte = "kubepods/pod12-34", 1 << 20
+	for unified, files := range map[bool]map[string]string{
+		true:  {pod + "/memory.current": "10485000", pod + "/memory.peak": "20971520", pod + "/memory.stat": "anon 1048576\nfile 8388608\nshmem 2097152"},
+		false: {"memory/" + pod + "/memory.usage_in_bytes": "10485000", "memory/" + pod + "/memory.max_usage_in_bytes": "20971520", "memory/" + pod + "/memory.stat": "rss 0\ntotal_cache 8388608\ntotal_rss 1048576\ntotal_shmem 2097152"},
+	} {
+		root := t.TempDir()
+		write(t, root, filesOf(unified, pod, "", "4096"))
+		write(t, root, files)
+		read, _ := NewReader(root, time.Minute).Read(time.Unix(1, 0), []Target{{NodeUID: uid, ReadMemoryUse: true}}, polldata.Focus{})
+		want := snapshot.MemoryUse{Total: 10 * mebibyte, Anonymous: mebibyte, Shared: 2 * mebibyte, Cache: 6 * mebibyte, Peak: 20 * mebibyte}
+		if got := read.ByID[uid].Memory; got == nil || *got != want {
+			t.Errorf("v2 %t: got %+v", unified, got)
+		}
+	}
+}
