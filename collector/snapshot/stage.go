@@ -58,14 +58,25 @@ func (p *Pod) ContainerPart(container *Container) Part {
 	return part
 }
 
+// VolumeParts returns the pod's volumes.
+func (p *Pod) VolumeParts() (parts []Part) {
+	shared := Part{PodSizes: p.Sizes, Running: true, VolumeCap: p.Sizes.InForce(MemoryLimit)}
+	for i := 0; !p.Sizes.Desired[MemoryLimit].IsSet() && i < len(p.Containers); i++ {
+		shared.VolumeCap += max(p.Containers[i].Sizes.InForce(MemoryLimit), 0)
+	}
+	shared.KubeletIsApplying = p.Status != nil && (&Resize{States: p.Status.Reported}).IsBeingApplied()
+	for _, volume := range p.Volumes {
+		shared.Volume, shared.Sizes = volume.Name, volume.Sizes
+		parts = append(parts, shared)
+	}
+	return parts
+}
+
 // VolumePart returns one of the pod's volumes.
 func (p *Pod) VolumePart(volume *Volume) Part {
-	part := Part{Volume: volume.Name, Sizes: volume.Sizes, PodSizes: p.Sizes, Running: true, VolumeCap: p.Sizes.InForce(MemoryLimit)}
-	for i := 0; !p.Sizes.Desired[MemoryLimit].IsSet() && i < len(p.Containers); i++ {
-		part.VolumeCap += max(p.Containers[i].Sizes.InForce(MemoryLimit), 0)
-	}
-	part.KubeletIsApplying = p.Status != nil && (&Resize{States: p.Status.Reported}).IsBeingApplied()
-	return part
+	only := *p
+	only.Volumes = []Volume{*volume}
+	return only.VolumeParts()[0]
 }
 
 // Allowance is a normal reason for a stage to have another amount than the stage before it.
@@ -79,6 +90,8 @@ const (
 	AllowNoQuota    Allowance = "no quota on exclusive CPUs"
 	AllowClaim      Allowance = "raised by a claim"
 	AllowCapped     Allowance = "capped by the pod's or the node's memory"
+	AllowSandboxed  Allowance = "in a sandbox"
+	AllowQuotaOff   Allowance = "no quota"
 )
 
 // Differs is the one rule for whether two stages differ: an earlier one asked for an amount, and the stage at got

@@ -11,14 +11,15 @@ import (
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
+// The exit codes of the commands.
 const (
 	ExitClean        = 0
 	ExitFindings     = 1
 	ExitCouldNotLook = 2
 )
 
-// Check writes whether each source can be read, and the findings. The exit code is 0 for no confirmed finding,
-// 1 for some, and 2 if nothing of the kubelet's could be read or the report could not be written.
+// Check writes whether each source can be read, and the findings. The exit code is 1 for a confirmed finding that is no
+// note, 0 for none, and 2 if nothing of the kubelet's could be read or the report could not be written.
 func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int, err error) {
 	findings := FindingsOf(snap)
 	result, verdict := "ok", FindingsSummary(findings)
@@ -47,14 +48,16 @@ func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int,
 		s := text.NewScreen(w, options.Color)
 		s.Line(text.Strong("Sources"))
 		s.Table(SourcesTable(snap))
-		if !knowsPodStatus(snap) && exitCode != ExitCouldNotLook && (snap.Features == nil || !Source(snap, snapshot.SourcePods).Up) {
+		if !snap.KnowsPodStatus() && exitCode != ExitCouldNotLook && (snap.Features == nil || !snap.IsUp(snapshot.SourcePods)) {
 			s.Note("Pod status is not available, so most resizes, and all rejections, cannot be seen.")
 		}
 		if len(snap.Checkpoints) > 0 {
 			s.Heading("Checkpoints")
 			s.Table(CheckpointsTable(snap))
 		}
-		writeFindings(s, "Findings", findings, snap.TakenAt)
+		faults, notes := splitNotes(findings)
+		writeFindings(s, "Findings", faults, snap.TakenAt)
+		writeFindings(s, "Notes", notes, snap.TakenAt)
 		if len(snap.NotSeen) > 0 {
 			s.Heading("Not seen")
 		}
@@ -71,6 +74,7 @@ func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int,
 	return exitCode, nil
 }
 
+// SourcesTable has the health of each source.
 func SourcesTable(snap *snapshot.Snapshot) *text.Table {
 	t := text.NewTable("Source", "State", "Last read", "Reads")
 	for _, s := range snap.Sources {
@@ -100,6 +104,7 @@ func checkpointStateCell(state snapshot.CheckpointState) text.Cell {
 	}
 }
 
+// CheckpointsTable has the condition of each state file.
 func CheckpointsTable(snap *snapshot.Snapshot) *text.Table {
 	t := text.NewTable("File", "State", "Layout", "")
 	for _, checkpoint := range snap.Checkpoints {

@@ -8,73 +8,89 @@ import (
 	"testing"
 	"time"
 
+	"github.com/podresources/podresources-exporter/internal/simnode"
+
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/report"
 )
 
 func TestCheckExitCodes(t *testing.T) {
-	resizing := func(name snapshot.StateName, stuck bool) *snapshot.Snapshot {
-		pod := podOf(snapshot.Container{})
-		pod.Resize = &snapshot.Resize{Start: ago(time.Minute), Stuck: stuck, States: []snapshot.ResizeState{{Name: name}}}
-		return nodeWith(pod)
+	const web = "shop/web"
+	ask := func(n *watchedNode) error {
+		return n.AskResize(web, "app", simnode.Size{CPURequest: 800, MemoryRequest: 64 * mi, MemoryLimit: 256 * mi})
 	}
-	suspecting := func(confirmed bool) *snapshot.Snapshot {
-		suspicion := snapshot.Suspicion{Since: ago(time.Minute), Confirmed: confirmed}
-		snap := nodeWith(podOf(snapshot.Container{
-			Unavailable: []snapshot.UnavailableDevice{{Resource: gpu, ID: "GPU-0", Suspicion: suspicion}},
-			Cgroup:      &snapshot.Cgroup{CPUs: ids(0, 1)},
-			Drift:       []snapshot.Drift{{Setting: "cpuset", Expected: snapshot.Cgroup{CPUs: ids(1)}, Suspicion: suspicion}},
-		}))
-		snap.Conflicts = []snapshot.Conflict{{Resource: "cpu", IDs: []string{"3"}, Suspicion: suspicion}}
-		return snap
+	drift := func(n *watchedNode) { n.must(n.SetCgroup(web, "app", "memory.max", "536870912")) }
+	corrupt := func(n *watchedNode) {
+		n.must(n.WriteFile(simnode.AllocatedCheckpoint, []byte(`{"data":"{}","checksum":1}`)))
 	}
-	withFile := func(snap *snapshot.Snapshot, state snapshot.CheckpointState) *snapshot.Snapshot {
-		snap.Checkpoints = []snapshot.Checkpoint{{File: "cpu_manager_state", State: state, Orphans: new(3)}}
-		return snap
-	}
-	blind := func() *snapshot.Snapshot {
-		return takeDown(nodeWith(), snapshot.SourcePodResources, snapshot.SourcePods)
-	}
+	stopBoth := func(n *watchedNode) { n.must(n.StopKubelet(), n.StopAPIServer()) }
 
 	for name, c := range map[string]struct {
-		snap           *snapshot.Snapshot
-		code, findings int
-		phrase         string
+		change func(*watchedNode)
+		wait   time.Duration
+		code   int
+		phrase string
 	}{
-		"healthy":             {nodeWith(), 0, 0, "node-1: no findings"},
-		"orphans":             {withFile(nodeWith(), snapshot.CheckpointOK), 0, 0, "which is normal"},
-		"unverified":          {withFile(nodeWith(), snapshot.CheckpointUnverified), 0, 0, "unverified"},
-		"a resize under way":  {resizing(snapshot.InProgress, false), 0, 0, "no findings"},
-		"unconfirmed":         {suspecting(false), 0, 3, "cpuset has drifted (unconfirmed)"},
-		"confirmed":           {suspecting(true), 1, 3, "(for 60s) The kernel has a cpuset of 0-1, where the kubelet set 1."},
-		"stuck":               {resizing(snapshot.Proposed, true), 1, 1, "resize is stuck"},
-		"deferred":            {resizing(snapshot.Deferred, false), 1, 1, "resize is deferred"},
-		"infeasible":          {resizing(snapshot.Infeasible, true), 1, 1, "resize is infeasible"},
-		"error":               {resizing(snapshot.Error, false), 1, 1, "resize is failing"},
-		"corrupt":             {withFile(nodeWith(), snapshot.CheckpointCorrupt), 1, 1, "checkpoint is corrupt"},
-		"unsupported":         {withFile(nodeWith(), snapshot.CheckpointUnsupported), 1, 1, "Upgrade the exporter"},
-		"one source down":     {takeDown(nodeWith(), snapshot.SourcePodResources), 1, 1, "It refused. Next: Run as root."},
-		"only a damaged file": {withFile(blind(), snapshot.CheckpointCorrupt), 1, 3, "3 findings"},
-		"only a denied file":  {withFile(blind(), snapshot.CheckpointDenied), 2, 2, "could not look"},
-		"nothing":             {withFile(blind(), snapshot.CheckpointAbsent), 2, 2, "could not look"},
+		"healthy":            {func(*watchedNode) {}, longestWait, 0, "node-1: no findings"},
+		"a resize under way": {func(n *watchedNode) { n.must(ask(n), n.AdmitResize(web)) }, 0, 0, "node-1: no findings"},
+		"unconfirmed":        {drift, 0, 0, "[warning] shop/web app: memory limit has drifted (unconfirmed)"},
+		"confirmed":          {drift, longestWait, 1, "(for 61s) The kernel has a memory limit of 512Mi, where the kubelet set 256Mi."},
+		"stuck":              {func(n *watchedNode) { n.must(ask(n)) }, time.Hour, 1, "[warning] shop/web: resize is stuck"},
+		"deferred":           {func(n *watchedNode) { n.must(ask(n), n.DeferResize(web, "no room")) }, 0, 1, "[info] shop/web: resize is deferred"},
+		"infeasible":         {func(n *watchedNode) { n.must(ask(n), n.RefuseResize(web, "no")) }, 0, 1, "resize is infeasible"},
+		"error":              {func(n *watchedNode) { n.must(ask(n), n.AdmitResize(web), n.FailResize(web, "no")) }, 0, 1, "resize is failing"},
+		"corrupt":            {corrupt, 0, 1, "[critical] allocated_pods_state: checkpoint is corrupt"},
+		"one source down":    {func(n *watchedNode) { n.must(n.StopKubelet()) }, 0, 1, "podresources down: absent"},
+		"only a damaged file": {func(n *watchedNode) {
+			stopBoth(n)
+			n.must(n.SetFiles(nil))
+			corrupt(n)
+		}, 0, 1, "checkpoint is corrupt"},
+		"nothing": {func(n *watchedNode) {
+			stopBoth(n)
+			n.must(n.SetFiles(nil))
+		}, 0, 2, "could not look"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var text, asJSON bytes.Buffer
-			code, err := report.Check(&text, c.snap, report.Options{})
-			jsonCode, jsonErr := report.Check(&asJSON, c.snap, report.Options{JSON: true})
-			var document struct {
-				Result   string
-				Findings []struct{ Kind string }
-			}
-			if err := errors.Join(err, jsonErr, json.Unmarshal(asJSON.Bytes(), &document)); err != nil {
-				t.Fatal(err)
-			}
-			if code != c.code || jsonCode != c.code || len(document.Findings) != c.findings || document.Findings == nil ||
-				document.Result != []string{"ok", "findings", "could_not_look"}[c.code] {
-				t.Errorf("got the codes %d and %d, want %d with %d findings:\n%s", code, jsonCode, c.code, c.findings, &asJSON)
-			}
-			says(t, text.String(), c.phrase)
+			n := startNode(t, webPod())
+			c.change(n)
+			says(t, check(t, n.after(c.wait), c.code), c.phrase)
 		})
+	}
+}
+
+// check returns the text of a check that must give an exit code, and agree with its JSON.
+func check(t *testing.T, snap *snapshot.Snapshot, want int) string {
+	t.Helper()
+	var text, asJSON bytes.Buffer
+	code, err := report.Check(&text, snap, report.Options{})
+	jsonCode, jsonErr := report.Check(&asJSON, snap, report.Options{JSON: true})
+	var document struct {
+		Result   string
+		Findings []struct{ Kind string }
+	}
+	if err := errors.Join(err, jsonErr, json.Unmarshal(asJSON.Bytes(), &document)); err != nil {
+		t.Fatal(err)
+	}
+	if code != want || jsonCode != want || document.Findings == nil || len(document.Findings) != len(snap.Findings) ||
+		document.Result != []string{"ok", "findings", "could_not_look"}[want] {
+		t.Errorf("got the codes %d and %d, want %d:\n%s", code, jsonCode, want, &asJSON)
+	}
+	return text.String()
+}
+
+func TestAFindingThatCannotBeCheckedIsStaleAndStillCounts(t *testing.T) {
+	pod := webPod()
+	pod.Containers[0].Devices = []simnode.Device{{Resource: gpu, ID: "GPU-0"}}
+	n := startNode(t, pod)
+	n.AddDevices(simnode.Device{Resource: gpu, ID: "GPU-1"})
+	n.must(n.SetDeviceHealth(gpu, "GPU-0", false))
+	neverSays(t, check(t, n.after(longestWait), 1), "tale")
+
+	n.must(n.StopKubelet())
+	snap := n.after(time.Second)
+	for _, text := range []string{check(t, snap, 1), nodeText(t, snap), podText(t, snap), pageText(t, snap)} {
+		says(t, text, "unavailable device", "for 62s, stale", "Stale: this was so when it was last checked")
 	}
 }
 

@@ -34,6 +34,7 @@ type CPUMap struct {
 	Nodes []*mappedNode
 	// Legend has each use in the map but those of holders.
 	Legend []cpuUse
+	Notes  []string
 }
 
 type mappedNode struct {
@@ -48,7 +49,18 @@ type mappedCPU struct {
 	Holders []*Holder
 }
 
-func MapCPUs(snap *snapshot.Snapshot, holders []*Holder) (m CPUMap) {
+// mapCPUs returns nil for a node that is known to pin nothing.
+func mapCPUs(snap *snapshot.Snapshot, holders []*Holder) *CPUMap {
+	if snap.PinsNoCPU() {
+		return nil
+	}
+	m := &CPUMap{}
+	if len(snap.CPUs) == 0 {
+		m.Notes = []string{"Unknown: the CPU topology could not be read."}
+	}
+	if pool := snap.SharedPool; pool != nil {
+		m.Notes = append(m.Notes, sharedPoolText(*pool))
+	}
 	holdersOfCPU := map[int][]*Holder{}
 	for _, h := range holders {
 		for _, id := range h.holding.CPUs.UnsortedList() {
@@ -97,7 +109,7 @@ func useOf(snap *snapshot.Snapshot, cpu int, holders []*Holder) cpuUse {
 		return reservedCPU()
 	case snap.SharedPool != nil && snap.SharedPool.Contains(cpu):
 		return sharedCPU()
-	case !knowsHolders(snap):
+	case !snap.KnowsHolders():
 		return unknownCPU()
 	case snap.SharedPool != nil:
 		return unlistedCPU()
@@ -106,24 +118,16 @@ func useOf(snap *snapshot.Snapshot, cpu int, holders []*Holder) cpuUse {
 	}
 }
 
-const NoTopologyText = "Unknown: the CPU topology could not be read."
-
-// SharedPoolText is empty where the CPU manager's policy is unknown.
-func SharedPoolText(snap *snapshot.Snapshot) string {
-	switch pool := snap.SharedPool; {
-	case pool != nil && pool.IsEmpty():
+func sharedPoolText(pool snapshot.IDSet) string {
+	if pool.IsEmpty() {
 		return "The shared pool is empty."
-	case pool != nil:
-		return fmt.Sprintf("The shared pool has %s: %s.", words.Counted(pool.Size(), "CPU"), words.CPUs(*pool))
-	case snap.Allocatable != nil && snap.Allocatable.CPUs.IsEmpty():
-		return "The kubelet hands out no exclusive CPUs."
-	default:
-		return ""
 	}
+	return fmt.Sprintf("The shared pool has %s: %s.", words.Counted(pool.Size(), "CPU"), words.CPUs(pool))
 }
 
 // writeCPUMap draws each core as a box, with its CPUs' numbers above their holders' keys.
-func writeCPUMap(s *text.Screen, m CPUMap) {
+func writeCPUMap(s *text.Screen, m *CPUMap) {
+	s.Heading("CPUs by core")
 	labelWidth, cpuWidth, threads := 0, 0, 0
 	for _, node := range m.Nodes {
 		labelWidth = max(labelWidth, text.Width(node.Name))
@@ -164,4 +168,7 @@ func writeCPUMap(s *text.Screen, m CPUMap) {
 		legend = append(legend, fmt.Sprintf("%q is %s", use.Symbol, use.Meaning))
 	}
 	s.Note(words.Sentence(strings.Join(legend, "; ")))
+	for _, sentence := range m.Notes {
+		s.Say(sentence)
+	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	MaxListedDevices    = 256
+	maxListedDevices    = 256
 	maxRowsOfDeviceList = 16
 	maxHoldersOfOne     = 4
 )
@@ -25,20 +25,27 @@ type DeviceList struct {
 	entries map[string]*DeviceEntry
 }
 
+// DeviceEntry is one device.
 type DeviceEntry struct {
-	ID, NUMA string
+	ID string
+	// NUMA is empty where it is unknown.
+	NUMA snapshot.IDSet
 	// Details has whatever is known of its product, UUID and address.
 	Details string
-	// Fault is "unavailable", "unhealthy", "lost" or empty.
-	Fault string
+	Fault   snapshot.DeviceFault
 	// Idle is what to say of a device with no holder.
 	Idle    string
 	holders []string
 }
 
-// Holders is for the page too.
+// Holders names the first few containers that hold the device.
 func (e *DeviceEntry) Holders() string {
 	return words.FirstOf(e.holders, maxHoldersOfOne, words.Itself)
+}
+
+// HasFault reports whether some device of the list is at fault.
+func (l *DeviceList) HasFault() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(l.entries)), func(e *DeviceEntry) bool { return e.Fault != "" })
 }
 
 // entry returns one that is in no list for a new device once the list is full.
@@ -46,7 +53,7 @@ func (l *DeviceList) entry(id string) *DeviceEntry {
 	e, found := l.entries[id]
 	if !found {
 		e = &DeviceEntry{ID: words.Clip(id, words.MaxNameRunes)}
-		if len(l.entries) < MaxListedDevices {
+		if len(l.entries) < maxListedDevices {
 			l.entries[id] = e
 		} else {
 			l.Partial = true
@@ -57,16 +64,16 @@ func (l *DeviceList) entry(id string) *DeviceEntry {
 
 func (e *DeviceEntry) describe(numa snapshot.IDSet, details ...string) *DeviceEntry {
 	if !numa.IsEmpty() {
-		e.NUMA = NodeName(numa)
+		e.NUMA = numa
 	}
 	e.Details = strings.Join(slices.DeleteFunc(details, func(detail string) bool { return detail == "" || detail == e.ID }), ", ")
 	return e
 }
 
-// Entries sorts shorter IDs first, so that "vf-2" comes before "vf-10".
+// Entries puts faulty devices first. Then it sorts shorter IDs first, so that "vf-2" comes before "vf-10".
 func (l *DeviceList) Entries() []*DeviceEntry {
 	return slices.SortedFunc(maps.Values(l.entries), func(a, b *DeviceEntry) int {
-		return cmp.Or(cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(b.Fault, a.Fault), cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
 	})
 }
 
@@ -92,54 +99,51 @@ func (d deviceLists) each(group snapshot.DeviceGroup, visit func(*DeviceEntry)) 
 	list := d.list(group.Resource)
 	list.Partial = list.Partial || group.Omitted > 0
 	for _, device := range group.Devices {
-		if !list.Partial || len(list.entries) < MaxListedDevices || list.entries[device.ID] != nil {
+		if !list.Partial || len(list.entries) < maxListedDevices || list.entries[device.ID] != nil {
 			location := d.snap.Locate(group.Resource, device)
 			visit(list.entry(device.ID).describe(location.NUMA, location.PCIAddress))
 		}
 	}
 }
 
-// DeviceListsOf enters faulty devices first, then held ones. So an idle device finds room only if every held one did.
-func DeviceListsOf(snap *snapshot.Snapshot, holders []*Holder) []*DeviceList {
+// deviceListsOf enters faulty devices first, then held ones. So an idle device finds room only if every held one did.
+func deviceListsOf(snap *snapshot.Snapshot, holders []*Holder) []*DeviceList {
 	d := deviceLists{snap, map[string]*DeviceList{}}
 	for _, group := range snap.LostDevices {
-		d.each(group, func(e *DeviceEntry) { e.Fault = "lost" })
+		d.each(group, func(e *DeviceEntry) { e.Fault = snapshot.FaultLost })
 	}
 	for _, h := range holders {
-		d.addFaults(&h.container)
+		d.addFaults(h.container)
 	}
 	for _, h := range holders {
 		d.addHeld(h)
 	}
 	for i := 0; snap.Allocatable != nil && i < len(snap.Allocatable.Devices); i++ {
 		group := snap.Allocatable.Devices[i]
-		idle := IdleText(snap, group.Resource)
+		idle := availabilityText(snap.AvailabilityOf(group.Resource))
 		d.each(group, func(e *DeviceEntry) { e.Idle = idle })
 	}
 	for _, pool := range snap.DRAPools {
 		for _, device := range pool.Devices {
 			e := d.ofDriver(pool.Driver).entry(pool.Name+"/"+device.Name).describe(device.NUMA, device.Product, device.UUID, device.PCIAddress)
-			e.Idle = publishedIdleText(&pool, &device)
+			e.Idle = availabilityText(snap.AvailabilityIn(&pool, &device))
 		}
 	}
 	return slices.SortedFunc(maps.Values(d.byName), func(a, b *DeviceList) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 func (d deviceLists) addFaults(container *snapshot.Container) {
-	for _, device := range container.Unavailable {
-		d.list(device.Resource).entry(device.ID).Fault = "unavailable"
-	}
-	for _, device := range container.Unhealthy {
-		if container.Holding.DevicesOf(device.Resource) != nil {
-			d.list(device.Resource).entry(device.ID).Fault = "unhealthy"
+	for device := range container.FaultyDevices() {
+		var e *DeviceEntry
+		switch {
+		case device.ID == "":
+			continue
+		case device.Pool != "":
+			e = d.ofDriver(device.Resource).entry(device.Pool + "/" + device.ID)
+		default:
+			e = d.list(device.Resource).entry(device.ID)
 		}
-		// The status names a DRA device by its CDI name, which usually ends in its own.
-		for _, held := range container.Holding.DRA {
-			isNamed := strings.HasSuffix(device.ID, held.Device) || len(container.Holding.DRA) == 1
-			if snapshot.IsClaim(device.Resource) && held.Device != "" && isNamed {
-				d.ofDriver(held.Driver).entry(held.Pool + "/" + held.Device).Fault = "unhealthy"
-			}
-		}
+		e.Fault = cmp.Or(e.Fault, device.Fault)
 	}
 }
 
@@ -155,40 +159,25 @@ func (d deviceLists) addHeld(h *Holder) {
 		if device.AdminAccess {
 			name += " (admin access)"
 		}
-		if e := d.ofDriver(device.Driver).entry(id); !slices.Contains(e.holders, name) {
+		// A container can have one device through several claims.
+		if e := d.ofDriver(device.Driver).entry(id); len(e.holders) == 0 || e.holders[len(e.holders)-1] != name {
 			e.holders = append(e.holders, name)
 		}
 	}
 }
 
-const (
-	FreeText          = "free"
-	unknownHolderText = "holder unknown"
-)
+// FreeText is IdleText's word for a free device.
+const FreeText = "free"
 
-// IdleText does not call a device free while a holder could be hidden, as an init container is.
-func IdleText(snap *snapshot.Snapshot, resourceName string) string {
-	isKept := func(kept snapshot.KeptResource) bool { return kept.Resource == resourceName }
-	if !knowsHolders(snap) || slices.ContainsFunc(snap.Pods, func(pod snapshot.Pod) bool { return slices.ContainsFunc(pod.KeptByInit, isKept) }) ||
-		slices.ContainsFunc(snap.NUMA, func(account snapshot.NUMAAccount) bool {
-			return account.Resource == resourceName && account.Free == nil
-		}) {
-		return unknownHolderText
-	}
-	return FreeText
+// IdleText words the availability of a plugin's devices.
+func IdleText(snap *snapshot.Snapshot, resource string) string {
+	return availabilityText(snap.AvailabilityOf(resource))
 }
 
-func publishedIdleText(pool *snapshot.DRAPool, device *snapshot.PublishedDevice) string {
-	switch {
-	case device.Free:
-		return FreeText
-	case pool.Held == nil:
-		return unknownHolderText
-	case pool.Free == nil:
-		return "may overlap a held one"
-	default:
-		return "not free"
-	}
+func availabilityText(availability snapshot.Availability) string {
+	return map[snapshot.Availability]string{
+		snapshot.HolderUnknown: "holder unknown", snapshot.Free: "free", snapshot.MayOverlap: "may overlap a held one", snapshot.NotFree: "not free",
+	}[availability]
 }
 
 func devicesTable(lists []*DeviceList) *text.Table {
@@ -196,13 +185,12 @@ func devicesTable(lists []*DeviceList) *text.Table {
 	for _, list := range lists {
 		var rows [][]text.Cell
 		entries := list.Entries()
-		slices.SortStableFunc(entries, func(a, b *DeviceEntry) int { return cmp.Compare(b.Fault, a.Fault) })
 		for _, e := range entries[:min(len(entries), maxRowsOfDeviceList)] {
 			held := text.Plain(e.Holders())
 			if held.Text == "" {
 				held = text.Faint(e.Idle)
 			}
-			rows = append(rows, []text.Cell{text.Plain(e.ID), text.Plain(strings.TrimPrefix(e.NUMA, "NUMA ")), held, text.Bad(e.Fault), text.Faint(e.Details)})
+			rows = append(rows, []text.Cell{text.Plain(e.ID), text.Plain(e.NUMA.String()), held, text.Bad(string(e.Fault)), text.Faint(e.Details)})
 		}
 		if list.Partial || len(entries) > len(rows) {
 			rows = append(rows, []text.Cell{text.Faint("and more")})

@@ -22,63 +22,116 @@ func selectFindings(snap *snapshot.Snapshot, keep func(*snapshot.Finding) bool) 
 			selected = append(selected, Finding{snap.Findings[i]})
 		}
 	}
+	slices.SortStableFunc(selected, func(a, b Finding) int { return snapshot.WorstFirst(&a.Finding, &b.Finding) })
 	return selected
 }
 
+// FindingsOf returns a node's findings, worst first.
 func FindingsOf(snap *snapshot.Snapshot) []Finding {
 	return selectFindings(snap, func(*snapshot.Finding) bool { return true })
 }
 
-// findingsOfPod includes the sources that are down, since they explain what is unknown of the pod.
+// findingsOfPod includes the node's outages, since they explain what is unknown of the pod.
 func findingsOfPod(snap *snapshot.Snapshot, pod *snapshot.Pod) []Finding {
-	return selectFindings(snap, func(f *snapshot.Finding) bool { return f.Kind == snapshot.KindSourceDown || f.Concerns(pod.PodRef) })
+	return selectFindings(snap, func(f *snapshot.Finding) bool {
+		return f.Kind == snapshot.KindSourceDown || f.Kind == snapshot.KindKubeletNotStarting || f.Concerns(pod.PodRef)
+	})
 }
 
-// Where names the subject, for the page too.
-func (f Finding) Where() string { return strings.TrimSpace(f.Subject + " " + f.Container) }
-
+// CountConfirmed counts the findings that change an exit code.
 func CountConfirmed(findings []Finding) (confirmed int) {
-	for _, f := range findings {
-		if f.Confirmed {
+	for i := range findings {
+		if findings[i].Counts() {
 			confirmed++
 		}
 	}
 	return confirmed
 }
 
-// BesidesResizes is for the reports that give resizes a section of their own.
-func BesidesResizes(findings []Finding) []Finding {
+// splitNotes parts the faults from the notes.
+func splitNotes(findings []Finding) (faults, notes []Finding) {
+	for _, f := range findings {
+		if f.IsNote() {
+			notes = append(notes, f)
+		} else {
+			faults = append(faults, f)
+		}
+	}
+	return faults, notes
+}
+
+// besidesResizes is for the reports that give resizes a section of their own.
+func besidesResizes(findings []Finding) []Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Kind == snapshot.KindResize })
 }
 
-// FindingsSummary returns text such as "2 findings, 1 unconfirmed".
+// FindingsSummary returns text such as "2 findings, 1 unconfirmed, 1 note".
 func FindingsSummary(findings []Finding) text.Cell {
-	confirmed := CountConfirmed(findings)
-	result := text.Bad(words.Counted(confirmed, "finding"))
+	faults, notes := splitNotes(findings)
+	confirmed := CountConfirmed(faults)
+	summary := text.Bad(words.Counted(confirmed, "finding"))
 	if confirmed == 0 {
-		result = text.Good("no findings")
+		summary = text.Good("no findings")
 	}
-	if unconfirmed := len(findings) - confirmed; unconfirmed > 0 {
-		result.Text += fmt.Sprintf(", %d unconfirmed", unconfirmed)
+	if unconfirmed := len(faults) - confirmed; unconfirmed > 0 {
+		summary.Text += fmt.Sprintf(", %d unconfirmed", unconfirmed)
 		if confirmed == 0 {
-			result.Tone = text.ToneWarn
+			summary.Tone = text.ToneWarn
 		}
 	}
-	return result
+	if len(notes) > 0 {
+		summary.Text += ", " + words.Counted(len(notes), "note")
+	}
+	return summary
 }
 
-const UnconfirmedNote = "Unconfirmed: this is normal for a moment, and a fault if it is still there in a minute."
+// Where names the subject.
+func (f Finding) Where() string { return strings.TrimSpace(f.Subject + " " + f.Container) }
 
-// Status says how long a finding has stood, for the page too.
-func (f Finding) Status(now time.Time) string {
+// Label is the severity, or "note".
+func (f Finding) Label() text.Cell {
 	switch {
-	case !f.Confirmed:
-		return "unconfirmed"
-	case f.Since.IsZero():
-		return ""
+	case f.IsNote():
+		return text.Faint("note")
+	case f.Severity == snapshot.Critical:
+		return text.Bad(string(f.Severity))
+	case f.Severity == snapshot.Warning:
+		return text.Warn(string(f.Severity))
 	default:
-		return "for " + words.Age(f.Since, now)
+		return text.Plain(string(f.Severity))
 	}
+}
+
+// Status says how long the finding has stood, and whether it is unconfirmed or stale.
+func (f Finding) Status(now time.Time) string {
+	if !f.Confirmed {
+		return "unconfirmed"
+	}
+	var parts []string
+	if !f.Since.IsZero() {
+		parts = append(parts, "for "+words.Age(f.Since, now))
+	}
+	if f.Stale {
+		parts = append(parts, "stale")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// FindingList is some findings under a heading.
+type FindingList struct {
+	Title    string
+	Findings []Finding
+}
+
+// Legend explains the statuses that the findings have.
+func (l FindingList) Legend() (sentences []string) {
+	if slices.ContainsFunc(l.Findings, func(f Finding) bool { return !f.Confirmed }) {
+		sentences = append(sentences, "Unconfirmed: this is normal for a moment, and is confirmed if it is still there in a minute.")
+	}
+	if slices.ContainsFunc(l.Findings, func(f Finding) bool { return f.Stale }) {
+		sentences = append(sentences, "Stale: this was so when it was last checked, and a source that the check needs is down now.")
+	}
+	return sentences
 }
 
 func writeFindings(s *text.Screen, title string, findings []Finding, now time.Time) {
@@ -90,19 +143,19 @@ func writeFindings(s *text.Screen, title string, findings []Finding, now time.Ti
 		if i > 0 {
 			s.Blank()
 		}
-		headline := text.Bad(f.Title)
-		if !f.Confirmed {
-			headline.Tone = text.ToneWarn
-		}
 		var status text.Cell
 		if phrase := f.Status(now); phrase != "" {
 			status = text.Faint(" (" + phrase + ")")
 		}
-		s.Line(text.Plain(text.Indent), text.Strong(f.Where()), text.Plain(": "), headline, status)
+		label := f.Label()
+		s.Line(text.Plain(text.Indent+"["), label, text.Plain("] "), text.Strong(f.Where()), text.Plain(": "), text.Cell{Text: f.Title, Tone: label.Tone}, status)
 		s.Explain(text.Indent+text.Indent, f.Explanation)
+		f.Remedy().write(s, text.Indent+text.Indent)
 	}
-	if CountConfirmed(findings) < len(findings) {
-		s.Blank()
-		s.Note(UnconfirmedNote)
+	for i, sentence := range (FindingList{Findings: findings}).Legend() {
+		if i == 0 {
+			s.Blank()
+		}
+		s.Note(sentence)
 	}
 }

@@ -3,6 +3,7 @@ package report_test
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,9 +29,9 @@ func ids(numbers ...int) snapshot.IDSet { return snapshot.NewIDSet(numbers...) }
 // nodeWith has every source up, and CPUs 0-3 on NUMA node 0 and 4-7 on node 1. CPUs n and n+2 share a core; 0 is reserved.
 func nodeWith(pods ...snapshot.Pod) *snapshot.Snapshot {
 	snap := &snapshot.Snapshot{Node: "node-1", TakenAt: now(), State: &snapshot.State{
-		Pods: pods, Allocatable: &snapshot.Holding{CPUs: ids(1, 2, 3, 4, 5, 6, 7)},
+		Pods: pods, HasPodStatus: true, Allocatable: &snapshot.Holding{CPUs: ids(1, 2, 3, 4, 5, 6, 7)},
 	}}
-	for _, name := range []snapshot.SourceName{snapshot.SourcePodResources, snapshot.SourcePods} {
+	for _, name := range []snapshot.SourceName{snapshot.SourcePodResources, snapshot.SourceAllocatable, snapshot.SourcePods} {
 		snap.Sources = append(snap.Sources, snapshot.Source{Name: name, Up: true})
 	}
 	for id := range 8 {
@@ -115,5 +116,15 @@ func neverSays(t *testing.T, text string, phrases ...string) {
 		if strings.Contains(squeezed(text), phrase) {
 			t.Errorf("%q must not be in:\n%s", phrase, text)
 		}
+	}
+}
+
+// saysInOrder is says for phrases of which each must first appear after the one before it.
+func saysInOrder(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	says(t, text, phrases...)
+	at := func(phrase string) int { return strings.Index(squeezed(text), phrase) }
+	if !slices.IsSortedFunc(phrases, func(a, b string) int { return at(a) - at(b) }) {
+		t.Errorf("%q are in another order in:\n%s", phrases, text)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
+// How many devices are named: of one holder among many, and of one pod alone.
 const (
 	MaxIDsOfHolder   = 4
 	MaxIDsOfOnePod   = 32
@@ -29,31 +30,32 @@ type Holder struct {
 	Hue int
 
 	holding snapshot.Holding
-	// container is zero for a pod, and for an init container that the kubelet does not list.
-	container snapshot.Container
+	// container is empty for a pod, and for an init container that the kubelet does not list.
+	container *snapshot.Container
 	// keptDevices are those of init containers, whose IDs are unknown.
 	keptDevices snapshot.KeptResource
 }
 
-// Name is for the page too.
+// Name is the pod and the container.
 func (h *Holder) Name() string { return h.Pod.String() + " " + cmp.Or(h.Container, words.WholePod) }
 
 // hues is the number of colours that the page defines.
 const hues = 8
 
 func holdersOf(pods []snapshot.Pod) (holders []*Holder) {
+	none := &snapshot.Container{}
 	for i := range pods {
 		pod := &pods[i]
 		if holdsBeyondContainers(pod) {
-			holders = append(holders, &Holder{Pod: pod.PodRef, holding: snapshot.Holding{CPUs: pod.CPUs, Memory: pod.Memory}})
+			holders = append(holders, &Holder{Pod: pod.PodRef, holding: snapshot.Holding{CPUs: pod.CPUs, Memory: pod.Memory}, container: none})
 		}
 		for j := range pod.Containers {
 			if c := &pod.Containers[j]; !c.Holding.IsZero() || !c.KernelCPUs.IsEmpty() {
-				holders = append(holders, &Holder{Pod: pod.PodRef, Container: c.Name, holding: c.Holding, container: *c})
+				holders = append(holders, &Holder{Pod: pod.PodRef, Container: c.Name, holding: c.Holding, container: c})
 			}
 		}
 		for _, kept := range pod.KeptByInit {
-			h := &Holder{Pod: pod.PodRef, Container: strings.TrimSpace(kept.Container + " (init)"), holding: snapshot.Holding{CPUs: kept.CPUs}}
+			h := &Holder{Pod: pod.PodRef, Container: strings.TrimSpace(kept.Container + " (init)"), holding: snapshot.Holding{CPUs: kept.CPUs}, container: none}
 			if kept.Resource != snapshot.ResourceCPU {
 				h.keptDevices = kept
 			}
@@ -79,8 +81,8 @@ func totalBytes(blocks []snapshot.MemoryBlock) (bytes int64) {
 	return bytes
 }
 
-// KeyedHolders names the holders of CPUs A to Z, then AA and onward.
-func KeyedHolders(snap *snapshot.Snapshot) []*Holder {
+// keyedHolders names the holders of CPUs A to Z, then AA and onward.
+func keyedHolders(snap *snapshot.Snapshot) []*Holder {
 	holders, keyed := holdersOf(snap.Pods), 0
 	for _, h := range holders {
 		if h.holding.CPUs.IsEmpty() {
@@ -95,23 +97,34 @@ func KeyedHolders(snap *snapshot.Snapshot) []*Holder {
 	return holders
 }
 
-func NoHoldersText(snap *snapshot.Snapshot) string {
-	if knowsHolders(snap) {
-		return "No devices, exclusive CPUs or pinned memory are held."
+// holdingSection leaves out a table of holders that is known to be empty.
+func holdingSection(snap *snapshot.Snapshot, title string, t *text.Table, holders []*Holder) text.Section {
+	section := text.Section{Title: title, Table: t, Notes: append(misalignedText(holders), lastReadText(snap, snapshot.SourcePodResources))}
+	if !snap.KnowsHolders() {
+		section.IfEmpty = "Unknown: the podresources source is down."
 	}
-	return "Unknown: the podresources source is down."
+	return section
 }
 
-func HoldersTable(snap *snapshot.Snapshot, holders []*Holder) *text.Table {
+func holdersSection(snap *snapshot.Snapshot, holders []*Holder) text.Section {
 	t := text.NewTable("", "Pod", "Container", "Resource", "NUMA", "Holds")
 	for _, h := range holders {
 		t.AddGroup([]text.Cell{text.Strong(h.Key), text.Plain(h.Pod.String()), text.Plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, MaxIDsOfHolder))
 	}
-	return t
+	return holdingSection(snap, "Holders", t, holders)
 }
 
-// MisalignedText is empty if every holder is aligned.
-func MisalignedText(holders []*Holder) string {
+// heldSection is holdersSection for one pod.
+func heldSection(snap *snapshot.Snapshot, pod *snapshot.Pod) text.Section {
+	t, holders := text.NewTable("Container", "Resource", "NUMA", "Holds"), holdersOf([]snapshot.Pod{*pod})
+	for _, h := range holders {
+		t.AddGroup([]text.Cell{text.Plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, MaxIDsOfOnePod))
+	}
+	return holdingSection(snap, "Holds", t, holders)
+}
+
+// misalignedText is empty if every holder is aligned.
+func misalignedText(holders []*Holder) []string {
 	var names []string
 	for _, h := range holders {
 		if !ptr.Deref(h.container.NUMAAligned, true) {
@@ -119,9 +132,9 @@ func MisalignedText(holders []*Holder) string {
 		}
 	}
 	if len(names) == 0 {
-		return ""
+		return nil
 	}
-	return "Not within one NUMA node: " + words.FirstOf(names, words.MaxNamesInSentence, words.Itself) + "."
+	return []string{"Not within one NUMA node: " + words.FirstOf(names, words.MaxNamesInSentence, words.Itself) + "."}
 }
 
 // rows gives the resource, its NUMA nodes and what is held of it.

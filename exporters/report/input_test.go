@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -23,6 +24,8 @@ func nodeSaying(text string) *snapshot.Snapshot {
 		OtherRequests: []snapshot.Quantity{{Resource: text, Amount: 1}},
 	})
 	pod.Name, pod.Containers[0].Name, pod.Status.Phase = text, text, text
+	pod.Requests = &snapshot.Requests{Counted: snapshot.Quantities{{Resource: text, Amount: 1}}}
+	pod.Status.StartedAt = ago(time.Hour)
 	pod.Status.Rejection = &snapshot.Rejection{Reason: text, Message: text}
 	pod.Resize = &snapshot.Resize{
 		States:  []snapshot.ResizeState{{Name: snapshot.Error, Message: text}},
@@ -35,6 +38,16 @@ func nodeSaying(text string) *snapshot.Snapshot {
 	snap.Checkpoints = []snapshot.Checkpoint{{File: text, State: snapshot.CheckpointCorrupt, Problem: text}}
 	snap.NUMA = []snapshot.NUMAAccount{{Resource: text}}
 	snap.Conflicts = []snapshot.Conflict{{Resource: text, IDs: []string{text}, Pods: []snapshot.PodRef{pod.PodRef}}}
+	advice := &snapshot.ResizeAdvice{Patch: text, Sizes: []snapshot.AdvisedSize{{Container: text}}}
+	snap.Findings = []snapshot.Finding{{
+		Kind: snapshot.KindDrift, Severity: snapshot.Severity(text), Confirmed: true, Pod: &pod.PodRef, Subject: text, Container: text, Title: text,
+		Explanation: snapshot.Explanation{Summary: text, Message: text, NextStep: text}, Advice: advice,
+	}}
+	snap.RecentSince, snap.RecentResizes = ago(time.Hour), []snapshot.ClosedResize{{
+		Pod: pod.PodRef, Outcome: snapshot.Outcome(text), AskedBy: text, Restarted: []string{text}, Aftermath: []snapshot.Consequence{{Container: text, Title: text}},
+	}}
+	snap.Config = &snapshot.KubeletConfig{CPUPolicy: text, CPUOptions: map[string]string{text: text}}
+	snap.NotSeen = []string{text}
 	return snap
 }
 
@@ -111,10 +124,37 @@ func TestOutputIsBoundedFor400000Devices(t *testing.T) {
 			}
 		}
 	}
-	says(t, nodeText(t, snap), "slice-000003 and 399996 more", "holds 400000 unavailable devices")
+	says(t, nodeText(t, snap), "slice-000003 and 399996 more", "slice-000000 shop/web app unavailable")
 	says(t, pageText(t, snap), "only 256 are shown")
 	says(t, render(t, everyReport(snap, report.Options{JSON: true})["node"]), fmt.Sprint(`"idsOmitted": `, 4*(count-1024)))
 	if got := len(snap.Pods[0].Containers[0].Holding.Devices[0].Devices); got != count || len(snap.Conflicts[0].IDs) != count {
 		t.Error("a report changed the snapshot")
+	}
+}
+
+// crowdedNode has one pod, whose containers all hold one claim and whose volumes are as many.
+func crowdedNode(containers int) *snapshot.Snapshot {
+	pod := podOf(snapshot.Container{})
+	for i := range containers {
+		pod.Volumes = append(pod.Volumes, snapshot.Volume{Name: fmt.Sprint("v", i)})
+		pod.Containers = append(pod.Containers, snapshot.Container{
+			Name: fmt.Sprint("c", i), Holding: snapshot.Holding{DRA: []snapshot.DRADevice{{Claim: "all", Driver: "example.com", Pool: "node-1", Device: "gpu-0"}}},
+		})
+	}
+	return nodeWith(pod)
+}
+
+// Ten times the containers should take ten times as long.
+func BenchmarkAPodWithManyContainers(b *testing.B) {
+	for _, containers := range []int{4600, 46_000} {
+		for name, write := range everyReport(crowdedNode(containers), report.Options{}) {
+			b.Run(fmt.Sprint(name, "/", containers), func(b *testing.B) {
+				for b.Loop() {
+					if err := write(io.Discard); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
 	}
 }

@@ -28,16 +28,19 @@ func newSnapshotDocument(snap *snapshot.Snapshot) snapshotDocument {
 }
 
 type podDocument struct {
-	Node         string                 `json:"node"`
-	TakenAt      time.Time              `json:"takenAt"`
-	Pod          snapshot.Pod           `json:"pod"`
-	Differences  []difference           `json:"differences"`
-	Explanations []snapshot.Explanation `json:"explanations"`
-	Findings     []Finding              `json:"findings"`
-	NUMA         []snapshot.NUMAAccount `json:"numa,omitempty"`
-	FreeCores    []snapshot.FreeCores   `json:"freeCores,omitempty"`
-	Fit          *admission.Verdict     `json:"fit,omitempty"`
-	IDsOmitted   int                    `json:"idsOmitted,omitempty"`
+	Node          string                  `json:"node"`
+	TakenAt       time.Time               `json:"takenAt"`
+	Pod           snapshot.Pod            `json:"pod"`
+	PodAlone      bool                    `json:"podAlone,omitempty"`
+	Differences   []snapshot.Difference   `json:"differences"`
+	Explanations  []snapshot.Explanation  `json:"explanations"`
+	Findings      []Finding               `json:"findings"`
+	RecentResizes []snapshot.ClosedResize `json:"recentResizes,omitempty"`
+	RecentSince   time.Time               `json:"recentSince,omitzero"`
+	NUMA          []snapshot.NUMAAccount  `json:"numa,omitempty"`
+	FreeCores     []snapshot.FreeCores    `json:"freeCores,omitempty"`
+	Fit           *admission.Verdict      `json:"fit,omitempty"`
+	IDsOmitted    int                     `json:"idsOmitted,omitempty"`
 }
 
 func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []Finding) podDocument {
@@ -45,7 +48,7 @@ func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []Findi
 	limited := limit.pod(*pod)
 	return podDocument{
 		Node: snap.Node, TakenAt: snap.TakenAt, Pod: limited, Findings: findings, IDsOmitted: limit.omitted,
-		Differences: []difference{}, Explanations: []snapshot.Explanation{},
+		Differences: []snapshot.Difference{}, Explanations: []snapshot.Explanation{},
 	}
 }
 

@@ -4,6 +4,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/podresources/podresources-exporter/internal/simnode"
+	"github.com/podresources/podresources-exporter/test/harness/recording"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -49,19 +56,84 @@ func TestALargeMachineFitsTheScreenWithAKeyForEachHolder(t *testing.T) {
 }
 
 func TestWhatIsUnknownIsNotShownAsNone(t *testing.T) {
-	snap := takeDown(nodeWith(), snapshot.SourcePodResources, snapshot.SourcePods)
-	snap.NUMA = []snapshot.NUMAAccount{{Resource: gpu, NUMA: ids(0), Allocatable: new(int64(1))}}
-	snap.Allocatable.Devices = []snapshot.DeviceGroup{{Resource: gpu, Devices: []snapshot.Device{{ID: "GPU-0"}}}}
-	says(t, nodeText(t, snap), "| - ? | ? ? |")
-	says(t, pageText(t, snap), "holder unknown")
+	n := startNode(t, webPod())
+	n.must(n.StopKubelet(), n.StopAPIServer())
+	snap := n.after(0)
 	for _, text := range []string{nodeText(t, snap), pageText(t, snap)} {
-		says(t, text, "pods unknown", "? of 1", "Unknown: the podresources source is down", "pod status is not available", "Run as root.")
-		neverSays(t, text, "0 pods", "0 open", "None open", ">free")
+		says(t, text, "pods unknown", "Unknown: the podresources source is down", "Unknown: pod status is not available", "Unknown: the kubelet has not said")
+		neverSays(t, text, "0 pods", "0 open")
 	}
 }
 
-func TestASnapshotWithNoStateCanBeShown(t *testing.T) {
-	snap := &snapshot.Snapshot{Node: "node-1"}
-	says(t, nodeText(t, snap), "pods unknown")
-	says(t, pageText(t, snap), "pods unknown")
+func TestNothingIsFreeWhileTheKubeletDoesNotSay(t *testing.T) {
+	for name, outage := range map[string]func(*watchedNode){
+		"stopped":  func(n *watchedNode) { n.must(n.StopKubelet()) },
+		"no offer": func(n *watchedNode) { n.SetFault(simnode.Throttle, simnode.GetAllocatableResources) },
+		"empty replies": func(n *watchedNode) {
+			n.SetListBytes([]byte{})
+			n.SetAllocatableBytes([]byte{})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			pod := webPod()
+			pod.Containers[0].Devices = []simnode.Device{{Resource: gpu, ID: "GPU-0", NUMA: []int{0}}}
+			n := startNode(t, pod)
+			n.AddDevices(simnode.Device{Resource: gpu, ID: "GPU-1", NUMA: []int{0}})
+			says(t, nodeText(t, n.after(0)), "GPU-1 0 free", gpu+" 1 of 2")
+
+			outage(n)
+			snap := n.until(func(snap *snapshot.Snapshot) bool { return !snap.KnowsFree() })
+			says(t, nodeText(t, snap), "GPU-0 0 shop/web app", "GPU-1 0 holder unknown", gpu+" ? of 2")
+			for _, snap := range []*snapshot.Snapshot{snap, n.after(time.Hour)} {
+				neverSays(t, nodeText(t, snap)+pageText(t, snap), "GPU-1 0 free", ">free", "1 of 2", "2 of 2", "has no devices")
+			}
+		})
+	}
+}
+
+func TestWhatIsWrongComesFirstAndWorstFirst(t *testing.T) {
+	holder := func(name string) simnode.Pod {
+		return simnode.Pod{Namespace: "ml", Name: name, Containers: []simnode.Container{{Name: "main", Devices: []simnode.Device{{Resource: gpu, ID: "GPU-0"}}}}}
+	}
+	waiting := webPod()
+	waiting.Name = "waiting"
+	n := startNode(t, webPod(), waiting, holder("one"), holder("two"))
+	n.must(n.SetCgroup("shop/web", "app", "memory.max", "536870912"), n.AskResize("shop/waiting", "app", simnode.Size{CPURequest: 900}), n.DeferResize("shop/waiting", "no room"))
+	snap := n.after(longestWait)
+	for _, text := range []string{nodeText(t, snap), pageText(t, snap)} {
+		saysInOrder(t, text, "held by more than one pod", "has drifted", "shop/waiting", "Requests", "CPUs by core")
+	}
+}
+
+func TestAnOrdinaryNodeShowsItsRequestsAndNoEmptySection(t *testing.T) {
+	n := startRecorded(t, recording.MustLoad(t, "1.29.4", "3-stuck"))
+	says(t, nodeText(t, n.after(0)), "cpu ? 8622m 4650m ?", "the Node has not been read")
+
+	n = startRecorded(t, recording.MustLoad(t, "1.29.4", "3-stuck"))
+	n.SetNodeObject(&corev1.Node{Status: corev1.NodeStatus{Allocatable: corev1.ResourceList{"cpu": resource.MustParse("12"), "memory": resource.MustParse("1Gi")}}})
+	snap := n.after(0)
+	says(t, nodeText(t, snap), "cpu 12 8622m 4650m 3378m ml/trainer 3, shop/hog 3, ml/straddler 2", "sees 0 of CPU and 368.52Mi of memory free")
+	says(t, pageText(t, snap), ">3378m<", "ml/trainer 3, shop/hog 3")
+	for _, text := range []string{nodeText(t, snap), pageText(t, snap)} {
+		neverSays(t, text, "CPUs by core", "shared pool")
+	}
+
+	snap = nodeWith(podOf(snapshot.Container{}))
+	snap.Allocatable = &snapshot.Holding{}
+	for _, text := range []string{nodeText(t, snap), podText(t, snap), pageText(t, snap)} {
+		neverSays(t, text, "Resizes", "Holders", "Holds", "Devices", "CPUs by core", "of allocatable", "NUMA")
+	}
+}
+
+func TestThePoliciesAreShownOrCalledUnknown(t *testing.T) {
+	snap := nodeWith()
+	says(t, nodeText(t, snap), "policies Unknown: the kubelet's configuration has not been read")
+	says(t, pageText(t, snap), "configuration has not been read")
+
+	snap.Config = &snapshot.KubeletConfig{
+		CPUPolicy: "static", CPUOptions: map[string]string{"strict-cpu-reservation": "true", "full-pcpus-only": "true"},
+		MemoryPolicy: "None", TopologyPolicy: "restricted", TopologyScope: "pod",
+	}
+	says(t, nodeText(t, snap), "CPU static full-pcpus-only=true, strict-cpu-reservation=true memory None topology restricted pod")
+	says(t, pageText(t, snap), ">restricted<", "full-pcpus-only=true")
 }

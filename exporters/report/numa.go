@@ -17,6 +17,7 @@ const (
 	notThereText = "-"
 )
 
+// NodeName words a set of NUMA nodes.
 func NodeName(numa snapshot.IDSet) string {
 	if numa.IsEmpty() {
 		return "No NUMA"
@@ -67,6 +68,7 @@ func findAccount(accounts []snapshot.NUMAAccount, resourceName string, numa snap
 	return nil
 }
 
+// FigureText words a figure of an account, which is nil where it is unknown.
 func FigureText(resourceName string, figure *int64) string {
 	if figure == nil {
 		return words.Unknown
@@ -105,8 +107,8 @@ func compareResources(a, b string) int {
 	return cmp.Or(cmp.Compare(resourceRank(a), resourceRank(b)), cmp.Compare(a, b))
 }
 
-// FreeTable says how much of each resource is free, of what is allocatable, on each NUMA node.
-func FreeTable(snap *snapshot.Snapshot) *text.Table {
+// freeSection says how much of each resource is free, of what is allocatable, on each NUMA node.
+func freeSection(snap *snapshot.Snapshot) text.Section {
 	var resources []string
 	for _, account := range snap.NUMA {
 		resources = append(resources, account.Resource)
@@ -119,17 +121,28 @@ func FreeTable(snap *snapshot.Snapshot) *text.Table {
 		for _, column := range columns {
 			c := text.Faint(notThereText)
 			if account := findAccount(snap.NUMA, name, column); account != nil {
-				c = text.Plain(FigureText(name, account.Free) + " of " + FigureText(name, account.Allocatable))
+				free := words.Unknown
+				if snap.KnowsFree() {
+					free = FigureText(name, account.Free)
+				}
+				c = text.Plain(free + " of " + FigureText(name, account.Allocatable))
 			}
 			row = append(row, c)
 		}
 		t.Add(row...)
-		if name == snapshot.ResourceCPU && len(snap.FreeCores) > 0 {
+		if name == snapshot.ResourceCPU && len(snap.FreeCores) > 0 && snap.KnowsFree() {
 			t.AddGroup([]text.Cell{text.Plain(wholeCores)}, [][]text.Cell{freeCoreCells(snap, columns)})
 		}
 	}
 	addKernelFree(t, snap.KernelFreeHugePages, columns)
-	return t
+	section := text.Section{Title: "Free, of allocatable", Table: t}
+	if !snap.KnowsOffer() || !snap.Allocatable.IsZero() {
+		section.IfEmpty = NoAccountsText(snap)
+	}
+	if !snap.KnowsFree() {
+		section.Notes = []string{"What is free is unknown while the kubelet does not answer."}
+	}
+	return section
 }
 
 // addKernelFree adds a row for each size of huge pages.
@@ -148,8 +161,9 @@ func addKernelFree(t *text.Table, free []snapshot.MemoryBlock, columns []snapsho
 	}
 }
 
+// NoAccountsText says why a snapshot has no NUMA account.
 func NoAccountsText(snap *snapshot.Snapshot) string {
-	if snap.Allocatable == nil {
+	if !snap.KnowsOffer() {
 		return "Unknown: the kubelet has not said what it can hand out."
 	}
 	if snap.Allocatable.IsZero() {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/text"
@@ -28,9 +27,9 @@ func Pod(w io.Writer, snap *snapshot.Snapshot, namespace, name string, options O
 
 func notFoundText(snap *snapshot.Snapshot, pod string) string {
 	switch {
-	case !knowsPods(snap):
+	case !snap.KnowsPods():
 		return fmt.Sprintf("cannot look for pod %s: no source of pods can be read; `check` says what to change", pod)
-	case !knowsPodStatus(snap):
+	case !snap.KnowsPodStatus():
 		return fmt.Sprintf("pod %s is not running on node %s, and without pod status a rejected pod does not show; "+
 			"`kubectl get pod -o wide` gives its node and phase", pod, snap.Node)
 	default:
@@ -39,10 +38,11 @@ func notFoundText(snap *snapshot.Snapshot, pod string) string {
 }
 
 func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Options) error {
-	findings, differences := findingsOfPod(snap, pod), differencesOf(pod)
+	findings := findingsOfPod(snap, pod)
 	if options.JSON {
 		document := newPodDocument(snap, pod, findings)
-		document.Differences = differences
+		document.PodAlone, document.Differences = options.PodAlone, pod.Differences()
+		document.RecentResizes, document.RecentSince = snap.RecentResizesOf(pod.String()), snap.RecentSince
 		if pod.Resize != nil {
 			document.Explanations = words.ExplainResize(pod.Resize)
 		}
@@ -50,67 +50,35 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 	}
 
 	s := text.NewScreen(w, options.Color)
-	s.Line(text.Strong("Pod "+pod.String()), text.Plain(" on "+snap.Node+": "+phaseText(snap, pod)), FindingsSummary(findings))
-	if resize := pod.Resize; resize != nil {
-		s.Blank()
-		s.Line(text.Strong("Resize"), text.Plain(", open for "), OpenFor(resize, snap))
-		for _, change := range ChangeLines(resize.Changes) {
-			s.Say(change)
-		}
-		states := StateCells(resize)
-		for i, e := range words.ExplainResize(resize) {
-			var since text.Cell
-			if i < len(resize.States) && !resize.States[i].Since.IsZero() {
-				since = text.Faint(" (for " + ageWithin(resize, resize.States[i].Since, snap.TakenAt) + ")")
-			}
-			s.Blank()
-			s.Line(text.Plain(text.Indent), states[i], since)
-			s.Explain(text.Indent+text.Indent, e)
-		}
-		WriteAdvice(s, pod)
+	headline := []text.Cell{text.Strong("Pod " + pod.String()), text.Plain(" on " + snap.Node + ": " + phaseText(snap, pod))}
+	if len(findings) > 0 || !options.PodAlone {
+		headline = append(headline, text.Plain(", "), FindingsSummary(findings))
 	}
-
-	s.Heading("Sizes")
-	stages := stagesTable(pod)
-	s.TableOr(stages, "Unknown: no source lists the pod's containers.")
-	s.Note(stagesLegend(stages, len(differences) > 0))
-
-	if holders := holdersOf([]snapshot.Pod{*pod}); len(holders) > 0 || !knowsHolders(snap) {
-		s.Heading("Holds")
-		held := text.NewTable("Container", "Resource", "NUMA", "Holds")
-		for _, h := range holders {
-			held.AddGroup([]text.Cell{text.Plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, MaxIDsOfOnePod))
-		}
-		s.TableOr(held, NoHoldersText(snap))
-		s.Note(MisalignedText(holders))
+	s.Line(headline...)
+	faults, notes := splitNotes(besidesResizes(findings))
+	writeFindings(s, "Findings", faults, snap.TakenAt)
+	if pod.Resize != nil {
+		writeOpenResize(s, snap, pod)
 	}
-	writeFindings(s, "Findings", BesidesResizes(findings), snap.TakenAt)
+	writeFindings(s, "Notes", notes, snap.TakenAt)
+	s.Section(sizesSection(pod))
+	writeRecentResizes(s, snap, pod)
+	if !options.PodAlone {
+		s.Section(heldSection(snap, pod))
+	}
 	return s.Close()
 }
 
-func phaseText(snap *snapshot.Snapshot, pod *snapshot.Pod) (phrase string) {
+func phaseText(snap *snapshot.Snapshot, pod *snapshot.Pod) string {
 	if pod.Status == nil {
-		return "status unknown, "
+		return "status unknown"
 	}
-	if pod.Status.Phase != "" {
-		phrase = pod.Status.Phase + ", "
-	}
+	phrase := cmp.Or(pod.Status.Phase, "phase unknown")
 	if pod.Status.Deleting {
-		phrase += "being deleted, "
+		phrase += ", being deleted"
 	}
 	if !pod.Status.StartedAt.IsZero() {
-		phrase += "started " + words.Age(pod.Status.StartedAt, snap.TakenAt) + " ago, "
+		phrase += ", started " + words.Age(pod.Status.StartedAt, snap.TakenAt) + " ago"
 	}
 	return phrase
-}
-
-func stagesLegend(stages *text.Table, differs bool) string {
-	var legend []string
-	if differs {
-		legend = append(legend, `"*" differs from the stage before it`)
-	}
-	if slices.ContainsFunc(stages.Rows, func(row []text.Cell) bool { return slices.Contains(row, text.Faint(words.Unknown)) }) {
-		legend = append(legend, `"?" is not given by any source`)
-	}
-	return words.Sentence(strings.Join(legend, "; "))
 }

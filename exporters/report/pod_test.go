@@ -21,15 +21,15 @@ func through(field snapshot.Field, amounts ...snapshot.Amount) snapshot.Pod {
 	return podOf(c)
 }
 
-func TestWhereTheStagesPart(t *testing.T) {
+func TestWhereTheStagesDiffer(t *testing.T) {
 	const cpuRequest, cpuLimit, memoryRequest, memoryLimit = snapshot.CPURequest, snapshot.CPULimit, snapshot.MemoryRequest, snapshot.MemoryLimit
 	applying := func(p *snapshot.Pod) {
 		p.Resize = &snapshot.Resize{States: []snapshot.ResizeState{{Name: snapshot.InProgress}}}
 	}
 	for name, c := range map[string]struct {
-		pod        snapshot.Pod
-		change     func(*snapshot.Pod)
-		row, parts string
+		pod            snapshot.Pod
+		change         func(*snapshot.Pod)
+		row, differing string
 	}{
 		"deferred":        {through(cpuLimit, 5000, 800, 800, 800, 800), nil, "cpu limit 5 800m * 800m 800m 800m", "allocated"},
 		"two resizes":     {through(cpuLimit, 3000, 2000, 1000, 1000, 1000), applying, "cpu limit 3 2 * 1 * 1 1", "allocated actuated"},
@@ -69,12 +69,12 @@ func TestWhereTheStagesPart(t *testing.T) {
 			if err := json.Unmarshal([]byte(text), &document); err != nil {
 				t.Fatal(err)
 			}
-			var parts []string
+			var differing []string
 			for _, difference := range document.Differences {
-				parts = append(parts, difference.Stage)
+				differing = append(differing, difference.Stage)
 			}
-			if got := strings.Join(parts, " "); got != c.parts {
-				t.Errorf("the stages part at %q, want %q", got, c.parts)
+			if got := strings.Join(differing, " "); got != c.differing {
+				t.Errorf("the stages differ at %q, want %q", got, c.differing)
 			}
 		})
 	}
@@ -143,44 +143,13 @@ func TestAnUnknownPodIsOneLine(t *testing.T) {
 	}
 }
 
-func TestARejectedPodIsSetBesideWhatIsFree(t *testing.T) {
-	account := func(resource string, numa snapshot.IDSet, free int64) snapshot.NUMAAccount {
-		return snapshot.NUMAAccount{Resource: resource, NUMA: numa, Free: &free}
+func TestAPodAloneSaysNothingOfItsNode(t *testing.T) {
+	snap := takeDown(nodeWith(podOf(snapshot.Container{})), snapshot.SourcePodResources)
+	alone := func(options report.Options) string {
+		options.PodAlone = true
+		return render(t, func(w io.Writer) error { return report.Pod(w, snap, "shop", "web", options) })
 	}
-	for name, c := range map[string]struct {
-		size        snapshot.Size
-		gpus        []snapshot.NUMAAccount
-		want, never []string
-	}{
-		"CPUs on one node and the device on the other": {
-			size: snapshot.Size{2000, 2000, mi, mi}, gpus: []snapshot.NUMAAccount{account(gpu, ids(0), 1)},
-			want: []string{"app cpu 2 1 * 4", gpu + " 1 1 - *", "memory 1Mi not pinned on this node", "app: no single NUMA node has enough"},
-		},
-		"a device attached to both": {
-			size: snapshot.Size{2000, 2000, mi, mi}, gpus: []snapshot.NUMAAccount{account(gpu, ids(0, 1), 1)},
-			want: []string{gpu + " 1 - - 1", "free now on NUMA 1."},
-		},
-		"shared CPUs": {
-			size: snapshot.Size{2000, unset, mi, unset}, gpus: []snapshot.NUMAAccount{account(gpu, ids(0), 1)},
-			want: []string{"app cpu 2 not pinned for this pod", "free now on NUMA 0."},
-		},
-		"an unknown figure": {
-			size: snapshot.Size{2000, 2000, mi, mi}, gpus: []snapshot.NUMAAccount{{Resource: gpu, NUMA: ids(1)}},
-			want: []string{gpu + " 1 - * ?"}, never: []string{"enough of everything"},
-		},
-		"no such device": {
-			size: snapshot.Size{2000, 2000, mi, mi},
-			want: []string{gpu + " 1 no device plugin offers any"}, never: []string{"enough of everything is free"},
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			pod := podOf(snapshot.Container{Sizes: snapshot.Sizes{Desired: c.size}, OtherRequests: []snapshot.Quantity{{Resource: gpu, Amount: 1}}})
-			pod.Status = &snapshot.PodStatus{StartedAt: ago(time.Hour), Rejection: &snapshot.Rejection{Reason: "TopologyAffinityError"}}
-			snap := nodeWith()
-			snap.Rejected, snap.NUMA = []snapshot.Pod{pod}, append([]snapshot.NUMAAccount{account("cpu", ids(0), 1), account("cpu", ids(1), 4)}, c.gpus...)
-			text := podText(t, snap)
-			says(t, text, append(c.want, "rejected 60m ago, TopologyAffinityError")...)
-			neverSays(t, text, c.never...)
-		})
-	}
+	says(t, podText(t, snap), "no findings", "Holds")
+	neverSays(t, alone(report.Options{}), "no findings", "Holds", "Recent")
+	says(t, alone(report.Options{JSON: true}), `"podAlone": true`)
 }

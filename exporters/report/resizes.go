@@ -25,13 +25,6 @@ func ResizingPods(snap *snapshot.Snapshot) (pods []*snapshot.Pod) {
 	return pods
 }
 
-func NoResizesText(snap *snapshot.Snapshot) string {
-	if knowsPodStatus(snap) {
-		return "None open."
-	}
-	return "None seen, but pod status is not available, and most resizes show only there."
-}
-
 // StateCells has one cell for each of words.ExplainResize's explanations.
 func StateCells(resize *snapshot.Resize) (cells []text.Cell) {
 	if len(resize.States) == 0 {
@@ -65,6 +58,7 @@ func ageWithin(resize *snapshot.Resize, since, now time.Time) string {
 	}
 }
 
+// OpenFor is the age of an open resize.
 func OpenFor(resize *snapshot.Resize, snap *snapshot.Snapshot) text.Cell {
 	if resize.Stuck {
 		return text.Warn(ageWithin(resize, resize.Start, snap.TakenAt) + ", stuck")
@@ -98,12 +92,36 @@ func ChangeLines(changes []snapshot.SizeChange) (lines []string) {
 	return lines
 }
 
-func resizesTable(snap *snapshot.Snapshot) *text.Table {
-	t := text.NewTable("Pod", "Open for", "State", "Change")
+func resizesSection(snap *snapshot.Snapshot) text.Section {
+	section := text.Section{Title: "Resizes", Table: text.NewTable("Pod", "Open for", "State", "Change"), Notes: []string{lastReadText(snap, snapshot.SourcePods)}}
 	for _, pod := range ResizingPods(snap) {
-		t.AddGroup([]text.Cell{text.Plain(pod.String()), OpenFor(pod.Resize, snap)}, ResizeRows(pod.Resize))
+		section.Table.AddGroup([]text.Cell{text.Plain(pod.String()), OpenFor(pod.Resize, snap)}, ResizeRows(pod.Resize))
 	}
-	return t
+	if !snap.KnowsPodStatus() {
+		section.IfEmpty = "None seen, but pod status is not available, and most resizes show only there."
+	}
+	return section
+}
+
+func writeOpenResize(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) {
+	resize := pod.Resize
+	s.Blank()
+	s.Line(text.Strong("Resize"), text.Plain(", open for "), OpenFor(resize, snap))
+	for _, change := range ChangeLines(resize.Changes) {
+		s.Say(change)
+	}
+	states := StateCells(resize)
+	for i, e := range words.ExplainResize(resize) {
+		var since text.Cell
+		if i < len(resize.States) && !resize.States[i].Since.IsZero() {
+			since = text.Faint(" (for " + ageWithin(resize, resize.States[i].Since, snap.TakenAt) + ")")
+		}
+		s.Blank()
+		s.Line(text.Plain(text.Indent), states[i], since)
+		s.Explain(text.Indent+text.Indent, e)
+	}
+	WriteAdvice(s, pod)
+	s.Note(lastReadText(snap, snapshot.SourcePods))
 }
 
 // ResizeRows has a column of states and one of changes, and at least one row.
@@ -120,29 +138,4 @@ func ResizeRows(resize *snapshot.Resize) [][]text.Cell {
 		}
 	}
 	return rows
-}
-
-// AdviceLines has the sentences on a resize's room and owners, and the command that asks for what would fit.
-func AdviceLines(pod *snapshot.Pod) (sentences []string, patch string) {
-	if advice := pod.Resize.Advice; advice != nil {
-		sentences, patch = words.DescribeRoom(advice), advice.Patch
-	}
-	if owners := words.DescribeOwners(pod.Status); owners != "" {
-		sentences = append(sentences, owners)
-	}
-	return sentences, patch
-}
-
-func WriteAdvice(s *text.Screen, pod *snapshot.Pod) {
-	sentences, patch := AdviceLines(pod)
-	if len(sentences) > 0 || patch != "" {
-		s.Blank()
-	}
-	for _, sentence := range sentences {
-		s.Say(sentence)
-	}
-	if patch != "" {
-		s.Say("To ask for what would be taken:")
-		s.Command(text.Indent+text.Indent, patch)
-	}
 }

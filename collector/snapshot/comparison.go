@@ -1,0 +1,124 @@
+package snapshot
+
+import "slices"
+
+const stageCount = StageKernel + 1
+
+// SizedPart is a Part with what the kernel has for it.
+type SizedPart struct {
+	Part
+	// Init is set for an ordinary init container.
+	Init bool
+	// Cgroup is nil for a volume, and where it was not read.
+	Cgroup *Cgroup
+	Drift  []Drift
+
+	sandboxed, resizing bool
+}
+
+// SizedParts lists the pod as a whole, its containers and its volumes. Every pod has a cgroup, but the whole is listed
+// only where it has a size of its own or has drifted.
+func (p *Pod) SizedParts() (parts []SizedPart) {
+	if p.Sizes != (Sizes{}) || len(p.Drift) > 0 {
+		parts = append(parts, SizedPart{Part: p.WholePart(), Cgroup: p.Cgroup, Drift: p.Drift})
+	}
+	for i := range p.Containers {
+		c := &p.Containers[i]
+		parts = append(parts, SizedPart{
+			Part: p.ContainerPart(c), Init: c.Init, Cgroup: c.Cgroup, Drift: c.Drift,
+			sandboxed: c.Unchecked == UncheckedSandboxed, resizing: p.Resize.IsBeingApplied(),
+		})
+	}
+	for _, volume := range p.VolumeParts() {
+		parts = append(parts, SizedPart{Part: volume})
+	}
+	return parts
+}
+
+// HasDrifted reports whether the kernel disagrees with the kubelet on a setting.
+func (p *SizedPart) HasDrifted(setting string) bool {
+	return slices.ContainsFunc(p.Drift, func(d Drift) bool { return d.Setting == setting })
+}
+
+// Comparison is one field of a size at every Stage.
+type Comparison struct {
+	Amounts [stageCount]Amount
+	// Differs is set for each stage that differs from the one before it.
+	Differs [stageCount]bool
+	// Allowances say why unequal amounts do not differ.
+	Allowances []Allowance
+}
+
+// Compare sets each known stage against the last one before it that was known and needed no allowance.
+func (p *SizedPart) Compare(field Field) Comparison {
+	c := Comparison{Amounts: [stageCount]Amount{p.Sizes.Desired[field], p.Sizes.Allocated[field], p.Sizes.Actuated[field], p.Sizes.Actual[field]}}
+	if p.Cgroup != nil {
+		c.Amounts[StageKernel] = p.Cgroup.Limits[field]
+	}
+	before := Unknown
+	for at, got := range c.Amounts {
+		switch at := Stage(at); {
+		case at == StageKernel && p.HasDrifted(field.String()):
+			c.Differs[at] = true
+		case got == Unknown:
+		case before == Unknown || got == before:
+			before = got
+		case at == StageKernel && got == c.Amounts[StageActuated]:
+			// The status lags, and is marked already.
+		default:
+			differs, because := p.differsAt(field, at, before, got)
+			if c.Differs[at] = differs; differs {
+				before = got
+			} else if because != "" && !slices.Contains(c.Allowances, because) {
+				c.Allowances = append(c.Allowances, because)
+			}
+		}
+	}
+	return c
+}
+
+// differsAt leaves the kernel's stage to the drift check, which knows the whole node, except while that pauses for a resize.
+func (p *SizedPart) differsAt(field Field, at Stage, asked, got Amount) (bool, Allowance) {
+	if at == StageKernel && p.sandboxed {
+		return false, AllowSandboxed
+	}
+	differs, because := p.Differs(field, at, asked, got)
+	if at != StageKernel || because != "" {
+		return differs, because
+	}
+	if field == CPULimit && got == Unset {
+		return false, AllowQuotaOff
+	}
+	return differs && p.resizing, ""
+}
+
+// Difference is a stage at which a field or a cgroup setting differs from the stage before it.
+type Difference struct {
+	Container string `json:"container,omitempty"`
+	Volume    string `json:"volume,omitempty"`
+	Field     string `json:"field"`
+	Stage     string `json:"stage"`
+}
+
+// Differences lists where the pod's stages differ. It is never nil.
+func (p *Pod) Differences() []Difference {
+	differences := []Difference{}
+	for _, part := range p.SizedParts() {
+		add := func(field string, at Stage) {
+			differences = append(differences, Difference{part.Container, part.Volume, field, at.String()})
+		}
+		for _, field := range Fields() {
+			for at, differs := range part.Compare(field).Differs {
+				if differs {
+					add(field.String(), Stage(at))
+				}
+			}
+		}
+		for _, setting := range [...]string{SettingCPUSet, SettingMemoryNodes} {
+			if part.HasDrifted(setting) {
+				add(setting, StageKernel)
+			}
+		}
+	}
+	return differences
+}

@@ -1,0 +1,111 @@
+package snapshot
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// DeviceFault says what is wrong with a device. It is empty where nothing is known to be.
+type DeviceFault string
+
+// The faults. Only an idle device is lost, and only a held one is unavailable or unhealthy.
+const (
+	FaultLost        DeviceFault = "lost"
+	FaultUnavailable DeviceFault = "unavailable"
+	FaultUnhealthy   DeviceFault = "unhealthy"
+	FaultTainted     DeviceFault = "tainted"
+)
+
+// FaultyDevice is a held device with a fault.
+type FaultyDevice struct {
+	// Resource is a plugin's resource or, with a Pool, a DRA driver.
+	Resource, Pool string
+	// ID is empty where the status does not tell which of several claimed devices it means.
+	ID    string
+	Fault DeviceFault
+}
+
+// FaultyDevices yields the container's unhealthy devices, and then its unavailable ones. One device can be both.
+func (c *Container) FaultyDevices() iter.Seq[FaultyDevice] {
+	return func(yield func(FaultyDevice) bool) {
+		for _, device := range c.Unhealthy {
+			for _, faulty := range c.heldAs(device) {
+				if !yield(faulty) {
+					return
+				}
+			}
+		}
+		for _, device := range c.Unavailable {
+			if !yield(FaultyDevice{Resource: device.Resource, ID: device.ID, Fault: FaultUnavailable}) {
+				return
+			}
+		}
+	}
+}
+
+// heldAs finds a device of the container's status among those that it holds.
+func (c *Container) heldAs(device UnhealthyDevice) (faulty []FaultyDevice) {
+	if !IsClaim(device.Resource) {
+		return []FaultyDevice{{Resource: device.Resource, ID: device.ID, Fault: FaultUnhealthy}}
+	}
+	// The status names a DRA device by its CDI name, which usually ends in its own.
+	for _, held := range c.Holding.DRA {
+		if held.Device != "" && (strings.HasSuffix(device.ID, held.Device) || len(c.Holding.DRA) == 1) {
+			faulty = append(faulty, FaultyDevice{held.Driver, held.Pool, held.Device, FaultUnhealthy})
+		}
+	}
+	if faulty == nil {
+		for _, held := range c.Holding.DRA {
+			faulty = append(faulty, FaultyDevice{Resource: held.Driver, Pool: held.Pool, Fault: FaultUnhealthy})
+		}
+	}
+	return faulty
+}
+
+// FaultOf returns what is wrong with the container's devices of one resource or DRA driver.
+func (s *State) FaultOf(c *Container, resource string) DeviceFault {
+	for device := range c.FaultyDevices() {
+		if device.Resource == resource {
+			return device.Fault
+		}
+	}
+	return ""
+}
+
+// Availability says whether a new pod could have a device that has no listed holder.
+type Availability int
+
+// The answers.
+const (
+	// HolderUnknown means that a source is down, or that the kubelet may keep the device for an init container.
+	HolderUnknown Availability = iota
+	Free
+	// MayOverlap is for a DRA device that may share capacity with a held one.
+	MayOverlap
+	NotFree
+)
+
+// AvailabilityOf answers for the devices that a plugin offers and no container is listed with.
+func (s *Snapshot) AvailabilityOf(resource string) Availability {
+	isKept := func(kept KeptResource) bool { return kept.Resource == resource }
+	if !s.KnowsFree() || slices.ContainsFunc(s.Pods, func(pod Pod) bool { return slices.ContainsFunc(pod.KeptByInit, isKept) }) ||
+		slices.ContainsFunc(s.NUMA, func(account NUMAAccount) bool { return account.Resource == resource && account.Free == nil }) {
+		return HolderUnknown
+	}
+	return Free
+}
+
+// AvailabilityIn answers for a device of a DRA pool that no container is listed with.
+func (s *Snapshot) AvailabilityIn(pool *DRAPool, device *PublishedDevice) Availability {
+	switch {
+	case pool.Held == nil || !s.KnowsHolders() || !s.IsUp(SourceSlices):
+		return HolderUnknown
+	case device.Free:
+		return Free
+	case pool.Free == nil:
+		return MayOverlap
+	default:
+		return NotFree
+	}
+}

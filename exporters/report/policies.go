@@ -1,0 +1,28 @@
+package report
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+func policiesSection(snap *snapshot.Snapshot) text.Section {
+	section := text.Section{Title: "Kubelet's policies", IfEmpty: "Unknown: the kubelet's configuration has not been read. `check` says why."}
+	config := snap.Config
+	if config == nil {
+		return section
+	}
+	t := text.NewTable("Manager", "Policy", "Scope", "Options")
+	t.Add(text.Plain("CPU"), text.Plain(config.CPUPolicy), text.Cell{}, optionsCell(config.CPUOptions))
+	t.Add(text.Plain("memory"), text.Plain(config.MemoryPolicy))
+	t.Add(text.Plain("topology"), text.Plain(config.TopologyPolicy), text.Plain(config.TopologyScope), optionsCell(config.TopologyOptions))
+	section.Table, section.Notes = t, []string{lastReadText(snap, snapshot.SourceConfig)}
+	return section
+}
+
+func optionsCell(options map[string]string) text.Cell {
+	return text.Plain(words.FirstOf(slices.Sorted(maps.Keys(options)), words.MaxNamesInSentence, func(name string) string { return name + "=" + options[name] }))
+}

@@ -1,0 +1,93 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+const maxRecentResizes = 10
+
+// writeRecentResizes lists a pod's closed resizes, and says how far back the list goes.
+func writeRecentResizes(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) {
+	recent := snap.RecentResizesOf(pod.String())
+	unseen := unseenResizeText(snap, pod)
+	if snap.RecentSince.IsZero() && unseen == nil {
+		return
+	}
+	s.Heading("Recent resizes")
+	for i := range recent[:min(len(recent), maxRecentResizes)] {
+		writeClosedResize(s, &recent[i], pod, snap.TakenAt)
+	}
+	if older := len(recent) - maxRecentResizes; older > 0 {
+		s.Say(fmt.Sprintf("And %d older, which --output=json lists.", older))
+	}
+	for _, sentence := range unseen {
+		s.Say(sentence)
+	}
+	since := "since " + snap.RecentSince.UTC().Format("2006-01-02 15:04:05 MST") + ", " + words.Age(snap.RecentSince, snap.TakenAt) + " ago."
+	switch {
+	case snap.RecentSince.IsZero():
+	case !snap.HasPodStatus || (len(recent) == 0 && snap.TakenAt.Sub(snap.RecentSince) < time.Second):
+		s.Note("Only an exporter that has been watching pod status can list the resizes that have ended.")
+	case len(recent) == 0:
+		s.Note("The exporter has seen none end. It has been looking " + since)
+	default:
+		s.Note("The exporter has been looking " + since)
+	}
+}
+
+func writeClosedResize(s *text.Screen, resize *snapshot.ClosedResize, pod *snapshot.Pod, now time.Time) {
+	const margin = text.Indent + text.Indent
+	wait := words.Age(resize.Start, resize.End)
+	if resize.Undated {
+		wait = "at least " + wait
+	}
+	var remarks string
+	if resize.AskedBy != "" {
+		remarks += ", asked for by " + words.Clip(resize.AskedBy, words.MaxNameRunes)
+	}
+	if resize.Pod != pod.PodRef {
+		remarks += ", on an earlier pod of this name"
+	}
+	s.Line(text.Plain(text.Indent+words.Age(resize.End, now)+" ago: "), text.Strong(string(resize.Outcome)), text.Plain(" after "+wait), text.Faint(remarks))
+	for _, change := range ChangeLines(resize.Changes) {
+		s.Paragraph(margin, text.Plain(change))
+	}
+	if len(resize.Restarted) > 0 {
+		s.Paragraph(margin, text.Plain("It restarted "+words.FirstOf(resize.Restarted, words.MaxNamesInSentence, words.Itself)+", as the resizePolicy asks."))
+	}
+	for _, then := range resize.Aftermath[:min(len(resize.Aftermath), words.MaxNamesInSentence)] {
+		what := text.Plain(cmp.Or(then.Container, words.WholePod) + ": " + then.Title)
+		if then.Severity != snapshot.Info {
+			what.Tone = text.ToneWarn
+		}
+		s.Paragraph(margin+words.Age(resize.End, then.At)+" later: ", what)
+	}
+	if len(resize.Aftermath) == 0 && resize.Outcome == snapshot.Completed {
+		s.Paragraph(margin, text.Faint("No harm was seen to follow."))
+	}
+}
+
+// unseenResizeText has what the pod itself tells of a last resize that ended before the exporter began to look.
+func unseenResizeText(snap *snapshot.Snapshot, pod *snapshot.Pod) (sentences []string) {
+	askedAt, unseen := snap.UnseenResize(pod)
+	if !unseen {
+		return nil
+	}
+	asked := "The pod says that its last resize was asked for " + words.Age(askedAt, snap.TakenAt) + " ago"
+	if by := pod.Status.ResizeAskedBy; by != "" {
+		asked += ", by " + words.Clip(by, words.MaxNameRunes)
+	}
+	sentences = []string{asked + ". The size before that is unknown."}
+	for i := range pod.Containers {
+		if c := &pod.Containers[i]; c.WasKilledSoonAfter(askedAt) && len(sentences) <= words.MaxNamesInSentence {
+			sentences = append(sentences, "The container "+c.Name+" was OOM-killed "+words.Age(askedAt, c.LastOOMKill)+" later. If that resize lowered its memory limit, raise it again.")
+		}
+	}
+	return sentences
+}

@@ -1,0 +1,63 @@
+package report
+
+import (
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+// Remedy is a command that resizes a pod, with what a reader should know before running it.
+type Remedy struct {
+	// Background stands before the command.
+	Background []string
+	Command    string
+	// Cautions say what the command does.
+	Cautions []string
+}
+
+// Lead introduces the command.
+func (Remedy) Lead() string { return "To resize the pod as advised:" }
+
+func remedyOf(advice *snapshot.ResizeAdvice) Remedy {
+	if advice == nil {
+		return Remedy{}
+	}
+	return Remedy{Command: advice.Patch, Cautions: words.LineNotes(advice)}
+}
+
+// Remedy has the line that the finding comes with, if any.
+func (f Finding) Remedy() Remedy { return remedyOf(f.Advice) }
+
+// ResizeRemedy has the line for an open resize, after the sentences on its room and owners.
+func ResizeRemedy(pod *snapshot.Pod) Remedy {
+	r := remedyOf(pod.Resize.Advice)
+	if pod.Resize.Advice != nil {
+		r.Background = words.DescribeRoom(pod.Resize.Advice)
+	}
+	if owners := words.DescribeOwners(pod.Status); owners != "" {
+		r.Background = append(r.Background, owners)
+	}
+	return r
+}
+
+// WriteAdvice writes the remedy of a pod's open resize as a paragraph of its own.
+func WriteAdvice(s *text.Screen, pod *snapshot.Pod) {
+	if r := ResizeRemedy(pod); len(r.Background) > 0 || r.Command != "" {
+		s.Blank()
+		r.write(s, text.Indent)
+	}
+}
+
+func (r Remedy) write(s *text.Screen, margin string) {
+	for _, sentence := range r.Background {
+		s.Paragraph(margin, text.Plain(sentence))
+	}
+	if r.Command == "" {
+		return
+	}
+	s.Paragraph(margin, text.Plain(r.Lead()))
+	s.Command(margin+text.Indent, r.Command)
+	for _, sentence := range r.Cautions {
+		s.Paragraph(margin, text.Warn(sentence))
+	}
+}
