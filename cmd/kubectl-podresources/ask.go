@@ -60,27 +60,38 @@ func (p *plugin) survey(ctx context.Context, into report.Cluster) error {
 	if err != nil {
 		return err
 	}
-	var unseen []report.Unseen
-	var refusals []error
+	unseen, err := p.askAll(ctx, exporters, into)
+	if err != nil {
+		return err
+	}
+	return p.printCluster(into, unseen)
+}
+
+// askAll adds each node to a report, and returns those that gave no snapshot. It fails if none did and one was refused.
+func (p *plugin) askAll(ctx context.Context, exporters []cluster.Exporter, into report.Cluster) (unseen []report.Unseen, err error) {
+	var refusal error
 	progress := newProgress(len(exporters))
-	cluster.Ask(ctx, p.cluster.Client, exporters, cluster.Question{Topic: into.Topic(), Timeout: p.nodeTimeout}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) {
+	defer progress.clear()
+	err = cluster.Ask(ctx, p.cluster.Client, exporters, cluster.Question{Topic: into.Topic(), Timeout: p.nodeTimeout}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
 		if progress.step(); snap != nil {
 			into.Add(snap)
-			return
+			return into.Err()
 		}
-		if exporter.Node == "" && exporter.URL != nil {
-			exporter.Node = exporter.URL.Host
+		if exporter.Problem.Denied && exporter.URL != nil {
+			refusal = exporter.Err()
 		}
-		if unseen = append(unseen, report.Unseen{Node: exporter.Node, Reason: exporter.Problem.Reason, Remedy: exporter.Problem.Remedy}); exporter.Problem.Denied && exporter.URL != nil {
-			refusals = append(refusals, exporter.Problem)
-		}
+		unseen = append(unseen, report.Unseen{Node: exporter.Name(), Exporter: exporter.Pod, Reason: exporter.Problem.Reason, Remedy: exporter.Problem.Remedy})
+		return nil
 	})
-	progress.clear()
-	if len(refusals) > 0 && len(unseen) == len(exporters) {
-		return refusals[0]
+	if err == nil && len(unseen) == len(exporters) {
+		err = refusal
 	}
+	return unseen, err
+}
+
+func (p *plugin) printCluster(from report.Cluster, unseen []report.Unseen) error {
 	return p.print(func(w io.Writer) (err error) {
-		p.exitCode, err = into.Write(w, unseen)
+		p.exitCode, err = from.Write(w, unseen)
 		return err
 	})
 }
@@ -94,10 +105,9 @@ func (p *plugin) askOne(ctx context.Context, node string, question cluster.Quest
 		return nil, errors.New("inspect asks one exporter; give --url once")
 	}
 	question.Timeout = p.nodeTimeout
-	cluster.Ask(ctx, p.cluster.Client, exporters, question, func(exporter cluster.Exporter, answer *snapshot.Snapshot) {
-		if snap = answer; answer == nil {
-			err = fmt.Errorf("%s was not seen: %w", cmp.Or(node, "the node"), exporter.Problem)
-		}
+	err = cluster.Ask(ctx, p.cluster.Client, exporters, question, func(exporter cluster.Exporter, answer *snapshot.Snapshot) error {
+		snap = answer
+		return exporter.Err()
 	})
 	return snap, err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -16,15 +17,20 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/podresources/podresources-exporter/internal/cluster"
+	"github.com/podresources/podresources-exporter/internal/text"
 )
 
 // exitUnable is for a wrong command line, and for a command that could not look.
 const exitUnable = 2
 
+// softMemoryLimit makes the garbage collector keep the plugin under 512 MiB, which the limits on replies leave room for.
+const softMemoryLimit = 400 << 20
+
 func main() {
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), softMemoryLimit)) // -1 reads GOMEMLIMIT
 	p := newPlugin()
 	if err := p.rootCommand().ExecuteContext(context.Background()); err != nil {
-		fmt.Fprintln(os.Stderr, "kubectl podresources:", err)
+		_, _ = fmt.Fprintln(text.EscapingWriter(os.Stderr), "kubectl podresources:", err)
 		os.Exit(exitUnable)
 	}
 	os.Exit(p.exitCode)

@@ -1,15 +1,15 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 
 	"golang.org/x/term"
-	"sigs.k8s.io/yaml"
 
 	"github.com/podresources/podresources-exporter/internal/cluster/report"
+	"github.com/podresources/podresources-exporter/internal/text"
 )
 
 func isTerminal(file *os.File) bool {
@@ -29,15 +29,24 @@ func (p *plugin) print(write func(io.Writer) error) error {
 	if p.output != "yaml" {
 		return write(os.Stdout)
 	}
-	var asJSON bytes.Buffer
-	if err := write(&asJSON); err != nil {
-		return err
+	asJSON, into := io.Pipe()
+	converted := make(chan error)
+	go func() {
+		err := text.JSONToYAML(os.Stdout, asJSON)
+		_, _ = io.Copy(io.Discard, asJSON)
+		converted <- err
+	}()
+	err := write(into)
+	_ = into.Close()
+	return cmp.Or(err, <-converted)
+}
+
+// printRemark adds text below a report. Beside JSON or YAML it goes to standard error.
+func (p *plugin) printRemark(write func(io.Writer, report.Options) error) error {
+	if p.options().JSON {
+		return write(os.Stderr, report.Options{})
 	}
-	asYAML, err := yaml.JSONToYAML(asJSON.Bytes())
-	if err == nil {
-		_, err = os.Stdout.Write(asYAML)
-	}
-	return err
+	return write(os.Stdout, p.options())
 }
 
 // progress counts the nodes that have answered, on one line of a terminal.

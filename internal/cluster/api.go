@@ -1,9 +1,9 @@
-// Package cluster finds a cluster's exporters, and asks them for snapshots through the API server's pod proxy.
+// Package cluster finds a cluster's exporters, and asks them for snapshots through the API server's pod proxy. It trusts
+// no reply with its memory, or with a line to paste.
 package cluster
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,40 +12,35 @@ import (
 	"strconv"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
-	// DefaultSelector matches the chart's pods.
-	DefaultSelector = "app.kubernetes.io/name=podresources-exporter"
-	defaultPort     = 10078
-	pageSize        = 250
+	pageSize = 500
+	// maxPages ends a list whose continue tokens do not. Kubernetes is built for 150,000 pods, which are 300 pages.
+	maxPages = 1000
+	maxPods  = maxPages * pageSize
+	// maxNodes bounds nodes, and pods with the exporters' labels. Kubernetes is built for 5,000.
+	maxNodes = 100_000
+
+	acceptJSON = "application/json"
 )
 
 // Cluster is an API server, and how to find the exporters behind it.
 type Cluster struct {
-	// Server has the API server's URL, and Client its credentials.
+	// Server has the API server's URL, and Client its credentials and a timeout.
 	Server *url.URL
 	Client *http.Client
 	// ExporterSelector and NodeSelector are label selectors. ExporterNamespace is empty for all.
 	ExporterSelector, ExporterNamespace, NodeSelector string
 }
 
-// Exporter is where one node's snapshot can be had.
-type Exporter struct {
-	// Node is empty for an exporter that was given by its URL.
-	Node string
-	URL  *url.URL
-	// Problem is set for a node with no exporter that could answer.
-	Problem *Problem
-}
-
 // Problem says why something could not be seen, and what to do.
 type Problem struct {
 	Reason, Remedy string
-	// Denied means that the API server refused this user.
-	Denied bool
+	// Denied means that the API server refused this user, and Absent that a node has no exporter.
+	Denied, Absent bool
 }
 
 func (p *Problem) Error() string { return p.Reason + "; " + p.Remedy }
@@ -57,93 +52,98 @@ func denied(permission string) *Problem {
 	}
 }
 
-// pod is what is read of one.
-type pod struct {
-	Metadata struct {
-		Namespace, Name   string
-		DeletionTimestamp string
-		CreationTimestamp string
+// get gives one reply of the API server to read, which may take maxReplyBytes and can grant itself more. The action, such
+// as "list nodes", is what an error names.
+func (c *Cluster) get(ctx context.Context, address *url.URL, action string, read func(*io.LimitedReader) error) error {
+	accept := acceptJSON
+	if strings.HasSuffix(address.Path, "/nodes") { // a Node's list of images is large
+		accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + acceptJSON
 	}
-	Spec struct {
-		NodeName   string
-		Containers []struct {
-			Ports          []corev1.ContainerPort
-			ReadinessProbe struct{ HTTPGet struct{ Scheme string } }
+	answer, err := fetch(ctx, *c.Client, address, accept, func(body io.Reader, _ int64) error {
+		limited := &io.LimitedReader{R: body, N: maxReplyBytes}
+		err := read(limited)
+		if limited.N == 0 {
+			return errReplyTooLarge
 		}
-	}
-	Status struct {
-		Phase      string
-		Conditions []struct{ Type, Status string }
-	}
-}
-
-// get decodes one reply of the API server. The permission is what a refusal names.
-func (c *Cluster) get(ctx context.Context, path *url.URL, permission string, into any) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, path.String(), nil)
-	if err != nil {
 		return err
-	}
-	request.Header.Set("Accept", "application/json")
-	if strings.HasSuffix(path.Path, "/nodes") { // a Node's list of images is large
-		request.Header.Set("Accept", "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json")
-	}
-	response, err := c.Client.Do(request)
-	if err != nil {
-		return fmt.Errorf("cannot reach the API server: %w; check --context and --kubeconfig", err)
-	}
-	defer response.Body.Close()
-	switch response.StatusCode {
-	case http.StatusOK:
-		if err := json.NewDecoder(response.Body).Decode(into); err != nil {
-			return fmt.Errorf("reading the API server's reply: %w", err)
+	})
+	for _, limit := range []error{errReplyTooLarge, errDecodedTooLarge} {
+		if errors.Is(err, limit) {
+			return fmt.Errorf("cannot %s: an object is %w; leave it out with --namespace or --exporter-namespace", action, limit)
 		}
+	}
+	switch {
+	case answer.code == 0:
+		return fmt.Errorf("cannot reach the API server: %w; check --context and --kubeconfig", err)
+	case err != nil:
+		return fmt.Errorf("cannot %s: reading the API server's reply: %w", action, err)
+	case answer.code == http.StatusOK:
 		return nil
-	case http.StatusForbidden:
-		return denied(permission)
-	case http.StatusUnauthorized:
+	case answer.code == http.StatusForbidden:
+		return denied(action)
+	case answer.code == http.StatusUnauthorized:
 		return errors.New("the API server does not accept your credentials; log in again, or check --context")
 	default:
-		return fmt.Errorf("the API server answered %s: %q", response.Status, statusMessage(response.Body))
+		return fmt.Errorf("cannot %s: the API server answered %d %s: %q", action, answer.code, http.StatusText(answer.code), inert(answer.statusMessage()))
 	}
 }
 
-// statusMessage is empty for a reply that is not the API server's own.
-func statusMessage(body io.Reader) string {
-	var status struct{ Message string }
-	_ = json.NewDecoder(io.LimitReader(body, 8<<10)).Decode(&status)
-	return status.Message
+// listing is a list to ask the API server for.
+type listing struct {
+	address  *url.URL
+	query    url.Values
+	action   string
+	maxItems int
 }
 
-// list gets one page after another.
-func list[T any](ctx context.Context, c *Cluster, path *url.URL, query url.Values, permission string) (items []T, err error) {
-	query.Set("limit", strconv.Itoa(pageSize))
-	for {
+// listed stands for an item of a page, and keeps nothing of it.
+type listed struct{}
+
+// list gives take one item after another, and holds no more than that one. An error of take's ends the list.
+func list[T any](ctx context.Context, c *Cluster, l listing, take func(*T) error) error {
+	tooLong := fmt.Errorf("cannot %s: the list goes past the limit of %d items or %d pages; narrow it with --namespace, --selector or --exporter-namespace", l.action, l.maxItems, maxPages)
+	l.query.Set("limit", strconv.Itoa(pageSize))
+	var count int
+	var stopped error
+	for range maxPages {
 		var page struct {
 			Metadata struct{ Continue string }
-			Items    []T
+			Items    []listed
 		}
-		path.RawQuery = query.Encode()
-		if err := c.get(ctx, path, permission, &page); err != nil {
-			return nil, err
+		l.address.RawQuery = l.query.Encode()
+		err := c.get(ctx, l.address, l.action, func(body *io.LimitedReader) error {
+			return json.UnmarshalRead(body, &page, jsonOptions(json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *listed) error {
+				var item T
+				raw, err := decoder.ReadValue()
+				if err == nil {
+					body.N, err = maxReplyBytes, decode(raw, &item)
+				}
+				if err != nil {
+					return err
+				}
+				if count++; count > l.maxItems {
+					stopped = tooLong
+				} else {
+					stopped = take(&item)
+				}
+				return stopped
+			})))
+		})
+		if stopped != nil {
+			return stopped
 		}
-		if items = append(items, page.Items...); page.Metadata.Continue == "" {
-			return items, nil
+		if err != nil || page.Metadata.Continue == "" {
+			return err
 		}
-		query.Set("continue", page.Metadata.Continue)
+		l.query.Set("continue", page.Metadata.Continue)
 	}
+	return tooLong
 }
 
-// NodeOf returns the node that a pod is on.
-func (c *Cluster) NodeOf(ctx context.Context, namespace, name string) (string, error) {
-	if validation.IsDNS1123Label(namespace) != nil || validation.IsDNS1123Subdomain(name) != nil {
-		return "", fmt.Errorf("%q names no pod; give it as NAMESPACE/POD", namespace+"/"+name)
+// podsAddress is that of a namespace's pods, or with none that of all.
+func (c *Cluster) podsAddress(namespace string) *url.URL {
+	if namespace == "" {
+		return c.Server.JoinPath("api/v1/pods")
 	}
-	var found pod
-	if err := c.get(ctx, c.Server.JoinPath("api/v1/namespaces", namespace, "pods", name), "get pods in "+namespace, &found); err != nil {
-		return "", err
-	}
-	if found.Spec.NodeName == "" {
-		return "", fmt.Errorf("pod %s/%s is on no node yet; `kubectl describe pod` says why, and `kubectl podresources fit` where it would fit", namespace, name)
-	}
-	return found.Spec.NodeName, nil
+	return c.Server.JoinPath("api/v1/namespaces", url.PathEscape(namespace), "pods")
 }

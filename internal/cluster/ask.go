@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,13 +12,18 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 const (
 	// atOnce weighs the wait for nodes that hang against the load on the API server, and against memory.
-	atOnce        = 48
-	maxReplyBytes = 32 << 20
+	atOnce = 48
+	// A reply above usualReplyBytes is dropped and asked for again, largeAtOnce at a time. Left waiting, it would run out
+	// of time, and fill the connection's buffers.
+	usualReplyBytes = 1 << 20
+	largeAtOnce     = 2
 
 	execRemedy = "`kubectl exec` in its pod runs the same reports"
 )
@@ -32,74 +36,100 @@ type Question struct {
 	Timeout time.Duration
 }
 
-// Ask calls take once for each exporter, and never twice at once, with a snapshot or with why there is none.
-func Ask(ctx context.Context, client *http.Client, exporters []Exporter, question Question, take func(Exporter, *snapshot.Snapshot)) {
-	var asking sync.WaitGroup
+// Ask calls take once for each exporter, and never twice at once, with a snapshot or with why there is none. An error of
+// take's ends the asking, and is returned.
+func Ask(ctx context.Context, client *http.Client, exporters []Exporter, question Question, take func(Exporter, *snapshot.Snapshot) error) error {
+	asking, ctx := errgroup.WithContext(ctx)
+	asking.SetLimit(atOnce)
 	var taking sync.Mutex
-	slots := make(chan struct{}, atOnce)
+	large := make(chan struct{}, largeAtOnce)
 	for _, exporter := range exporters {
-		slots <- struct{}{}
-		asking.Go(func() {
-			defer func() { <-slots }()
-			var reply []byte
+		asking.Go(func() error {
+			var got reply
 			if exporter.Problem == nil {
-				reply, exporter.Problem = question.fetch(ctx, client, exporter.URL)
+				if got = question.put(ctx, *client, exporter.URL, usualReplyBytes); errors.Is(got.err, errReplyTooLarge) && got.length <= maxReplyBytes {
+					large <- struct{}{}
+					defer func() { <-large }()
+					got = question.put(ctx, *client, exporter.URL, maxReplyBytes)
+				}
+				exporter.Problem = question.problem(got)
 			}
 			// Decoding waits its turn, so that one snapshot is in memory at a time and no deadline runs meanwhile.
 			taking.Lock()
 			defer taking.Unlock()
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
 			var snap *snapshot.Snapshot
 			if exporter.Problem == nil {
-				snap, exporter.Problem = Decode(reply, exporter.Node)
+				snap, exporter.Problem = Decode(got.body, exporter.Node, got.sentAt)
 			}
-			take(exporter, snap)
+			return take(exporter, snap)
 		})
 	}
-	asking.Wait()
+	return asking.Wait()
 }
 
-func (q Question) fetch(ctx context.Context, client *http.Client, base *url.URL) ([]byte, *Problem) {
-	ctx, cancel := context.WithTimeout(ctx, q.Timeout)
-	defer cancel()
+// reply is how asking one exporter went.
+type reply struct {
+	response
+	body []byte
+	err  error
+}
+
+func (q Question) put(ctx context.Context, client http.Client, base *url.URL, limit int64) (got reply) {
 	address := base.JoinPath("snapshot.json")
 	address.RawQuery = url.Values{"topic": {string(q.Topic)}, "pod": {q.Pod}}.Encode()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
-	var response *http.Response
-	var body []byte
-	if err == nil {
-		// A redirect from a pod must not take the user's credentials elsewhere.
-		direct := *client
-		direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-		response, err = direct.Do(request)
-	}
-	if err == nil {
-		defer response.Body.Close()
-		body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
-	}
+	client.Timeout = q.Timeout
+	// A redirect from a pod must not take the user's credentials elsewhere.
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	got.response, got.err = fetch(ctx, client, address, acceptJSON, func(body io.Reader, length int64) error {
+		if length > limit {
+			return errReplyTooLarge
+		}
+		whole, err := io.ReadAll(io.LimitReader(body, limit+1))
+		if int64(len(whole)) > limit {
+			return errReplyTooLarge
+		}
+		got.body = whole
+		return err
+	})
+	return got
+}
+
+// problem is nil for a reply that can be decoded.
+func (q Question) problem(got reply) *Problem {
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return nil, &Problem{
+	case errors.Is(got.err, context.DeadlineExceeded):
+		return &Problem{
 			Reason: "its exporter did not answer within " + q.Timeout.String(),
 			Remedy: "raise --node-timeout, or let the API server through the NetworkPolicy or firewall before it; " + execRemedy,
 		}
-	case err != nil:
-		return nil, &Problem{Reason: "asking its exporter failed: " + cmp.Or(errors.Unwrap(err), err).Error(), Remedy: "try again"}
-	case len(body) > maxReplyBytes:
-		return nil, &Problem{Reason: "its exporter's reply is larger than the limit of 32 MiB", Remedy: execRemedy}
-	case response.StatusCode != http.StatusOK:
-		return nil, refusal(response.StatusCode, body)
+	case errors.Is(got.err, errReplyTooLarge):
+		return tooLarge(errReplyTooLarge)
+	case got.err != nil:
+		return &Problem{Reason: "asking its exporter failed: " + inert(cmp.Or(errors.Unwrap(got.err), got.err).Error()), Remedy: "try again"}
+	case got.code != http.StatusOK:
+		return refusal(got.response)
+	default:
+		return nil
 	}
-	return body, nil
+}
+
+func tooLarge(limit error) *Problem {
+	return &Problem{Reason: "its exporter's reply is " + limit.Error(), Remedy: execRemedy}
 }
 
 // refusal has nothing that differs from node to node, so that a report can group them.
-func refusal(code int, body []byte) *Problem {
-	fromAPIServer := statusMessage(bytes.NewReader(body)) != ""
+func refusal(answer response) *Problem {
+	code, body, fromAPIServer := answer.code, answer.refusal, answer.statusMessage() != ""
 	switch {
 	case code == http.StatusForbidden && fromAPIServer:
 		return denied("get pods/proxy in the exporters' namespace")
 	case code == http.StatusUnauthorized:
 		return &Problem{Reason: "its exporter wants a password, which the pod proxy does not pass on", Remedy: "use `kubectl port-forward` and --url with the password in it; " + execRemedy}
+	case code == http.StatusTooManyRequests:
+		return &Problem{Reason: "the request for it was throttled again and again", Remedy: "try again later, or ask fewer nodes with --selector"}
 	case bytes.Contains(body, []byte("HTTPS")), bytes.Contains(body, []byte("tls:")):
 		return &Problem{Reason: "its exporter's TLS is in the way", Remedy: "give its readiness probe the scheme that it serves. The pod proxy has no client certificate; " + execRemedy}
 	case code == http.StatusServiceUnavailable && !fromAPIServer && bytes.Contains(body, []byte("first poll")):
@@ -109,18 +139,4 @@ func refusal(code int, body []byte) *Problem {
 	default:
 		return &Problem{Reason: fmt.Sprintf("asking its exporter gave %d %s", code, http.StatusText(code)), Remedy: "try again, and check --exporter-selector"}
 	}
-}
-
-// Decode reads an exporter's reply. The node, unless empty, is the one that it must be about.
-func Decode(reply []byte, node string) (*snapshot.Snapshot, *Problem) {
-	var snap snapshot.Snapshot
-	switch err := json.Unmarshal(reply, &snap); {
-	case err != nil || snap.State == nil || snap.Node == "":
-		return nil, &Problem{Reason: "the reply is not a snapshot", Remedy: "check that only the exporters match --exporter-selector"}
-	case snap.Findings == nil:
-		return nil, &Problem{Reason: "its exporter is too old for this command", Remedy: "upgrade the chart; until then, " + execRemedy}
-	case node != "" && snap.Node != node:
-		return nil, &Problem{Reason: "its exporter reports on another node", Remedy: "correct that exporter's --node.name"}
-	}
-	return &snap, nil
 }

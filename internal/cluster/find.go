@@ -1,36 +1,61 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/podresources/podresources-exporter/internal/words"
 )
+
+// DefaultSelector matches the chart's pods.
+const DefaultSelector = "app.kubernetes.io/name=podresources-exporter"
+
+// Exporter is where one node's snapshot can be had.
+type Exporter struct {
+	// Node and Pod are empty for an exporter that was given by its URL. Pod is "namespace/name".
+	Node, Pod string
+	URL       *url.URL
+	// Problem is set for a node with no exporter that could answer.
+	Problem *Problem
+}
+
+// Name is the node's, or else the URL's host. It is empty for the nodes that could not be listed.
+func (e Exporter) Name() string {
+	if e.Node == "" && e.URL != nil {
+		return e.URL.Host
+	}
+	return e.Node
+}
+
+// Err gives the problem, if there is one, with the node and the pod that was tried.
+func (e Exporter) Err() error {
+	switch {
+	case e.Problem == nil:
+		return nil
+	case e.Pod == "":
+		return fmt.Errorf("%s was not seen: %w", e.Name(), e.Problem)
+	default:
+		return fmt.Errorf("%s was not seen through the pod %s: %w", e.Name(), e.Pod, e.Problem)
+	}
+}
 
 // Find returns an exporter for each Linux node, or for the one that is named. If the nodes may not be listed, it
 // returns the exporters that there are, and one with no node that says so.
 func (c *Cluster) Find(ctx context.Context, onlyNode string) ([]Exporter, error) {
-	path, where := c.Server.JoinPath("api/v1/pods"), "in all namespaces (or name one with --exporter-namespace)"
-	if c.ExporterNamespace != "" {
-		path, where = c.Server.JoinPath("api/v1/namespaces", url.PathEscape(c.ExporterNamespace), "pods"), "in "+c.ExporterNamespace
-	}
-	ofPods, ofNodes := url.Values{"labelSelector": {c.ExporterSelector}}, url.Values{"labelSelector": {c.NodeSelector}}
-	if onlyNode != "" {
-		ofPods.Set("fieldSelector", fields.OneTermEqualSelector("spec.nodeName", onlyNode).String())
-		ofNodes.Set("fieldSelector", fields.OneTermEqualSelector("metadata.name", onlyNode).String())
-	}
-	pods, err := list[pod](ctx, c, path, ofPods, "list pods "+where)
+	byNode, err := c.candidates(ctx, onlyNode)
 	if err != nil {
 		return nil, err
 	}
-	byNode := bestByNode(pods)
-	nodes, err := c.linuxNodes(ctx, ofNodes)
+	nodes, err := c.linuxNodes(ctx, onlyNode)
 	var found []Exporter
 	if problem, isDenied := errors.AsType[*Problem](err); isDenied && c.NodeSelector == "" && len(byNode) > 0 {
 		nodes, err = slices.Sorted(maps.Keys(byNode)), nil
@@ -51,7 +76,47 @@ func (c *Cluster) Find(ctx context.Context, onlyNode string) ([]Exporter, error)
 	}
 }
 
-func (c *Cluster) linuxNodes(ctx context.Context, query url.Values) (names []string, err error) {
+// candidates returns the best labelled pod of each node. It will not choose among exporters in several namespaces.
+func (c *Cluster) candidates(ctx context.Context, onlyNode string) (map[string]*candidate, error) {
+	pods := listing{c.podsAddress(c.ExporterNamespace), url.Values{"labelSelector": {c.ExporterSelector}}, "list pods in " + c.ExporterNamespace, maxNodes}
+	if c.ExporterNamespace == "" {
+		pods.action += "all namespaces (or name the exporters' with --exporter-namespace)"
+	}
+	byNode, namespaces := map[string]*candidate{}, map[string]bool{}
+	take := func(pod *labelledPod) error {
+		found, node := pod.candidate(), pod.node()
+		if !words.IsPodName(found.PodRef) || !isNodeName(node) || (onlyNode != "" && node != onlyNode) {
+			return nil
+		}
+		if found.readiness != notAnExporter {
+			namespaces[found.Namespace] = true
+		}
+		if found.isBetterThan(byNode[node]) {
+			byNode[node] = found
+		}
+		return nil
+	}
+	listOn := func(node string) error {
+		pods.query = url.Values{"labelSelector": {c.ExporterSelector}, "fieldSelector": {fields.OneTermEqualSelector("spec.nodeName", node).String()}}
+		return list(ctx, c, pods, take)
+	}
+	var err error
+	if onlyNode == "" {
+		err = list(ctx, c, pods, take)
+	} else if err = listOn(onlyNode); err == nil && len(namespaces) == 0 {
+		err = listOn("") // its exporter may be waiting for the scheduler
+	}
+	if err == nil && len(namespaces) > 1 {
+		names := slices.Sorted(maps.Keys(namespaces))
+		err = fmt.Errorf("pods with the labels %s and a host path are in several namespaces: %s; name the exporters' with --exporter-namespace",
+			c.ExporterSelector, words.AndMore(names[:min(len(names), words.MaxNamesInSentence)], len(names)))
+	}
+	return byNode, err
+}
+
+func isNodeName(name string) bool { return validation.IsDNS1123Subdomain(name) == nil }
+
+func (c *Cluster) linuxNodes(ctx context.Context, onlyNode string) (names []string, err error) {
 	type node struct {
 		Metadata struct {
 			Name   string
@@ -60,61 +125,37 @@ func (c *Cluster) linuxNodes(ctx context.Context, query url.Values) (names []str
 			}
 		}
 	}
-	nodes, err := list[node](ctx, c, c.Server.JoinPath("api/v1/nodes"), query, "list nodes")
-	for _, node := range nodes {
-		if node.Metadata.Labels.OS != "windows" {
+	query := url.Values{"labelSelector": {c.NodeSelector}}
+	if onlyNode != "" {
+		query.Set("fieldSelector", fields.OneTermEqualSelector(metav1.ObjectNameField, onlyNode).String())
+	}
+	err = list(ctx, c, listing{c.Server.JoinPath("api/v1/nodes"), query, "list nodes", maxNodes}, func(node *node) error {
+		if node.Metadata.Labels.OS != "windows" && isNodeName(node.Metadata.Name) {
 			names = append(names, node.Metadata.Name)
 		}
-	}
+		return nil
+	})
 	return names, err
 }
 
-// bestByNode chooses among a node's pods, of which there are two during a rollout: a ready one, and then the oldest.
-func bestByNode(pods []pod) map[string]*pod {
-	slices.SortFunc(pods, func(a, b pod) int {
-		return cmp.Or(cmp.Compare(a.readiness(), b.readiness()), cmp.Compare(b.Metadata.CreationTimestamp, a.Metadata.CreationTimestamp))
-	})
-	byNode := map[string]*pod{}
-	for i := range pods {
-		if node := pods[i].Spec.NodeName; node != "" {
-			byNode[node] = &pods[i]
-		}
+func (c *Cluster) exporter(node string, found *candidate) Exporter {
+	const checkDaemonSet = "check the DaemonSet's tolerations and node selector, or give its labels with --exporter-selector"
+	if found == nil {
+		return Exporter{Node: node, Problem: &Problem{Reason: "no pod with the labels " + c.ExporterSelector + " is on it", Remedy: checkDaemonSet, Absent: true}}
 	}
-	return byNode
-}
-
-// readiness is 0 for a pod that is not running, and 2 for one that is ready and staying.
-func (p *pod) readiness() int {
+	exporter := Exporter{Node: node, Pod: found.String()}
 	switch {
-	case p.Status.Phase != string(corev1.PodRunning):
-		return 0
-	case p.Metadata.DeletionTimestamp != "" || !slices.Contains(p.Status.Conditions, struct{ Type, Status string }{"Ready", "True"}):
-		return 1
+	case found.readiness == notAnExporter:
+		exporter.Problem = &Problem{Reason: "the pod with the labels " + c.ExporterSelector + " mounts no host path, and so is no exporter", Remedy: checkDaemonSet, Absent: true}
+	case found.readiness == notRunning && found.unscheduled != "":
+		exporter.Problem = &Problem{
+			Reason: "its exporter is Pending, and the scheduler says: " + strings.TrimSuffix(found.unscheduled, "."),
+			Remedy: "make room on the node, or take the requests out of the chart's resources",
+		}
+	case found.readiness == notRunning:
+		exporter.Problem = &Problem{Reason: "its exporter is not running", Remedy: "read that pod's events"}
 	default:
-		return 2
+		exporter.URL = c.podsAddress(found.Namespace).JoinPath(found.target, "proxy")
 	}
-}
-
-func (c *Cluster) exporter(node string, found *pod) Exporter {
-	switch {
-	case found == nil:
-		return Exporter{Node: node, Problem: &Problem{
-			Reason: "no pod with the labels " + c.ExporterSelector + " is on it",
-			Remedy: "check the DaemonSet's tolerations and node selector, or give its labels with --exporter-selector",
-		}}
-	case found.readiness() == 0:
-		return Exporter{Node: node, Problem: &Problem{Reason: "its exporter is not running", Remedy: "read that pod's events, in the namespace " + found.Metadata.Namespace}}
-	}
-	scheme, port := "", int32(defaultPort)
-	for _, container := range found.Spec.Containers {
-		for _, named := range container.Ports {
-			if named.Name == "metrics" {
-				if port = named.ContainerPort; container.ReadinessProbe.HTTPGet.Scheme == string(corev1.URISchemeHTTPS) {
-					scheme = "https:"
-				}
-			}
-		}
-	}
-	target := fmt.Sprintf("%s%s:%d", scheme, found.Metadata.Name, port)
-	return Exporter{Node: node, URL: c.Server.JoinPath("api/v1/namespaces", found.Metadata.Namespace, "pods", target, "proxy")}
+	return exporter
 }

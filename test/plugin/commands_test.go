@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/yaml"
 
@@ -46,7 +47,7 @@ func TestEachCommandAnswersForTheWholeCluster(t *testing.T) {
 		serving(t, "unwell", snapshotOf(t, damaged.StartNode(t), damaged.RecordedAt)),
 		standin.Node{Name: "windows", Labels: map[string]string{"kubernetes.io/os": "windows"}},
 	)
-	expect(t, in, "findings", 1, "on 3 nodes SEVERITY", "critical unwell dra_manager_state", "warning stuck shop/web resize is deferred")
+	expect(t, in, "findings", 1, "on 3 nodes (1 only in part) SEVERITY", "critical unwell dra_manager_state", "warning stuck shop/web resize is deferred")
 	expect(t, in, "findings -l name=steady", 0, "No findings on 1 node")
 	expect(t, in, "findings -o wide -l name=stuck", 1, "Ask for at most 1729m of CPU for app")
 	expect(t, in, "resizes", 0, "4 open resizes on 3 nodes", "shop/web stuck", "deferred: cpu", `kubectl -n shop patch pod web --subresource=resize`)
@@ -101,7 +102,7 @@ func TestANodeThatIsNotSeenIsNamedAndSpoilsNoOther(t *testing.T) {
 	in := standin.Start(t,
 		serving(t, "good", steady),
 		standin.Node{Name: "a-missing"},
-		answering("b-old", http.StatusOK, `{"node": "b-old", "pods": []}`),
+		answering("b-partial", http.StatusOK, `{"node": "b-partial", "pods": []}`),
 		answering("c-password", http.StatusUnauthorized, "Unauthorized"),
 		answering("d-tls", http.StatusBadRequest, "Client sent an HTTP request to an HTTPS server."),
 		answering("e-fenced", http.StatusServiceUnavailable, `{"kind": "Status", "message": "error trying to reach service"}`),
@@ -109,23 +110,25 @@ func TestANodeThatIsNotSeenIsNamedAndSpoilsNoOther(t *testing.T) {
 		impostor,
 		answering("h-redirect", http.StatusFound, ""),
 	)
-	expect(t, in, "findings", 1, "No findings on 1 node, and 8 not seen", "a-missing No pod with the labels", "b-old Its exporter is too old", "c-password", "password",
-		"d-tls", "TLS", "e-fenced", "NetworkPolicy", "f-other The reply is not a snapshot", "g-misnamed", "another node", "h-redirect", "302")
+	expect(t, in, "findings", 1, "No findings on 1 node, and 8 not seen", "a-missing No pod with the labels", "b-partial (monitoring/exporter-b-partial), f-other", "The reply is not a snapshot", "c-password", "password",
+		"d-tls", "TLS", "e-fenced", "NetworkPolicy", "g-misnamed", "another node", "h-redirect", "302")
 	expect(t, in, "devices", 0, "example.com/gpu 1 4 4 0", "Not seen")
 	expect(t, in, "fit cpu=100m", 0, "good fits")
 	expect(t, in, "fit cpu=100", 2, "never fits", "Not seen")
-	expect(t, in, "inspect b-old", 2, "b-old was not seen", "too old")
-	expect(t, in, "findings --exporter-selector=app=other", 1, "on 0 nodes, and 9 not seen")
+	expect(t, in, "inspect f-other", 2, "f-other was not seen through the pod monitoring/exporter-f-other", "not a snapshot")
+	expect(t, in, "findings --exporter-selector=app=other", 2, "Could not look: no node was seen", "No pod with the labels app=other")
+	expect(t, in, "findings -l name=absent", 2, "no Linux node matches")
+	expect(t, in, "findings -l !name -o json", 2, `"result": "could_not_look", "nodesSeen": 0`, `"exporter": "monitoring/exporter-c-password"`)
 
 	hung := standin.Start(t, standin.Node{Name: "slow", Exporter: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })})
-	expect(t, hung, "resizes --node-timeout=50ms", 2, "slow Its exporter did not answer within 50ms")
+	expect(t, hung, "resizes --node-timeout=50ms", 2, "slow (monitoring/exporter-slow) Its exporter did not answer within 50ms")
 }
 
 func TestARefusalNamesThePermission(t *testing.T) {
 	t.Parallel()
 	in := standin.Start(t, serving(t, "good", recorded(t, "1.38.0-rc.0", "1-steady")))
 	in.Forbid("/proxy")
-	expect(t, in, "findings", 2, "get pods/proxy", "rbac.viewers")
+	expect(t, in, "findings", 2, "monitoring/exporter-good", "get pods/proxy", "rbac.viewers")
 	in.Forbid("/v1/pods")
 	expect(t, in, "findings", 2, "list pods in all namespaces")
 	in.Forbid("/nodes")
@@ -141,7 +144,7 @@ func TestItCanBeTriedOnTheDemo(t *testing.T) {
 	expect(t, in, "inspect demo-node"+url, 0, "Example A1")
 }
 
-// A pod that only has the exporters' label can answer anything.
+// An exporter on a node that someone has taken over can answer anything.
 func FuzzAReply(f *testing.F) {
 	f.Add([]byte(`{"node":"n","findings":[{"kind":"drift","pod":{}}],"sources":[{"name":"pods","up":true},{"name":"podresources","up":true},{"name":"allocatable","up":true}],
 "pods":[{"resize":{"stuck":true,"advice":{"headroom":[{}]}},"containers":[{"holding":{"devices":[{"devices":[{}]}],"draDevices":[{}]}}]}],
@@ -149,7 +152,7 @@ func FuzzAReply(f *testing.F) {
 	pods, err := manifest.Read([]string{"cpu=1", "memory=1Gi", "a/b=1"}, "", nil)
 	harness.Must(f, err)
 	f.Fuzz(func(t *testing.T, reply []byte) {
-		snap, problem := cluster.Decode(reply, "")
+		snap, problem := cluster.Decode(reply, "", time.Time{})
 		if problem != nil {
 			return
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -42,8 +41,7 @@ func BenchmarkFiveHundredNodes(b *testing.B) {
 				if result := harness.RunCommand(b, plugin); !regexp.MustCompile(` 500 nodes\n|"nodesSeen": 500`).MatchString(result.Stdout) {
 					b.Fatalf("%.500s%s", result.Stdout, result.Stderr)
 				}
-				usage, _ := plugin.ProcessState.SysUsage().(*syscall.Rusage)
-				peak = max(peak, usage.Maxrss>>10)
+				peak = max(peak, peakMiB(plugin))
 			}
 			b.ReportMetric(float64(peak), "MiB")
 			if each := b.Elapsed() / time.Duration(b.N); each > 15*time.Second || peak > 256 {

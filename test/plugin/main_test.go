@@ -2,6 +2,8 @@
 package plugin
 
 import (
+	"encoding/json"
+	"errors"
 	"log/slog"
 	"net/http"
 	"os"
@@ -10,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/podresources/podresources-exporter/collector"
@@ -33,7 +37,8 @@ func command(t testing.TB, cluster *standin.Cluster, args ...string) *exec.Cmd {
 	return plugin
 }
 
-// serving returns the exporter's routes, with a snapshot under another node's name.
+// serving returns the exporter's routes, with a snapshot under another node's name. Its clock stands at the
+// snapshot's time.
 func serving(t testing.TB, name string, snap *snapshot.Snapshot) standin.Node {
 	t.Helper()
 	renamed := *snap
@@ -43,11 +48,28 @@ func serving(t testing.TB, name string, snap *snapshot.Snapshot) standin.Node {
 		JSON: report.Snapshot, Logger: slog.New(slog.DiscardHandler),
 	}.Handler()
 	harness.Must(t, err)
-	node := standin.Node{Name: name, Labels: map[string]string{"name": name}, Exporter: handler}
+	node := standin.Node{Name: name, Labels: map[string]string{"name": name}, Exporter: sentAt(snap.TakenAt, handler)}
 	for _, pod := range slices.Concat(snap.Pods, snap.Rejected) {
-		node.Pods = append(node.Pods, pod.String())
+		node.Pods = append(node.Pods, corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}, Spec: corev1.PodSpec{NodeName: name}})
 	}
 	return node
+}
+
+func sentAt(now time.Time, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Date", now.UTC().Format(http.TimeFormat))
+		next.ServeHTTP(w, r)
+	})
+}
+
+// edited returns a copy of a snapshot with a change, and leaves the original as it was.
+func edited(t testing.TB, snap *snapshot.Snapshot, change func(*snapshot.Snapshot)) *snapshot.Snapshot {
+	t.Helper()
+	var copied snapshot.Snapshot
+	asJSON, err := json.Marshal(snap)
+	harness.Must(t, errors.Join(err, json.Unmarshal(asJSON, &copied)))
+	change(&copied)
+	return &copied
 }
 
 func snapshotOf(t testing.TB, node *simnode.Node, now time.Time) *snapshot.Snapshot {

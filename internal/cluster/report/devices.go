@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -18,12 +19,13 @@ import (
 // Devices reports the totals of each device resource and DRA driver, and then who holds what or, with
 // onlyFree, what is idle and where.
 func Devices(options Options, onlyFree bool) Cluster {
-	return &clusterDevices{options: options, onlyFree: onlyFree, Totals: []*deviceTotal{}}
+	return &clusterDevices{options: options, onlyFree: onlyFree, byResource: map[string]*deviceTotal{}}
 }
 
 type clusterDevices struct {
-	options  Options
-	onlyFree bool
+	options    Options
+	onlyFree   bool
+	byResource map[string]*deviceTotal
 	coverage
 	Totals  []*deviceTotal `json:"totals"`
 	Holders []deviceHolder `json:"holders,omitzero"`
@@ -57,6 +59,7 @@ func (c *clusterDevices) Add(snap *snapshot.Snapshot) {
 	if !c.recordNode(snap, snapshot.SourcePodResources, snapshot.SourceAllocatable) {
 		return
 	}
+	c.recordOutages(snap, snapshot.SourceCheckpoints, snapshot.SourcePods, snapshot.SourceNode, snapshot.SourceSlices)
 	for _, account := range snap.NUMA {
 		if snapshot.IsDevice(account.Resource) {
 			c.total(account.Resource, false, snap.Node).add(account.Allocatable, account.Assigned, account.Free)
@@ -78,7 +81,9 @@ func (c *clusterDevices) Add(snap *snapshot.Snapshot) {
 	}
 	for i := 0; !c.onlyFree && i < len(snap.Pods); i++ {
 		if pod := &snap.Pods[i]; c.options.includes(pod.PodRef) {
-			c.Holders = append(c.Holders, deviceHoldersOf(snap.Node, pod)...)
+			if holders := deviceHoldersOf(snap.Node, pod); c.keep(holders) {
+				c.Holders = append(c.Holders, holders...)
+			}
 		}
 	}
 }
@@ -91,14 +96,17 @@ func widen(count *int) *int64 {
 }
 
 func (c *clusterDevices) total(resource string, isDRA bool, node string) *deviceTotal {
-	i, found := slices.BinarySearchFunc(c.Totals, resource, func(total *deviceTotal, name string) int { return cmp.Compare(total.Resource, name) })
-	if !found {
-		c.Totals = slices.Insert(c.Totals, i, &deviceTotal{Resource: resource, DRA: isDRA, Offered: new(int64), Held: new(int64), Free: new(int64)})
+	total := c.byResource[resource]
+	if total == nil {
+		total = &deviceTotal{Resource: resource, DRA: isDRA, Offered: new(int64), Held: new(int64), Free: new(int64)}
+		if c.keep(total) {
+			c.byResource[resource] = total
+		}
 	}
-	if total := c.Totals[i]; total.lastNode != node {
+	if total.lastNode != node {
 		total.Nodes, total.lastNode = total.Nodes+1, node
 	}
-	return c.Totals[i]
+	return total
 }
 
 func (t *deviceTotal) add(offered, held, free *int64) {
@@ -112,7 +120,7 @@ func (t *deviceTotal) add(offered, held, free *int64) {
 }
 
 func (c *clusterDevices) addFree(free freeDevices) {
-	if c.onlyFree && (free.Count == nil || *free.Count > 0) {
+	if c.onlyFree && (free.Count == nil || *free.Count > 0) && c.keep(free) {
 		c.Free = append(c.Free, free)
 	}
 }
@@ -140,6 +148,8 @@ func freeIDs(snap *snapshot.Snapshot, account snapshot.NUMAAccount) []string {
 
 func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
 	c.finish(unseen)
+	c.Totals = slices.AppendSeq([]*deviceTotal{}, maps.Values(c.byResource))
+	slices.SortFunc(c.Totals, func(a, b *deviceTotal) int { return cmp.Compare(a.Resource, b.Resource) })
 	if c.onlyFree {
 		c.Free = append([]freeDevices{}, c.Free...)
 	} else if c.Holders == nil {
@@ -152,13 +162,13 @@ func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
 	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *text.Screen) {
 		s.Line(text.Strong("Devices " + c.summary()))
 		s.Blank()
-		s.TableOr(c.totalsTable(), "None of them offers a device.")
+		s.TableOr(c.totalsTable(), c.noneText("None of them offers a device."))
 		if c.onlyFree {
 			s.Heading("Free")
-			s.TableOr(c.freeTable(), "No device is free.")
+			s.TableOr(c.freeTable(), c.noneText("No device is free."))
 		} else {
 			s.Heading("Holders")
-			s.TableOr(c.holdersTable(), "No device is held.")
+			s.TableOr(c.holdersTable(), c.noneText("No device is held."))
 		}
 	})
 }

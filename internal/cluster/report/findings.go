@@ -14,17 +14,17 @@ import (
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-// Findings reports what is wrong anywhere, worst first. Its exit code is 1 for a confirmed finding or a node
-// that was not seen, and else 0.
+// Findings reports what is wrong anywhere, worst first. Its exit code is 2 if no node was seen, 1 for a finding that
+// counts or a node that was not wholly seen, and else 0.
 func Findings(options Options) Cluster {
-	return &clusterFindings{options: options, Findings: []nodeFinding{}, Limits: map[string]int{}}
+	return &clusterFindings{options: options, Findings: []*nodeFinding{}, Limits: map[string]int{}}
 }
 
 type clusterFindings struct {
 	options Options
 	Result  string `json:"result"`
 	coverage
-	Findings []nodeFinding `json:"findings"`
+	Findings []*nodeFinding `json:"findings"`
 	// Limits counts the nodes on which each thing cannot be seen.
 	Limits map[string]int `json:"limits,omitempty"`
 }
@@ -38,21 +38,34 @@ type nodeFinding struct {
 func (*clusterFindings) Topic() snapshot.Topic { return snapshot.TopicFindings }
 
 func (c *clusterFindings) Add(snap *snapshot.Snapshot) {
-	c.recordNode(snap)
-	for _, f := range nodereport.FindingsOf(snap) {
+	if snap.CouldLook() {
+		c.recordNode(snap)
+		c.recordOutages(snap)
+	} else {
+		c.recordUnseen(snap.Node, "its exporter can read neither the kubelet nor the pods")
+	}
+	for i := range snap.Findings {
 		// A finding about the node is about the pods of every namespace on it.
-		if (f.Pod == nil && f.Pods == nil) || (f.Pod != nil && c.options.includes(*f.Pod)) || slices.ContainsFunc(f.Pods, c.options.includes) {
-			c.Findings = append(c.Findings, nodeFinding{snap.Node, f, snap.TakenAt})
+		if pods := snap.Findings[i].AllPods(); len(pods) > 0 && !slices.ContainsFunc(pods, c.options.includes) {
+			continue
+		}
+		if row := (&nodeFinding{snap.Node, nodereport.Finding{Finding: snap.Findings[i]}, snap.TakenAt}); c.keep(row) {
+			c.Findings = append(c.Findings, row)
 		}
 	}
 	for _, sentence := range snap.NotSeen {
-		c.Limits[sentence]++
+		if c.Limits[sentence] > 0 || c.keep(map[string]int{sentence: 1}) {
+			c.Limits[sentence]++
+		}
 	}
 }
 
-func (f nodeFinding) rank() int {
+func (f *nodeFinding) rank() int {
 	rank := slices.Index(snapshot.Severities(), f.Severity)
-	if !f.Confirmed {
+	switch {
+	case !f.Confirmed:
+		rank += 2 * len(snapshot.Severities())
+	case f.IsNote():
 		rank += len(snapshot.Severities())
 	}
 	return rank
@@ -60,22 +73,30 @@ func (f nodeFinding) rank() int {
 
 func (c *clusterFindings) Write(w io.Writer, unseen []Unseen) (int, error) {
 	c.finish(unseen)
-	slices.SortStableFunc(c.Findings, func(a, b nodeFinding) int {
+	slices.SortStableFunc(c.Findings, func(a, b *nodeFinding) int {
 		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Node, b.Node))
 	})
 	plainFindings := make([]nodereport.Finding, len(c.Findings))
 	for i := range c.Findings {
 		plainFindings[i] = c.Findings[i].Finding
 	}
-	exitCode := nodereport.ExitClean
-	if c.Result = "ok"; nodereport.CountConfirmed(plainFindings) > 0 || len(c.Unseen) > 0 {
+	summary := nodereport.FindingsSummary(plainFindings)
+	var exitCode int
+	switch {
+	case c.Seen == 0:
+		exitCode, c.Result, summary = nodereport.ExitCouldNotLook, "could_not_look", text.Bad("Could not look: no node was seen")
+	case len(c.Unseen) > 0 || slices.ContainsFunc(c.Findings, (*nodeFinding).Counts):
 		exitCode, c.Result = nodereport.ExitFindings, "findings"
+	default:
+		exitCode, c.Result = nodereport.ExitClean, "ok"
+	}
+	if c.Seen > 0 {
+		summary.Text = strings.TrimSuffix(words.Sentence(summary.Text+" "+c.summary()), ".")
+	}
+	if len(c.Unseen) > 0 && summary.Tone == text.ToneGood {
+		summary.Tone = text.ToneWarn
 	}
 	return writeCluster(w, c.options, c, &c.coverage, exitCode, func(s *text.Screen) {
-		summary := nodereport.FindingsSummary(plainFindings)
-		if summary.Text = strings.TrimSuffix(words.Sentence(summary.Text+" "+c.summary()), "."); len(c.Unseen) > 0 && summary.Tone == text.ToneGood {
-			summary.Tone = text.ToneWarn
-		}
 		s.Line(summary)
 		if len(c.Findings) > 0 {
 			s.Blank()
@@ -96,8 +117,13 @@ func (c *clusterFindings) mainTable() *text.Table {
 	t := text.NewTable("Severity", "Node", "Subject", "Finding", "Age", "Cause", "Next step")
 	for _, f := range c.Findings {
 		severity := text.Cell{Text: string(f.Severity), Tone: map[snapshot.Severity]text.Tone{snapshot.Critical: text.ToneBad, snapshot.Warning: text.ToneWarn}[f.Severity]}
-		if !f.Confirmed {
+		switch {
+		case !f.Confirmed:
 			severity = text.Faint("unconfirmed")
+		case f.IsNote():
+			severity = text.Faint("note")
+		case f.Stale:
+			severity.Text += ", stale"
 		}
 		t.Add(severity, text.Plain(f.Node), text.Plain(f.Where()), text.Plain(f.Title), text.Plain(words.Age(f.Since, f.takenAt)), c.options.ifWide(f.Summary), c.options.ifWide(f.NextStep))
 	}

@@ -2,16 +2,17 @@
 package report
 
 import (
-	"cmp"
+	"bufio"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	nodereport "github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/internal/text"
-	"github.com/podresources/podresources-exporter/internal/words"
 )
 
 // Options chooses a report's form.
@@ -34,89 +35,17 @@ type Cluster interface {
 	Topic() snapshot.Topic
 	// Add takes one node. It is for one goroutine at a time.
 	Add(*snapshot.Snapshot)
+	// Err is set once the report has more to keep than its limit, and then it must not be written.
+	Err() error
 	// Write ends the report, and names the nodes that did not answer. Its exit code is 2 if it could not be written.
 	Write(w io.Writer, unseen []Unseen) (exitCode int, err error)
-}
-
-// Unseen is a node of which a report says nothing, or not all.
-type Unseen struct {
-	// Node is empty where it is not known which nodes there are.
-	Node   string `json:"node,omitempty"`
-	Reason string `json:"reason"`
-	Remedy string `json:"remedy"`
-}
-
-// coverage is how much of a cluster a report has seen.
-type coverage struct {
-	Seen   int      `json:"nodesSeen"`
-	Unseen []Unseen `json:"notSeen"`
-}
-
-// recordNode counts a node as seen if some sources are all up, and else as unseen.
-func (c *coverage) recordNode(snap *snapshot.Snapshot, needed ...snapshot.SourceName) bool {
-	for _, name := range needed {
-		if !nodereport.Source(snap, name).Up {
-			c.recordUnseen(snap.Node, "its exporter's "+string(name)+" source is down or off")
-			return false
-		}
-	}
-	c.Seen++
-	return true
-}
-
-func (c *coverage) recordUnseen(node, reason string) {
-	c.Unseen = append(c.Unseen, Unseen{node, reason, "run `kubectl podresources inspect NODE`, which says what to change"})
-}
-
-func (c *coverage) finish(unseen []Unseen) {
-	c.Unseen = append(append([]Unseen{}, unseen...), c.Unseen...)
-	slices.SortStableFunc(c.Unseen, func(a, b Unseen) int { return cmp.Compare(a.Node, b.Node) })
-}
-
-// summary returns words such as "on 3 nodes, and 1 not seen".
-func (c *coverage) summary() string {
-	phrase := "on " + words.Counted(c.Seen, "node")
-	if named := len(slices.DeleteFunc(slices.Clone(c.Unseen), func(u Unseen) bool { return u.Node == "" })); named > 0 {
-		phrase += fmt.Sprintf(", and %d not seen", named)
-	}
-	return phrase
-}
-
-// exitCode is for a report that only lists.
-func (c *coverage) exitCode() int {
-	if c.Seen == 0 {
-		return nodereport.ExitCouldNotLook
-	}
-	return nodereport.ExitClean
-}
-
-// writeUnseen writes each reason once, with its nodes.
-func writeUnseen(s *text.Screen, all []Unseen) {
-	var reasons []Unseen
-	nodes := map[Unseen][]string{}
-	for _, one := range all {
-		reason := Unseen{Reason: one.Reason, Remedy: one.Remedy}
-		if nodes[reason] == nil {
-			reasons = append(reasons, reason)
-		}
-		nodes[reason] = append(nodes[reason], cmp.Or(one.Node, "Any other node"))
-	}
-	if len(reasons) > 0 {
-		s.Heading("Not seen")
-	}
-	for _, reason := range reasons {
-		for batch := range slices.Chunk(nodes[reason], words.MaxNamesInSentence) {
-			s.Paragraph(text.Indent, text.Warn(strings.Join(batch, ", ")))
-		}
-		s.Explain(text.Indent+text.Indent, words.Advise(words.Sentence(reason.Reason), words.Sentence(reason.Remedy)))
-	}
 }
 
 // writeCluster writes a document as JSON or, through write, for a terminal.
 func writeCluster(w io.Writer, options Options, document any, c *coverage, exitCode int, write func(*text.Screen)) (int, error) {
 	var err error
 	if options.JSON {
-		err = text.WriteJSON(w, document)
+		err = streamJSON(w, document)
 	} else {
 		s := text.NewScreen(w, options.Color)
 		write(s)
@@ -127,6 +56,19 @@ func writeCluster(w io.Writer, options Options, document any, c *coverage, exitC
 		return nodereport.ExitCouldNotLook, err
 	}
 	return exitCode, nil
+}
+
+// streamJSON gives what text.WriteJSON does, which would hold several copies of a whole cluster's document.
+func streamJSON(w io.Writer, document any) error {
+	out := bufio.NewWriter(w)
+	err := json.MarshalEncode(jsontext.NewEncoder(text.JSONEscapingWriter(out), jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  ")), document)
+	if err == nil {
+		err = out.Flush()
+	}
+	if err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return nil
 }
 
 func (o Options) includes(pod snapshot.PodRef) bool {

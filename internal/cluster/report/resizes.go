@@ -18,13 +18,13 @@ const maxExplainedResizes = 10
 
 // Resizes reports each open resize, oldest first, with its cause and what would fit.
 func Resizes(options Options) Cluster {
-	return &clusterResizes{options: options, Resizes: []nodeResize{}}
+	return &clusterResizes{options: options, Resizes: []*nodeResize{}}
 }
 
 type clusterResizes struct {
 	options Options
 	coverage
-	Resizes []nodeResize `json:"resizes"`
+	Resizes []*nodeResize `json:"resizes"`
 }
 
 type nodeResize struct {
@@ -40,25 +40,40 @@ type nodeResize struct {
 
 func (*clusterResizes) Topic() snapshot.Topic { return snapshot.TopicResizes }
 
-func (c *clusterResizes) Add(snap *snapshot.Snapshot) {
+// recordResizeSources counts a node as seen if its pods' status is. The other sources give sizes, advice and aftermath.
+func (c *coverage) recordResizeSources(snap *snapshot.Snapshot) {
 	if slices.Contains(snap.Features, snapshot.Feature{Name: snapshot.FeatureResizeStates}) {
 		c.recordUnseen(snap.Node, "its exporter's pod source gives no status, in which most resizes show")
-	} else {
-		c.recordNode(snap, snapshot.SourcePods)
+	} else if c.recordNode(snap, snapshot.SourcePods) {
+		c.recordOutages(snap, snapshot.SourceCheckpoints, snapshot.SourceCgroups, snapshot.SourceNode)
 	}
+}
+
+func (c *clusterResizes) Add(snap *snapshot.Snapshot) {
+	c.recordResizeSources(snap)
+	c.addResizes(snap)
+}
+
+func (c *clusterResizes) addResizes(snap *snapshot.Snapshot) {
 	for _, pod := range nodereport.ResizingPods(snap) {
-		if c.options.includes(pod.PodRef) {
-			c.Resizes = append(c.Resizes, nodeResize{
-				snap.Node, pod.PodRef, pod.Status.WorkloadOrZero(), ptr.Deref(pod.Status, snapshot.PodStatus{}).ResizeAskedBy,
-				pod.Resize, words.ExplainResize(pod.Resize), pod.Status, nodereport.OpenFor(pod.Resize, snap),
-			})
+		if !c.options.includes(pod.PodRef) {
+			continue
+		}
+		row := &nodeResize{
+			snap.Node, pod.PodRef, pod.Status.WorkloadOrZero(), ptr.Deref(pod.Status, snapshot.PodStatus{}).ResizeAskedBy,
+			pod.Resize, words.ExplainResize(pod.Resize), pod.Status, nodereport.OpenFor(pod.Resize, snap),
+		}
+		if c.keep(row) {
+			c.Resizes = append(c.Resizes, row)
 		}
 	}
 }
 
 func (c *clusterResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 	c.finish(unseen)
-	slices.SortFunc(c.Resizes, func(a, b nodeResize) int { return cmp.Or(a.Resize.Start.Compare(b.Resize.Start), a.Pod.Compare(b.Pod)) })
+	slices.SortFunc(c.Resizes, func(a, b *nodeResize) int {
+		return cmp.Or(a.Resize.Start.Compare(b.Resize.Start), a.Pod.Compare(b.Pod))
+	})
 	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *text.Screen) {
 		s.Line(text.Strong(words.Counted(len(c.Resizes), "open resize") + " " + c.summary()))
 		if len(c.Resizes) > 0 {

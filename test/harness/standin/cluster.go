@@ -1,4 +1,4 @@
-// Package standin is an API server with nodes, exporter pods and a pod proxy, for the kubectl plugin's tests.
+// Package standin is an API server with nodes, pods and a pod proxy, for the kubectl plugin's tests.
 package standin
 
 import (
@@ -14,6 +14,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/podresources/podresources-exporter/test/harness"
@@ -23,36 +26,39 @@ import (
 type Node struct {
 	Name   string
 	Labels map[string]string
-	// Exporter answers through the proxy. It is nil for a node with no such pod.
+	// Exporter answers through the proxy, as ExporterPod("monitoring", Name). It is nil for a node with no such pod.
 	Exporter http.Handler
-	// Pods are the others on it, each as "namespace/name".
-	Pods []string
+	// Pods are the others, which the proxy does not reach.
+	Pods []corev1.Pod
 }
 
 // Cluster is a running API server.
 type Cluster struct {
 	Kubeconfig string
 	nodes      []Node
-	forbidden  atomic.Pointer[string]
+	pods       []corev1.Pod
+	intercept  atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 }
 
-// Start serves the nodes until the test ends. Their exporters have the chart's label, in the namespace monitoring.
+// Start serves the nodes until the test ends.
 func Start(t testing.TB, nodes ...Node) *Cluster {
 	t.Helper()
 	c := &Cluster{Kubeconfig: filepath.Join(t.TempDir(), "kubeconfig"), nodes: nodes}
+	for _, node := range nodes {
+		if c.pods = append(c.pods, node.Pods...); node.Exporter != nil {
+			c.pods = append(c.pods, ExporterPod("monitoring", node.Name))
+		}
+	}
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /api/v1/nodes", c.list(func(node *Node) (object, map[string]string) {
-		return object{"metadata": object{"name": node.Name, "labels": node.Labels}}, node.Labels
-	}))
-	routes.HandleFunc("GET /api/v1/pods", c.list(exporterPod))
+	routes.HandleFunc("GET /api/v1/nodes", c.listNodes)
+	routes.HandleFunc("GET /api/v1/pods", c.listPods)
+	routes.HandleFunc("GET /api/v1/namespaces/{namespace}/pods", c.listPods)
 	routes.HandleFunc("GET /api/v1/namespaces/{namespace}/pods/{name}", c.getPod)
 	routes.HandleFunc("GET /api/v1/namespaces/monitoring/pods/{target}/proxy/{path...}", c.proxy)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if forbidden := c.forbidden.Load(); forbidden != nil && strings.Contains(r.URL.Path, *forbidden) {
-			answer(w, http.StatusForbidden, object{"kind": "Status", "message": "forbidden"})
-			return
+		if intercept := c.intercept.Load(); intercept == nil || !(*intercept)(w, r) {
+			routes.ServeHTTP(w, r)
 		}
-		routes.ServeHTTP(w, r)
 	}))
 	t.Cleanup(server.Close)
 	harness.Must(t, os.WriteFile(c.Kubeconfig, fmt.Appendf(nil,
@@ -60,55 +66,86 @@ func Start(t testing.TB, nodes ...Node) *Cluster {
 	return c
 }
 
-// Forbid answers 403 to each request whose path has some text in it.
-func (c *Cluster) Forbid(text string) { c.forbidden.Store(&text) }
+// ExporterPod returns a running pod with the chart's label and a host path.
+func ExporterPod(namespace, node string) corev1.Pod {
+	return corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "exporter-" + node, Labels: map[string]string{"app.kubernetes.io/name": "podresources-exporter"}},
+		Spec: corev1.PodSpec{
+			NodeName:   node,
+			Volumes:    []corev1.Volume{{Name: "root", VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/var/lib/kubelet"}}}},
+			Containers: []corev1.Container{{Ports: []corev1.ContainerPort{{Name: "metrics", ContainerPort: 9000}}, VolumeMounts: []corev1.VolumeMount{{Name: "root"}}}},
+		},
+		Status: corev1.PodStatus{Phase: corev1.PodRunning},
+	}
+}
+
+// Intercept shows each request to a function first, in place of any earlier one. It reports whether it has answered.
+func (c *Cluster) Intercept(answers func(http.ResponseWriter, *http.Request) bool) {
+	c.intercept.Store(&answers)
+}
+
+// Forbid answers 403 to each request whose path has one of some texts in it.
+func (c *Cluster) Forbid(texts ...string) {
+	c.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		isForbidden := slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(r.URL.Path, text) })
+		if isForbidden {
+			answer(w, http.StatusForbidden, object{"kind": "Status", "message": "forbidden"})
+		}
+		return isForbidden
+	})
+}
 
 type object = map[string]any
 
-func answer(w http.ResponseWriter, code int, body object) {
+func answer(w http.ResponseWriter, code int, body any) {
 	w.WriteHeader(code)
 	_ = json.NewEncoder(w).Encode(body)
 }
 
-func exporterPod(node *Node) (object, map[string]string) {
-	if node.Exporter == nil {
-		return nil, nil
-	}
-	return object{
-		"metadata": object{"namespace": "monitoring", "name": "exporter-" + node.Name},
-		"spec":     object{"nodeName": node.Name, "containers": []object{{"ports": []object{{"name": "metrics", "containerPort": 9000}}}}},
-		"status":   object{"phase": "Running"},
-	}, map[string]string{"app.kubernetes.io/name": "podresources-exporter"}
+func (c *Cluster) listNodes(w http.ResponseWriter, r *http.Request) {
+	servePage(w, r, len(c.nodes), func(i int) (any, labels.Set, fields.Set) {
+		node := &c.nodes[i]
+		return object{"metadata": object{"name": node.Name, "labels": node.Labels}}, node.Labels, fields.Set{"metadata.name": node.Name}
+	})
 }
 
-// list serves pages of one object for each node.
-func (c *Cluster) list(of func(*Node) (object, map[string]string)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		query := r.URL.Query()
-		selector, _ := labels.Parse(query.Get("labelSelector"))
-		_, onlyNode, _ := strings.Cut(query.Get("fieldSelector"), "=")
-		next, _ := strconv.Atoi(query.Get("continue"))
-		limit, _ := strconv.Atoi(query.Get("limit"))
-		items, metadata := []object{}, object{}
-		for ; next < len(c.nodes) && len(items) < limit; next++ {
-			if item, labelled := of(&c.nodes[next]); item != nil && selector.Matches(labels.Set(labelled)) && (onlyNode == "" || onlyNode == c.nodes[next].Name) {
-				items = append(items, item)
-			}
+func (c *Cluster) listPods(w http.ResponseWriter, r *http.Request) {
+	servePage(w, r, len(c.pods), func(i int) (any, labels.Set, fields.Set) {
+		pod := &c.pods[i]
+		if namespace := r.PathValue("namespace"); namespace != "" && namespace != pod.Namespace {
+			return nil, nil, nil
 		}
-		if next < len(c.nodes) {
-			metadata["continue"] = strconv.Itoa(next)
+		return pod, pod.Labels, fields.Set{"spec.nodeName": pod.Spec.NodeName, "status.phase": string(pod.Status.Phase)}
+	})
+}
+
+// servePage serves one page of the items that are not nil and match the request's selectors.
+func servePage(w http.ResponseWriter, r *http.Request, count int, itemAt func(int) (any, labels.Set, fields.Set)) {
+	query := r.URL.Query()
+	byLabel, _ := labels.Parse(query.Get("labelSelector"))
+	byField := fields.ParseSelectorOrDie(query.Get("fieldSelector"))
+	next, _ := strconv.Atoi(query.Get("continue"))
+	limit, _ := strconv.Atoi(query.Get("limit"))
+	items, metadata := []any{}, object{}
+	for ; next < count && len(items) < limit; next++ {
+		if item, itsLabels, itsFields := itemAt(next); item != nil && byLabel.Matches(itsLabels) && byField.Matches(itsFields) {
+			items = append(items, item)
 		}
-		answer(w, http.StatusOK, object{"metadata": metadata, "items": items})
 	}
+	if next < count {
+		metadata["continue"] = strconv.Itoa(next)
+	}
+	answer(w, http.StatusOK, object{"metadata": metadata, "items": items})
 }
 
 func (c *Cluster) getPod(w http.ResponseWriter, r *http.Request) {
-	name := r.PathValue("namespace") + "/" + r.PathValue("name")
-	if i := slices.IndexFunc(c.nodes, func(node Node) bool { return slices.Contains(node.Pods, name) }); i >= 0 {
-		answer(w, http.StatusOK, object{"spec": object{"nodeName": c.nodes[i].Name}})
-	} else {
-		answer(w, http.StatusNotFound, object{"kind": "Status", "message": "pods " + r.PathValue("name") + " not found"})
+	for i := range c.pods {
+		if pod := &c.pods[i]; pod.Namespace == r.PathValue("namespace") && pod.Name == r.PathValue("name") {
+			answer(w, http.StatusOK, pod)
+			return
+		}
 	}
+	answer(w, http.StatusNotFound, object{"kind": "Status", "message": "pods " + r.PathValue("name") + " not found"})
 }
 
 func (c *Cluster) proxy(w http.ResponseWriter, r *http.Request) {

@@ -1,0 +1,31 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+// Pod gets a pod that is on a node.
+func (c *Cluster) Pod(ctx context.Context, namespace, name string) (*corev1.Pod, error) {
+	if !words.IsPodName(snapshot.PodRef{Namespace: namespace, Name: name}) {
+		return nil, fmt.Errorf("%q names no pod; give it as NAMESPACE/POD", namespace+"/"+name)
+	}
+	var pod corev1.Pod
+	err := c.get(ctx, c.podsAddress(namespace).JoinPath(name), "get pods in "+namespace, func(body *io.LimitedReader) error {
+		raw, err := io.ReadAll(body)
+		if err != nil {
+			return err
+		}
+		return decode(raw, &pod)
+	})
+	if err == nil && pod.Spec.NodeName == "" {
+		err = fmt.Errorf("pod %s/%s is on no node yet; `kubectl describe pod` says why, and `kubectl podresources fit` where it would fit", namespace, name)
+	}
+	return &pod, err
+}
