@@ -23,6 +23,8 @@ type ResizeAdvice struct {
 	KubeletVersion string        `json:"kubeletVersion,omitempty"`
 	// SetsBack is set if all of Sizes are, or were, in force.
 	SetsBack bool `json:"setsBack,omitempty"`
+	// RoomUnknown is set if Patch raises a request again, and the node's room for it cannot be told.
+	RoomUnknown bool `json:"roomUnknown,omitempty"`
 	// Restarts has the containers that restart once Patch has gone through.
 	Restarts []string `json:"restarts,omitempty"`
 	// StillLowers has the containers of which the resize lowers a limit that Patch leaves as asked. "" is the whole pod.

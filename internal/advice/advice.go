@@ -18,8 +18,8 @@ func Add(state *snapshot.State) {
 		if n == nil {
 			n = newNode(state)
 		}
-		if advice := advise(n, pod); !reflect.ValueOf(*advice).IsZero() {
-			pod.Resize.Advice = advice
+		if pod.Resize.Advice = advise(n, pod); reflect.ValueOf(*pod.Resize.Advice).IsZero() {
+			pod.Resize.Advice = nil
 		}
 	}
 }
@@ -40,15 +40,16 @@ func advise(n *node, pod *snapshot.Pod) *snapshot.ResizeAdvice {
 	if deferred != nil && !refused {
 		room.describe(advice)
 	}
-	spec := newSpec(pod, n.state.KubeletVersion)
+	spec, most := newSpec(pod, n.state.KubeletVersion), room.forLine()
 	if memoryInUse {
-		advice.InUse = heldLimits(spec)
+		advice.InUse, most = heldLimits(spec), room.forReturn()
 	}
 	if !refused && !memoryInUse && (len(advice.Headroom) == 0 || advice.Outlook == snapshot.RoomNow) {
 		return advice
 	}
-	if spec.unblock(room.forLine(), refused, memoryInUse) {
+	if spec.unblock(most, refused, memoryInUse) {
 		spec.writeLine(advice)
+		advice.RoomUnknown = memoryInUse && !spec.fits(room.forLine())
 	}
 	return advice
 }
@@ -59,11 +60,11 @@ func Restore(state *snapshot.State, pod *snapshot.Pod, changes []snapshot.SizeCh
 	if !canResize(pod) || isBlocked(pod) {
 		return nil
 	}
-	spec := newSpec(pod, state.KubeletVersion)
-	if !spec.restore(changes, newNode(state).roomFor(pod).forLine()) {
+	spec, room := newSpec(pod, state.KubeletVersion), newNode(state).roomFor(pod)
+	if !spec.restore(changes, room.forReturn()) {
 		return nil
 	}
-	advice := &snapshot.ResizeAdvice{}
+	advice := &snapshot.ResizeAdvice{RoomUnknown: !spec.fits(room.forLine())}
 	spec.writeLine(advice)
 	return advice
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // maxQueueWithLeavers is how many deferred resizes, from the first in the kubelet's order, are told who should leave.
-const maxQueueWithLeavers = 32
+const maxQueueWithLeavers = 16
 
 // leavers returns pods whose eviction would let the resize through, beside some room that is coming anyway, or nil.
 // The resizes ahead take what fits them first, so it asks for their rises too.
@@ -34,10 +34,8 @@ func (m *room) leavers(coming amounts) []snapshot.Leaver {
 			return nil
 		}
 		gone, freed := map[*tenant]bool{}, coming
-		for _, pod := range candidates {
-			if _, found := slices.BinarySearchFunc(refs, pod.PodRef, snapshot.PodRef.Compare); found {
-				gone[m.byPod[pod]], freed = true, freed.plus(m.byPod[pod].counted)
-			}
+		for _, ref := range refs {
+			gone[m.byRef[ref]], freed = true, freed.plus(m.byRef[ref].counted)
 		}
 		// Whole pods free more than was asked, which can be enough for one more of those ahead.
 		left := m.left(freed, func(t *tenant) bool {

@@ -14,9 +14,10 @@ const maxNamed = 5
 // node is what the kubelet has admitted, added up once for all the resizes of a poll.
 type node struct {
 	state *snapshot.State
-	// tenants are the admitted pods. It is empty, and known is false, while some pod has no status.
+	// tenants are the admitted pods. There are none, and known is false, while some pod has no status.
 	tenants []*tenant
 	byPod   map[*snapshot.Pod]*tenant
+	byRef   map[snapshot.PodRef]*tenant
 	known   bool
 	used    amounts
 	// queue has the deferred resizes, in the order in which the kubelet tries them.
@@ -53,13 +54,14 @@ func newTenant(pod *snapshot.Pod) *tenant {
 }
 
 func newNode(state *snapshot.State) *node {
-	n := &node{state: state, byPod: map[*snapshot.Pod]*tenant{}}
+	n := &node{state: state, byPod: map[*snapshot.Pod]*tenant{}, byRef: map[snapshot.PodRef]*tenant{}}
 	if _, n.known = state.Requested(snapshot.ResourceCPU); !n.known {
 		return n
 	}
 	for _, pod := range state.AdmittedBut(nil) {
 		t := newTenant(pod)
-		n.tenants, n.byPod[pod], n.used = append(n.tenants, t), t, n.used.plus(t.counted)
+		n.tenants, n.used = append(n.tenants, t), n.used.plus(t.counted)
+		n.byPod[pod], n.byRef[pod.PodRef] = t, t
 		if deferred := pod.Resize.State(snapshot.Deferred); pod.Status.Deleting {
 			n.stopping = append(n.stopping, t)
 		} else if deferred != nil {

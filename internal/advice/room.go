@@ -89,11 +89,23 @@ func (m *room) forLine() amounts {
 	most := m.left(amounts{}, nil).plus(m.self.counted)
 	for _, r := range resources() {
 		if !m.isKnown[r] {
-			most[r] = m.self.desired[r] - m.self.rise[r]
+			most[r] = m.self.pod.Counted(r.name())
 		}
 	}
 	if !m.isKnown[cpu] && m.deferred.Cause == snapshot.CauseMemory { // the kubelet names CPU first, if that is short too
 		most[cpu] = m.self.desired[cpu]
+	}
+	return most
+}
+
+// forReturn is forLine for a return to earlier sizes, which is worth asking for even where the room is not known: at
+// worst the kubelet defers it.
+func (m *room) forReturn() amounts {
+	most := m.forLine()
+	for _, r := range resources() {
+		if !m.isKnown[r] && (r == memory || m.deferred.Name == "") {
+			most[r] = unbounded
+		}
 	}
 	return most
 }

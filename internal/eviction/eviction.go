@@ -49,6 +49,8 @@ func Choose(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot.Pod, n
 // candidate is a pod that may leave, and would free some of what is needed.
 type candidate struct {
 	pod      *snapshot.Pod
+	index    int
+	isChosen bool
 	priority int32
 	hasLoss  bool
 	// frees has, for each need, as much of it as the pod would meet. share adds up those parts as fractions.
@@ -66,7 +68,7 @@ func candidatesOf(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot.
 			continue
 		}
 		c := &all[i]
-		*c = candidate{pod: pod, priority: pod.Status.Priority, hasLoss: LossOf(pod) != "", frees: amounts[i*len(needs):][:len(needs)]}
+		*c = candidate{pod: pod, index: i, priority: pod.Status.Priority, hasLoss: LossOf(pod) != "", frees: amounts[i*len(needs):][:len(needs)]}
 		for j, need := range needs {
 			if need > 0 {
 				amount := max(frees(pod, j), 0)
@@ -83,10 +85,7 @@ func candidatesOf(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot.
 // lowestPriorities keeps the candidates up to the lowest priority at which they are enough, lowest and smallest first.
 func lowestPriorities(candidates []*candidate, needs []int64) (kept []*candidate, enough bool) {
 	slices.SortFunc(candidates, func(a, b *candidate) int {
-		if order := cmp.Or(cmp.Compare(a.priority, b.priority), cmp.Compare(a.size, b.size)); order != 0 {
-			return order
-		}
-		return a.pod.Compare(b.pod.PodRef)
+		return cmp.Or(cmp.Compare(a.priority, b.priority), cmp.Compare(a.size, b.size), cmp.Compare(a.index, b.index))
 	})
 	lack := lackAfter(needs, nil)
 	for i, c := range candidates {
@@ -101,12 +100,16 @@ func lowestPriorities(candidates []*candidate, needs []int64) (kept []*candidate
 // preferLowAndSmall swaps each chosen pod, highest priority first, for the first candidate that would do as well.
 func preferLowAndSmall(chosen, candidates []*candidate, needs []int64) []*candidate {
 	slices.SortStableFunc(chosen, func(a, b *candidate) int { return cmp.Compare(b.priority, a.priority) })
+	for _, c := range chosen {
+		c.isChosen = true
+	}
 	lack := lackAfter(needs, chosen)
 	for i, first := range chosen {
 		lack.putBack(first)
 		for _, other := range candidates {
-			if other == first || (other.hasLoss == first.hasLoss && lack.isMetBy(other) && !slices.Contains(chosen, other)) {
-				chosen[i] = other
+			if other == first || (!other.isChosen && other.hasLoss == first.hasLoss && lack.isMetBy(other)) {
+				first.isChosen = false
+				chosen[i], other.isChosen = other, true
 				break
 			}
 		}

@@ -6,8 +6,12 @@ import (
 	"slices"
 )
 
-// maxSearchSteps is enough to try every set of 14 pods. Beyond it, the best set found so far stands.
-const maxSearchSteps = 1 << 15
+const (
+	// maxSearchSteps is enough to try every set of 14 pods. Beyond it, the best set found so far stands.
+	maxSearchSteps = 1 << 15
+	// maxSearchedSet is the size of a greedy set beyond which so few steps would not improve on it.
+	maxSearchedSet = 24
+)
 
 // cheapestSet takes candidates that are enough together. One pod with a loss costs more than any number without.
 func cheapestSet(candidates []*candidate, needs []int64) []*candidate {
@@ -29,6 +33,9 @@ func cheapestSet(candidates []*candidate, needs []int64) []*candidate {
 	}
 	best := greedySet(withLoss, lackAfter(needs, plain))
 	best = withoutNeedless(append(best, greedySet(plain, lackAfter(needs, best))...), needs)
+	if len(best) > maxSearchedSet {
+		return best
+	}
 
 	s := search{candidates: slices.Concat(withLoss, plain), firstPlain: len(withLoss), needs: needs, lack: lackAfter(needs, nil), best: best}
 	for _, c := range best {

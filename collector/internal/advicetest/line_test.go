@@ -129,3 +129,26 @@ func TestRestore(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutTheNodeAReturnSaysThatItMayBeDeferred(t *testing.T) {
+	t.Parallel()
+	now := specOf(list(0, 50*mi), list(0, 60*mi))
+	state := stateOf(0, 0, podOf("web", now, now, now))
+	for request, want := range map[snapshot.Amount]bool{50 * mi: false, 100 * mi: true} {
+		old := snapshot.Size{snapshot.MemoryRequest: request, snapshot.MemoryLimit: 200 * mi}
+		got := brief(advice.Restore(state, &state.Pods[0], []snapshot.SizeChange{{Container: "app", Old: old}}))
+		if !strings.Contains(got, "limits memory 200Mi") || strings.Contains(got, "cannot be told") != want {
+			t.Errorf("for an old request of %d: %s", request, got)
+		}
+	}
+}
+
+func TestAResizeByHandIsToldOfItsTemplate(t *testing.T) {
+	t.Parallel()
+	for manager, want := range map[string]bool{"kubectl-patch": true, "updater": false} {
+		got := words.DescribeOwners(&snapshot.PodStatus{ResizeAskedBy: manager, Workload: snapshot.Workload{Type: "deployment", Name: "web"}})
+		if strings.Contains(got, "gets its template's size") != want {
+			t.Errorf("%s: %s", manager, got)
+		}
+	}
+}

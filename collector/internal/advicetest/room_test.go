@@ -184,31 +184,3 @@ func TestThoseWhoMustLeaveAreEnoughAndNoneIsNeedless(t *testing.T) {
 		t.Errorf("only %d resizes were behind another", behindOthers)
 	}
 }
-
-// BenchmarkDeferredPods is the advice and the findings' words of one poll, with every pod deferred.
-func BenchmarkDeferredPods(b *testing.B) {
-	for _, mostRise := range []int64{10, 200} {
-		capacity, pods := dice{rand.New(rand.NewPCG(18, 5))}.crowd(1100, 1, mostRise)
-		b.Run(fmt.Sprintf("1100 that ask up to %d more CPUs", mostRise/10), func(b *testing.B) {
-			state := stateOf(amount(capacity, cpu), amount(capacity, memory), pods...)
-			for b.Loop() {
-				advice.Add(state)
-				for i := range state.Pods {
-					words.ExplainResize(state.Pods[i].Resize)
-				}
-			}
-		})
-	}
-}
-
-func BenchmarkAPodOf46000Containers(b *testing.B) {
-	var from, to corev1.PodSpec
-	for i := range 46000 {
-		from.Containers = append(from.Containers, corev1.Container{Name: fmt.Sprint("c", i), Resources: corev1.ResourceRequirements{Requests: cpus(1)}})
-		to.Containers = append(to.Containers, corev1.Container{Name: fmt.Sprint("c", i), Resources: corev1.ResourceRequirements{Requests: cpus(1 + int64(i%100))}})
-	}
-	state := stateOf(2_000_000, mi, deferred(podOf("web", &to, &from, &from), 1, ""))
-	for b.Loop() {
-		nextStep(state)
-	}
-}
