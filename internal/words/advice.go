@@ -33,7 +33,7 @@ func ExplainState(resize *snapshot.Resize, state snapshot.ResizeState) snapshot.
 		e = Advise("The kubelet accepted the size, but applying it failed. It keeps trying.",
 			"Look for this pod in the kubelet's and the container runtime's logs, or set the size back.")
 		if state.Cause == snapshot.CauseMemoryInUse {
-			e = explainMemoryInUse(resize.Advice)
+			e = explainMemoryInUse(state, resize.Advice)
 		}
 	}
 	e.Message = Clip(state.Message, MaxMessageRunes)

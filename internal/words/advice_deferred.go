@@ -59,7 +59,11 @@ func roomStep(advice *snapshot.ResizeAdvice, namespace string) string {
 	if advice.Outlook == snapshot.RoomComing {
 		options = append(options, "wait for the room that the deletion of "+sample(advice.Stopping, namespace)+" will make")
 	}
-	if requests := AdvisedSizes(advice, snapshot.CPURequest, snapshot.MemoryRequest); requests != "" && advice.SetsBack {
+	var short []snapshot.Field
+	for _, room := range advice.Headroom {
+		short = append(short, requestOf(room.Resource))
+	}
+	if requests := AdvisedSizes(advice, short...); requests != "" && advice.SetsBack {
 		options = append(options, "go back to "+requests)
 	} else if requests != "" {
 		options = append(options, "ask for at most "+requests)

@@ -7,10 +7,13 @@ import (
 )
 
 // explainMemoryInUse takes advice that may be nil.
-func explainMemoryInUse(advice *snapshot.ResizeAdvice) snapshot.Explanation {
+func explainMemoryInUse(state snapshot.ResizeState, advice *snapshot.ResizeAdvice) snapshot.Explanation {
 	const risk = " A limit just above its use risks an OOM kill."
 	e := Advise("The new memory limit is below what is in use, so the kubelet holds it back and keeps trying.",
 		"Make the workload release memory, ask for a limit well above its peak, or recreate the pod."+risk)
+	if (advice == nil || len(advice.InUse) == 0) && state.MemoryInUse > 0 {
+		e.Summary += " At its last try " + Bytes(state.MemoryInUse) + " was in use, with the page cache."
+	}
 	if advice == nil {
 		return e
 	}

@@ -106,6 +106,15 @@ func TestWhatIsInUseIsTold(t *testing.T) {
 	}
 }
 
+func TestWithoutCgroupsTheKubeletsFigureIsTold(t *testing.T) {
+	t.Parallel()
+	small, large := specOf(list(0, mi), list(0, 48*mi)), specOf(list(0, mi), list(0, 256*mi))
+	state := stateOf(1000, 500*mi, heldBack(podOf("web", small, small, large)))
+	if advice.Add(state); !strings.Contains(words.ExplainResize(state.Pods[0].Resize)[0].Summary, "last try 80Mi was in use") {
+		t.Errorf("got %+v", words.ExplainResize(state.Pods[0].Resize))
+	}
+}
+
 // The pod has 1 CPU with a limit of 2, and 50Mi with a limit of 60Mi. It is alone on a node of 5 CPUs and 500Mi.
 func TestRestore(t *testing.T) {
 	t.Parallel()

@@ -110,7 +110,7 @@ func figures(requested, used, capacity int64) string {
 }
 
 func heldBack(pod *corev1.Pod) *corev1.Pod {
-	const message = "cannot decrease memory limits: attempting to set pod memory limit (1) below current usage (2)"
+	const message = "cannot decrease memory limits: attempting to set pod memory limit (50331648) below current usage (83886080)"
 	return withCondition(pod, corev1.PodResizeInProgress, corev1.PodReasonError, message, 1)
 }
 
