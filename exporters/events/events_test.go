@@ -254,12 +254,12 @@ func TestAnEventNamesNoPodOfAnotherNamespace(t *testing.T) {
 	conflict := snapshot.Finding{
 		ID: "conflict", Kind: snapshot.KindConflict, Severity: snapshot.Critical, Title: "held twice", Confirmed: true,
 		Pods:        []snapshot.PodRef{pod("ml", "trainer"), pod("shop", "web")},
-		Explanation: snapshot.Explanation{Summary: "It gave example.com/gpu to ml/trainer, shop/web.", NextStep: "See (shop/cart/api) and xml/trainer."},
+		Explanation: snapshot.Explanation{Summary: "It gave example.com/gpu to ml/trainer, shop/web.", NextStep: "See (shop/cart/api), ml/tra… and xml/trainer."},
 	}
 	s.show(conflict)
 	const other = "a pod of another namespace"
-	s.expectNewest("web", "Held twice. It gave example.com/gpu to "+other+", shop/web. Next: See (shop/cart/api) and xml/trainer.")
-	s.expectNewest("trainer", "Held twice. It gave example.com/gpu to ml/trainer, "+other+". Next: See ("+other+") and xml/trainer.")
+	s.expectNewest("web", "Held twice. It gave example.com/gpu to "+other+", shop/web. Next: See (shop/cart/api), "+other+"… and xml/trainer.")
+	s.expectNewest("trainer", "Held twice. It gave example.com/gpu to ml/trainer, "+other+". Next: See ("+other+"), ml/tra… and xml/trainer.")
 }
 
 func TestALongMessageNeverHasHalfANextStep(t *testing.T) {

@@ -84,7 +84,10 @@ func hideForeignPods(text string, snap *snapshot.Snapshot, pod *snapshot.PodRef,
 		before, after, _ := strings.Cut(text, token)
 		if namespace, rest, isPair := strings.Cut(token, "/"); isPair && namespace != pod.Namespace {
 			name, _, _ := strings.Cut(rest, "/") // a container's may follow
-			isIt := func(ref snapshot.PodRef) bool { return ref.Namespace == namespace && ref.Name == name }
+			isCut := strings.HasPrefix(strings.TrimLeft(after, "."), "…")
+			isIt := func(ref snapshot.PodRef) bool {
+				return ref.Namespace == namespace && (ref.Name == name || (isCut && strings.HasPrefix(ref.Name, name)))
+			}
 			if slices.ContainsFunc(named, isIt) || slices.ContainsFunc(snap.Pods, func(other snapshot.Pod) bool { return isIt(other.PodRef) }) {
 				token = "a pod of another namespace"
 			}
