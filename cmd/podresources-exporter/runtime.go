@@ -19,12 +19,13 @@ const memoryLimitShare = 0.7
 // memoryLimitRefresh is how soon the runtime follows a resize of the exporter's own container.
 const memoryLimitRefresh = 30 * time.Second
 
-// fitRuntime sizes the Go runtime for a small process on a large machine. GOMAXPROCS and GOMEMLIMIT override it.
+// fitRuntime sizes the Go runtime for a small process on a large machine. GOMAXPROCS, GOGC and GOMEMLIMIT override it.
 func fitRuntime(logger *slog.Logger) {
 	// Without a CPU limit the runtime would keep caches and collector threads for each of the node's CPUs.
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
 	}
+	setGCPercent(usualGCPercent)
 	limit, err := followMemoryLimit(context.Background(), memlimit.FromCgroup)
 	logger.Debug("Fitted the Go runtime", "memory_limit", limit, "err", err)
 }
@@ -37,14 +38,22 @@ func followMemoryLimit(ctx context.Context, ofContainer memlimit.Provider) (int6
 // manyPods is over twice what a kubelet runs by default.
 const manyPods = 250
 
-// collectSoonerOnLargeNodes returns a subscriber to snapshots. Go lets the heap double between collections, which is
-// cheap for a small one and wasteful for a large one. GOGC overrides it.
+// Go lets the heap double between collections. Much of ours is stored text, which a collection need not go through.
+const usualGCPercent, manyPodsGCPercent = 70, 30
+
+func setGCPercent(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}
+
+// collectSoonerOnLargeNodes returns a subscriber to snapshots.
 func collectSoonerOnLargeNodes() func(*snapshot.Snapshot) {
-	isSet := os.Getenv("GOGC") != ""
+	isSet := false
 	return func(snap *snapshot.Snapshot) {
 		if !isSet && len(snap.Pods) > manyPods {
 			isSet = true
-			debug.SetGCPercent(50)
+			setGCPercent(manyPodsGCPercent)
 		}
 	}
 }

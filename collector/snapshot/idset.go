@@ -3,6 +3,7 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,18 +45,33 @@ func ParseIDSet(text string) (IDSet, error) {
 }
 
 // Compare orders sets by their numbers, lowest first.
-func (s IDSet) Compare(other IDSet) int { return slices.Compare(s.List(), other.List()) }
+func (s IDSet) Compare(other IDSet) int {
+	if s.isShared(other) {
+		return 0
+	}
+	return slices.Compare(s.List(), other.List())
+}
 
 // Same reports whether two sets have the same numbers. Equals tells two kinds of empty set apart, and costs more.
-func (s IDSet) Same(other IDSet) bool { return s.Size() == other.Size() && s.IsSubsetOf(other.CPUSet) }
+func (s IDSet) Same(other IDSet) bool {
+	return s.isShared(other) || (s.Size() == other.Size() && s.IsSubsetOf(other.CPUSet))
+}
+
+// isShared reports whether one set is a copy of the other, as the NUMA nodes of CPUs and devices mostly are. That is far
+// quicker to tell than to go through the map inside a set.
+func (s IDSet) isShared(other IDSet) bool {
+	return reflect.ValueOf(s.CPUSet).Field(0).Pointer() == reflect.ValueOf(other.CPUSet).Field(0).Pointer()
+}
 
 // With returns the union of two sets, which is one of them where that has all.
 func (s IDSet) With(other IDSet) IDSet {
 	switch {
-	case other.IsSubsetOf(s.CPUSet):
+	case other.IsEmpty():
 		return s
 	case s.IsEmpty():
 		return other
+	case s.isShared(other), other.IsSubsetOf(s.CPUSet):
+		return s
 	default:
 		return IDSet{s.Union(other.CPUSet)}
 	}

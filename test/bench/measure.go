@@ -22,10 +22,10 @@ type bench struct {
 
 // results are the measurements for one size of node.
 type results struct {
-	pods                                  int
-	cgroupsOff, cgroupsOn, changed, usual cost
-	latency                               time.Duration
-	podListBytes                          int
+	pods                                        int
+	cgroupsOff, cgroupsOn, changed, busy, usual cost
+	latency                                     time.Duration
+	podListBytes                                int
 }
 
 // measure runs the kinds of cycle side by side, so that they meet the same machine. Each is charged its own CPU time.
@@ -47,17 +47,20 @@ func (b bench) measure(ctx context.Context, pods int) (r results, err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	run := func(into *cost, cycle func(*subject) cycleFunc, flags ...string) {
 		group.Go(func() error {
-			return b.withSubject(ctx, pods, append(flags, "--poll.interval="+cycleInterval.String()), func(s *subject) (err error) {
+			return b.withSubject(ctx, pods, flags, func(s *subject) (err error) {
 				*into, err = s.measureWithRelay(ctx, b.cycles, cycle(s))
 				return err
 			})
 		})
 	}
-	run(&r.cgroupsOff, (*subject).unchangedCycle, "--no-source.cgroups")
-	run(&r.cgroupsOn, (*subject).unchangedCycle)
+	// With this, a cycle stands for a whole interval, and has its full share of what is read by the clock.
+	eachCycle := "--poll.interval=" + cycleInterval.String()
+	run(&r.cgroupsOff, (*subject).unchangedCycle, eachCycle, "--no-source.cgroups")
+	run(&r.cgroupsOn, (*subject).unchangedCycle, eachCycle)
 	// The rest are compared at 110 pods only. At 1,100 they would keep two cores busy, and disturb the others.
 	if pods == smallNode {
-		run(&r.changed, (*subject).changedCycle)
+		run(&r.changed, (*subject).changedCycle, eachCycle)
+		run(&r.busy, (*subject).changedCycle)
 		group.Go(func() (err error) {
 			r.usual, err = b.measureUsual(ctx, scrape)
 			return err

@@ -43,11 +43,12 @@ func writeFigures(text *strings.Builder, small, large results) {
 	row("CPU a cycle at 110 pods, cgroups off, to the usual exporter's", 1.0/10, ratio(small.cgroupsOff, small.usual), fraction)
 	row("The same, cgroups on", 1.0/5, ratio(small.cgroupsOn, small.usual), fraction)
 	row("The same, another pod resized in each cycle", 1.0/4, ratio(small.changed, small.usual), fraction)
+	row("The same, on a busy node at the default interval", 1.0/4, ratio(small.busy, small.usual), fraction)
 	row("Gzipped bytes at 110 pods, to the usual exporter's", 1, float64(len(small.cgroupsOn.scrape))/float64(len(small.usual.scrape)), times)
 	row("The same, another pod resized in each cycle", 1, float64(len(small.changed.scrape))/float64(len(small.usual.scrape)), times)
 	row("CPU a cycle at 1,100 pods to that at 110, cgroups off", 11, ratio(large.cgroupsOff, small.cgroupsOff), times)
 	row("The same, cgroups on", 11, ratio(large.cgroupsOn, small.cgroupsOn), times)
-	row("Highest RssAnon at 110 pods", 16<<20, float64(max(small.cgroupsOn.rssAnon, small.cgroupsOff.rssAnon, small.changed.rssAnon)), mebibytes)
+	row("Highest RssAnon at 110 pods", 16<<20, float64(max(small.cgroupsOn.rssAnon, small.cgroupsOff.rssAnon, small.changed.rssAnon, small.busy.rssAnon)), mebibytes)
 	row("Highest RssAnon at 1,100 pods", 48<<20, float64(max(large.cgroupsOn.rssAnon, large.cgroupsOff.rssAnon)), mebibytes)
 	row("Slowest checkpoint change to /metrics at 110 pods", 1, small.latency.Seconds(), seconds)
 	row("The same at 1,100 pods", 1, large.latency.Seconds(), seconds)
@@ -66,6 +67,7 @@ func writeRuns(text *strings.Builder, small, large results) error {
 		{"cgroups off", small.pods, small.cgroupsOff},
 		{"cgroups on", small.pods, small.cgroupsOn},
 		{"another pod resized", small.pods, small.changed},
+		{"the same, on a busy node", small.pods, small.busy},
 		{"cgroups off", large.pods, large.cgroupsOff},
 		{"cgroups on", large.pods, large.cgroupsOn},
 	} {

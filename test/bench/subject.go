@@ -21,6 +21,7 @@ type subject struct {
 	*target
 	relay *harness.Process
 	node  *simnode.Node
+	port  *simnode.Port
 	dir   string
 	pods  int
 	// podListBytes is what the API server sent before the exporter was ready.
@@ -47,11 +48,14 @@ func (s *subject) start(ctx context.Context, b bench, flags []string) (err error
 		return err
 	}
 	s.node.SetSlices("v1")
+	if s.port, err = s.node.ServeConfig(kubeletConfig()); err != nil {
+		return err
+	}
 	relayDir := filepath.Join(s.dir, "relay")
 	if err := s.startRelay(ctx, b.relay, relayDir); err != nil {
 		return err
 	}
-	flags = slices.Concat(harness.NodeFlags(s.node), []string{"--web.listen-address=127.0.0.1:0", "--relay.dir=" + relayDir}, flags)
+	flags = slices.Concat(harness.NodeFlags(s.node), []string{"--web.listen-address=127.0.0.1:0", "--relay.dir=" + relayDir, "--kubelet.url=" + s.port.URL}, flags)
 	if s.target, err = startTarget(exec.CommandContext(context.WithoutCancel(ctx), b.binary, flags...)); err != nil {
 		return err
 	}
@@ -67,7 +71,7 @@ func (s *subject) startRelay(ctx context.Context, binary, dir string) (err error
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	command := exec.CommandContext(context.WithoutCancel(ctx), binary, "-dir="+dir, "-kubelet.root-dir="+s.node.Path(simnode.KubeletRoot))
+	command := exec.CommandContext(context.WithoutCancel(ctx), binary, "-dir="+dir, "-kubelet-config", "-kubelet.root-dir="+s.node.Path(simnode.KubeletRoot))
 	command.Env = []string{"GODEBUG=disablethp=1", "GOMAXPROCS=1"} // as in the chart
 	if s.relay, err = harness.StartProcess(command); err != nil {
 		return err
@@ -109,6 +113,9 @@ func (s *subject) verify(ctx context.Context) error {
 	if up := metrics.Select("podresources_source_up"); len(up) == 0 || int(up.Sum()) != len(up) {
 		return fmt.Errorf("not every source is up:\n%s%s", up, s.Log())
 	}
+	if err := metrics.Expect(1, "podresources_source_up", "source=config"); err != nil {
+		return err
+	}
 	for metric, perPod := range map[string]int{"podresources_container_device_info": 1, "podresources_container_actuated_limits": 4} {
 		if got := len(metrics.Select(metric)); got != perPod*s.pods {
 			return fmt.Errorf("%s has %d series for %d pods, want %d for each", metric, got, s.pods, perPod)
@@ -123,6 +130,9 @@ func (s *subject) close() (err error) {
 	}
 	if s.relay != nil {
 		err = errors.Join(err, s.relay.Stop())
+	}
+	if s.port != nil {
+		err = errors.Join(err, s.port.Close())
 	}
 	if s.node != nil {
 		err = errors.Join(err, s.node.Close())

@@ -55,3 +55,7 @@ func workload(count int) []simnode.Pod {
 	}
 	return pods
 }
+
+func kubeletConfig() string {
+	return strings.Replace(simnode.DefaultConfig, "reservedSystemCPUs: 0-1", fmt.Sprint("reservedSystemCPUs: 0-", reservedCPUs-1), 1)
+}

@@ -14,7 +14,7 @@ type coreMap struct {
 }
 
 func newCoreMap(state *snapshot.State) coreMap {
-	m := coreMap{state: state, threads: map[int][]int{}, holders: map[int]snapshot.Neighbour{}}
+	m := coreMap{state: state, threads: make(map[int][]int, len(state.CPUs)), holders: make(map[int]snapshot.Neighbour, len(state.CPUs))}
 	for i := range state.Pods {
 		pod := &state.Pods[i]
 		hold := func(container string, cpus snapshot.IDSet) {

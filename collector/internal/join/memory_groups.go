@@ -13,11 +13,16 @@ func memoryGroups(pods []snapshot.Pod, manager *snapshot.CheckpointContents, kno
 		return nil
 	}
 	pinnedOn := make(map[string]snapshot.IDSet, len(manager.Pods))
-	for _, entry := range manager.Pods {
-		for _, holder := range append([]snapshot.CheckpointEntry{entry}, entry.Containers...) {
-			for _, block := range holder.Memory {
-				pinnedOn[entry.UID] = pinnedOn[entry.UID].With(block.NUMA)
-			}
+	pin := func(uid string, blocks []snapshot.MemoryBlock) {
+		for _, block := range blocks {
+			pinnedOn[uid] = pinnedOn[uid].With(block.NUMA)
+		}
+	}
+	for i := range manager.Pods {
+		entry := &manager.Pods[i]
+		pin(entry.UID, entry.Memory)
+		for j := range entry.Containers {
+			pin(entry.UID, entry.Containers[j].Memory)
 		}
 	}
 	for _, node := range slices.Sorted(maps.Keys(manager.Groups)) {

@@ -8,7 +8,7 @@ import (
 )
 
 func countCPUs(counts numaCounts, state *snapshot.State, allocatable snapshot.IDSet, manager *snapshot.CheckpointContents, isLive func(string) bool, listIsWhole bool) []snapshot.FreeCores {
-	held := map[int]bool{}
+	held := make(map[int]bool, len(state.CPUs))
 	hold := func(cpus snapshot.IDSet) {
 		for _, cpu := range cpus.UnsortedList() {
 			held[cpu] = true
@@ -33,7 +33,7 @@ func countCPUs(counts numaCounts, state *snapshot.State, allocatable snapshot.ID
 	}
 	known := listIsWhole || manager != nil
 	leaked := polldata.UnaccountedCPUs(manager, allocatable)
-	takenCores := map[int]bool{}
+	takenCores := make(map[int]bool, len(state.CPUs))
 	for _, cpu := range state.CPUs {
 		count := counts.of(snapshot.ResourceCPU, cpu.NUMA)
 		count.allocatableUnknown, count.assignedUnknown = allocatable.IsEmpty(), !known

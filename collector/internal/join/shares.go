@@ -127,7 +127,7 @@ func addClaimShares(name polldata.DRAName, holders []polldata.HeldClaim, publish
 
 // capShares sorts the shares, and scales down those of a device that is handed out more than once, as under two names.
 func capShares(pods []snapshot.Pod, physical *physicalDevices) {
-	byDevice := map[string][]*snapshot.DeviceShare{}
+	byDevice := make(map[string][]*snapshot.DeviceShare, len(pods))
 	for i := range pods {
 		for j := range pods[i].Containers {
 			container := &pods[i].Containers[j]

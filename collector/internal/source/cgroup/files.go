@@ -17,34 +17,41 @@ import (
 // maxFileSize fits the longest list of CPUs.
 const maxFileSize = 32 << 10
 
+// file has its directory apart, so that a cgroup's files share that long text.
+type file struct{ dir, name string }
+
+func (f file) path() string { return filepath.Join(f.dir, f.name) }
+
 // directory is the files that hold one cgroup's settings.
-type directory struct{ quota, period, memory, cpus, memoryNodes, processes, weight string }
+type directory struct{ quota, period, memory, cpus, memoryNodes, processes, weight file }
 
 func (l *layout) directory(path string) directory {
 	if l.unified {
+		dir := filepath.Join(l.cpu, path)
 		return directory{
-			quota:  filepath.Join(l.cpu, path, "cpu.max"),
-			memory: filepath.Join(l.memory, path, "memory.max"),
-			cpus:   filepath.Join(l.cpuset, path, "cpuset.cpus.effective"),
+			quota:  file{dir, "cpu.max"},
+			memory: file{dir, "memory.max"},
+			cpus:   file{dir, "cpuset.cpus.effective"},
 
-			memoryNodes: filepath.Join(l.cpuset, path, "cpuset.mems.effective"),
-			weight:      filepath.Join(l.cpu, path, "cpu.weight"),
-			processes:   filepath.Join(l.memory, path, "cgroup.procs"),
+			memoryNodes: file{dir, "cpuset.mems.effective"},
+			weight:      file{dir, "cpu.weight"},
+			processes:   file{dir, "cgroup.procs"},
 		}
 	}
+	cpu, memory, cpuset := filepath.Join(l.cpu, path), filepath.Join(l.memory, path), filepath.Join(l.cpuset, path)
 	return directory{
-		quota:  filepath.Join(l.cpu, path, "cpu.cfs_quota_us"),
-		period: filepath.Join(l.cpu, path, "cpu.cfs_period_us"),
-		memory: filepath.Join(l.memory, path, "memory.limit_in_bytes"),
-		cpus:   filepath.Join(l.cpuset, path, "cpuset.effective_cpus"),
+		quota:  file{cpu, "cpu.cfs_quota_us"},
+		period: file{cpu, "cpu.cfs_period_us"},
+		memory: file{memory, "memory.limit_in_bytes"},
+		cpus:   file{cpuset, "cpuset.effective_cpus"},
 
-		memoryNodes: filepath.Join(l.cpuset, path, "cpuset.effective_mems"),
-		weight:      filepath.Join(l.cpu, path, "cpu.shares"),
-		processes:   filepath.Join(l.memory, path, "cgroup.procs"),
+		memoryNodes: file{cpuset, "cpuset.effective_mems"},
+		weight:      file{cpu, "cpu.shares"},
+		processes:   file{memory, "cgroup.procs"},
 	}
 }
 
-// fileReader reads many small files with three system calls each, where os.ReadFile makes nine.
+// fileReader reads many small files.
 type fileReader struct {
 	buffer []byte
 	// failure is the first of this poll. A cgroup that has gone is none.
@@ -69,35 +76,25 @@ func (r *fileReader) leave() {
 	}
 }
 
-func (r *fileReader) open(path string) (int, error) {
-	from := unix.AT_FDCWD
-	if below, isBelow := strings.CutPrefix(path, r.parent); r.parent != "" && isBelow && strings.HasPrefix(below, "/") {
-		from, path = r.parentFD, below[1:]
+// shorten returns a path and the open directory at which it starts.
+func (r *fileReader) shorten(f file) (dir int, path string) {
+	if below, isBelow := strings.CutPrefix(f.dir, r.parent); r.parent != "" && isBelow && strings.HasPrefix(below, "/") {
+		return r.parentFD, below[1:] + "/" + f.name
 	}
-	return unix.Openat(from, path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	return unix.AT_FDCWD, f.path()
 }
 
 // read returns a file's text, which is good until the next read, or nil.
-func (r *fileReader) read(path string) []byte {
-	var size int
-	fd, err := r.open(path)
-	if err == nil {
-		size, err = unix.Read(fd, r.buffer)
-		_ = unix.Close(fd)
-	}
-	if size == len(r.buffer) {
-		err = input.TooLargeError{Limit: maxFileSize}
-	}
-	if err != nil {
-		r.fail(path, err)
-		return nil
-	}
-	return bytes.TrimSpace(r.buffer[:size])
+func (r *fileReader) read(from file) []byte {
+	dir, path := r.shorten(from)
+	text, err := input.ReadKernelFile(dir, path, r.buffer)
+	r.fail(from, err)
+	return text
 }
 
-func (r *fileReader) fail(path string, err error) {
+func (r *fileReader) fail(from file, err error) {
 	if r.failure == nil && err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENODEV) {
-		r.failure = input.PathFailure(path, input.CgroupfsFlag, err)
+		r.failure = input.PathFailure(from.path(), input.CgroupfsFlag, err)
 	}
 }
 
@@ -111,7 +108,7 @@ func (r *fileReader) limits(dir *directory) (limits snapshot.Size) {
 	if quota == nil {
 		return limits
 	}
-	if dir.period == "" {
+	if dir.period.name == "" {
 		limits[snapshot.CPULimit], err = parseCPUMax(quota)
 	} else if quota, period := bytes.Clone(quota), r.read(dir.period); period != nil {
 		limits[snapshot.CPULimit], err = parseCPULimit(quota, period)
@@ -127,8 +124,8 @@ type idList struct {
 }
 
 // idList parses nothing while the file's text is still that of last.
-func (r *fileReader) idList(path string, last idList) idList {
-	raw := r.read(path)
+func (r *fileReader) idList(from file, last idList) idList {
+	raw := r.read(from)
 	if string(raw) == last.text {
 		return last
 	}
@@ -137,7 +134,7 @@ func (r *fileReader) idList(path string, last idList) idList {
 	if !seen {
 		var err error
 		if set, err = snapshot.ParseIDSet(text); err != nil {
-			r.fail(path, err)
+			r.fail(from, err)
 			return idList{}
 		}
 		r.sets[text] = set
@@ -147,21 +144,22 @@ func (r *fileReader) idList(path string, last idList) idList {
 
 // hasProcesses returns nil where it cannot tell. cgroup v1 lists no process of another PID namespace.
 func (r *fileReader) hasProcesses(dir *directory) *bool {
-	fd, err := r.open(dir.processes)
+	from, path := r.shorten(dir.processes)
+	fd, err := unix.Openat(from, path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return nil
 	}
 	defer unix.Close(fd)
 	size, err := unix.Read(fd, r.buffer[:1])
-	if isV1 := dir.period != ""; err != nil || (size == 0 && isV1) {
+	if isV1 := dir.period.name != ""; err != nil || (size == 0 && isV1) {
 		return nil
 	}
 	return new(size > 0)
 }
 
 // number reads a file that holds one. It is 0 where that cannot be read.
-func (r *fileReader) number(path string) int64 {
-	number, err := strconv.ParseUint(string(r.read(path)), 10, 56)
+func (r *fileReader) number(from file) int64 {
+	number, err := strconv.ParseUint(string(r.read(from)), 10, 56)
 	if err != nil {
 		return 0
 	}

@@ -15,8 +15,8 @@ func (r *Reader) memoryUse(path string) *snapshot.MemoryUse {
 	if !r.layout.unified {
 		total, peak, anonymous, shared, files = "memory.usage_in_bytes", "memory.max_usage_in_bytes", "total_rss", "total_shmem", "total_cache"
 	}
-	use := &snapshot.MemoryUse{Total: r.files.number(filepath.Join(dir, total)), Peak: r.files.number(filepath.Join(dir, peak))}
-	stat := r.files.read(filepath.Join(dir, "memory.stat"))
+	use := &snapshot.MemoryUse{Total: r.files.number(file{dir, total}), Peak: r.files.number(file{dir, peak})}
+	stat := r.files.read(file{dir, "memory.stat"})
 	var hasAnonymous bool
 	use.Anonymous, hasAnonymous = input.KeyedNumber(stat, anonymous)
 	use.Shared, _ = input.KeyedNumber(stat, shared)
@@ -39,12 +39,12 @@ func (r *Reader) counters(group *group) (read polldata.Counters) {
 		events = "memory.oom_control"
 	}
 	for _, path := range group.paths {
-		stat := r.files.read(filepath.Join(r.layout.cpu, path, "cpu.stat"))
+		stat := r.files.read(file{filepath.Join(r.layout.cpu, path), "cpu.stat"})
 		periods, hasPeriods := input.KeyedNumber(stat, "nr_periods")
 		if throttled, _ := input.KeyedNumber(stat, "nr_throttled"); hasPeriods && throttled >= read.Throttled {
 			read.Periods, read.Throttled, read.HasPeriods = periods, throttled, true
 		}
-		kills, hasKills := input.KeyedNumber(r.files.read(filepath.Join(r.layout.memory, path, events)), "oom_kill")
+		kills, hasKills := input.KeyedNumber(r.files.read(file{filepath.Join(r.layout.memory, path), events}), "oom_kill")
 		read.OOMKills, read.HasOOMKills = max(read.OOMKills, kills), read.HasOOMKills || hasKills
 	}
 	return read

@@ -80,6 +80,9 @@ func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entry
 
 // withoutBOM undoes what an editor or PowerShell does to a copy.
 func withoutBOM(data []byte) []byte {
+	if bytes.HasPrefix(data, []byte("{")) { // as the kubelet writes it, which spares a copy
+		return data
+	}
 	plain, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return plain
 }

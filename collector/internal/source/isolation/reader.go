@@ -30,6 +30,7 @@ type Reader struct {
 	meters        map[polldata.ContainerName]*meter
 	interrupts    interruptCounts
 	last          *polldata.Interference
+	files         fileBuffer
 }
 
 // NewReader takes the paths at which procfs and sysfs are mounted.
@@ -56,9 +57,9 @@ func (r *Reader) Read(now time.Time, node Node) *polldata.Interference {
 	for _, container := range pinned {
 		meter := cmp.Or(before[container.ContainerName], &meter{})
 		r.meters[container.ContainerName] = meter
-		measured := meter.add(kernel.sampleOf(now, &container, node.Cgroups))
+		measured := meter.add(kernel.sampleOf(now, &container, node.Cgroups, &r.files))
 		measured.Pod, measured.Container = container.Pod, container.Container
-		measured.RemoteMemoryBytes, measured.Interrupts = remoteMemory(&container, node), r.interrupts.on(container.cpus)
+		measured.RemoteMemoryBytes, measured.Interrupts = remoteMemory(&container, node, &r.files), r.interrupts.on(container.cpus)
 		if next.Containers = append(next.Containers, measured); !measured.DisturbedCPUs.IsEmpty() {
 			disturbances.Containers = append(disturbances.Containers, container.ContainerName)
 		}

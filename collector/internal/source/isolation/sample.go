@@ -1,13 +1,13 @@
 package isolation
 
 import (
-	"bytes"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -15,6 +15,15 @@ import (
 )
 
 const maxFileSize = 64 << 10
+
+// fileBuffer is the memory into which one cgroup file after another is read.
+type fileBuffer [maxFileSize + 1]byte
+
+// read returns a file's text, which is good until the next read, or nil.
+func (b *fileBuffer) read(dir, name string) []byte {
+	text, _ := input.ReadKernelFile(unix.AT_FDCWD, dir+"/"+name, b[:])
+	return text
+}
 
 // kernelTimes is the time that each CPU has spent on what.
 type kernelTimes struct {
@@ -36,7 +45,7 @@ type sample struct {
 }
 
 // sampleOf returns nil unless the kernel has given the times of all of a container's CPUs.
-func (k *kernelTimes) sampleOf(now time.Time, container *pinnedContainer, cgroups *polldata.Cgroups) *sample {
+func (k *kernelTimes) sampleOf(now time.Time, container *pinnedContainer, cgroups *polldata.Cgroups, files *fileBuffer) *sample {
 	read := &sample{at: now, runtimeID: container.runtimeID, cpus: container.cpus.List()}
 	for _, id := range read.cpus {
 		cpu, found := k.CPU[int64(id)]
@@ -47,23 +56,21 @@ func (k *kernelTimes) sampleOf(now time.Time, container *pinnedContainer, cgroup
 	}
 	// Without IRQ_TIME_ACCOUNTING only the tick notices interrupts, and never a hard one. A tickless CPU then has no figure.
 	read.hasInterrupts = k.CPUTotal.IRQ > 0 || k.tickless.Within(container.cpus).IsEmpty()
-	read.own, read.hasOwn = ownSeconds(container, cgroups)
+	read.own, read.hasOwn = ownSeconds(container, cgroups, files)
 	return read
 }
 
 // ownSeconds is unknown for a cgroup that has never run anything, as a sandbox's stand-in for a container has not.
-func ownSeconds(container *pinnedContainer, cgroups *polldata.Cgroups) (seconds float64, known bool) {
+func ownSeconds(container *pinnedContainer, cgroups *polldata.Cgroups, files *fileBuffer) (seconds float64, known bool) {
 	if cgroups == nil || cgroups.Paths[container.runtimeID] == "" {
 		return 0, false
 	}
 	dir := filepath.Join(cgroups.Mounts.CPU, cgroups.Paths[container.runtimeID])
 	if cgroups.Mounts.Unified {
-		text, _ := input.ReadFile(filepath.Join(dir, "cpu.stat"), maxFileSize)
-		microseconds, _ := input.KeyedNumber(text, "usage_usec")
+		microseconds, _ := input.KeyedNumber(files.read(dir, "cpu.stat"), "usage_usec")
 		return float64(microseconds) / 1e6, microseconds > 0
 	}
-	text, _ := input.ReadFile(filepath.Join(dir, "cpuacct.usage"), maxFileSize)
-	nanoseconds, err := strconv.ParseUint(string(bytes.TrimSpace(text)), 10, 64)
+	nanoseconds, err := strconv.ParseUint(string(files.read(dir, "cpuacct.usage")), 10, 64)
 	return float64(nanoseconds) / 1e9, err == nil && nanoseconds > 0
 }
 
