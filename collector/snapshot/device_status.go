@@ -70,6 +70,11 @@ func (s *State) FaultOf(c *Container, resource string) DeviceFault {
 			return device.Fault
 		}
 	}
+	for _, held := range c.Holding.DRA {
+		if published := s.Published(held); held.Driver == resource && published != nil && published.Taints != nil {
+			return FaultTainted
+		}
+	}
 	return ""
 }
 
@@ -83,17 +88,26 @@ const (
 	Free
 	// MayOverlap is for a DRA device that may share capacity with a held one.
 	MayOverlap
+	// HeldElsewhere means that the same physical device is held under another name.
+	HeldElsewhere
 	NotFree
 )
 
-// AvailabilityOf answers for the devices that a plugin offers and no container is listed with.
+// AvailabilityOf answers for the devices that a plugin offers and no container is listed with, unless IsHeldElsewhere.
 func (s *Snapshot) AvailabilityOf(resource string) Availability {
 	isKept := func(kept KeptResource) bool { return kept.Resource == resource }
 	if !s.KnowsFree() || slices.ContainsFunc(s.Pods, func(pod Pod) bool { return slices.ContainsFunc(pod.KeptByInit, isKept) }) ||
-		slices.ContainsFunc(s.NUMA, func(account NUMAAccount) bool { return account.Resource == resource && account.Free == nil }) {
+		slices.ContainsFunc(s.NUMA, func(account NUMAAccount) bool { return account.Resource == resource && account.Free == nil }) ||
+		slices.ContainsFunc(s.HeldElsewhere, func(group DeviceGroup) bool { return group.Resource == resource && group.Omitted > 0 }) {
 		return HolderUnknown
 	}
 	return Free
+}
+
+// IsHeldElsewhere reports whether a plugin's device is held under another name.
+func (s *State) IsHeldElsewhere(resource, id string) bool {
+	_, found := slices.BinarySearchFunc(Holding{Devices: s.HeldElsewhere}.DevicesOf(resource), Device{ID: id}, Device.Compare)
+	return found
 }
 
 // AvailabilityIn answers for a device of a DRA pool that no container is listed with.
@@ -103,7 +117,9 @@ func (s *Snapshot) AvailabilityIn(pool *DRAPool, device *PublishedDevice) Availa
 		return HolderUnknown
 	case device.Free:
 		return Free
-	case pool.Free == nil:
+	case device.HeldElsewhere:
+		return HeldElsewhere
+	case pool.Free == nil && device.Taints == nil:
 		return MayOverlap
 	default:
 		return NotFree

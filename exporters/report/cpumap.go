@@ -29,6 +29,13 @@ func contestedCPU() cpuUse {
 }
 func unknownCPU() cpuUse { return cpuUse{"unknown", words.Unknown, "unknown", text.ToneFaint} }
 
+func sharedCoreMark() cpuUse {
+	return cpuUse{"shared-core", "~", "on a core that it shares with another container or the pool", text.ToneWarn}
+}
+func disturbedMark() cpuUse {
+	return cpuUse{"disturbed", "*", "disturbed by other tasks", text.ToneWarn}
+}
+
 // CPUMap says who has each CPU, by NUMA node and physical core.
 type CPUMap struct {
 	Nodes []*mappedNode
@@ -47,6 +54,16 @@ type mappedCPU struct {
 	ID int
 	cpuUse
 	Holders []*Holder
+	// Marks say how an exclusive CPU is not alone.
+	Marks []cpuUse
+}
+
+// Signs is the symbols of the marks, end to end.
+func (c mappedCPU) Signs() (signs string) {
+	for _, mark := range c.Marks {
+		signs += mark.Symbol
+	}
+	return signs
 }
 
 // mapCPUs returns nil for a node that is known to pin nothing.
@@ -73,6 +90,7 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*Holder) *CPUMap {
 		return cmp.Or(compareNodes(a.NUMA, b.NUMA), cmp.Compare(a.Core, b.Core), cmp.Compare(a.ID, b.ID))
 	})
 
+	onSharedCores, disturbed := snap.CPUsOnSharedCores(), snap.DisturbedCPUs()
 	var node *mappedNode
 	for i, cpu := range cpus {
 		if i == 0 || !cpu.NUMA.Same(cpus[i-1].NUMA) {
@@ -82,7 +100,13 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*Holder) *CPUMap {
 		if len(node.Cores) == 0 || cpu.Core != cpus[i-1].Core {
 			node.Cores = append(node.Cores, nil)
 		}
-		mapped := mappedCPU{cpu.ID, useOf(snap, cpu.ID, holdersOfCPU[cpu.ID]), holdersOfCPU[cpu.ID]}
+		mapped := mappedCPU{ID: cpu.ID, cpuUse: useOf(snap, cpu.ID, holdersOfCPU[cpu.ID]), Holders: holdersOfCPU[cpu.ID]}
+		if onSharedCores.Contains(cpu.ID) {
+			mapped.Marks = append(mapped.Marks, sharedCoreMark())
+		}
+		if disturbed.Contains(cpu.ID) {
+			mapped.Marks = append(mapped.Marks, disturbedMark())
+		}
 		last := len(node.Cores) - 1
 		node.Cores[last] = append(node.Cores[last], mapped)
 		for _, h := range mapped.Holders {
@@ -90,11 +114,20 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*Holder) *CPUMap {
 				node.Holders = append(node.Holders, h)
 			}
 		}
-		if len(mapped.Holders) != 1 && !slices.Contains(m.Legend, mapped.cpuUse) {
-			m.Legend = append(m.Legend, mapped.cpuUse)
+		if len(mapped.Holders) != 1 {
+			m.addToLegend(mapped.cpuUse)
 		}
+		m.addToLegend(mapped.Marks...)
 	}
 	return m
+}
+
+func (m *CPUMap) addToLegend(uses ...cpuUse) {
+	for _, use := range uses {
+		if !slices.Contains(m.Legend, use) {
+			m.Legend = append(m.Legend, use)
+		}
+	}
 }
 
 func useOf(snap *snapshot.Snapshot, cpu int, holders []*Holder) cpuUse {
@@ -125,7 +158,7 @@ func sharedPoolText(pool snapshot.IDSet) string {
 	return fmt.Sprintf("The shared pool has %s: %s.", words.Counted(pool.Size(), "CPU"), words.CPUs(pool))
 }
 
-// writeCPUMap draws each core as a box, with its CPUs' numbers above their holders' keys.
+// writeCPUMap draws each core as a box, with its CPUs' numbers above their holders' keys, and any marks below those.
 func writeCPUMap(s *text.Screen, m *CPUMap) {
 	s.Heading("CPUs by core")
 	labelWidth, cpuWidth, threads := 0, 0, 0
@@ -134,7 +167,7 @@ func writeCPUMap(s *text.Screen, m *CPUMap) {
 		for _, core := range node.Cores {
 			threads = max(threads, len(core))
 			for _, cpu := range core {
-				cpuWidth = max(cpuWidth, text.Width(strconv.Itoa(cpu.ID)), text.Width(cpu.Symbol))
+				cpuWidth = max(cpuWidth, text.Width(strconv.Itoa(cpu.ID)), text.Width(cpu.Symbol), text.Width(cpu.Signs()))
 			}
 		}
 	}
@@ -146,17 +179,22 @@ func writeCPUMap(s *text.Screen, m *CPUMap) {
 	for _, node := range m.Nodes {
 		label := node.Name
 		for cores := range slices.Chunk(node.Cores, coresInLine) {
-			numbers := []text.Cell{text.Plain(fmt.Sprintf("%s%-*s ", text.Indent, labelWidth, label))}
-			symbols := []text.Cell{text.Plain(fmt.Sprintf("%s%-*s ", text.Indent, labelWidth, ""))}
-			for _, core := range cores {
-				numbers, symbols = append(numbers, text.Faint(" |")), append(symbols, text.Faint(" |"))
-				for _, cpu := range core {
-					numbers = append(numbers, text.Faint(fmt.Sprintf(" %*d", cpuWidth, cpu.ID)))
-					symbols = append(symbols, text.Cell{Text: fmt.Sprintf(" %*s", cpuWidth, cpu.Symbol), Tone: cpu.Tone})
+			line := func(label string, cellOf func(mappedCPU) text.Cell) {
+				cells := []text.Cell{text.Plain(fmt.Sprintf("%s%-*s ", text.Indent, labelWidth, label))}
+				for _, core := range cores {
+					cells = append(cells, text.Faint(" |"))
+					for _, cpu := range core {
+						c := cellOf(cpu)
+						cells = append(cells, text.Cell{Text: fmt.Sprintf(" %*s", cpuWidth, c.Text), Tone: c.Tone})
+					}
 				}
+				s.Line(append(cells, text.Faint(" |"))...)
 			}
-			s.Line(append(numbers, text.Faint(" |"))...)
-			s.Line(append(symbols, text.Faint(" |"))...)
+			line(label, func(cpu mappedCPU) text.Cell { return text.Faint(strconv.Itoa(cpu.ID)) })
+			line("", func(cpu mappedCPU) text.Cell { return text.Cell{Text: cpu.Symbol, Tone: cpu.Tone} })
+			if slices.ContainsFunc(slices.Concat(cores...), func(cpu mappedCPU) bool { return cpu.Marks != nil }) {
+				line("", func(cpu mappedCPU) text.Cell { return text.Warn(cpu.Signs()) })
+			}
 			label = ""
 		}
 	}

@@ -36,6 +36,8 @@ type DeviceEntry struct {
 	// Idle is what to say of a device with no holder.
 	Idle    string
 	holders []string
+	// fullID is not cut short, as ID may be.
+	fullID string
 }
 
 // Holders names the first few containers that hold the device.
@@ -52,7 +54,7 @@ func (l *DeviceList) HasFault() bool {
 func (l *DeviceList) entry(id string) *DeviceEntry {
 	e, found := l.entries[id]
 	if !found {
-		e = &DeviceEntry{ID: words.Clip(id, words.MaxNameRunes)}
+		e = &DeviceEntry{ID: words.Clip(id, words.MaxNameRunes), fullID: id}
 		if len(l.entries) < maxListedDevices {
 			l.entries[id] = e
 		} else {
@@ -110,18 +112,23 @@ func (d deviceLists) each(group snapshot.DeviceGroup, visit func(*DeviceEntry)) 
 func deviceListsOf(snap *snapshot.Snapshot, holders []*Holder) []*DeviceList {
 	d := deviceLists{snap, map[string]*DeviceList{}}
 	for _, group := range snap.LostDevices {
-		d.each(group, func(e *DeviceEntry) { e.Fault = snapshot.FaultLost })
+		d.addLost(group)
 	}
 	for _, h := range holders {
 		d.addFaults(h.container)
 	}
+	d.addTainted()
 	for _, h := range holders {
 		d.addHeld(h)
 	}
 	for i := 0; snap.Allocatable != nil && i < len(snap.Allocatable.Devices); i++ {
 		group := snap.Allocatable.Devices[i]
 		idle := availabilityText(snap.AvailabilityOf(group.Resource))
-		d.each(group, func(e *DeviceEntry) { e.Idle = idle })
+		d.each(group, func(e *DeviceEntry) {
+			if e.Idle = idle; snap.IsHeldElsewhere(group.Resource, e.fullID) {
+				e.Idle = availabilityText(snapshot.HeldElsewhere)
+			}
+		})
 	}
 	for _, pool := range snap.DRAPools {
 		for _, device := range pool.Devices {
@@ -130,6 +137,27 @@ func deviceListsOf(snap *snapshot.Snapshot, holders []*Holder) []*DeviceList {
 		}
 	}
 	return slices.SortedFunc(maps.Values(d.byName), func(a, b *DeviceList) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// addLost gives the devices that were lost before the exporter saw their IDs one entry together.
+func (d deviceLists) addLost(group snapshot.DeviceGroup) {
+	if group.Omitted > 0 {
+		e := d.list(group.Resource).entry(words.Unknown)
+		e.Fault, e.Details = snapshot.FaultLost, words.Counted(group.Omitted, "device")+" of unknown ID"
+	}
+	group.Omitted = 0
+	d.each(group, func(e *DeviceEntry) { e.Fault = snapshot.FaultLost })
+}
+
+func (d deviceLists) addTainted() {
+	for _, pool := range d.snap.DRAPools {
+		for _, device := range pool.Devices {
+			if device.Taints != nil {
+				e := d.ofDriver(pool.Driver).entry(pool.Name + "/" + device.Name)
+				e.Fault = cmp.Or(e.Fault, snapshot.FaultTainted)
+			}
+		}
+	}
 }
 
 func (d deviceLists) addFaults(container *snapshot.Container) {
@@ -176,7 +204,8 @@ func IdleText(snap *snapshot.Snapshot, resource string) string {
 
 func availabilityText(availability snapshot.Availability) string {
 	return map[snapshot.Availability]string{
-		snapshot.HolderUnknown: "holder unknown", snapshot.Free: "free", snapshot.MayOverlap: "may overlap a held one", snapshot.NotFree: "not free",
+		snapshot.HolderUnknown: "holder unknown", snapshot.Free: "free", snapshot.MayOverlap: "may overlap a held one",
+		snapshot.HeldElsewhere: "held under another name", snapshot.NotFree: "not free",
 	}[availability]
 }
 

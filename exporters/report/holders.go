@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/text"
 	"github.com/podresources/podresources-exporter/internal/words"
@@ -121,20 +119,6 @@ func heldSection(snap *snapshot.Snapshot, pod *snapshot.Pod) text.Section {
 		t.AddGroup([]text.Cell{text.Plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, MaxIDsOfOnePod))
 	}
 	return holdingSection(snap, "Holds", t, holders)
-}
-
-// misalignedText is empty if every holder is aligned.
-func misalignedText(holders []*Holder) []string {
-	var names []string
-	for _, h := range holders {
-		if !ptr.Deref(h.container.NUMAAligned, true) {
-			names = append(names, h.Name())
-		}
-	}
-	if len(names) == 0 {
-		return nil
-	}
-	return []string{"Not within one NUMA node: " + words.FirstOf(names, words.MaxNamesInSentence, words.Itself) + "."}
 }
 
 // rows gives the resource, its NUMA nodes and what is held of it.

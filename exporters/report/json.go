@@ -37,6 +37,7 @@ type podDocument struct {
 	Findings      []Finding               `json:"findings"`
 	RecentResizes []snapshot.ClosedResize `json:"recentResizes,omitempty"`
 	RecentSince   time.Time               `json:"recentSince,omitzero"`
+	Interference  []snapshot.Interference `json:"interference,omitempty"`
 	NUMA          []snapshot.NUMAAccount  `json:"numa,omitempty"`
 	FreeCores     []snapshot.FreeCores    `json:"freeCores,omitempty"`
 	Fit           *admission.Verdict      `json:"fit,omitempty"`
@@ -96,6 +97,7 @@ func (l *idLimit) state(whole *snapshot.State) *snapshot.State {
 		state.Conflicts[i].IDs = cut(l, state.Conflicts[i].IDs)
 	}
 	state.LostDevices, state.DRAPools = l.holding(snapshot.Holding{Devices: whole.LostDevices}).Devices, slices.Clone(whole.DRAPools)
+	state.HeldElsewhere = l.holding(snapshot.Holding{Devices: whole.HeldElsewhere}).Devices
 	for i := range state.DRAPools {
 		state.DRAPools[i].Devices = cut(l, state.DRAPools[i].Devices)
 	}

@@ -43,6 +43,7 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 		document := newPodDocument(snap, pod, findings)
 		document.PodAlone, document.Differences = options.PodAlone, pod.Differences()
 		document.RecentResizes, document.RecentSince = snap.RecentResizesOf(pod.String()), snap.RecentSince
+		document.Interference = slices.DeleteFunc(slices.Clone(snap.Interference), func(other snapshot.Interference) bool { return other.Pod != pod.PodRef })
 		if pod.Resize != nil {
 			document.Explanations = words.ExplainResize(pod.Resize)
 		}
@@ -65,6 +66,7 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 	writeRecentResizes(s, snap, pod)
 	if !options.PodAlone {
 		s.Section(heldSection(snap, pod))
+		writeIsolation(s, snap, pod)
 	}
 	return s.Close()
 }

@@ -144,3 +144,32 @@ func (b *browser) text(selector string) string {
 	b.t.Helper()
 	return b.evaluate(fmt.Sprintf("document.querySelector(%q).innerText", selector))
 }
+
+// overflowingText lists each text that reaches beyond the side of a box that it is in, or of the window.
+const overflowingText = `(() => {
+	const found = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), range = document.createRange();
+	while (texts.nextNode()) {
+		range.selectNodeContents(texts.currentNode);
+		const text = range.getBoundingClientRect();
+		for (let box = texts.currentNode.parentElement; box && text.width > 0; box = box.parentElement) {
+			const {left, right} = box.getBoundingClientRect();
+			if (text.left < left - 1 || text.right > right + 1) {
+				found.push(texts.currentNode.data.slice(0, 40) + " in " + box.localName + "." + box.className);
+				break;
+			}
+		}
+	}
+	return found.slice(0, 5);
+})()`
+
+// expectNoOverflow unfolds the page, and looks at it on a desktop and on a phone.
+func (b *browser) expectNoOverflow() {
+	b.t.Helper()
+	b.evaluate(`document.querySelectorAll("details").forEach(details => details.open = true)`)
+	for _, width := range []int{1400, 390} {
+		b.emulate(width, "light")
+		if found := b.evaluate(overflowingText); found != "" {
+			b.t.Errorf("at %d px, text overflows: %s", width, found)
+		}
+	}
+}

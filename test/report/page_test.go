@@ -69,9 +69,29 @@ func TestThePageFits256CPUsAnd250Pods(t *testing.T) {
 	b.expect("CPU 253: telemetry/packet-processor-6d8f7c9b54-00249 dataplane", `document.querySelectorAll(".cpu")[253].title`)
 	b.emulate(1280, "light")
 	b.expect("true", `document.querySelector("#cpus").offsetHeight < innerHeight`)
-	b.evaluate(`document.querySelectorAll("details").forEach(details => details.open = true)`)
-	for _, width := range []int{1280, 400} {
-		b.emulate(width, "light")
-		b.expect("true", `document.documentElement.scrollWidth <= innerWidth`)
-	}
+	b.expectNoOverflow()
+}
+
+func TestNoTextOverflowsItsBox(t *testing.T) {
+	const driver, uuid = "gpu.accelerators.example.com", "GPU-11111111-2222-3333-4444-555555555555"
+	long := strings.Repeat("w", 63)
+	b, node := startBrowser(t), harness.StartNode(t)
+	pod := simnode.Pod{Namespace: long, Name: strings.Repeat("m", 150), Containers: []simnode.Container{{
+		Name: long, Size: simnode.Size{CPURequest: 2000}, CPUs: []int{2, 3}, ClaimFault: strings.Repeat("x", 200),
+		Claims:  []simnode.Claim{{Name: long, Driver: driver, Pool: long, Device: "gpu-0"}},
+		Devices: []simnode.Device{{Resource: "example.com/" + long, ID: uuid + "::12", NUMA: []int{0, 1}}},
+	}}}
+	attributes := map[string]any{"uuid": uuid, "productName": "Example X100 80GB HBM3 with a long name", "pciBusID": "0000:3b:00.0"}
+	node.SetSlices("v1", simnode.Slice(driver, long, map[string]map[string]any{"gpu-0": attributes, "gpu-1": attributes}))
+	harness.Must(t, node.PutPod(pod))
+	harness.Must(t, node.AskResize(pod.Key(), long, simnode.Size{CPURequest: 64_000}))
+	harness.Must(t, node.DeferResize(pod.Key(), simnode.ShortfallMessage("cpu", 64_000, 0, 30_000)))
+	b.open(harness.Start(t, node).URL + "/")
+	says(t, b.text("#devices"), uuid, "Example X100")
+	says(t, b.text(".command"), "kubectl -n "+long)
+	b.expectNoOverflow()
+
+	b.open(harness.Start(t, nil, "--demo").URL + "/")
+	b.expect("findings,resizes,rejected", `[...document.querySelectorAll("section")].slice(0, 3).map(section => section.id)`)
+	b.expectNoOverflow()
 }

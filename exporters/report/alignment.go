@@ -1,0 +1,43 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+// misalignedText has sentences on each of the first few holders that no one NUMA node has all of.
+func misalignedText(holders []*Holder) (notes []string) {
+	count := 0
+	for _, h := range holders {
+		if where := h.container.Misaligned; where != nil {
+			if count++; count <= words.MaxNamesInSentence {
+				notes = append(notes, "Not within one NUMA node: "+h.Name()+". "+whereText(where))
+			}
+		}
+	}
+	if rest := count - len(notes); rest > 0 {
+		notes = append(notes, fmt.Sprintf("Not within one NUMA node either: %d more.", rest))
+	}
+	return notes
+}
+
+func whereText(where *snapshot.Misalignment) string {
+	var parts []string
+	switch {
+	case where.CPUs.IsEmpty():
+	case where.IsPinned:
+		parts = append(parts, "its CPUs are on "+NodeName(where.CPUs))
+	default:
+		parts = append(parts, "it has no exclusive CPUs, and may run on "+NodeName(where.CPUs))
+	}
+	if !where.Memory.IsEmpty() {
+		parts = append(parts, "its pinned memory is on "+NodeName(where.Memory))
+	}
+	if len(where.Devices) > 0 {
+		parts = append(parts, "it has devices on "+words.FirstOf(where.Devices, words.MaxNamesInSentence, NodeName))
+	}
+	return words.Sentence(strings.Join(parts, "; "))
+}

@@ -1,0 +1,45 @@
+package report_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/simnode"
+)
+
+func TestNoDeadOrTakenDeviceIsShownAsFree(t *testing.T) {
+	const (
+		driver           = "gpu.example.com"
+		claimed, plugged = "GPU-11111111-2222-3333-4444-555555555555", "GPU-11111111-2222-3333-4444-666666666666"
+	)
+	pod := webPod()
+	app := &pod.Containers[0]
+	app.Devices = []simnode.Device{{Resource: gpu, ID: plugged}}
+	app.Claims, app.ClaimFault = []simnode.Claim{{Name: "one", Driver: driver, Pool: "node-1", Device: "held"}}, "ECC errors"
+	n := startNode(t, pod)
+	n.AddDevices(simnode.Device{Resource: gpu, ID: claimed}, simnode.Device{Resource: gpu, ID: "dies"}, simnode.Device{Resource: gpu, ID: "idle"})
+	slice := simnode.Slice(driver, "node-1", map[string]map[string]any{"held": {"uuid": claimed}, "twin": {"uuid": plugged}, "spare": {}})
+	tainted := simnode.Slice(driver, "other", nil)
+	tainted["spec"].(map[string]any)["devices"] = []any{map[string]any{"name": "broken", "taints": []any{map[string]any{"key": "xid", "effect": "NoSchedule"}}}}
+	n.SetSlices("v1", slice, tainted)
+	n.after(0)
+	n.must(n.SetDeviceHealth(gpu, "dies", false))
+	n.after(time.Second)
+	snap := n.after(longestWait)
+
+	says(t, nodeText(t, snap), "dies lost", "idle free", claimed+" held under another name",
+		"node-1/held shop/web app unhealthy", "other/broken not free tainted", "node-1/twin held under another name", "node-1/spare free")
+	says(t, pageText(t, snap), `"bad">lost`, `"bad">unhealthy`, `"bad">tainted`, "held under another name")
+	if got := strings.Count(pageText(t, snap), "<br>free"); got != 2 {
+		t.Errorf("the page calls %d devices free, want 2", got)
+	}
+}
+
+func TestLostDevicesOfUnknownIDAreCounted(t *testing.T) {
+	snap := nodeWith()
+	snap.LostDevices = []snapshot.DeviceGroup{{Resource: gpu, Omitted: 2}}
+	says(t, nodeText(t, snap), gpu+" ? lost 2 devices of unknown ID")
+	neverSays(t, nodeText(t, snap)+pageText(t, snap), "and more", "are shown")
+}

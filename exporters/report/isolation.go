@@ -1,0 +1,156 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/text"
+	"github.com/podresources/podresources-exporter/internal/words"
+)
+
+// aspect is one way in which a pinned container may not be alone. Only a fault has a remedy.
+type aspect struct {
+	name, finding, remedy string
+}
+
+// writeIsolation writes a block for each of a pod's containers that has exclusive CPUs.
+func writeIsolation(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) {
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		if c.Holding.CPUs.IsEmpty() {
+			continue
+		}
+		measured := cmp.Or(snap.InterferenceOf(pod.PodRef, c.Name), &snapshot.Interference{})
+		s.Heading("Isolation of " + c.Name + ", on " + cpusText(c.Holding.CPUs))
+		for _, a := range [...]aspect{
+			coresAspect(c.Isolation), cachesAspect(c.Isolation), memoryAspect(measured), tasksAspect(measured), interruptsAspect(measured, c.Holding.CPUs),
+		} {
+			label, finding := fmt.Sprintf("%s%-12s", text.Indent, a.name), text.Plain(a.finding)
+			if a.remedy != "" {
+				finding.Tone = text.ToneWarn
+			}
+			s.Paragraph(label, finding)
+			s.Paragraph(strings.Repeat(" ", len(label))+"Next: ", text.Plain(a.remedy))
+		}
+	}
+}
+
+func cpusText(cpus snapshot.IDSet) string {
+	if cpus.Size() == 1 {
+		return "CPU " + words.CPUs(cpus)
+	}
+	return "CPUs " + words.CPUs(cpus)
+}
+
+func coresAspect(isolation *snapshot.Isolation) aspect {
+	a := aspect{name: "Cores", finding: "Unknown: the CPU topology could not be read."}
+	switch {
+	case isolation == nil:
+	case len(isolation.Neighbours) == 0:
+		a.finding = "It has its physical cores to itself."
+	case isolation.SharedCores == 0:
+		a.finding = "It shares no core with a container. The other threads of its cores are " + neighboursText(isolation.Neighbours) + "."
+	default:
+		a.finding = "It shares " + words.Counted(isolation.SharedCores, "physical core") + ", with " + neighboursText(isolation.Neighbours) + "."
+		a.remedy = "Ask for whole cores: a number of CPUs that is a multiple of the threads in a core. " +
+			"With the CPU manager's option full-pcpus-only the kubelet gives out only those, and rejects a pod that asks for any other number."
+	}
+	return a
+}
+
+func neighboursText(neighbours []snapshot.Neighbour) string {
+	var names []string
+	for _, neighbour := range neighbours[:min(len(neighbours), words.MaxNamesInSentence)] {
+		owner := "the shared pool"
+		if neighbour.Reserved {
+			owner = "reserved for the system"
+		} else if neighbour.Pod != nil {
+			owner = neighbour.Pod.String() + " " + cmp.Or(neighbour.Container, words.WholePod)
+		}
+		names = append(names, fmt.Sprintf("CPU %d (%s)", neighbour.CPU, owner))
+	}
+	return words.AndMore(names, len(neighbours))
+}
+
+func cachesAspect(isolation *snapshot.Isolation) aspect {
+	a := aspect{name: "L3 cache"}
+	switch {
+	case isolation == nil || isolation.L3Caches == 0:
+		a.finding = "Unknown: sysfs does not say which CPUs share one."
+	case isolation.L3Caches == 1:
+		a.finding = "Its CPUs are within one."
+	default:
+		a.finding = fmt.Sprintf("Its CPUs span %d L3 caches, between which data moves slowly.", isolation.L3Caches)
+		a.remedy = "If its CPUs would fit in fewer, set the CPU manager's option prefer-align-cpus-by-uncorecache, and recreate the pod."
+	}
+	return a
+}
+
+func memoryAspect(measured *snapshot.Interference) aspect {
+	a := aspect{name: "Memory"}
+	switch remote := measured.RemoteMemoryBytes; {
+	case remote == nil:
+		a.finding = "Unknown: its cgroup has not told which NUMA nodes its memory is on."
+	case *remote == 0:
+		a.finding = "All of its anonymous memory is on the NUMA nodes of its CPUs."
+	default:
+		a.finding = words.Bytes(*remote) + " of its anonymous memory is remote, on NUMA nodes where it has no CPU."
+		a.remedy = "Use the memory manager's policy Static with the topology policy single-numa-node, and recreate the pod."
+	}
+	return a
+}
+
+const notMeasured = "Unknown: this takes a running exporter ten seconds, and counters that the kernel may not give."
+
+// shareText words a part of the CPUs' time, as in "98% of a CPU".
+func shareText(cpus float64) string {
+	switch {
+	case cpus < 0.01:
+		return "under 1% of a CPU"
+	case cpus <= 1:
+		return fmt.Sprintf("%.0f%% of a CPU", 100*cpus)
+	default:
+		return fmt.Sprintf("%.2f CPUs", cpus)
+	}
+}
+
+func tasksAspect(measured *snapshot.Interference) aspect {
+	a := aspect{name: "Other tasks", finding: notMeasured}
+	if measured.RecentTasks != nil {
+		a.finding = "They lately took " + shareText(*measured.RecentTasks) + "."
+	}
+	if !measured.DisturbedCPUs.IsEmpty() {
+		a.remedy = "Look on the node for what runs on " + cpusText(measured.DisturbedCPUs) + ". Keep the host's services on the reserved CPUs with systemd's CPUAffinity."
+	}
+	return a
+}
+
+func interruptsAspect(measured *snapshot.Interference, cpus snapshot.IDSet) aspect {
+	var sentences []string
+	if measured.RecentInterrupts != nil {
+		sentences = append(sentences, "They lately took "+shareText(*measured.RecentInterrupts)+".")
+	}
+	a := aspect{name: "Interrupts"}
+	switch {
+	case len(measured.Interrupts) > 0:
+		sentences = append(sentences, "These fired there: "+words.FirstOf(measured.Interrupts, words.MaxNamesInSentence, interruptText)+".")
+		a.remedy = "Unless it needs them there, add " + cpusText(cpus) + " to irqbalance's IRQBALANCE_BANNED_CPULIST, or set each interrupt's smp_affinity_list."
+	case measured.Interrupts != nil:
+		sentences = append(sentences, "No device's interrupt fired there.")
+	case sentences != nil:
+		sentences = append(sentences, "Which ones fired is unknown.")
+	}
+	a.finding = cmp.Or(strings.Join(sentences, " "), notMeasured)
+	return a
+}
+
+func interruptText(interrupt snapshot.Interrupt) string {
+	rate := strconv.FormatFloat(interrupt.PerSecond, 'f', 0, 64)
+	if interrupt.PerSecond < 1 {
+		rate = "under 1"
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s (IRQ %d, %s a second)", words.Clip(interrupt.Name, words.MaxNameRunes/2), interrupt.Number, rate))
+}
