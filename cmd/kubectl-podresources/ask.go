@@ -111,3 +111,12 @@ func (p *plugin) askOne(ctx context.Context, node string, question cluster.Quest
 	})
 	return snap, err
 }
+
+// noExporter returns the problem behind an error if that is one which the pods alone can get round: the user may not
+// reach the exporters, or there is none. An exporter that fails is a fault, and is not passed over.
+func (p *plugin) noExporter(err error) *cluster.Problem {
+	if problem, ok := errors.AsType[*cluster.Problem](err); ok && p.urls == nil && (problem.Denied || problem.Absent) {
+		return problem
+	}
+	return nil
+}

@@ -16,15 +16,6 @@ func (p *plugin) findingsCommand() *cobra.Command {
 	}
 }
 
-func (p *plugin) resizesCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "resizes", Args: cobra.NoArgs, Short: "List the open resizes: since when, why, and what would fit.",
-		RunE: func(command *cobra.Command, _ []string) error {
-			return p.survey(command.Context(), report.Resizes(p.options()))
-		},
-	}
-}
-
 func (p *plugin) devicesCommand() *cobra.Command {
 	var free bool
 	command := &cobra.Command{

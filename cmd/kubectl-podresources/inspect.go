@@ -4,10 +4,12 @@ import (
 	"context"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podresources/podresources-exporter/collector/podsonly"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	nodereport "github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/internal/cluster"
@@ -51,6 +53,9 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 		return err
 	}
 	snap, err := p.askOne(ctx, pod.Spec.NodeName, cluster.Question{Topic: snapshot.TopicPod, Pod: namespace + "/" + name})
+	if problem := p.noExporter(err); problem != nil {
+		return p.inspectPodAlone(pod, problem)
+	}
 	if err != nil {
 		return err
 	}
@@ -58,6 +63,20 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 		p.exitCode = exitUnable
 	}
 	return p.printWithOutages(snap, func(w io.Writer) error { return nodereport.Pod(w, snap, namespace, name, p.options().Node()) })
+}
+
+func (p *plugin) inspectPodAlone(pod *corev1.Pod, why *cluster.Problem) error {
+	options := p.options().Node()
+	options.PodAlone = true
+	err := p.print(func(w io.Writer) error {
+		return nodereport.Pod(w, podsonly.Snapshot(pod, time.Now()), pod.Namespace, pod.Name, options)
+	})
+	if err != nil {
+		return err
+	}
+	return p.printRemark(func(w io.Writer, options report.Options) error {
+		return report.WriteNoExporter(w, options, why.Reason, why.Remedy)
+	})
 }
 
 func (p *plugin) printWithOutages(snap *snapshot.Snapshot, write func(io.Writer) error) error {

@@ -76,6 +76,17 @@ func (c *Cluster) Find(ctx context.Context, onlyNode string) ([]Exporter, error)
 	}
 }
 
+// CheckInstalled fails if none of the nodes that Find returned has an exporter, working or not.
+func (c *Cluster) CheckInstalled(found []Exporter) error {
+	if slices.ContainsFunc(found, func(e Exporter) bool { return e.Problem == nil || (e.Node != "" && !e.Problem.Absent) }) {
+		return nil
+	}
+	return &Problem{
+		Reason: "no node has a pod with the labels " + c.ExporterSelector + " and a host path", Absent: true,
+		Remedy: "install the chart, or give its labels with --exporter-selector",
+	}
+}
+
 // candidates returns the best labelled pod of each node. It will not choose among exporters in several namespaces.
 func (c *Cluster) candidates(ctx context.Context, onlyNode string) (map[string]*candidate, error) {
 	pods := listing{c.podsAddress(c.ExporterNamespace), url.Values{"labelSelector": {c.ExporterSelector}}, "list pods in " + c.ExporterNamespace, maxNodes}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/url"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -28,4 +30,27 @@ func (c *Cluster) Pod(ctx context.Context, namespace, name string) (*corev1.Pod,
 		err = fmt.Errorf("pod %s/%s is on no node yet; `kubectl describe pod` says why, and `kubectl podresources fit` where it would fit", namespace, name)
 	}
 	return &pod, err
+}
+
+// EachPod gives take the unfinished pods of a namespace, or of all, that are on the selected nodes. An error of take's
+// ends the list, and is returned.
+func (c *Cluster) EachPod(ctx context.Context, namespace string, take func(*corev1.Pod) error) error {
+	var selected []string
+	if c.NodeSelector != "" {
+		var err error
+		if selected, err = c.linuxNodes(ctx, ""); err != nil {
+			return err
+		}
+		slices.Sort(selected)
+	}
+	pods := listing{c.podsAddress(namespace), url.Values{"fieldSelector": {"status.phase!=Succeeded,status.phase!=Failed"}}, "list pods in " + namespace, maxPods}
+	if namespace == "" {
+		pods.action += "all namespaces (or name yours with --namespace)"
+	}
+	return list(ctx, c, pods, func(pod *corev1.Pod) error {
+		if _, isSelected := slices.BinarySearch(selected, pod.Spec.NodeName); pod.Spec.NodeName == "" || (c.NodeSelector != "" && !isSelected) {
+			return nil
+		}
+		return take(pod)
+	})
 }

@@ -148,7 +148,7 @@ func TestItCanBeTriedOnTheDemo(t *testing.T) {
 func FuzzAReply(f *testing.F) {
 	f.Add([]byte(`{"node":"n","findings":[{"kind":"drift","pod":{}}],"sources":[{"name":"pods","up":true},{"name":"podresources","up":true},{"name":"allocatable","up":true}],
 "pods":[{"resize":{"stuck":true,"advice":{"headroom":[{}]}},"containers":[{"holding":{"devices":[{"devices":[{}]}],"draDevices":[{}]}}]}],
-"rejected":[{}],"numa":[{"resource":"a/b","free":1}],"draPools":[{"devices":[{"free":true}]}],"cpus":[{}]}`))
+"recentSince":"2026-01-01T00:00:00Z","recentResizes":[{"aftermath":[{}]}],"rejected":[{}],"numa":[{"resource":"a/b","free":1}],"draPools":[{"devices":[{"free":true}]}],"cpus":[{}]}`))
 	pods, err := manifest.Read([]string{"cpu=1", "memory=1Gi", "a/b=1"}, "", nil)
 	harness.Must(f, err)
 	f.Fuzz(func(t *testing.T, reply []byte) {
@@ -159,7 +159,7 @@ func FuzzAReply(f *testing.F) {
 		var text strings.Builder
 		options := clusterreport.Options{Wide: true}
 		for _, into := range []clusterreport.Cluster{
-			clusterreport.Findings(options), clusterreport.Resizes(options), clusterreport.Devices(options, false), clusterreport.Devices(options, true), clusterreport.Fit(options, pods),
+			clusterreport.Findings(options), clusterreport.Resizes(options), clusterreport.RecentResizes(options), clusterreport.Devices(options, false), clusterreport.Devices(options, true), clusterreport.Fit(options, pods),
 		} {
 			into.Add(snap)
 			_, err := into.Write(&text, nil)

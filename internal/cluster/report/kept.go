@@ -11,10 +11,14 @@ const maxKeptBytes = 96 << 20
 
 // keep counts a row toward maxKeptBytes, and reports whether there is room for it.
 func (c *coverage) keep(row any) bool {
-	value := reflect.ValueOf(row)
-	c.keptBytes += int(value.Type().Size()) + bytesBehind(value)
+	c.keptBytes += bytesOf(row)
 	return c.keptBytes <= maxKeptBytes
 }
+
+// release undoes keep, for a row that a report has dropped.
+func (c *coverage) release(row any) { c.keptBytes -= bytesOf(row) }
+
+func bytesOf(row any) int { return int(reflect.TypeOf(row).Size()) + bytesBehind(reflect.ValueOf(row)) }
 
 // Err implements Cluster.
 func (c *coverage) Err() error {

@@ -25,6 +25,8 @@ type clusterResizes struct {
 	options Options
 	coverage
 	Resizes []*nodeResize `json:"resizes"`
+	// PodsAlone is set where no exporter was asked.
+	PodsAlone *noExporter `json:"podsAlone,omitempty"`
 }
 
 type nodeResize struct {
@@ -74,30 +76,41 @@ func (c *clusterResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 	slices.SortFunc(c.Resizes, func(a, b *nodeResize) int {
 		return cmp.Or(a.Resize.Start.Compare(b.Resize.Start), a.Pod.Compare(b.Pod))
 	})
-	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *text.Screen) {
-		s.Line(text.Strong(words.Counted(len(c.Resizes), "open resize") + " " + c.summary()))
+	exitCode, scope := c.exitCode(), " "+c.summary()
+	if c.PodsAlone != nil {
+		exitCode, scope = nodereport.ExitClean, ", from the pods alone"
+	}
+	return writeCluster(w, c.options, c, &c.coverage, exitCode, func(s *text.Screen) {
+		s.Line(text.Strong(words.Counted(len(c.Resizes), "open resize") + scope))
 		if len(c.Resizes) > 0 {
 			s.Blank()
 			s.Table(c.mainTable())
 		}
-		explained := 0
-		for _, r := range c.Resizes {
-			if !r.Resize.Stuck && !slices.ContainsFunc(r.Resize.States, func(state snapshot.ResizeState) bool { return state.Name.IsBlocked() }) {
-				continue
-			}
-			if explained++; explained > maxExplainedResizes && !c.options.Wide {
-				s.Blank()
-				s.Note("To have the others explained, add -o wide or -n NAMESPACE.")
-				break
-			}
-			s.Heading(r.Pod.String())
-			for _, explanation := range r.Explanations {
-				explanation.Message = c.options.ifWide(explanation.Message).Text
-				s.Explain(text.Indent, explanation)
-			}
-			nodereport.WriteAdvice(s, &snapshot.Pod{Resize: r.Resize, Status: r.status})
+		c.explainBlocked(s)
+		if c.PodsAlone != nil {
+			c.PodsAlone.write(s)
 		}
 	})
+}
+
+func (c *clusterResizes) explainBlocked(s *text.Screen) {
+	explained := 0
+	for _, r := range c.Resizes {
+		if !r.Resize.Stuck && !slices.ContainsFunc(r.Resize.States, func(state snapshot.ResizeState) bool { return state.Name.IsBlocked() }) {
+			continue
+		}
+		if explained++; explained > maxExplainedResizes && !c.options.Wide {
+			s.Blank()
+			s.Note("To have the others explained, add -o wide or -n NAMESPACE.")
+			break
+		}
+		s.Heading(r.Pod.String())
+		for _, explanation := range r.Explanations {
+			explanation.Message = c.options.ifWide(explanation.Message).Text
+			s.Explain(text.Indent, explanation)
+		}
+		nodereport.WriteAdvice(s, &snapshot.Pod{Resize: r.Resize, Status: r.status})
+	}
 }
 
 func (c *clusterResizes) mainTable() *text.Table {

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podresources/podresources-exporter/collector/podsonly"
+	"github.com/podresources/podresources-exporter/internal/cluster/report"
+)
+
+func (p *plugin) resizesCommand() *cobra.Command {
+	var recent bool
+	command := &cobra.Command{
+		Use: "resizes", Args: cobra.NoArgs, Short: "List the open resizes: since when, why, and what would fit. With no exporter to ask, it reads the pods alone.",
+		RunE: func(command *cobra.Command, _ []string) error {
+			if recent {
+				return p.survey(command.Context(), report.RecentResizes(p.options()))
+			}
+			return p.openResizes(command.Context())
+		},
+	}
+	command.Flags().BoolVar(&recent, "recent", false, "List the resizes that have ended, and what followed them, worst first.")
+	return command
+}
+
+func (p *plugin) openResizes(ctx context.Context) error {
+	into := report.Resizes(p.options())
+	exporters, err := p.exporters(ctx, "")
+	var unseen []report.Unseen
+	if err == nil {
+		err = p.cluster.CheckInstalled(exporters)
+	}
+	if err == nil {
+		unseen, err = p.askAll(ctx, exporters, into)
+	}
+	if problem := p.noExporter(err); problem != nil {
+		into, unseen = report.ResizesOfPods(p.options(), problem.Reason, problem.Remedy), nil
+		err = p.cluster.EachPod(ctx, p.options().Namespace, func(pod *corev1.Pod) error {
+			into.Add(podsonly.Snapshot(pod, time.Now()))
+			return into.Err()
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return p.printCluster(into, unseen)
+}
