@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/internal/cluster"
 	"github.com/podresources/podresources-exporter/test/harness"
 	"github.com/podresources/podresources-exporter/test/harness/standin"
 )
@@ -100,6 +102,33 @@ func TestNoTextOfAReplyPassesForALineToPaste(t *testing.T) {
 			if strings.Contains(rest, "planted") || (!strings.Contains(shown, ours) && (output != "wide" || args == "resizes")) {
 				t.Errorf("%s -o %s has the reply's command, or lacks the plugin's:\n%s", args, output, shown)
 			}
+		}
+	}
+}
+
+func TestANoteChangesNoExitCode(t *testing.T) {
+	t.Parallel()
+	noted := edited(t, recorded(t, "1.38.0-rc.0", "1-steady"), func(snap *snapshot.Snapshot) {
+		snap.Findings = []snapshot.Finding{{Kind: snapshot.KindStaleLimit, Severity: snapshot.Info, Confirmed: true, Subject: "shop/web"}}
+	})
+	warned := edited(t, noted, func(snap *snapshot.Snapshot) { snap.Findings[0].Severity = snapshot.Warning })
+	in := standin.Start(t, serving(t, "noted", noted), serving(t, "warned", warned))
+	expect(t, in, "findings -l name=noted", 0, "note noted shop/web")
+	expect(t, in, "findings", 1, "warning warned", "note noted")
+}
+
+func TestWhatAnExporterReallySaysIsNeverWithheld(t *testing.T) {
+	t.Parallel()
+	for _, release := range []string{"1.31.4", "1.38.0-rc.0"} {
+		snap := recorded(t, release, "3-stuck")
+		var sent, got strings.Builder
+		harness.Must(t, report.Snapshot(&sent, snap))
+		decoded, problem := cluster.Decode([]byte(sent.String()), snap.Node, snap.TakenAt)
+		if problem != nil {
+			t.Fatal(problem)
+		}
+		if harness.Must(t, report.Snapshot(&got, decoded)); got.String() != sent.String() {
+			t.Errorf("%s: sent:\n%s\ngot:\n%s", release, &sent, &got)
 		}
 	}
 }

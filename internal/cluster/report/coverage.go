@@ -35,7 +35,7 @@ type coverage struct {
 // recordNode counts a node as seen if some sources are all up, and else as unseen.
 func (c *coverage) recordNode(snap *snapshot.Snapshot, needed ...snapshot.SourceName) bool {
 	for _, name := range needed {
-		if !nodereport.Source(snap, name).Up {
+		if !snap.IsUp(name) {
 			c.recordUnseen(snap.Node, "its exporter's "+string(name)+" source is down or off")
 			return false
 		}

@@ -32,18 +32,6 @@ type clusterDevices struct {
 	Free    []freeDevices  `json:"free,omitzero"`
 }
 
-// deviceTotal sums one resource over the nodes. A figure is nil where any node's is unknown.
-type deviceTotal struct {
-	Resource string `json:"resource"`
-	DRA      bool   `json:"dra,omitempty"`
-	Nodes    int    `json:"nodes"`
-	Offered  *int64 `json:"offered"`
-	Held     *int64 `json:"held"`
-	Free     *int64 `json:"free"`
-	Lost     int    `json:"lost"`
-	lastNode string
-}
-
 type freeDevices struct {
 	Resource string `json:"resource"`
 	Node     string `json:"node"`
@@ -60,17 +48,13 @@ func (c *clusterDevices) Add(snap *snapshot.Snapshot) {
 		return
 	}
 	c.recordOutages(snap, snapshot.SourceCheckpoints, snapshot.SourcePods, snapshot.SourceNode, snapshot.SourceSlices)
+	c.addTotals(snap)
 	for _, account := range snap.NUMA {
 		if snapshot.IsDevice(account.Resource) {
-			c.total(account.Resource, false, snap.Node).add(account.Allocatable, account.Assigned, account.Free)
 			c.addFree(freeDevices{account.Resource, snap.Node, nodereport.NodeName(account.NUMA), account.Free, freeIDs(snap, account)})
 		}
 	}
-	for _, group := range snap.LostDevices {
-		c.total(group.Resource, false, snap.Node).Lost += group.Count()
-	}
 	for _, pool := range snap.DRAPools {
-		c.total(pool.Driver, true, snap.Node).add(widen(&pool.Published), widen(pool.Held), widen(pool.Free))
 		free := freeDevices{pool.Driver, snap.Node, "pool " + pool.Name, widen(pool.Free), []string{}}
 		for _, device := range pool.Devices {
 			if device.Free && len(free.IDs) < nodereport.MaxIDsOfOnePod {
@@ -81,42 +65,11 @@ func (c *clusterDevices) Add(snap *snapshot.Snapshot) {
 	}
 	for i := 0; !c.onlyFree && i < len(snap.Pods); i++ {
 		if pod := &snap.Pods[i]; c.options.includes(pod.PodRef) {
-			if holders := deviceHoldersOf(snap.Node, pod); c.keep(holders) {
+			if holders := deviceHoldersOf(snap, pod); c.keep(holders) {
 				c.Holders = append(c.Holders, holders...)
 			}
 		}
 	}
-}
-
-func widen(count *int) *int64 {
-	if count == nil {
-		return nil
-	}
-	return new(int64(*count))
-}
-
-func (c *clusterDevices) total(resource string, isDRA bool, node string) *deviceTotal {
-	total := c.byResource[resource]
-	if total == nil {
-		total = &deviceTotal{Resource: resource, DRA: isDRA, Offered: new(int64), Held: new(int64), Free: new(int64)}
-		if c.keep(total) {
-			c.byResource[resource] = total
-		}
-	}
-	if total.lastNode != node {
-		total.Nodes, total.lastNode = total.Nodes+1, node
-	}
-	return total
-}
-
-func (t *deviceTotal) add(offered, held, free *int64) {
-	plus := func(sum, more *int64) *int64 {
-		if sum == nil || more == nil {
-			return nil
-		}
-		return new(*sum + *more)
-	}
-	t.Offered, t.Held, t.Free = plus(t.Offered, offered), plus(t.Held, held), plus(t.Free, free)
 }
 
 func (c *clusterDevices) addFree(free freeDevices) {
@@ -128,7 +81,7 @@ func (c *clusterDevices) addFree(free freeDevices) {
 // freeIDs names a few free devices, or none where a holder's list may hide one.
 func freeIDs(snap *snapshot.Snapshot, account snapshot.NUMAAccount) []string {
 	ids, held := []string{}, map[string]bool{}
-	if snap.Allocatable == nil || ptr.Deref(account.Free, 0) == 0 || nodereport.IdleText(snap, account.Resource) != nodereport.FreeText {
+	if snap.Allocatable == nil || ptr.Deref(account.Free, 0) == 0 || snap.AvailabilityOf(account.Resource) != snapshot.Free {
 		return ids
 	}
 	for i := range snap.Pods {
@@ -137,6 +90,9 @@ func freeIDs(snap *snapshot.Snapshot, account snapshot.NUMAAccount) []string {
 				held[device.ID] = true
 			}
 		}
+	}
+	for _, device := range (snapshot.Holding{Devices: snap.HeldElsewhere}).DevicesOf(account.Resource) {
+		held[device.ID] = true
 	}
 	for _, device := range snap.Allocatable.DevicesOf(account.Resource) {
 		if !held[device.ID] && device.NUMA.Same(account.NUMA) && len(ids) < nodereport.MaxIDsOfOnePod {
@@ -162,7 +118,7 @@ func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
 	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *text.Screen) {
 		s.Line(text.Strong("Devices " + c.summary()))
 		s.Blank()
-		s.TableOr(c.totalsTable(), c.noneText("None of them offers a device."))
+		c.writeTotals(s)
 		if c.onlyFree {
 			s.Heading("Free")
 			s.TableOr(c.freeTable(), c.noneText("No device is free."))
@@ -171,21 +127,6 @@ func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
 			s.TableOr(c.holdersTable(), c.noneText("No device is held."))
 		}
 	})
-}
-
-func (c *clusterDevices) totalsTable() *text.Table {
-	t := text.NewTable("Resource", "Nodes", "Offered", "Held", "Free", "Lost")
-	for _, total := range c.Totals {
-		name, lost := total.Resource, text.Cell{}
-		if total.DRA {
-			name += " (DRA)"
-		}
-		if total.Lost > 0 {
-			lost = text.Bad(strconv.Itoa(total.Lost))
-		}
-		t.Add(text.Plain(name), text.Plain(strconv.Itoa(total.Nodes)), text.Plain(nodereport.FigureText(name, total.Offered)), text.Plain(nodereport.FigureText(name, total.Held)), text.Plain(nodereport.FigureText(name, total.Free)), lost)
-	}
-	return t
 }
 
 func (c *clusterDevices) idsText(ids []string, count int) string {

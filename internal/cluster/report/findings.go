@@ -60,21 +60,10 @@ func (c *clusterFindings) Add(snap *snapshot.Snapshot) {
 	}
 }
 
-func (f *nodeFinding) rank() int {
-	rank := slices.Index(snapshot.Severities(), f.Severity)
-	switch {
-	case !f.Confirmed:
-		rank += 2 * len(snapshot.Severities())
-	case f.IsNote():
-		rank += len(snapshot.Severities())
-	}
-	return rank
-}
-
 func (c *clusterFindings) Write(w io.Writer, unseen []Unseen) (int, error) {
 	c.finish(unseen)
 	slices.SortStableFunc(c.Findings, func(a, b *nodeFinding) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Node, b.Node))
+		return cmp.Or(snapshot.WorstFirst(&a.Finding.Finding, &b.Finding.Finding), cmp.Compare(a.Node, b.Node))
 	})
 	plainFindings := make([]nodereport.Finding, len(c.Findings))
 	for i := range c.Findings {
@@ -116,13 +105,10 @@ func (c *clusterFindings) Write(w io.Writer, unseen []Unseen) (int, error) {
 func (c *clusterFindings) mainTable() *text.Table {
 	t := text.NewTable("Severity", "Node", "Subject", "Finding", "Age", "Cause", "Next step")
 	for _, f := range c.Findings {
-		severity := text.Cell{Text: string(f.Severity), Tone: map[snapshot.Severity]text.Tone{snapshot.Critical: text.ToneBad, snapshot.Warning: text.ToneWarn}[f.Severity]}
-		switch {
-		case !f.Confirmed:
+		severity := f.Label()
+		if !f.Confirmed {
 			severity = text.Faint("unconfirmed")
-		case f.IsNote():
-			severity = text.Faint("note")
-		case f.Stale:
+		} else if f.Stale {
 			severity.Text += ", stale"
 		}
 		t.Add(severity, text.Plain(f.Node), text.Plain(f.Where()), text.Plain(f.Title), text.Plain(words.Age(f.Since, f.takenAt)), c.options.ifWide(f.Summary), c.options.ifWide(f.NextStep))

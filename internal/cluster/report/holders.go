@@ -21,13 +21,13 @@ type deviceHolder struct {
 	Fault string   `json:"fault,omitempty"`
 }
 
-func deviceHoldersOf(node string, pod *snapshot.Pod) (holders []deviceHolder) {
+func deviceHoldersOf(snap *snapshot.Snapshot, pod *snapshot.Pod) (holders []deviceHolder) {
 	for i := range pod.Containers {
 		container, first := &pod.Containers[i], len(holders)
 		add := func(resource, id string) *deviceHolder {
 			at := slices.IndexFunc(holders[first:], func(h deviceHolder) bool { return h.Resource == resource })
 			if at < 0 {
-				at, holders = len(holders)-first, append(holders, newDeviceHolder(node, pod.PodRef, container, resource))
+				at, holders = len(holders)-first, append(holders, newDeviceHolder(snap, pod.PodRef, container, resource))
 			}
 			h := &holders[first+at]
 			if h.Count++; len(h.IDs) < nodereport.MaxIDsOfOnePod {
@@ -48,27 +48,18 @@ func deviceHoldersOf(node string, pod *snapshot.Pod) (holders []deviceHolder) {
 	}
 	for _, kept := range pod.KeptByInit {
 		if kept.Resource != snapshot.ResourceCPU {
-			holders = append(holders, deviceHolder{Resource: kept.Resource, Node: node, Pod: pod.PodRef, Container: "(init)", Count: int(kept.Count), IDs: []string{}})
+			holders = append(holders, deviceHolder{Resource: kept.Resource, Node: snap.Node, Pod: pod.PodRef, Container: "(init)", Count: int(kept.Count), IDs: []string{}})
 		}
 	}
 	return holders
 }
 
-func newDeviceHolder(node string, pod snapshot.PodRef, container *snapshot.Container, resource string) deviceHolder {
-	h := deviceHolder{Resource: resource, Node: node, Pod: pod, Container: container.Name}
+func newDeviceHolder(snap *snapshot.Snapshot, pod snapshot.PodRef, container *snapshot.Container, resource string) deviceHolder {
+	h := deviceHolder{Resource: resource, Node: snap.Node, Pod: pod, Container: container.Name, Fault: string(snap.FaultOf(container, resource))}
 	for _, share := range container.Shares {
 		if share.Resource == resource {
 			h.Share += share.Share
 		}
-	}
-	isDriver := container.Holding.DevicesOf(resource) == nil
-	switch {
-	case slices.ContainsFunc(container.Unhealthy, func(d snapshot.UnhealthyDevice) bool {
-		return d.Resource == resource || (isDriver && snapshot.IsClaim(d.Resource))
-	}):
-		h.Fault = "unhealthy"
-	case slices.ContainsFunc(container.Unavailable, func(d snapshot.UnavailableDevice) bool { return d.Resource == resource }):
-		h.Fault = "unavailable"
 	}
 	return h
 }
