@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -39,6 +40,7 @@ type flags struct {
 	checkpoints, cgroups     bool
 	maxReplySize             units.Base2Bytes
 	demo                     bool
+	demoKubeconfig           string
 	askServer, nodeFlagGiven bool
 
 	exclude      *regexp.Regexp
@@ -118,6 +120,8 @@ func (f *flags) addNodeFlags(app *kingpin.Application) {
 	app.Flag("resize.stuck-after", "How long a resize may be open before it is stuck: its finding becomes a warning, and traces and reports say so. Alerts have their own thresholds.").
 		Default(defaults.StuckAfter.String()).DurationVar(&config.StuckAfter)
 	app.Flag("demo", "Read an embedded stand-in node instead of this machine, and listen on loopback.").BoolVar(&f.demo)
+	app.Flag("demo.kubeconfig", "With --demo, a new file to write a kubeconfig to, with which kubectl can resize the demo's pods. It is removed on exit.").
+		PlaceHolder("FILE").StringVar(&f.demoKubeconfig)
 }
 
 func (f *flags) addServerFlags(app *kingpin.Application) {
@@ -155,6 +159,9 @@ func (f *flags) validate() error {
 	}
 	if f.maxReplySize <= 0 || f.maxReplySize > math.MaxInt32 {
 		return fmt.Errorf("--kubelet.max-reply-size=%s must be above 0 and below 2GiB", f.maxReplySize)
+	}
+	if f.demoKubeconfig != "" && !f.demo {
+		return errors.New("--demo.kubeconfig needs --demo")
 	}
 	if f.exclude != nil && f.exclude.String() == "" {
 		f.exclude = nil // an empty value means none, although it matches every name

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -26,11 +27,17 @@ func (f *flags) nodeConfig(logger *slog.Logger) (config collector.Config, stop f
 	if err != nil {
 		return config, nil, fmt.Errorf("starting the demo's node: %w", err)
 	}
+	stopPatches := func() error { return nil }
+	if f.demoKubeconfig != "" {
+		if stopPatches, err = demo.AcceptPatches(f.demoKubeconfig); err != nil {
+			return config, nil, errors.Join(fmt.Errorf("%w; --demo.kubeconfig must name a new file in a directory that exists", err), demo.Close())
+		}
+	}
 	logger.Warn("This is the demo: every pod and device is made up")
 	config.NodeName, config.RootFS, config.Kubeconfig, config.KubeletURL = demo.Name(), demo.Root(), demo.Kubeconfig(), demo.KubeletURL()
 	config.KubeletRootDir, config.PodLogsDir, config.SysfsDir, config.CgroupfsDir, config.ProcfsDir, config.RelayDir = "", "", "", "", "", ""
 	return config, func() {
-		if err := demo.Close(); err != nil {
+		if err := errors.Join(stopPatches(), demo.Close()); err != nil {
 			logger.Warn("The demo's node did not end cleanly", "err", err)
 		}
 	}, nil

@@ -1,6 +1,7 @@
 package simnode
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -30,7 +31,7 @@ func (n *Node) SetCgroup(pod, container, file, line string) error {
 
 func (p *podState) cgroupDir(container string) string {
 	dir, prefix := kubepodsCgroup, "kubepods"
-	if class := p.qosClass(); class != corev1.PodQOSGuaranteed {
+	if class := p.qosClass; class != corev1.PodQOSGuaranteed {
 		prefix += "-" + strings.ToLower(string(class))
 		dir += "/" + prefix + ".slice"
 	}
@@ -46,7 +47,8 @@ func (n *Node) writeCgroups(p *podState) error {
 		return os.RemoveAll(n.Path(p.cgroupDir(WholePod)))
 	}
 	write := func(container string, size Size, cpus string, exclusive bool) error {
-		files := map[string]string{"cpu.max": "max 100000", "memory.max": "max", "cpuset.cpus": cpus, "cpuset.cpus.effective": cpus}
+		files := map[string]string{"cpu.max": "max 100000", "cpu.weight": cpuWeight(size), "memory.max": "max", "cpuset.cpus": cpus, "cpuset.cpus.effective": cpus}
+		maps.Copy(files, p.counters[container].files())
 		if size.CPULimit > 0 && !exclusive {
 			files["cpu.max"] = fmt.Sprintf("%d 100000", max(size.CPULimit*100, 1000))
 		}
@@ -65,6 +67,17 @@ func (n *Node) writeCgroups(p *podState) error {
 		if err := write(container.Name, p.actuated.enforced(container.Name), cpus, isExclusive(container)); err != nil {
 			return err
 		}
+		if container.Load != (Load{}) {
+			if err := n.ensureLines(p.cgroupDir(container.Name), n.machine.memoryFiles(container)); err != nil {
+				return err
+			}
+		}
 	}
 	return write(WholePod, p.actuated.total(), listForm(n.machine.allCPUs()), slices.ContainsFunc(p.Containers, isExclusive))
+}
+
+// cpuWeight is the kubelet's linear conversion of a request. A limit stands in for one that is not set.
+func cpuWeight(size Size) string {
+	shares := min(max(cmp.Or(size.CPURequest, size.CPULimit)*1024/1000, 2), 262144)
+	return strconv.FormatInt(1+(shares-2)*9999/262142, 10)
 }

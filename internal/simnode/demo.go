@@ -11,7 +11,7 @@ import (
 // Demo is a node on which a shop and some machine learning run, and whose script plays until it is closed.
 type Demo struct {
 	*Node
-	port *Port
+	port    *Port
 	stop    chan struct{}
 	stopped chan struct{}
 	close   func() error
@@ -21,6 +21,10 @@ type Demo struct {
 	script  []cue
 	played  int
 	failure error
+	// countedTo is the time that the kernel's counters have reached.
+	countedTo time.Time
+	// patched has the pods with an open resize that a person asked for.
+	patched map[string]bool
 }
 
 // cue is one step of the script, at a time into each round.
@@ -39,11 +43,12 @@ func StartDemo(options ...Option) (*Demo, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	d := &Demo{Node: node, stop: make(chan struct{}), stopped: make(chan struct{})}
+	d := &Demo{Node: node, patched: map[string]bool{}, stop: make(chan struct{}), stopped: make(chan struct{})}
 	if err := d.setUp(); err != nil {
 		return nil, errors.Join(fmt.Errorf("setting up the demo: %w", err), node.Close(), os.RemoveAll(dir))
 	}
 	d.began, d.script = node.clock.Now(), d.round()
+	d.countedTo = d.began
 	d.close = sync.OnceValue(func() error {
 		close(d.stop)
 		<-d.stopped
@@ -81,17 +86,31 @@ func (d *Demo) KubeletURL() string { return d.port.URL }
 func (d *Demo) CatchUp() error {
 	d.playing.Lock()
 	defer d.playing.Unlock()
-	for d.failure == nil {
-		round, next := d.played/len(d.script), d.script[d.played%len(d.script)]
-		if d.clock.Since(d.began) < time.Duration(round)*DemoRound+next.at {
-			break
-		}
-		d.played++
-		if err := next.play(round); err != nil {
+	if d.failure == nil {
+		if err := d.playTo(d.clock.Now()); err != nil {
 			d.failure = fmt.Errorf("playing the demo: %w", err)
 		}
 	}
 	return d.failure
+}
+
+func (d *Demo) playTo(now time.Time) error {
+	if elapsed := now.Sub(d.countedTo); elapsed > 0 {
+		d.countedTo = now
+		if err := errors.Join(d.RunFor(elapsed), d.retryPatched()); err != nil {
+			return err
+		}
+	}
+	for ; ; d.played++ {
+		round, next := d.played/len(d.script), d.script[d.played%len(d.script)]
+		if now.Sub(d.began) < time.Duration(round)*DemoRound+next.at {
+			return nil
+		}
+		// A person's resize can leave no room for one of the script's pods.
+		if err := next.play(round); err != nil && !errors.Is(err, errNoPod) {
+			return err
+		}
+	}
 }
 
 // Close stops the script and the node, and removes the directory.

@@ -1,15 +1,21 @@
 package simnode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/clientcmd"
 	clocktesting "k8s.io/utils/clock/testing"
 )
 
@@ -67,5 +73,57 @@ func TestDemoPlaysByItselfAndLeavesNothingBehind(t *testing.T) {
 	must(t, demo.Close())
 	if _, err := os.Stat(demo.dir); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the demo's directory outlived it: %v", err)
+	}
+}
+
+func TestDemoTakesAPatchAsAClusterWould(t *testing.T) {
+	clock := clocktesting.NewFakeClock(time.Now())
+	demo, err := StartDemo(WithClock(clock))
+	must(t, err)
+	defer func() { must(t, demo.Close()) }()
+	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
+	stop, err := demo.AcceptPatches(kubeconfig)
+	must(t, err)
+	if _, err := demo.AcceptPatches(kubeconfig); !errors.Is(err, fs.ErrExist) {
+		t.Errorf("over an existing file, got %v", err)
+	}
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	must(t, err)
+
+	for _, c := range []struct{ pod, container, resources, want string }{
+		{demoCache, "redis", `{"limits":{"memory":"2Gi"}}`, "done"},
+		{demoSearch, "index", `{"requests":{"cpu":"25"},"limits":{"cpu":"25"}}`, "Deferred"},
+		{demoTrainer, "train", `{"requests":{"cpu":"8"},"limits":{"cpu":"8"}}`, "done"},
+		{demoTrainer, "train", `{"requests":{"cpu":"9"},"limits":{"cpu":"9"}}`, "Infeasible"},
+		{demoWeb, "app", `{"requests":{"cpu":"7400m"}}`, "done"}, // this leaves no room for the script's job
+		{demoCache, "redis", `{"requests":{"memory":"1Gi"},"limits":{"memory":"1Gi"}}`, "Error"},
+		{demoCache, "redis", `{"requests":{"memory":"9Gi"}}`, "400"},
+		{demoCache, "redis", `{"requests":{"cpu":"500m","memory":"1Gi"}}`, "400"},
+		{demoCache, "other", `{}`, "400"},
+	} {
+		url := config.Host + "/api/v1/namespaces/" + strings.Replace(c.pod, "/", "/pods/", 1) + "/resize"
+		body := fmt.Sprintf(`{"spec":{"containers":[{"name":%q,"resources":%s}]}}`, c.container, c.resources)
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPatch, url, strings.NewReader(body))
+		must(t, err)
+		response, err := http.DefaultClient.Do(request)
+		must(t, err)
+		must(t, response.Body.Close())
+		for range 2 {
+			clock.Step(time.Second / 2)
+			must(t, demo.CatchUp())
+		}
+		first := demo.PodObject(c.pod).Status.Conditions[0]
+		got := cmp.Or(first.Reason, map[corev1.PodConditionType]string{corev1.PodInitialized: "done"}[first.Type])
+		if response.StatusCode != http.StatusOK {
+			got = strconv.Itoa(response.StatusCode)
+		}
+		if got != c.want {
+			t.Errorf("%s with %s is %s (%s), want %s", c.pod, c.resources, got, first.Type, c.want)
+		}
+	}
+	clock.Step(2 * DemoRound)
+	must(t, errors.Join(demo.CatchUp(), stop()))
+	if _, err := os.Stat(kubeconfig); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the kubeconfig outlived the demo: %v", err)
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // The pods that the scene and the script change.
@@ -21,6 +24,9 @@ const (
 	demoCart        = "shop/cart-69d5b7f8c4-w3j8s"
 	demoInventory   = "shop/inventory-0"
 	demoRecommender = "shop/recommender-c58d96b7f-p7n2d"
+	demoSessions    = "shop/sessions-0"
+	demoFeed        = "shop/feed-0"
+	demoOrders      = "shop/orders-0"
 )
 
 // demoPod tells a pod's workload from the form of its name.
@@ -67,49 +73,69 @@ func withHugePages(c Container, bytes int64) Container {
 	return c
 }
 
+func under(load Load, c Container) Container {
+	c.Load = load
+	return c
+}
+
+func (d *Demo) accelerator(claim string, index int) []Claim {
+	return []Claim{{Name: claim + "-accelerator", Driver: "accel.example.com", Pool: d.Name(), Device: "accel-" + strconv.Itoa(index)}}
+}
+
+// harmedPods each get a resize that goes through and then does harm.
+func harmedPods() []Pod {
+	fromLimit := corev1.EnvVar{Name: "GOMEMLIMIT", ValueFrom: &corev1.EnvVarSource{ResourceFieldRef: &corev1.ResourceFieldSelector{Resource: "limits.memory"}}}
+	return []Pod{
+		demoPod(demoSessions, Container{Name: "store", Size: burstable(100, 512*MiB), Load: Load{Millicores: 50, Anonymous: 490 * MiB}}),
+		demoPod(demoFeed, Container{Name: "render", Size: burstable(400, 256*MiB), Load: Load{Millicores: 600, Anonymous: 120 * MiB}}),
+		demoPod(demoOrders, Container{Name: "api", Size: burstable(100, 512*MiB), Env: []corev1.EnvVar{fromLimit}}),
+	}
+}
+
 func (d *Demo) residents() []Pod {
 	kubeProxy := demoPod("kube-system/kube-proxy-"+d.Name(), Container{Name: "kube-proxy", Size: Size{CPURequest: 100}})
 	kubeProxy.Static = true
 	recommender := demoPod(demoRecommender, Container{Name: "api"}, Container{Name: "features", Size: Size{CPURequest: 100, CPULimit: 400}})
 	recommender.Size = burstable(500, GiB)
-	gateway := demoPod("edge/gateway-0", withHugePages(pinned("dataplane", CPURange(16, 19), 4*GiB, 1, demoNIC(2)), GiB))
+	// A service of the host and a network queue both run on one of its CPUs.
+	gateway := demoPod("edge/gateway-0", under(Load{Millicores: 1200, Anonymous: 2 * GiB, ForeignTasks: 550, Interrupts: 80},
+		withHugePages(pinned("dataplane", CPURange(16, 19), 4*GiB, 1, demoNIC(2)), GiB)))
+	// It has half of one core. Its claim, which no topology policy aligns, and some of its memory are on the other NUMA node.
+	embedder := under(Load{Millicores: 2100, Anonymous: 5 * GiB, Remote: 768 * MiB, ForeignTasks: 10, Interrupts: 2}, pinned("embed", CPURange(10, 12), 8*GiB, 0))
+	embedder.Claims = d.accelerator("embedder", 2)
 	gateway.FinishedInit = []Container{{Name: "calibrate", Size: Guaranteed(2000, GiB), CPUs: CPURange(30, 31)}}
-	return []Pod{
+	return append(harmedPods(),
 		kubeProxy,
 		demoPod(demoTrainer,
 			Container{Name: "uploader", Sidecar: true, Size: Guaranteed(500, 512*MiB), Memory: []MemoryBlock{{Memory, 512 * MiB, []int{0}}}},
-			withHugePages(pinned("train", CPURange(2, 9), 24*GiB, 0, demoGPU(0), demoGPU(1), demoNIC(0)), GiB)),
-		// Its CPUs and memory are on one NUMA node and its GPU on the other.
-		demoPod("ml/embedder-0", pinned("embed", CPURange(10, 13), 8*GiB, 0, demoGPU(3))),
+			under(Load{Millicores: 7400, Anonymous: 19 * GiB, ForeignTasks: 15, Interrupts: 5},
+				withHugePages(pinned("train", CPURange(2, 9), 24*GiB, 0, demoGPU(0), demoGPU(1), demoNIC(0)), GiB))),
+		demoPod("ml/embedder-0", embedder),
 		demoPod("ml/ranker-0", Container{Name: "rank", Size: burstable(1000, 4*GiB), Devices: []Device{demoGPU(2)}}),
 		demoPod("ml/notebook-0", Container{Name: "jupyter", Size: burstable(500, 2*GiB), Devices: []Device{demoGPUSlice(0)}}),
 		demoPod("ml/notebook-1", Container{Name: "jupyter", Size: burstable(500, 2*GiB), Devices: []Device{demoGPUSlice(1), demoGPUSlice(2)}}),
-		demoPod("ml/inference-7f4d8b6c95-z9c4l", Container{
-			Name: "serve", Size: burstable(1000, 4*GiB),
-			Claims: []Claim{{Name: "inference-accelerator", Driver: "accel.example.com", Pool: d.Name(), Device: "accel-0"}},
-		}),
+		demoPod("ml/inference-7f4d8b6c95-z9c4l", Container{Name: "serve", Size: burstable(1000, 4*GiB), Claims: d.accelerator("inference", 0)}),
 		demoPod("ml/transcriber-0", Container{
-			Name: "serve", Size: Size{MemoryRequest: GiB}, ClaimFault: "uncorrectable ECC errors",
-			Claims: []Claim{{Name: "transcriber-accelerator", Driver: "accel.example.com", Pool: d.Name(), Device: "accel-1"}},
+			Name: "serve", Size: Size{MemoryRequest: GiB}, ClaimFault: "uncorrectable ECC errors", Claims: d.accelerator("transcriber", 1),
 		}),
 		gateway,
 		// It was given the gateway's NIC a second time.
 		demoPod("edge/flow-logger-x4b7q", Container{Name: "capture", Size: burstable(100, 128*MiB), Devices: []Device{demoNIC(2)}}),
 		demoPod(demoWeb, Container{Name: "proxy", Sidecar: true, Size: burstable(100, 64*MiB)}, Container{Name: "app", Size: burstable(500, 512*MiB)}),
-		demoPod(demoCache, Container{Name: "redis", Size: burstable(250, GiB)}),
+		demoPod(demoCache, Container{Name: "redis", Size: burstable(250, GiB), Load: Load{Millicores: 150, Anonymous: 1310 * MiB, Cache: 120 * MiB}}),
 		demoPod(demoSearch, Container{Name: "index", Size: burstable(500, 2*GiB)}),
 		demoPod(demoPayments, Container{Name: "api", Size: burstable(250, 256*MiB)}),
 		demoPod(demoCheckout, Container{Name: "api", Size: burstable(250, 256*MiB)}),
 		demoPod(demoCatalog, Container{Name: "api", Size: burstable(500, 512*MiB)}),
 		demoPod(demoCart, Container{Name: "api", Size: burstable(250, 128*MiB)}),
-		demoPod(demoInventory, Container{Name: "db", Size: burstable(250, GiB)}),
+		demoPod(demoInventory, Container{Name: "db", Size: burstable(250, GiB), Load: Load{Millicores: 100, Anonymous: 420 * MiB, Cache: 760 * MiB}}),
 		recommender,
-	}
+	)
 }
 
 // setScene starts the pods that stay, and the faults that never mend. Nothing else uses the node yet.
 func (d *Demo) setScene() error {
-	d.AddDevices(demoGPU(4), demoGPU(5), demoGPUSlice(3), demoNIC(1), demoNIC(3))
+	d.AddDevices(demoGPU(3), demoGPU(4), demoGPU(5), demoGPUSlice(3), demoNIC(1), demoNIC(3))
 	accelerators := map[string]map[string]any{}
 	for i := range 4 {
 		accelerators["accel-"+strconv.Itoa(i)] = map[string]any{
@@ -117,7 +143,8 @@ func (d *Demo) setScene() error {
 			"resource.kubernetes.io/pciBusID": fmt.Sprintf("0000:%02x:00.0", 0x3d+0x20*i), "resource.kubernetes.io/numaNode": i / 2,
 		}
 	}
-	d.SetSlices("v1", Slice("accel.example.com", d.Name(), accelerators))
+	d.SetSlices("v1", Slice("accel.example.com", d.Name(), accelerators, DeviceTaint{Device: "accel-3", Key: "accel.example.com/overheated", Effect: "NoSchedule"}))
+	d.SetNodeObject(d.nodeObject())
 	ago := func(age time.Duration, step func() error) error {
 		d.backdate = age
 		defer func() { d.backdate = 0 }()
@@ -125,16 +152,10 @@ func (d *Demo) setScene() error {
 	}
 	return errors.Join(
 		ago(26*time.Hour, func() error { return d.PutPod(d.residents()...) }),
-		ago(42*time.Minute, func() error {
-			return errors.Join(d.AskResize(demoTrainer, "train", Guaranteed(12_000, 24*GiB)), d.RefuseResize(demoTrainer, StaticCPUPolicyMessage))
-		}),
-		ago(18*time.Minute, func() error { return d.askTooMuch(demoWeb, "app", burstable(10_000, 512*MiB)) }),
+		ago(42*time.Minute, func() error { return d.askResize(demoTrainer, "train", Guaranteed(12_000, 24*GiB)) }),
+		ago(18*time.Minute, func() error { return d.askResize(demoWeb, "app", burstable(10_000, 512*MiB)) }),
 		ago(7*time.Minute, func() error {
-			return errors.Join(
-				d.AskResize(demoCache, "redis", burstable(250, 512*MiB)),
-				d.AdmitResize(demoCache),
-				d.FailResize(demoCache, MemoryInUseMessage("redis", GiB, 1430*MiB)),
-			)
+			return errors.Join(d.askResize(demoCache, "redis", burstable(250, 512*MiB)), d.actuateResize(demoCache))
 		}),
 		ago(90*time.Second, d.rejectTrainer),
 		d.SetDeviceHealth(demoGPU(2).Resource, demoGPU(2).ID, false),
@@ -153,24 +174,20 @@ func (d *Demo) rejectTrainer() error {
 	return d.RejectPod(trainer, "TopologyAffinityError", "Resources cannot be allocated with Topology locality")
 }
 
-// askTooMuch asks for a size and has it deferred, with the node's true figures in the message.
-func (d *Demo) askTooMuch(pod, container string, size Size) error {
+// askResize asks for a size, and has the kubelet answer at once.
+func (d *Demo) askResize(pod, container string, size Size) error {
 	if err := d.AskResize(pod, container, size); err != nil {
 		return err
 	}
-	return d.DeferResize(pod, d.cpuShortfall(pod))
+	return d.answerResize(pod)
 }
 
-func (n *Node) cpuShortfall(pod string) string {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	var requested, used int64
-	for _, p := range n.runningPods() {
-		if p.Key() == pod {
-			requested = p.desired.total().CPURequest
-		} else {
-			used += p.allocated.total().CPURequest
-		}
+// nodeObject counts the devices that the plugins offer when the demo starts.
+func (d *Demo) nodeObject() *corev1.Node {
+	node := d.machine.nodeObject()
+	node.Status.NodeInfo.KubeletVersion = "v1.37.2"
+	for name, count := range map[string]int64{demoGPU(0).Resource: 5, demoGPUSlice(0).Resource: 4, demoNIC(0).Resource: 4} {
+		node.Status.Allocatable[corev1.ResourceName(name)] = *resource.NewQuantity(count, resource.DecimalSI)
 	}
-	return ShortfallMessage("cpu", requested, used, int64(n.machine.CPUs-n.machine.ReservedCPUs)*1000)
+	return node
 }

@@ -33,8 +33,15 @@ func (n *Node) SetSlices(version string, slices ...any) {
 	a.slicesChanged = make(chan struct{})
 }
 
+// DeviceTaint is a taint on one device of a Slice.
+type DeviceTaint struct {
+	Device string `json:"-"`
+	Key    string `json:"key"`
+	Effect string `json:"effect"`
+}
+
 // Slice returns a ResourceSlice of version v1 that is a whole pool. Each device is its name and its attributes.
-func Slice(driver, pool string, devices map[string]map[string]any) map[string]any {
+func Slice(driver, pool string, devices map[string]map[string]any, taints ...DeviceTaint) map[string]any {
 	type object = map[string]any
 	var listed []object
 	for _, name := range slices.Sorted(maps.Keys(devices)) {
@@ -44,7 +51,11 @@ func Slice(driver, pool string, devices map[string]map[string]any) map[string]an
 				attributes[key] = object{"int": value}
 			}
 		}
-		listed = append(listed, object{"name": name, "attributes": attributes})
+		device := object{"name": name, "attributes": attributes}
+		if own := slices.DeleteFunc(slices.Clone(taints), func(taint DeviceTaint) bool { return taint.Device != name }); len(own) > 0 {
+			device["taints"] = own
+		}
+		listed = append(listed, device)
 	}
 	return object{
 		"metadata": object{"name": pool + "-" + driver},

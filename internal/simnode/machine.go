@@ -1,6 +1,7 @@
 package simnode
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -22,7 +23,8 @@ const (
 // reservedMemory is what the kubelet keeps for the system on NUMA node 0, beyond what is allocatable.
 const reservedMemory = GiB
 
-// Machine is a node's hardware. CPUs 2n and 2n+1 share a core, and each NUMA node has an equal run of them.
+// Machine is a node's hardware. CPUs 2n and 2n+1 share a core, each run of eight shares an L3 cache, and each
+// NUMA node has an equal run of them.
 type Machine struct {
 	CPUs, NUMANodes int
 	// ReservedCPUs are the first so many, which the kubelet keeps for the system.
@@ -66,11 +68,12 @@ func (n *Node) writeMachine() error {
 		sysfs[fmt.Sprintf("node/node%d/cpulist", node)] = listForm(CPURange(node*each, (node+1)*each-1))
 	}
 	for cpu := range m.CPUs {
+		sysfs[fmt.Sprintf("cpu/cpu%d/cache/index3/shared_cpu_list", cpu)] = listForm(CPURange(cpu&^7, min(cpu|7, m.CPUs-1)))
 		for _, file := range []string{"core_cpus_list", "thread_siblings_list"} {
 			sysfs[fmt.Sprintf("cpu/cpu%d/topology/%s", cpu, file)] = listForm([]int{cpu &^ 1, cpu | 1})
 		}
 	}
-	if err := n.ensureLines(SystemDevices, sysfs); err != nil {
+	if err := errors.Join(n.ensureLines(SystemDevices, sysfs), n.writeCPUTimes()); err != nil {
 		return err
 	}
 	if err := n.ensureLines(CgroupRoot, map[string]string{"cgroup.controllers": "cpuset cpu io memory hugetlb pids"}); err != nil {

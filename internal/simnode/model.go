@@ -55,10 +55,12 @@ func (n *Node) RemovePod(pod string) error {
 	return errors.Join(n.forget(p), n.publish())
 }
 
+var errNoPod = errors.New("the stand-in node has no pod")
+
 func (n *Node) find(pod string) (*podState, error) {
 	p, found := n.pods[pod]
 	if !found {
-		return nil, fmt.Errorf("the stand-in node has no pod %s", pod)
+		return nil, fmt.Errorf("%w %s", errNoPod, pod)
 	}
 	return p, nil
 }

@@ -28,6 +28,9 @@ const (
 	PodLogs             = "/var/log/pods"
 	CgroupRoot          = "/sys/fs/cgroup"
 	SystemDevices       = "/sys/devices/system"
+
+	procfs           = "/proc"
+	kernelInterrupts = "/sys/kernel/irq"
 )
 
 // Node is a running stand-in node.
@@ -49,6 +52,8 @@ type Node struct {
 	// written is what the model last put in each of the kubelet's files, which are rewritten only when they change.
 	written    map[string]string
 	sharedPool string
+	uptime     time.Duration
+	cpuTimes   []cpuTime
 }
 
 // Option changes how a Node starts.
@@ -85,6 +90,7 @@ func Start(dir string, options ...Option) (*Node, error) {
 	for _, option := range options {
 		option(n)
 	}
+	n.cpuTimes = make([]cpuTime, n.machine.CPUs)
 	n.kubelet = newKubelet(n.Path(PodResourcesSocket), n.Path(PodsSocket))
 	if err := n.boot(); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting a stand-in node: %w", err), n.Close())

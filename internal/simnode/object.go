@@ -73,7 +73,7 @@ func (p *podState) spec(node string) corev1.PodSpec {
 func (p *podState) status() corev1.PodStatus {
 	started := metav1.NewTime(p.created)
 	status := corev1.PodStatus{
-		Phase: p.phase, QOSClass: p.qosClass(), StartTime: &started, ObservedGeneration: p.observedGeneration,
+		Phase: p.phase, QOSClass: p.qosClass, StartTime: &started, ObservedGeneration: p.observedGeneration,
 		Reason: p.rejection.reason, Message: p.rejection.message,
 	}
 	if p.rejected() {
@@ -125,6 +125,11 @@ func (p *podState) containerStatus(c Container) corev1.ContainerStatus {
 		status.AllocatedResourcesStatus = []corev1.ResourceStatus{{Name: corev1.ResourceName("claim:" + claim.Name), Resources: []corev1.ResourceHealth{{
 			ResourceID: corev1.ResourceID(claim.Driver + "/device=" + claim.Device), Health: corev1.ResourceHealthStatusUnhealthy, Message: &c.ClaimFault,
 		}}}}
+	}
+	for _, at := range p.oomKilledAt[c.Name] {
+		killed := metav1.NewTime(at)
+		status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137, StartedAt: started, FinishedAt: killed}
+		status.RestartCount, started = status.RestartCount+1, killed
 	}
 	if p.running() {
 		status.State.Running = &corev1.ContainerStateRunning{StartedAt: started}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -47,6 +48,7 @@ type Container struct {
 	// CPUs are exclusive.
 	CPUs   []int
 	Memory []MemoryBlock
+	Load   Load
 }
 
 // Claim is a DRA claim with one device.
@@ -71,6 +73,7 @@ type podState struct {
 	apiUID, nodeUID string
 	created         time.Time
 	phase           corev1.PodPhase
+	qosClass        corev1.PodQOSClass
 	finished        time.Time
 	rejection       struct{ reason, message string }
 
@@ -81,6 +84,9 @@ type podState struct {
 
 	// cgroupOverrides is by container, then by file.
 	cgroupOverrides map[string]map[string]string
+	// counters are by container or WholePod, and oomKilledAt by container, oldest first.
+	counters    map[string]counters
+	oomKilledAt map[string][]time.Time
 }
 
 func (n *Node) newPodState(pod Pod) *podState {
@@ -95,6 +101,8 @@ func (n *Node) newPodState(pod Pod) *podState {
 		generation:         1,
 		observedGeneration: 1,
 		cgroupOverrides:    map[string]map[string]string{},
+		counters:           map[string]counters{},
+		oomKilledAt:        map[string][]time.Time{},
 	}
 	p.nodeUID = p.apiUID
 	if pod.Static {
@@ -108,7 +116,7 @@ func (n *Node) newPodState(pod Pod) *podState {
 	for _, container := range pod.Containers {
 		p.desired[container.Name] = container.Size
 	}
-	p.allocated, p.actuated = maps.Clone(p.desired), maps.Clone(p.desired)
+	p.allocated, p.actuated, p.qosClass = maps.Clone(p.desired), maps.Clone(p.desired), p.desired.qosClass()
 	return p
 }
 
@@ -120,18 +128,20 @@ func digest(text string) string {
 func (p *podState) running() bool  { return p.phase == corev1.PodRunning }
 func (p *podState) rejected() bool { return p.rejection.reason != "" }
 
-func (p *podState) containerID(container string) string { return digest(p.nodeUID + container) }
+// containerID changes with each restart.
+func (p *podState) containerID(container string) string {
+	return digest(p.nodeUID + container + strings.Repeat("+", len(p.oomKilledAt[container])))
+}
 
-func (p *podState) qosClass() corev1.PodQOSClass {
+func (s sizes) qosClass() corev1.PodQOSClass {
 	isGuaranteed := func(s Size) bool {
 		return s.CPULimit > 0 && s.MemoryLimit > 0 && s == Guaranteed(s.CPULimit, s.MemoryLimit)
 	}
-	deciding := []Size{p.Size}
-	if p.Size == (Size{}) {
-		deciding = nil
-		for _, container := range p.Containers {
-			deciding = append(deciding, container.Size)
-		}
+	deciding := []Size{s[WholePod]}
+	if s[WholePod] == (Size{}) {
+		ofContainers := maps.Clone(s)
+		delete(ofContainers, WholePod)
+		deciding = slices.Collect(maps.Values(ofContainers))
 	}
 	switch {
 	case !slices.ContainsFunc(deciding, func(s Size) bool { return s != Size{} }):

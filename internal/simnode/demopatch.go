@@ -1,0 +1,123 @@
+package simnode
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const maxPatchSize = 64 << 10
+
+// AcceptPatches serves on loopback what kubectl needs to resize one of the demo's pods, and writes a kubeconfig for it.
+// It overwrites no file. The function that it returns stops serving and removes the kubeconfig.
+func (d *Demo) AcceptPatches(kubeconfig string) (stop func() error, err error) {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(kubeconfig, os.O_WRONLY|os.O_CREATE|os.O_EXCL, readableByOwner)
+	if err == nil {
+		_, err = file.Write(kubeconfigFor("http://" + listener.Addr().String()))
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	routes := http.NewServeMux()
+	for route, discovery := range map[string]string{
+		"/api":  `{"kind":"APIVersions","versions":["v1"]}`,
+		"/apis": `{"kind":"APIGroupList","apiVersion":"v1","groups":[]}`,
+		"/api/v1": `{"kind":"APIResourceList","groupVersion":"v1","resources":[` +
+			`{"name":"pods","singularName":"pod","kind":"Pod","namespaced":true,"verbs":["get"]},` +
+			`{"name":"pods/resize","kind":"Pod","namespaced":true,"verbs":["get","patch"]}]}`,
+	} {
+		routes.HandleFunc("GET "+route, func(w http.ResponseWriter, _ *http.Request) {
+			d.api.answer(w, http.StatusOK, json.RawMessage(discovery))
+		})
+	}
+	const podRoute = " /api/v1/namespaces/{namespace}/pods/{name}"
+	routes.HandleFunc("GET"+podRoute, d.servePod)
+	routes.HandleFunc("GET"+podRoute+"/resize", d.servePod)
+	routes.HandleFunc("PATCH"+podRoute+"/resize", d.servePatch)
+	server := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }() // it ends when the server is closed
+	return func() error { return errors.Join(server.Close(), os.Remove(kubeconfig)) }, nil
+}
+
+func podOf(r *http.Request) string { return r.PathValue("namespace") + "/" + r.PathValue("name") }
+
+func (d *Demo) servePod(w http.ResponseWriter, r *http.Request) {
+	if pod := d.PodObject(podOf(r)); pod != nil {
+		d.api.answer(w, http.StatusOK, pod)
+	} else {
+		d.api.answer(w, http.StatusNotFound, failure(http.StatusNotFound, "the demo has no pod "+podOf(r)))
+	}
+}
+
+func (d *Demo) servePatch(w http.ResponseWriter, r *http.Request) {
+	var patch corev1.Pod
+	err := json.NewDecoder(io.LimitReader(r.Body, maxPatchSize)).Decode(&patch)
+	if err == nil {
+		err = d.patch(podOf(r), &patch.Spec)
+	}
+	if err != nil {
+		d.api.answer(w, http.StatusBadRequest, failure(http.StatusBadRequest, err.Error()))
+		return
+	}
+	d.servePod(w, r)
+}
+
+// patch merges sizes into a pod's, with the API server's main checks. The demo's kubelet answers at its next step.
+func (d *Demo) patch(pod string, spec *corev1.PodSpec) error {
+	changes := slices.Concat(spec.InitContainers, spec.Containers)
+	if spec.Resources != nil {
+		changes = append(changes, corev1.Container{Name: WholePod, Resources: *spec.Resources})
+	}
+	d.playing.Lock()
+	defer d.playing.Unlock()
+	return d.change(pod, func(p *podState) error {
+		desired := maps.Clone(p.desired)
+		for _, change := range changes {
+			if err := p.mustHave(change.Name); err != nil {
+				return err
+			}
+			size := desired[change.Name].merged(change.Resources)
+			if min(size.CPURequest, size.CPULimit, size.MemoryRequest, size.MemoryLimit) < 0 ||
+				size.CPULimit > 0 && size.CPURequest > size.CPULimit || size.MemoryLimit > 0 && size.MemoryRequest > size.MemoryLimit {
+				return errors.New("a request must be between 0 and its limit")
+			}
+			desired[change.Name] = size
+		}
+		if desired.qosClass() != p.qosClass {
+			return fmt.Errorf("a resize may not change the QoS class, which is %s", p.qosClass)
+		}
+		if !maps.Equal(desired, p.desired) {
+			p.desired, p.generation, p.resizeAsked, d.patched[pod] = desired, p.generation+1, d.now(), true
+		}
+		return nil
+	})
+}
+
+func (s Size) merged(patch corev1.ResourceRequirements) Size {
+	merge := func(list corev1.ResourceList, millicores, bytes *int64) {
+		if quantity, isSet := list[corev1.ResourceCPU]; isSet {
+			*millicores = quantity.MilliValue()
+		}
+		if quantity, isSet := list[corev1.ResourceMemory]; isSet {
+			*bytes = quantity.Value()
+		}
+	}
+	merge(patch.Requests, &s.CPURequest, &s.MemoryRequest)
+	merge(patch.Limits, &s.CPULimit, &s.MemoryLimit)
+	return s
+}
