@@ -182,12 +182,16 @@ func (d *Demo) askResize(pod, container string, size Size) error {
 	return d.answerResize(pod)
 }
 
-// nodeObject counts the devices that the plugins offer when the demo starts.
+// nodeObject counts the devices that the plugins offer when the demo starts, of which one GPU is unhealthy.
 func (d *Demo) nodeObject() *corev1.Node {
 	node := d.machine.nodeObject()
-	node.Status.NodeInfo.KubeletVersion = "v1.37.2"
-	for name, count := range map[string]int64{demoGPU(0).Resource: 5, demoGPUSlice(0).Resource: 4, demoNIC(0).Resource: 4} {
-		node.Status.Allocatable[corev1.ResourceName(name)] = *resource.NewQuantity(count, resource.DecimalSI)
+	node.Status.NodeInfo.KubeletVersion, node.Status.Capacity = "v1.37.2", node.Status.Allocatable.DeepCopy()
+	for _, devices := range []struct {
+		resource     string
+		all, healthy int64
+	}{{demoGPU(0).Resource, 6, 5}, {demoGPUSlice(0).Resource, 4, 4}, {demoNIC(0).Resource, 4, 4}} {
+		node.Status.Capacity[corev1.ResourceName(devices.resource)] = *resource.NewQuantity(devices.all, resource.DecimalSI)
+		node.Status.Allocatable[corev1.ResourceName(devices.resource)] = *resource.NewQuantity(devices.healthy, resource.DecimalSI)
 	}
 	return node
 }
