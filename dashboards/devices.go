@@ -2,7 +2,12 @@ package main
 
 import "github.com/grafana/grafana-foundation-sdk/go/units"
 
+// forgottenLosses are the lost devices that only the rules still know of, as findings.
+const forgottenLosses = `label_replace(label_replace(group by (node, subject) (node_subject:podresources_device_lost:remembered),` +
+	` "kind", "device_lost", "", ""), "severity", "warning", "", "")`
+
 func deviceBoard() board {
+	const faults = `(podresources_finding{kind=~"devices?_.+|conflict|release_stuck|claim_not_prepared", subject!="cpu"} or ` + forgottenLosses + `)`
 	countOf := func(title, about, kind, color string) statPanel {
 		return statPanel{title, about, `count(group by (node, subject) (podresources_finding{kind="` + kind + `"}))`, color}
 	}
@@ -16,7 +21,15 @@ func deviceBoard() board {
 			{3, []panel{
 				countOf("Unhealthy", "Held devices that their plugin or driver reports as unhealthy.", "device_unhealthy", "red"),
 				countOf("Unavailable", "Held devices that the kubelet no longer offers.", "device_unavailable", "red"),
-				countOf("Lost", "Idle devices that the kubelet offered and no longer does.", "device_lost", "orange"),
+				countOf("Tainted", "DRA devices that their driver has tainted. A DeviceTaintRule's taints cannot be seen.", "device_tainted", "orange"),
+				statPanel{
+					"Lost", "Idle devices that the kubelet offered and no longer does: up to eight of a node's resource, or one where their IDs are unknown.",
+					`count(group by (node, subject) (podresources_finding{kind="device_lost"} or ` + forgottenLosses + `))`, "orange",
+				},
+				statPanel{
+					"Stuck pods", "Deleted pods that still hold devices or CPUs, and pods whose claims are not prepared.",
+					`count(group by (namespace, pod) (podresources_finding{kind=~"release_stuck|claim_not_prepared"}))`, "orange",
+				},
 				statPanel{
 					"Held twice", "Devices that two pods hold at once.",
 					`sum(max by (node, resource) (podresources_assignment_conflicts{resource!="cpu"}))`, "red",
@@ -30,10 +43,10 @@ func deviceBoard() board {
 					columns: []column{{"Published", "", ofPools("published")}, {"Held", "", ofPools("held")}, {"Free", "", ofPools("free")}},
 				},
 			}},
-			{6, []panel{list{
+			{7, []panel{list{
 				title: "Faults", about: "The findings about devices, worst first.", empty: "No device is known to be at fault.",
 				labels:  []string{"kind", "node", "namespace", "pod", "subject"},
-				columns: []column{{title: severityTitle, query: bySeverity(`podresources_finding{kind=~"device_.+|conflict", subject!="cpu"}`)}}, sortBy: severityTitle,
+				columns: []column{{title: severityTitle, query: bySeverity(faults)}}, sortBy: severityTitle,
 			}}},
 			{7, []panel{graph{
 				"Physical devices by namespace", "Each container counts for its share, so a time-sliced GPU counts once.", units.Short,

@@ -23,7 +23,7 @@ const exportersDown = `(max by (job, node) (label_replace(label_join(up, "node",
 func findingCounts() []panel {
 	return []panel{
 		statPanel{
-			"Critical findings", "Conflicts, and state files that will keep a kubelet from starting.",
+			"Critical findings", "Conflicts, kubelets that do not start, and state files that will keep one from starting.",
 			`count(max without (instance) (podresources_finding{severity="critical"}))`, "red",
 		},
 		statPanel{"Warnings", "Every other finding that needs a person.", `count(max without (instance) (podresources_finding{severity="warning"}))`, "orange"},

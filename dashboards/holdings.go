@@ -64,7 +64,7 @@ func misaligned(labels ...string) list {
 	return list{
 		title:   "Containers across NUMA nodes",
 		empty:   "Every container is within one NUMA node.",
-		about:   "Containers whose CPUs, memory and devices do not all lie on one NUMA node.",
+		about:   "Containers whose memory, devices and CPUs, pinned or not, do not all lie on one NUMA node.",
 		labels:  append(labels, "container"),
 		columns: []column{{query: `podresources_container_numa_aligned == 0`}},
 	}

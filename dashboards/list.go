@@ -37,11 +37,13 @@ type column struct {
 func heading(label string) (title string, width int) {
 	titles := map[string]string{
 		"numa_node": "NUMA", "device_id": "Device ID", "parent_id": "Physical device", "pci_address": "PCI address", "uuid": "UUID",
-		"cpuset": "CPU list", "manager": "Last resized by", "workload_type": "Workload type",
+		"cpuset": "CPU list", "manager": "Last resized by", "workload_type": "Workload type", "cpu_policy": "CPU policy", "cpu_options": "CPU options",
+		"memory_policy": "Memory policy", "topology_policy": "Topology policy", "topology_scope": "Topology scope",
 	}
 	widths := map[string]int{
 		"pod": 270, "device_id": 340, "parent_id": 330, "uuid": 330, "subject": 290, "resource": 180, "node": 150, "claim": 200, "driver": 170,
-		"reason": 200, "file": 190, "cause": 150, "kind": 150, "numa_node": 85, "workload": 200, "manager": 150, "workload_type": 150, "what": 220, "product": 160,
+		"reason": 200, "file": 190, "cause": 150, "kind": 190, "numa_node": 85, "workload": 200, "manager": 150, "workload_type": 150, "what": 220, "product": 160,
+		"cpu_options": 400, "memory_policy": 150, "topology_policy": 170, "topology_scope": 160,
 	}
 	return cmp.Or(titles[label], strings.ToUpper(label[:1])+label[1:]), cmp.Or(widths[label], 125)
 }

@@ -9,14 +9,23 @@ func node() board {
 		rows: []row{
 			{3, findingCounts()},
 			{7, []panel{findings("namespace", "pod")}},
+			{3, []panel{list{
+				title: "Kubelet policies", about: "What the running kubelet was started with, from its /configz.",
+				empty:   "The kubelet's configuration is not read, so its policies are unknown.",
+				labels:  []string{"cpu_policy", "cpu_options", "memory_policy", "topology_policy", "topology_scope"},
+				columns: []column{{query: `podresources_kubelet_config_info`}},
+			}}},
 			{9, []panel{
 				numaRoom("Devices and exclusive CPUs by NUMA node", `unit!="byte"`, units.Short),
 				numaRoom("Pinned memory and huge pages by NUMA node", `unit="byte"`, units.BytesIEC),
 			}},
 			{7, []panel{
 				graph{
-					"Unrequested", "What a new pod or a resize can still have, as a share of the node's allocatable.", units.PercentUnit,
-					[]line{{legend: "{{resource}}", query: `max by (resource) (podresources_node_requests_free / podresources_node_requests_allocatable)`}},
+					"Unrequested", "What no pod has been given, as a share of the node's allocatable. The scheduler also counts what deferred resizes ask for as taken.", units.PercentUnit,
+					[]line{
+						{legend: "{{resource}}", query: `max by (resource) (podresources_node_requests_free / podresources_node_requests_allocatable)`},
+						{legend: "{{resource}} deferred", query: `max by (resource) (podresources_node_requests_pending / podresources_node_requests_allocatable > 0)`},
+					},
 				},
 				graph{
 					"Free physical cores", "Cores with every thread free. The full-pcpus-only option admits a pod only onto these.", units.Short,
@@ -30,6 +39,7 @@ func node() board {
 		},
 		folded: []section{
 			{"Who holds what", holdingRows("namespace", "pod")},
+			{"Isolation of exclusive CPUs", isolationRows()},
 			{"Resizes and rejections", []row{
 				{6, []panel{openResizes("namespace", "pod")}}, {5, []panel{headroom("namespace", "pod")}}, {5, []panel{rejections("namespace", "pod")}},
 			}},
@@ -38,6 +48,36 @@ func node() board {
 			}},
 			{"What the exporter can see", sourceRows()},
 		},
+	}
+}
+
+func isolationRows() []row {
+	foreign := func(by string) string {
+		return `rate(podresources_container_foreign_cpu_seconds_total{by="` + by + `"}[$__rate_interval])`
+	}
+	overTime := func(title, about, by string) graph {
+		return graph{title, about, units.PercentUnit, []line{{legend: "{{namespace}}/{{pod}} {{container}}", query: `max by (namespace, pod, container) (` + foreign(by) + `)`}}}
+	}
+	return []row{
+		{7, []panel{list{
+			title: "Containers with exclusive CPUs",
+			about: "What other tasks and interrupts take from its CPUs, where 100% is one CPU; its cores whose other thread is someone else's; " +
+				"the L3 caches that it spans; and its anonymous memory on NUMA nodes where it has no CPU.",
+			empty:  "No container has CPUs of its own, or their isolation cannot be read.",
+			labels: []string{"namespace", "pod", "container"},
+			columns: []column{
+				{"Other tasks", units.PercentUnit, foreign("tasks")},
+				{"Interrupts", units.PercentUnit, foreign("interrupts")},
+				{"Shared cores", "", `podresources_container_shared_cores`},
+				{"L3 caches", "", `podresources_container_l3_caches`},
+				{"Remote memory", units.BytesIEC, `podresources_container_remote_memory_bytes`},
+			},
+			sortBy: "Other tasks",
+		}}},
+		{7, []panel{
+			overTime("Taken by other tasks", "Time that a container's exclusive CPUs spend on anything but the container. 100% is one CPU.", "tasks"),
+			overTime("Taken by interrupts", "Time that a container's exclusive CPUs spend on interrupts. 100% is one CPU.", "interrupts"),
+		}},
 	}
 }
 

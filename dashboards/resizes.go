@@ -8,16 +8,20 @@ import (
 
 func resizes() board {
 	return board{
-		name: "resizes", title: "Resizes", about: "Which resizes are stuck, since when and why?", usesRules: true,
+		name: "resizes", title: "Resizes", about: "Which resizes are stuck, since when and why, and which did harm?", usesRules: true,
 		rows: []row{
 			{3, []panel{
 				podsIn("Deferred", "The node has no room now; the kubelet tries again.", "deferred", "orange"),
 				podsIn("Infeasible", "The kubelet refused, and does not try again.", "infeasible", "red"),
 				podsIn("Error", "The kubelet accepted the size and failed to apply it.", "error", "red"),
 				podsIn("Under way", "Not yet answered, or accepted and not yet applied.", "proposed|in_progress", "blue"),
+				containersWith("OOM-killed after", "Containers that were killed within an hour of a lower memory limit.", "oom_after_resize"),
+				containersWith("Throttled after", "Containers that are throttled since their CPU limit was lowered.", "throttled_after_resize"),
 			}},
 			{8, []panel{openResizes("namespace", "pod", "node")}},
-			{6, []panel{headroom("namespace", "pod", "node")}},
+			{5, []panel{headroom("namespace", "pod", "node")}},
+			{6, []panel{hurtByResize(preferRecorded(`pod:podresources_pod_workload:info`, `podresources_pod_workload_info`), "namespace")}},
+			{8, []panel{mostResized(preferRecorded(`namespace_workload:podresources_pod_resizes:sum`, resizesByWorkload()), "namespace"), harmOverTime()}},
 			{8, []panel{
 				graph{
 					"Pods by state", "Open resizes over time. A pod in two states counts in both.", units.Short,
@@ -43,6 +47,10 @@ func resizes() board {
 
 func podsIn(title, about, states, color string) statPanel {
 	return statPanel{title, about, fmt.Sprintf(`count(group by (namespace, pod) (podresources_pod_resize_state{state=~%q}))`, states), color}
+}
+
+func containersWith(title, about, kind string) statPanel {
+	return statPanel{title, about, fmt.Sprintf(`count(group by (namespace, pod, container) (podresources_finding{kind=%q}))`, kind), "red"}
 }
 
 // forExemplars adds no series. Grafana looks for exemplars in the series that a query names, and recorded ones have none.

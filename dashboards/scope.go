@@ -30,12 +30,12 @@ func (s scope) apply(query string) string {
 	})
 }
 
-// ofRecorded selects a recording rule's series, which are of the whole cluster. Matching their name against each other
-// variable selects them only while that is All.
+// ofRecorded selects a recording rule's series, which are of the whole cluster or, by their name, of a node. Matching
+// their name against each other variable selects them only while that is All.
 func (s scope) ofRecorded(name string) scope {
 	matchers := scope{fmt.Sprintf("__name__=%q", name)}
 	for _, matcher := range s {
-		if _, variable, isMultiple := strings.Cut(matcher, "=~"); isMultiple {
+		if label, variable, isMultiple := strings.Cut(matcher, "=~"); isMultiple && (label != "node" || !strings.HasPrefix(name, "node_")) {
 			matcher = "__name__=~" + variable
 		}
 		matchers = append(matchers, matcher)
@@ -54,7 +54,7 @@ func preferRecorded(recorded, raw string) string {
 }
 
 func recordedVariable(matchers scope) *dashboard.QueryVariableBuilder {
-	// The newest rule that the dashboards use, so that an older set of rules counts as none.
+	// Every cluster that has the rules has this one, whatever its pods hold.
 	recorded := filter{label: "__name__", metric: "cluster:podresources_source_up:count"}
 	return recorded.variable(matchers).Name("recorded").Label("Recording rules").Hide(dashboard.VariableHideHideVariable)
 }

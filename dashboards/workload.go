@@ -28,6 +28,8 @@ func workload() board {
 				title: "Findings", about: "What needs a person, worst first.", empty: "No exporter that answers has a finding about these pods.",
 				labels: []string{"kind", "pod", "node", "container", "subject"}, columns: []column{{title: severityTitle, query: bySeverity(`podresources_finding`)}}, sortBy: severityTitle,
 			}}},
+			{6, []panel{hurtByResize(`podresources_pod_workload_info`)}},
+			{6, []panel{mostResized(resizesByWorkload()), harmOverTime()}},
 		},
 		folded: []section{
 			{"Workloads", []row{{8, []panel{list{
@@ -49,15 +51,17 @@ func stage(name, kinds, resource string) string {
 }
 
 func sizes(title, resource, unit string) list {
+	const kindOfSize = `label_replace(%s, "kind", "$1", "__name__", ".+_(request|limit)s")`
 	var columns []column
 	for _, name := range []string{"desired", "allocated", "actuated", "actual"} {
-		columns = append(columns, column{strings.ToUpper(name[:1]) + name[1:], unit, fmt.Sprintf(
-			`label_replace(%s, "kind", "$1", "__name__", ".+_(request|limit)s")`, stage(name, "requests|limits", resource))})
+		columns = append(columns, column{strings.ToUpper(name[:1]) + name[1:], unit, fmt.Sprintf(kindOfSize, stage(name, "requests|limits", resource))})
 	}
+	columns = append(columns, column{"Before resize", unit, fmt.Sprintf(kindOfSize, stage("previous", "requests|limits", resource))})
 	return list{
 		title: title + " at each stage",
 		about: "From the spec, through what the kubelet accepted and handed to the runtime, to the status. " +
-			"No container means the pod's own size. With compact sizes, a pod with no open resize shows allocated alone.",
+			"No container means the pod's own size. With compact sizes, a pod with no open resize shows allocated alone. " +
+			"The last column shows for an hour after a resize.",
 		empty:  "No sizes are exported for these pods. With resizing sizes, that means that none has an open resize.",
 		labels: []string{"pod", "container", "kind"}, columns: columns,
 	}

@@ -54,6 +54,14 @@ groups:
       sum by (cluster, outcome) (rate(podresources_resizes_total{job="podresources-exporter"}[5m]))
     record: cluster_outcome:podresources_resizes:rate5m
   - expr: |
+      sum by (cluster, namespace, workload_type, workload) (
+        max without (instance) (podresources_pod_resizes_total{job="podresources-exporter"})
+        * on (cluster, node, uid) group_left (workload_type, workload)
+        topk by (cluster, node, uid) (1, podresources_pod_workload_info{job="podresources-exporter"})
+        or ignoring (workload_type, workload) max without (instance) (podresources_pod_resizes_total{job="podresources-exporter"})
+      )
+    record: namespace_workload:podresources_pod_resizes:sum
+  - expr: |
       sum by (cluster, outcome, le) (rate(podresources_resize_duration_seconds_bucket{job="podresources-exporter"}[5m]))
     record: cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m
   - expr: |

@@ -128,7 +128,8 @@ func checkPanel(t *testing.T, p panel) {
 				t.Errorf("%s: %s ignores a variable", p.Title, selector)
 			}
 			asRate := strings.Contains(target.Expr, "rate("+selector) && strings.HasSuffix(selector, "[$__rate_interval]")
-			if counter.MatchString(selector) != asRate {
+			isTally := p.Type == "table" && strings.HasPrefix(selector, "podresources_pod_resizes_total") // a rate would miss each pod's first
+			if !isTally && counter.MatchString(selector) != asRate {
 				t.Errorf("%s: %s: counters, and only they, take a rate over $__rate_interval", p.Title, selector)
 			}
 		}

@@ -28,6 +28,14 @@ rules:
 - record: cluster_outcome:podresources_resizes:rate5m
   expr: |
     sum by (cluster, outcome) (rate(podresources_resizes_total{${selector}}[5m]))
+- record: namespace_workload:podresources_pod_resizes:sum
+  expr: |
+    sum by (cluster, namespace, workload_type, workload) (
+      max without (instance) (podresources_pod_resizes_total{${selector}})
+      * on (cluster, node, uid) group_left (workload_type, workload)
+      topk by (cluster, node, uid) (1, podresources_pod_workload_info{${selector}})
+      or ignoring (workload_type, workload) max without (instance) (podresources_pod_resizes_total{${selector}})
+    )
 - record: cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m
   expr: |
     sum by (cluster, outcome, le) (rate(podresources_resize_duration_seconds_bucket{${selector}}[5m]))

@@ -50,3 +50,16 @@ tests:
           restart the container.
   promql_expr_test:
   - {eval_time: 21m, expr: 'ALERTS{node="n1"}'}
+
+- name: resizes add up by workload, and count once while two exporters overlap
+  interval: 1m
+  input_series:
+  - {series: 'podresources_pod_resizes_total{job="podresources-exporter", instance="old", node="n1", uid="a", outcome="completed"}', values: 5}
+  - {series: 'podresources_pod_resizes_total{job="podresources-exporter", instance="new", node="n1", uid="a", outcome="completed"}', values: 1}
+  - {series: 'podresources_pod_resizes_total{job="podresources-exporter", instance="old", node="n1", uid="a", outcome="reverted"}', values: 2}
+  - {series: 'podresources_pod_resizes_total{job="podresources-exporter", instance="old", node="n1", uid="bare", outcome="completed"}', values: 3}
+  - {series: 'podresources_pod_workload_info{job="podresources-exporter", instance="old", node="n1", uid="a", workload="web"}', values: 1}
+  - {series: 'podresources_pod_workload_info{job="podresources-exporter", instance="new", node="n1", uid="a", workload="web"}', values: 1}
+  promql_expr_test:
+  - expr: sum by (workload) (namespace_workload:podresources_pod_resizes:sum)
+    exp_samples: [{labels: '{workload="web"}', value: 7}, {labels: '{}', value: 3}]
