@@ -47,4 +47,4 @@ bench-plugin: ## Measure the kubectl plugin over 500 stand-in nodes
 golden: ## Rewrite the golden scrapes and add to the released names; read the difference before committing it
 	UPDATE_GOLDEN=1 go test ./test/replay ./test/project
 
-include deploy/deploy.mk
+include deploy/deploy.mk test/differential/differential.mk

@@ -5,23 +5,32 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/podresources/podresources-exporter/internal/admission"
 	"github.com/podresources/podresources-exporter/internal/cluster/report"
 	"github.com/podresources/podresources-exporter/internal/manifest"
 )
 
 func (p *plugin) fitCommand() *cobra.Command {
 	var file string
+	var settings admission.Settings
 	command := &cobra.Command{
 		Use: "fit RESOURCE=AMOUNT... | -f FILE", Example: "  kubectl podresources fit cpu=4 memory=16Gi nvidia.com/gpu=1",
 		Short: "List the nodes that would admit a pod, and what the others lack. Exits 0 if one would, 1 if none, 2 if that cannot be told.",
 		RunE: func(command *cobra.Command, arguments []string) error {
-			pods, err := manifest.Read(arguments, file, os.Stdin)
+			if err := settings.Validate(); err != nil {
+				return err
+			}
+			question, err := manifest.Read(arguments, file, os.Stdin)
 			if err != nil {
 				return err
 			}
-			return p.survey(command.Context(), report.Fit(p.options(), pods))
+			question.Settings = settings
+			return p.survey(command.Context(), report.Fit(p.options(), question))
 		},
 	}
 	command.Flags().StringVarP(&file, "filename", "f", "", "A Pod or a workload, in YAML or JSON, or - for standard input.")
+	for _, flag := range settings.Flags() {
+		command.Flags().StringVar(flag.Value, flag.Name, "", flag.Help)
+	}
 	return command
 }

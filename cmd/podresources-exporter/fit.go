@@ -8,23 +8,31 @@ import (
 	"github.com/alecthomas/kingpin/v2"
 
 	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/internal/admission"
 	"github.com/podresources/podresources-exporter/internal/manifest"
 )
 
 type fitFlags struct {
-	asks []string
-	file string
+	asks     []string
+	file     string
+	settings admission.Settings
 }
 
 func (f *fitFlags) addCommand(app *kingpin.Application) *kingpin.CmdClause {
-	fit := app.Command(fitCommand, "Say whether the kubelet would admit a pod on one NUMA node. Exits 0 if it would, 1 if not, 2 if that cannot be told.")
+	fit := app.Command(fitCommand, "Say whether this node would admit a pod. Exits 0 if it would, 1 if not, 2 if that cannot be told.")
 	fit.Arg("RESOURCE=AMOUNT", "What one container asks for, such as cpu=2 memory=4Gi. Its requests equal its limits.").StringsVar(&f.asks)
 	fit.Flag("filename", "A Pod or a workload, in YAML or JSON, or - for standard input.").Short('f').PlaceHolder("FILE").NoEnvar().StringVar(&f.file)
+	for _, flag := range f.settings.Flags() {
+		fit.Flag(flag.Name, flag.Help).NoEnvar().StringVar(flag.Value)
+	}
 	return fit
 }
 
 func fit(ctx context.Context, f *flags) (int, error) {
-	pods, err := manifest.Read(f.fit.asks, strings.Replace(f.fit.file, standardInput, "-", 1), os.Stdin)
+	if err := f.fit.settings.Validate(); err != nil {
+		return exitUnable, err
+	}
+	question, err := manifest.Read(f.fit.asks, strings.Replace(f.fit.file, standardInput, "-", 1), os.Stdin)
 	if err != nil {
 		return exitUnable, err
 	}
@@ -32,5 +40,6 @@ func fit(ctx context.Context, f *flags) (int, error) {
 	if err != nil {
 		return exitUnable, err
 	}
-	return report.Fit(os.Stdout, snap, pods, f.reportOptions())
+	question.Settings = f.fit.settings
+	return report.Fit(os.Stdout, snap, question, f.reportOptions())
 }

@@ -13,25 +13,31 @@ import (
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-// Fit writes whether the node would admit each of some pods. The exit code is 0 if it would admit each, 1 if it would
-// refuse one, and 2 if one cannot be judged or the report could not be written.
-func Fit(w io.Writer, snap *snapshot.Snapshot, pods []snapshot.Pod, options Options) (exitCode int, err error) {
+// Fit writes whether the node would admit each pod of a question. The exit code is 0 if it would admit each, 1 if it
+// would refuse one, and 2 if one cannot be judged or the report could not be written.
+func Fit(w io.Writer, snap *snapshot.Snapshot, question admission.Question, options Options) (exitCode int, err error) {
 	s := text.NewScreen(w, options.Color)
-	for i := range pods {
-		verdict := admission.Fit(snap, &pods[i])
+	for i := range question.Pods {
+		pod := &question.Pods[i]
+		verdict := admission.Fit(snap, pod, question.Settings)
 		exitCode = max(exitCode, FitExitCode(verdict.Result))
 		if options.JSON {
-			err = cmp.Or(err, text.WriteJSON(w, FitDocument{snap.Node, pods[i].Name, verdict}))
+			err = cmp.Or(err, text.WriteJSON(w, FitDocument{snap.Node, pod.Name, verdict, question.WithoutPods}))
 			continue
 		}
 		if i > 0 {
 			s.Blank()
 		}
-		s.Line(text.Strong(cmp.Or(pods[i].Name, "The pod")+" on "+snap.Node), text.Plain(": "), VerdictCell(verdict))
+		s.Line(text.Strong(cmp.Or(pod.Name, "The pod")+" on "+snap.Node), text.Plain(": "), VerdictCell(verdict))
+		if replicas := verdict.Replicas; replicas != nil && verdict.Result == admission.Fits {
+			s.Say(fmt.Sprintf("Of its %d replicas, this node would admit %s.", replicas.Wanted, ReplicasText(*replicas)))
+		}
 		writeObstacles(s, verdict)
-		s.Heading("Asked for, beside what is free now")
-		writeAsks(s, snap, &pods[i])
+		writeAsks(s, snap, pod, false)
 		WriteAssumptions(s, verdict.Assumptions)
+	}
+	if !options.JSON {
+		WriteWithoutPods(s, question.WithoutPods)
 	}
 	if err = cmp.Or(err, s.Close()); err != nil {
 		return ExitCouldNotLook, err
@@ -39,20 +45,24 @@ func Fit(w io.Writer, snap *snapshot.Snapshot, pods []snapshot.Pod, options Opti
 	return exitCode, nil
 }
 
+// FitDocument is the JSON of one pod's verdict on one node.
 type FitDocument struct {
 	Node string `json:"node"`
 	Pod  string `json:"pod,omitempty"`
 	admission.Verdict
+	WithoutPods []string `json:"withoutPods,omitempty"`
 }
 
+// FitExitCode returns the exit code that stands for a result.
 func FitExitCode(result admission.Result) int {
 	return map[admission.Result]int{admission.Fits: ExitClean, admission.DoesNotFit: ExitFindings, admission.Unknown: ExitCouldNotLook}[result]
 }
 
+// VerdictCell words a verdict in brief.
 func VerdictCell(verdict admission.Verdict) text.Cell {
 	switch {
 	case verdict.Result == admission.Fits:
-		return text.Good("fits on " + numaNames(verdict.FitsOn))
+		return text.Good("fits" + placementText(verdict))
 	case verdict.Never:
 		return text.Bad("never fits, even with every pod gone")
 	case verdict.Result == admission.DoesNotFit:
@@ -62,45 +72,40 @@ func VerdictCell(verdict admission.Verdict) text.Cell {
 	}
 }
 
-func numaNames(nodes []int) string {
-	return words.FirstOf(nodes, words.MaxNamesInSentence, func(node int) string { return NodeName(snapshot.NewIDSet(node)) })
+func placementText(verdict admission.Verdict) string {
+	if verdict.PlacedOn == nil {
+		return ""
+	}
+	return " on " + NodeName(snapshot.NewIDSet(verdict.PlacedOn...))
 }
 
-// writeObstacles writes what each NUMA node lacks, and which pods would have to go.
+// ReplicasText words how many replicas would be admitted.
+func ReplicasText(replicas admission.Replicas) string {
+	if replicas.Admitted == replicas.AtMost {
+		return fmt.Sprint(replicas.Admitted)
+	}
+	return fmt.Sprintf("%d to %d", replicas.Admitted, replicas.AtMost)
+}
+
+// ConfigurationText words the verdict under one configuration, as the flags that ask for it.
+func ConfigurationText(verdict admission.ConfigurationVerdict) string {
+	return verdict.String() + ": " + map[admission.Result]string{admission.Fits: "admitted", admission.DoesNotFit: "refused", admission.Unknown: "cannot be told"}[verdict.Result]
+}
+
 func writeObstacles(s *text.Screen, verdict admission.Verdict) {
 	for _, obstacle := range verdict.Obstacles {
 		s.Say(obstacle)
 	}
-	for _, node := range verdict.NUMANodes {
-		if node.HasRoom() {
-			continue
-		}
-		phrase := words.Sentence(LacksText(node))
-		if len(node.MustLeave) > 0 && !verdict.Never {
-			phrase += " It would have room without " + words.Pods(node.MustLeave) + "."
-		}
-		s.Paragraph(text.Indent+NodeName(snapshot.NewIDSet(node.NUMANode))+": ", text.Plain(phrase))
+	for _, each := range verdict.Configurations {
+		s.Line(text.Plain(text.Indent + text.Indent + ConfigurationText(each)))
+		s.Paragraph(text.Indent+text.Indent+text.Indent, text.Faint(each.Obstacle))
+	}
+	if verdict.MustLeave != nil {
+		s.Say("Evicting " + words.Pods(verdict.MustLeave) + " would make room.")
 	}
 }
 
-func LacksText(node admission.NUMAVerdict) string {
-	var reasons []string
-	if len(node.GroupedBy) > 0 {
-		reasons = append(reasons, "its memory is grouped with another node's by "+words.Pods(node.GroupedBy))
-	}
-	for _, lack := range node.Lacks {
-		format := "it has %s of %s free, and the pod needs %s"
-		if lack.NodeWide {
-			format = "requests on the whole node leave %s of %s, and the pod needs %s"
-		}
-		amount := func(amount int64) string {
-			return words.Quantity(snapshot.Quantity{Resource: lack.Resource, Amount: amount})
-		}
-		reasons = append(reasons, fmt.Sprintf(format, amount(lack.Free), words.Resource(lack.Resource), amount(lack.Asks)))
-	}
-	return strings.Join(reasons, "; ")
-}
-
+// WriteAssumptions writes what a question takes for granted, if anything.
 func WriteAssumptions(s *text.Screen, assumed []string) {
 	if len(assumed) > 0 {
 		s.Heading("Assumed")
@@ -110,42 +115,58 @@ func WriteAssumptions(s *text.Screen, assumed []string) {
 	}
 }
 
-// writeAsks writes a table of what each container asks for, beside what each NUMA node has free.
-func writeAsks(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) {
-	asks := admission.Asks(snap.State, pod)
-	columns := nodeColumns(snap.CPUs, slices.DeleteFunc(slices.Clone(snap.NUMA), func(account snapshot.NUMAAccount) bool {
-		return !slices.ContainsFunc(asks, func(ask admission.Ask) bool { return ask.Resource == account.Resource })
-	}))
-	t := text.NewTable(slices.Concat([]string{"Container", "Resource", "Asks"}, nodeNames(columns), []string{""})...)
-	for i, ask := range asks {
-		row := []text.Cell{{}, text.Plain(words.Clip(ask.Resource, words.MaxNameRunes)), text.Plain(words.Quantity(ask.Quantity))}
-		if i == 0 || asks[i-1].Container != ask.Container {
-			row[0] = text.Plain(sized{container: ask.Container}.label())
-		}
-		for _, column := range columns {
-			row = append(row, freeCell(snap, ask, column))
-		}
-		t.Add(append(row, text.Faint(ask.WhyNotPinned))...)
-	}
-	if rejectionOf(pod).Reason == "SMTAlignmentError" && len(snap.FreeCores) > 0 {
-		t.AddGroup([]text.Cell{{}, text.Plain(wholeCores), {}}, [][]text.Cell{freeCoreCells(snap, columns)})
-	}
-	s.TableOr(t, "It asks for no CPU, memory or devices.")
-	if slices.ContainsFunc(asks, func(ask admission.Ask) bool { return !ask.ShortOn.IsEmpty() }) {
-		s.Note(`"*" is less than it asks for.`)
+// WriteWithoutPods lists the objects of a file that were passed over, if any.
+func WriteWithoutPods(s *text.Screen, names []string) {
+	if len(names) > 0 {
+		s.Heading("No pod template in")
+		s.Note(strings.Join(names, ", "))
 	}
 }
 
-func freeCell(snap *snapshot.Snapshot, ask admission.Ask, column snapshot.IDSet) text.Cell {
+// writeAsks writes a table of what each container asks for and, for what is pinned, what each NUMA node has free.
+func writeAsks(s *text.Screen, snap *snapshot.Snapshot, pod *admission.Pod, withFreeCores bool) {
+	asks := admission.Asks(snap, pod)
+	pinned := slices.DeleteFunc(slices.Clone(snap.NUMA), func(account snapshot.NUMAAccount) bool {
+		return !snap.KnowsFree() || !slices.ContainsFunc(asks, func(ask admission.Ask) bool { return ask.WhyNotPinned == "" && ask.Resource == account.Resource })
+	})
+	columns, heading := nodeColumns(nil, pinned), "Asked for, beside what is free now"
+	names := nodeNames(columns)
+	if len(columns) == 0 {
+		heading = "Asked for"
+	} else if len(columns) == 1 && columns[0].IsEmpty() {
+		names = []string{"Free"}
+	}
+	t := text.NewTable(slices.Concat([]string{"Container", "Resource", "Asks"}, names, []string{""})...)
+	for i, ask := range asks {
+		row := []text.Cell{{}, text.Plain(words.Clip(ask.Resource, words.MaxNameRunes)), text.Plain(words.Quantity(ask.Quantity))}
+		if i == 0 || asks[i-1].Container != ask.Container {
+			row[0] = text.Plain(askerLabel(ask.Container))
+		}
+		for _, column := range columns {
+			row = append(row, freeCell(pinned, ask, column))
+		}
+		t.Add(append(row, text.Faint(ask.WhyNotPinned))...)
+	}
+	if withFreeCores && len(columns) > 0 && len(snap.FreeCores) > 0 {
+		t.AddGroup([]text.Cell{{}, text.Plain(wholeCores), {}}, [][]text.Cell{freeCoreCells(snap, columns)})
+	}
+	s.Heading(heading)
+	s.TableOr(t, "It asks for no CPU, memory or devices.")
+}
+
+func askerLabel(container *admission.Container) string {
+	if container == nil {
+		return words.WholePod
+	}
+	return containerLabel(&snapshot.Container{Name: cmp.Or(words.Clip(container.Name, words.MaxNameRunes), "(no name)"), Init: container.Init})
+}
+
+func freeCell(accounts []snapshot.NUMAAccount, ask admission.Ask, column snapshot.IDSet) text.Cell {
 	if ask.WhyNotPinned != "" {
 		return text.Cell{}
 	}
-	free := text.Faint(notThereText)
-	if account := findAccount(snap.NUMA, ask.Resource, column); account != nil {
-		free = text.Plain(FigureText(ask.Resource, account.Free))
+	if account := findAccount(accounts, ask.Resource, column); account != nil {
+		return text.Plain(FigureText(ask.Resource, account.Free))
 	}
-	if column.Size() == 1 && column.IsSubsetOf(ask.ShortOn.CPUSet) {
-		return text.Warn(free.Text + differsMark)
-	}
-	return free
+	return text.Faint(notThereText)
 }

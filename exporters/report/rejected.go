@@ -25,6 +25,7 @@ func rejectedAge(snap *snapshot.Snapshot, pod *snapshot.Pod) string {
 	return words.Age(pod.Status.RejectedAt(), snap.TakenAt)
 }
 
+// RejectedTable lists the newest pods that the kubelet refused.
 func RejectedTable(snap *snapshot.Snapshot) *text.Table {
 	t := text.NewTable("Pod", "Age", "Reason")
 	for i := range min(len(snap.Rejected), maxRejectedRows) {
@@ -42,9 +43,9 @@ func rejectedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, option
 	if options.JSON {
 		document := newPodDocument(snap, pod, findings)
 		document.Explanations = []snapshot.Explanation{words.ExplainRejection(rejection)}
-		document.NUMA, document.FreeCores = snap.NUMA, snap.FreeCores
-		if isAboutRoom(rejection) {
-			document.Fit = new(admission.Fit(snap, pod))
+		document.NUMA, document.FreeCores, document.PodAlone = snap.NUMA, snap.FreeCores, options.PodAlone
+		if isAboutRoom(rejection) && !options.PodAlone {
+			document.Fit = new(admission.Fit(snap, new(admission.RejectedPod(pod)), admission.Settings{}))
 		}
 		return text.WriteJSON(w, document)
 	}
@@ -57,37 +58,35 @@ func rejectedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, option
 	s.Line(text.Strong("Pod "+pod.String()), text.Plain(" on "+snap.Node+": rejected"+when+", "), text.Bad(rejection.Reason))
 	s.Explain(text.Indent, words.ExplainRejection(rejection))
 
-	if isAboutRoom(rejection) {
-		s.Heading("Asked for, beside what is free now")
-		writeAsks(s, snap, pod)
-		writeRejectionVerdict(s, snap, pod)
+	if isAboutRoom(rejection) && !options.PodAlone {
+		asked := admission.RejectedPod(pod)
+		writeAsks(s, snap, &asked, rejection.Reason == "SMTAlignmentError")
+		writeVerdictNow(s, admission.Fit(snap, &asked, admission.Settings{}))
 	}
-	writeFindings(s, "Findings", findings, snap.TakenAt)
+	if len(findings) > 0 || !options.PodAlone {
+		writeFindings(s, "Findings", findings, snap.TakenAt)
+	}
 	return s.Close()
 }
 
 // isAboutRoom is false for a rejection that has nothing to do with resources, as under disk pressure.
 func isAboutRoom(rejection snapshot.Rejection) bool {
-	return strings.HasPrefix(rejection.Reason, "OutOf") ||
-		slices.Contains([]string{"TopologyAffinityError", "SMTAlignmentError", "UnexpectedAdmissionError", "EmptyPodSharedPoolError"}, rejection.Reason)
+	return strings.HasPrefix(rejection.Reason, "OutOf") || strings.HasSuffix(rejection.Reason, "TopologyAffinityError") ||
+		slices.Contains([]string{"SMTAlignmentError", "UnexpectedAdmissionError", "EmptyPodSharedPoolError"}, rejection.Reason)
 }
 
-func writeRejectionVerdict(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) {
-	verdict, subject := admission.Fit(snap, pod), words.WholePod
-	if len(pod.Containers) == 1 {
-		subject = pod.Containers[0].Name
-	}
+// writeVerdictNow says what the kubelet would make of the same pod today.
+func writeVerdictNow(s *text.Screen, verdict admission.Verdict) {
 	s.Blank()
 	switch {
-	case len(snap.NUMA) == 0 && verdict.Result != admission.DoesNotFit:
-		s.Say(NoAccountsText(snap))
 	case verdict.Result == admission.Fits:
-		s.Say(subject + ": enough of everything is free now on " + numaNames(verdict.FitsOn) + ".")
-	case verdict.Result == admission.DoesNotFit && !slices.ContainsFunc(verdict.NUMANodes, func(node admission.NUMAVerdict) bool { return node.HasRoom() }):
-		s.Say(subject + ": no single NUMA node has enough of everything free now.")
-	}
-	if verdict.Never {
-		s.Say("It can never fit on one NUMA node of this node, even with every other pod gone.")
+		s.Say("For the same pod, enough of everything is free now" + placementText(verdict) + ".")
+	case verdict.Never:
+		s.Say("It can never fit on this node, even with every other pod gone.")
+	case verdict.Result == admission.DoesNotFit:
+		s.Say("The same pod would be refused again now.")
+	default:
+		s.Say("Whether the same pod would be admitted now cannot be told.")
 	}
 	writeObstacles(s, verdict)
 }

@@ -1,181 +1,214 @@
-// Package admission says whether a kubelet would admit a pod, as pure functions of a snapshot.
+// Package admission says whether a node would take a pod, as pure functions of a snapshot.
 //
-// It follows the kubelet's CPU, memory, device and topology managers, and its check of a node's requests.
+// It follows the kubelet's topology, device, CPU and memory managers, its check of a node's requests, and the
+// scheduler's checks of that one node. Where the outcome depends on something that no source tells, it tries each
+// possibility, and answers only if they agree. test/differential holds it to the kubelet's own code.
 package admission
 
 import (
 	"slices"
-
-	"k8s.io/utils/ptr"
+	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/eviction"
 )
 
-// Result is whether a kubelet would admit a pod.
-type Result string
+// maxReplicas bounds the count on one node, far above the pods that any allows.
+const maxReplicas = 1 << 16
 
-// The results.
-const (
-	Fits       Result = "fits"
-	DoesNotFit Result = "does_not_fit"
-	Unknown    Result = "unknown"
-)
-
-// Verdict says whether a pod would be admitted with each container on one NUMA node.
-type Verdict struct {
-	Result Result `json:"result"`
-	// FitsOn has the NUMA nodes with room for the whole pod or, where it fits only when spread, those that it would get.
-	FitsOn []int `json:"fitsOn"`
-	// Never means that it would not fit even with every pod gone.
-	Never     bool          `json:"never"`
-	NUMANodes []NUMAVerdict `json:"numaNodes"`
-	// Obstacles has a sentence for each reason that no figure shows, and Assumptions one for each thing not checked.
-	Obstacles   []string `json:"obstacles,omitempty"`
-	Assumptions []string `json:"assumptions,omitempty"`
-}
-
-// NUMAVerdict says what stands between a whole pod and one NUMA node.
-type NUMAVerdict struct {
-	NUMANode int    `json:"numaNode"`
-	Lacks    []Lack `json:"lacks"`
-	// GroupedBy has the pods whose memory ties this node to another, so that no pod gets it alone.
-	GroupedBy []snapshot.PodRef `json:"groupedBy,omitempty"`
-	// MustLeave are the fewest pods whose leaving would make room. It is empty where none would do, or none is needed.
-	MustLeave []snapshot.PodRef `json:"mustLeave"`
-}
-
-// HasRoom reports whether nothing is known to stand in the way.
-func (v *NUMAVerdict) HasRoom() bool { return len(v.Lacks) == 0 && len(v.GroupedBy) == 0 }
-
-// Lack is a resource of which too little is free, in millicores, bytes or devices.
-type Lack struct {
-	Resource string `json:"resource"`
-	Asks     int64  `json:"asks"`
-	Free     int64  `json:"free"`
-	// NodeWide is set where the requests on the whole node leave too little, and not the NUMA node.
-	NodeWide bool `json:"nodeWide,omitempty"`
-}
-
-// Fit judges a pod as the single-numa-node policy would. It goes only by sources that are up.
-func Fit(snap *snapshot.Snapshot, pod *snapshot.Pod) Verdict {
-	for _, source := range snap.Sources {
-		if !source.Up && (source.Name == snapshot.SourcePodResources || source.Name == snapshot.SourceAllocatable) {
-			return Verdict{Result: Unknown, FitsOn: []int{}, NUMANodes: []NUMAVerdict{}, Obstacles: []string{
-				"The " + string(source.Name) + " source is down, so what is free is unknown. `check` says what to change.",
-			}}
-		}
+// Fit judges a pod under each configuration that the node could have. It goes only by sources that are up.
+func Fit(snap *snapshot.Snapshot, pod *Pod, given Settings) Verdict {
+	m := newMachine(snap)
+	verdict := Verdict{Result: Unknown, FitsOn: []int{}, NUMANodes: []NUMAVerdict{}}
+	if pod.Replicas > 1 {
+		verdict.Replicas = &Replicas{Wanted: pod.Replicas, AtMost: pod.Replicas}
 	}
-	state := snap.State
-	if slices.ContainsFunc(snap.Sources, func(source snapshot.Source) bool { return source.Name == snapshot.SourcePods && !source.Up }) {
-		state = new(*state)
-		state.HasPodStatus = false // the requests of stale pods decide nothing
-	}
-	verdict := newMachine(state, false).judge(pod)
-	if verdict.Result != Fits && newMachine(state, true).judge(pod).Result == DoesNotFit {
-		verdict.Result, verdict.Never = DoesNotFit, true
-	}
-	verdict.Assumptions = append(verdict.Assumptions, assumptions(state, pod)...)
-	return verdict
-}
-
-func (m *machine) judge(pod *snapshot.Pod) Verdict {
-	verdict := Verdict{Result: DoesNotFit, FitsOn: []int{}}
-	asks := m.asks(pod)
-	nodeWide := m.nodeWideLacks(pod, asks)
-	certain := !slices.ContainsFunc(asks, func(ask Ask) bool { return ask.WhyNotPinned == pinningUnknown })
-	pinned := slices.DeleteFunc(asks, func(ask Ask) bool { return ask.WhyNotPinned != "" })
-	atOnce := peak(pinned)
-	var mayHaveRoom bool
-	for _, node := range m.nodes {
-		onNode, known := m.judgeNode(node, atOnce, nodeWide)
-		if onNode.HasRoom() && known {
-			verdict.FitsOn = append(verdict.FitsOn, node)
-		}
-		mayHaveRoom = mayHaveRoom || (onNode.HasRoom() && !known)
-		verdict.NUMANodes = append(verdict.NUMANodes, onNode)
-	}
-	if coreRule := m.breaksWholeCores(pinned); coreRule != "" && demandsWholeCores(m.state) {
-		verdict.FitsOn, verdict.Obstacles = []int{}, []string{"This kubelet hands out whole cores only, and " + coreRule + "."}
+	if slices.Contains(m.down, snapshot.SourcePodResources) {
+		verdict.Obstacles = []string{needsSource("What is free is unknown", snapshot.SourcePodResources)}
 		return verdict
-	} else if coreRule != "" {
-		verdict.Assumptions = []string{"The CPU manager's option full-pcpus-only is off. With it the pod would be refused, as " + coreRule + "."}
 	}
-	verdict.Obstacles = m.groupObstacles(atOnce)
-	used, obstacle := m.place(pinned)
-	switch {
-	case len(nodeWide) > 0:
-	case obstacle != "" && len(verdict.FitsOn) > 0:
-		verdict.FitsOn, verdict.Obstacles = []int{}, append(verdict.Obstacles, obstacle)
-	case obstacle != "":
-	case !certain || (mayHaveRoom && len(verdict.FitsOn) == 0):
-		verdict.Result, verdict.FitsOn = Unknown, []int{}
-		verdict.Obstacles = append(verdict.Obstacles, "The kubelet does not say how much of something that the pod asks for is free.")
-	case len(verdict.FitsOn) == 0:
-		verdict.Result, verdict.FitsOn = Fits, used.List()
-		verdict.Assumptions = append(verdict.Assumptions, "Its containers may be on different NUMA nodes. With the topology manager's scope pod, it would be refused.")
-	default:
-		verdict.Result = Fits
+	if m.Allocatable == nil || slices.Contains(m.down, snapshot.SourceAllocatable) {
+		verdict.Obstacles = []string{needsSource("What is free is unknown", snapshot.SourceAllocatable)}
+		return verdict
+	}
+
+	configurations := m.configurations(given)
+	j := m.judge(pod, configurations, max(pod.Replicas, 1))
+	verdict.NUMANodes, verdict.FitsOn = m.judgeNUMANodes(pod, j.lacks)
+	if j.result() != Fits {
+		// A busy node can take several containers that an empty one would place badly, so for those that proves nothing.
+		if alone := m.emptied().judge(pod, configurations, 1); alone.isLasting() && (j.result() == DoesNotFit || alone.obstacles != nil || len(pod.containers) == 1) {
+			verdict.Never, j = true, alone
+		}
+	}
+	verdict.Result, verdict.Assumptions = j.result(), j.assumptions
+	if given != (Settings{}) {
+		verdict.Assumptions = append(verdict.Assumptions, "The kubelet runs as these flags say: "+given.String()+".")
+	}
+	switch verdict.Result {
+	case Fits:
+		j.addPlacement(&verdict)
+	case DoesNotFit:
+		verdict.FitsOn, verdict.Obstacles = []int{}, j.refusals()
+		if !verdict.Never {
+			verdict.MustLeave = j.whoMustLeave(verdict.NUMANodes)
+		}
+	case Unknown:
+		verdict.FitsOn = []int{}
+		verdict.Obstacles, verdict.Configurations = j.unknowns()
+	}
+	if verdict.Replicas != nil {
+		verdict.Replicas.Admitted, verdict.Replicas.AtMost = j.replicas()
 	}
 	return verdict
 }
 
-// nodeWideLacks checks the node's ordinary requests, and finds the resources that it does not have at all.
-func (m *machine) nodeWideLacks(pod *snapshot.Pod, asks []Ask) (lacks []Lack) {
-	for _, request := range ptr.Deref(pod.Requests, snapshot.Requests{}).Desired {
-		// The device manager's own count is newer than the Node's, and a kubelet need not count storage.
-		if (snapshot.IsDevice(request.Resource) && m.manages(request.Resource)) ||
-			(!snapshot.IsDevice(request.Resource) && !snapshot.IsHugePages(request.Resource) && m.state.NodeAllocatable.Of(request.Resource) == 0) {
-			continue
-		}
-		if left, known := m.requestsLeft(request.Resource); known && left < request.Amount {
-			lacks = append(lacks, Lack{Resource: request.Resource, Asks: request.Amount, Free: left, NodeWide: true})
-		}
-	}
-	for _, ask := range asks {
-		// The memory manager lists each size of huge pages that the node has.
-		isAbsent := ask.WhyNotPinned == noPlugin || (snapshot.IsInBytes(ask.Resource) && m.manages(snapshot.ResourceMemory) && !m.manages(ask.Resource))
-		if isAbsent && m.state.NodeAllocatable.Of(ask.Resource) == 0 && !slices.ContainsFunc(lacks, func(lack Lack) bool { return lack.Resource == ask.Resource }) {
-			lacks = append(lacks, Lack{Resource: ask.Resource, Asks: ask.Amount, NodeWide: true})
-		}
-	}
-	return lacks
+func needsSource(fact string, source snapshot.SourceName) string {
+	return fact + " without the " + string(source) + " source. `check` says what to change."
 }
 
-// judgeNode also reports whether every figure was known.
-func (m *machine) judgeNode(node int, pinned snapshot.Quantities, nodeWide []Lack) (verdict NUMAVerdict, known bool) {
-	verdict, known = NUMAVerdict{NUMANode: node, Lacks: []Lack{}, MustLeave: []snapshot.PodRef{}}, true
-	var spanners []*snapshot.Pod
-	for _, need := range pinned {
-		if snapshot.IsInBytes(need.Resource) {
-			spanners = m.spanners(node)
-		}
-		free, isKnown := m.freeOn(node, need.Resource)
-		if known = known && isKnown; isKnown && free < need.Amount {
-			verdict.Lacks = append(verdict.Lacks, Lack{Resource: need.Resource, Asks: need.Amount, Free: free})
-		}
-	}
-	verdict.Lacks = append(verdict.Lacks, nodeWide...)
+// judgement is all that is found of one pod on one machine.
+type judgement struct {
+	*machine
+	pod *Pod
+	// obstacles and doubts hold under any configuration.
+	obstacles, doubts, assumptions []string
+	// excluded is set where the pod's own rules, or the hardware, keep it off this node.
+	excluded bool
+	lacks    []shortage
+	// roomFor is how many replicas the node's requests leave room for, up to those that are wanted.
+	roomFor int
+	// outcomes has the managers' under each configuration.
+	configurations []configuration
+	outcomes       []outcome
+}
 
-	frees := func(pod *snapshot.Pod, i int) int64 {
-		if verdict.Lacks[i].NodeWide {
-			return pod.Counted(verdict.Lacks[i].Resource)
+func (m *machine) judge(pod *Pod, configurations []configuration, replicas int) *judgement {
+	j := &judgement{machine: m, pod: pod, configurations: configurations, roomFor: min(replicas, maxReplicas)}
+	j.checkNode()
+	j.checkRequests()
+	j.checkPinning()
+	for _, c := range configurations {
+		j.outcomes = append(j.outcomes, m.runManagers(pod, c, max(j.roomFor, 1)))
+	}
+	return j
+}
+
+func (j *judgement) addDoubt(sentence string) { j.doubts = append(j.doubts, sentence) }
+
+// checkPinning finds what the managers may do that the model does not see.
+func (j *judgement) checkPinning() {
+	const gate, since = "PodLevelResourceManagers", 36
+	mayPinPods := (j.Config == nil && (j.minor == 0 || j.minor >= since)) || (j.Config != nil && j.Config.FeatureGates[gate])
+	if mayPinPods && j.pod.hasPodLevelSize() && (j.pod.guaranteed || j.pod.podLevel.IsGuaranteed()) && (j.manages(snapshot.ResourceCPU) || j.manages(snapshot.ResourceMemory)) {
+		j.addDoubt("With the feature gate " + gate + " the kubelet pins pod-level resources, which fit does not model.")
+	}
+	if j.peak(j.pod) != nil && slices.ContainsFunc(j.staying(), func(other *snapshot.Pod) bool { return !isAdmitted(other) && j.mayPinFirst(other) }) {
+		j.addDoubt("The kubelet has yet to admit another pod, which may be pinned first. Ask again in a moment.")
+	}
+}
+
+func (j *judgement) mayPinFirst(other *snapshot.Pod) bool {
+	return slices.ContainsFunc(j.peak(j.pod), func(need snapshot.Quantity) bool {
+		return other.Counted(need.Resource) > 0 && (snapshot.IsDevice(need.Resource) || other.Status.QOSClass == "Guaranteed")
+	})
+}
+
+// managers returns the result on which all configurations agree, or Unknown.
+func (j *judgement) managers() Result {
+	if slices.ContainsFunc(j.outcomes, func(o outcome) bool { return o.result != j.outcomes[0].result }) {
+		return Unknown
+	}
+	return j.outcomes[0].result
+}
+
+func (j *judgement) result() Result {
+	switch managers := j.managers(); {
+	case j.obstacles != nil || managers == DoesNotFit:
+		return DoesNotFit
+	case j.doubts != nil:
+		return Unknown
+	default:
+		return managers
+	}
+}
+
+// isLasting reports whether the pod is refused for more than a cordon or a taint, which come and go.
+func (j *judgement) isLasting() bool {
+	return j.excluded || j.lacks != nil || j.managers() == DoesNotFit
+}
+
+func (j *judgement) addPlacement(verdict *Verdict) {
+	var mayUse mask
+	for _, o := range j.outcomes {
+		mayUse |= o.mayUse
+	}
+	if len(verdict.FitsOn) == 0 {
+		verdict.FitsOn = j.ids(mayUse)
+	}
+	if mayUse != 0 && !slices.ContainsFunc(j.outcomes, func(o outcome) bool { return !o.isPlaced || o.mayUse != mayUse }) {
+		verdict.PlacedOn = j.ids(mayUse)
+	}
+}
+
+// refusals words a lack on the whole node once, though both the requests and a manager show it.
+func (j *judgement) refusals() []string {
+	first := j.outcomes[0]
+	if j.managers() != DoesNotFit || slices.ContainsFunc(j.lacks, func(lack shortage) bool { return lack.Resource == first.exhausted }) {
+		return j.obstacles
+	}
+	if slices.ContainsFunc(j.outcomes, func(o outcome) bool { return o.sentence != first.sentence }) {
+		first.sentence += " Each other configuration that the node could have refuses it too."
+	}
+	return append(j.obstacles, first.sentence)
+}
+
+// unknowns says what cannot be told and, where configurations disagree, what each one gives.
+func (j *judgement) unknowns() (sentences []string, each []ConfigurationVerdict) {
+	if first := j.outcomes[0]; !slices.ContainsFunc(j.outcomes, func(o outcome) bool { return o.result != first.result }) {
+		if first.result == Unknown {
+			return append(j.doubts, first.sentence), nil
 		}
-		return m.heldOn(pod, node, verdict.Lacks[i].Resource)
+		return j.doubts, nil
 	}
-	needs := make([]int64, len(verdict.Lacks))
-	for i, lack := range verdict.Lacks {
-		needs[i] = lack.Asks - lack.Free
-		for _, pod := range spanners {
-			needs[i] -= frees(pod, i)
+	for i, o := range j.outcomes {
+		each = append(each, ConfigurationVerdict{j.configurations[i].settings(), o.result, o.sentence})
+	}
+	var flags []string
+	for i, flag := range slices.Backward(new(Settings).Flags()) {
+		if merged, agree := withoutSetting(each, i); agree {
+			each = merged
+		} else {
+			flags = slices.Insert(flags, 0, "--"+flag.Name)
 		}
 	}
-	for _, pod := range spanners {
-		verdict.GroupedBy = append(verdict.GroupedBy, pod.PodRef)
+	return append(j.doubts, "It depends on the kubelet's configuration, which is not known. Settle it with "+strings.Join(flags, " and ")+
+		", or let the exporter read it with --kubelet.url."), each
+}
+
+// withoutSetting merges the verdicts that differ only in one setting, and reports whether their results agree.
+func withoutSetting(each []ConfigurationVerdict, setting int) (merged []ConfigurationVerdict, agree bool) {
+	for _, verdict := range each {
+		*verdict.Flags()[setting].Value = ""
+		i := slices.IndexFunc(merged, func(other ConfigurationVerdict) bool { return other.Settings == verdict.Settings })
+		if i < 0 {
+			merged = append(merged, verdict)
+		} else if merged[i].Result != verdict.Result {
+			return nil, false
+		}
 	}
-	others := slices.DeleteFunc(m.state.AdmittedBut(nil), func(pod *snapshot.Pod) bool { return slices.Contains(spanners, pod) })
-	if more, enough := eviction.Choose(others, needs, frees); enough && !slices.ContainsFunc(spanners, func(pod *snapshot.Pod) bool { return !eviction.MayLeave(pod) }) {
-		verdict.MustLeave = append(append(verdict.MustLeave, verdict.GroupedBy...), more...)
+	return merged, true
+}
+
+func (j *judgement) replicas() (admitted, atMost int) {
+	if j.result() == DoesNotFit {
+		return 0, 0
 	}
-	return verdict, known
+	admitted = j.roomFor
+	for _, o := range j.outcomes {
+		admitted, atMost = min(admitted, o.least), max(atMost, o.most)
+	}
+	if j.doubts != nil {
+		admitted = 0
+	}
+	return admitted, atMost
 }

@@ -1,150 +1,179 @@
 package admission
 
 import (
-	"cmp"
 	"slices"
 
-	"k8s.io/utils/ptr"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// machine is what a node has left to hand out. A pod's containers take from it one by one.
+// machine is a node as a question sees it: a snapshot, less what its failing sources gave and the pods that leave.
 type machine struct {
-	state *snapshot.State
-	nodes []int
-	// stocks are in millicores, bytes or devices. Those on a single NUMA node come first.
-	stocks []stock
-	// empty means that every pod has gone.
-	empty bool
+	*snapshot.State
+	name      string
+	down      []snapshot.SourceName
+	numaNodes []int
+	// minor is the kubelet's release, such as 37, or 0 while that is unknown.
+	minor uint
+	// leaving has the pods to take for gone. With empty, that is all of them, seen or not.
+	leaving []snapshot.PodRef
+	empty   bool
 }
 
-type stock struct {
-	resource string
-	numa     snapshot.IDSet
-	free     int64
-	unknown  bool
-}
-
-func newMachine(state *snapshot.State, empty bool) *machine {
-	m := &machine{state: state, empty: empty}
+func newMachine(snap *snapshot.Snapshot) *machine {
+	m := &machine{State: new(*snap.State), name: snap.Node}
+	for _, source := range snap.Sources {
+		if !source.Up {
+			m.down = append(m.down, source.Name)
+			m.forget(source.Name)
+		}
+	}
+	if release, err := version.ParseGeneric(m.KubeletVersion); err == nil {
+		m.minor = release.Minor()
+	}
 	var nodes snapshot.IDSet
-	for _, cpu := range state.CPUs {
+	for _, cpu := range m.CPUs {
 		nodes = nodes.With(cpu.NUMA)
 	}
-	for _, account := range state.NUMA {
-		free := account.Free
-		if empty {
-			free = account.Allocatable
-		}
-		next := stock{resource: account.Resource, numa: account.NUMA, free: ptr.Deref(free, 0), unknown: free == nil}
-		if account.Resource == snapshot.ResourceCPU {
-			next.free *= 1000
-		}
-		m.stocks, nodes = append(m.stocks, next), nodes.With(account.NUMA)
+	for _, account := range m.NUMA {
+		nodes = nodes.With(account.NUMA)
 	}
-	slices.SortStableFunc(m.stocks, func(a, b stock) int { return cmp.Compare(a.numa.Size(), b.numa.Size()) })
-	if m.nodes = nodes.List(); len(m.nodes) == 0 { // a kernel without NUMA
-		m.nodes = []int{0}
+	for _, group := range m.MemoryGroups {
+		nodes = nodes.With(snapshot.NewIDSet(group.NUMANode))
+	}
+	if m.numaNodes = nodes.List(); len(m.numaNodes) == 0 { // a kernel without NUMA
+		m.numaNodes = []int{0}
 	}
 	return m
 }
 
-// manages reports whether one of the kubelet's managers hands out a resource.
-func (m *machine) manages(resource string) bool {
-	if resource == snapshot.ResourceCPU && m.state.Allocatable != nil && !m.state.Allocatable.CPUs.IsEmpty() {
-		return true // even while the topology is unknown
-	}
-	return slices.ContainsFunc(m.stocks, func(s stock) bool { return s.resource == resource })
-}
-
-// isAligned reports whether a resource has any topology. If so, the topology manager counts only what has one.
-func (m *machine) isAligned(resource string) bool {
-	return slices.ContainsFunc(m.stocks, func(s stock) bool { return s.resource == resource && !s.numa.IsEmpty() })
-}
-
-func (m *machine) reaches(node int, resource string, numa snapshot.IDSet) bool {
-	return numa.Contains(node) || !m.isAligned(resource)
-}
-
-func (m *machine) freeOn(node int, resource string) (free int64, known bool) {
-	known = resource != snapshot.ResourceCPU || slices.ContainsFunc(m.stocks, func(s stock) bool { return s.resource == resource })
-	for _, s := range m.stocks {
-		if s.resource == resource && m.reaches(node, resource, s.numa) {
-			free, known = free+s.free, known && !s.unknown
-		}
-	}
-	return free, known
-}
-
-func (m *machine) take(node int, resource string, amount int64) {
-	for i := range m.stocks {
-		if s := &m.stocks[i]; s.resource == resource && m.reaches(node, resource, s.numa) {
-			taken := min(s.free, amount)
-			s.free, amount = s.free-taken, amount-taken
-		}
+// forget drops the last good data of a source that is down.
+func (m *machine) forget(source snapshot.SourceName) {
+	switch source {
+	case snapshot.SourcePods:
+		m.HasPodStatus = false
+	case snapshot.SourceNode:
+		m.NodeAllocatable, m.NodeCapacity, m.NodeSpec = nil, nil, nil
+	case snapshot.SourceTopology:
+		m.CPUs = nil
+	case snapshot.SourceCheckpoints:
+		m.SharedPool, m.MemoryGroups = nil, nil
+	case snapshot.SourceConfig:
+		m.Config = nil
+	default:
 	}
 }
 
-// requestsLeft returns what the node's pods have not requested of a resource.
-func (m *machine) requestsLeft(resource string) (left int64, known bool) {
-	requested, known := m.state.Requested(resource)
-	if m.empty {
-		requested, known = 0, true
-	}
-	return max(m.state.NodeAllocatable.Of(resource)-requested, 0), known && m.state.NodeAllocatable != nil
+func (m *machine) without(pods []snapshot.PodRef) *machine {
+	other := *m
+	other.leaving = pods
+	return &other
 }
 
-// spanners returns the pods whose memory is on this NUMA node and another. The memory manager gives nobody else
-// either node alone.
-func (m *machine) spanners(node int) (pods []*snapshot.Pod) {
-	for _, pod := range m.state.AdmittedBut(nil) {
-		if !m.empty && slices.ContainsFunc(pod.Memory, func(block snapshot.MemoryBlock) bool { return block.NUMA.Size() > 1 && block.NUMA.Contains(node) }) {
-			pods = append(pods, pod)
+func (m *machine) emptied() *machine {
+	other := *m
+	other.empty = true
+	return &other
+}
+
+func (m *machine) leaves(pod snapshot.PodRef) bool { return m.empty || slices.Contains(m.leaving, pod) }
+
+// staying returns the pods on the node that do not leave, admitted or not.
+func (m *machine) staying() (pods []*snapshot.Pod) {
+	for i := range m.Pods {
+		if !m.leaves(m.Pods[i].PodRef) {
+			pods = append(pods, &m.Pods[i])
 		}
 	}
 	return pods
 }
 
-// heldOn returns what a pod has of a resource that would be free on a NUMA node without it.
-func (m *machine) heldOn(pod *snapshot.Pod, node int, resource string) (held int64) {
-	cpus := pod.CPUs
-	for _, kept := range pod.KeptByInit {
-		cpus = cpus.With(kept.CPUs)
-	}
-	for _, cpu := range cpus.UnsortedList() {
-		if resource == snapshot.ResourceCPU && m.reaches(node, resource, snapshot.NodeOfCPU(m.state.CPUs, cpu)) {
-			held += 1000
-		}
-	}
-	for _, block := range pod.Memory {
-		if block.Resource == resource && block.NUMA.Contains(node) {
-			held += block.Bytes
-		}
-	}
-	for i := range pod.Containers {
-		container := &pod.Containers[i]
-		for _, device := range container.Holding.DevicesOf(resource) {
-			isGone := slices.ContainsFunc(container.Unavailable, func(gone snapshot.UnavailableDevice) bool { return gone.ID == device.ID })
-			if !isGone && m.reaches(node, resource, device.NUMA) {
-				held++
-			}
-		}
-		for _, group := range container.Holding.Devices {
-			// A list that JSON has cut goes on as it ends.
-			if last := len(group.Devices) - 1; group.Resource == resource && last >= 0 && m.reaches(node, resource, group.Devices[last].NUMA) {
-				held += int64(group.Omitted)
-			}
-		}
-	}
-	return held
+func isAdmitted(pod *snapshot.Pod) bool { return pod.Status == nil || !pod.Status.StartedAt.IsZero() }
+
+func (m *machine) knowsRequests() bool {
+	_, known := m.Requested(snapshot.ResourcePods)
+	return known || m.empty
 }
 
-// threadsInCore is 1 where the topology is unknown.
-func (m *machine) threadsInCore() int64 {
-	cores := map[int]bool{}
-	for _, cpu := range m.state.CPUs {
-		cores[cpu.Core] = true
+func (m *machine) allNodes() mask { return 1<<len(m.numaNodes) - 1 }
+
+func (m *machine) mask(nodes snapshot.IDSet) (set mask) {
+	for i, node := range m.numaNodes {
+		if nodes.Contains(node) {
+			set |= 1 << i
+		}
 	}
-	return int64(max(len(m.state.CPUs)/max(len(cores), 1), 1))
+	return set
+}
+
+// cpuNode takes a CPU that is on no NUMA node for one on the first, as the kubelet does.
+func (m *machine) cpuNode(cpu snapshot.CPU) mask { return max(m.mask(cpu.NUMA), 1) }
+
+func (m *machine) ids(set mask) []int {
+	ids := []int{}
+	for i := range set.indexes() {
+		ids = append(ids, m.numaNodes[i])
+	}
+	return ids
+}
+
+func (m *machine) describe(set mask) string {
+	return "NUMA " + snapshot.NewIDSet(m.ids(set)...).String()
+}
+
+func (m *machine) accounts(resource string) (accounts []snapshot.NUMAAccount) {
+	for _, account := range m.NUMA {
+		if account.Resource == resource {
+			accounts = append(accounts, account)
+		}
+	}
+	return accounts
+}
+
+// manages reports whether one of the kubelet's managers hands out a resource.
+func (m *machine) manages(resource string) bool {
+	switch {
+	case m.Allocatable == nil:
+		return false
+	case resource == snapshot.ResourceCPU:
+		return !m.Allocatable.CPUs.IsEmpty()
+	case isMemory(resource):
+		return len(m.Allocatable.Memory) > 0
+	default:
+		return m.accounts(resource) != nil
+	}
+}
+
+func (m *machine) pins(pod *Pod, request snapshot.Quantity) bool {
+	return (snapshot.IsDevice(request.Resource) || pod.mayPin(request)) && m.manages(request.Resource)
+}
+
+// pinned returns the requests of a container that a manager hands out.
+func (m *machine) pinned(pod *Pod, container *Container) snapshot.Quantities {
+	return slices.DeleteFunc(slices.Clone(container.requests), func(request snapshot.Quantity) bool { return !m.pins(pod, request) })
+}
+
+// peak returns the most of each pinned resource that a pod's containers have at once.
+func (m *machine) peak(pod *Pod) (most snapshot.Quantities) {
+	running := map[string]int64{}
+	for i := range pod.containers {
+		for _, request := range m.pinned(pod, &pod.containers[i]) {
+			atOnce := running[request.Resource] + request.Amount
+			if !pod.containers[i].Init {
+				running[request.Resource] = atOnce
+			}
+			at := slices.IndexFunc(most, func(q snapshot.Quantity) bool { return q.Resource == request.Resource })
+			if at < 0 {
+				at, most = len(most), append(most, request)
+			}
+			most[at].Amount = max(most[at].Amount, atOnce)
+		}
+	}
+	return most
+}
+
+// isAligned reports whether any of a resource is on a NUMA node.
+func (m *machine) isAligned(resource string) bool {
+	return !snapshot.IsDevice(resource) || slices.ContainsFunc(m.accounts(resource), func(account snapshot.NUMAAccount) bool { return !account.NUMA.IsEmpty() })
 }

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/podresources/podresources-exporter/collector"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -27,13 +28,26 @@ func TestFitAgreesWithRealKubelets(t *testing.T) {
 			for name, amount := range step.Verdict.Asks {
 				asks = append(asks, name+"="+amount)
 			}
-			pods, err := manifest.Read(asks, "", nil)
+			question, err := manifest.Read(asks, "", nil)
 			harness.Must(t, err)
-			snap := startOn(t, step, collector.PodsAPIServer).Snapshot()
-			whole, excerpt := admission.Fit(snap, &pods[0]), admission.Fit(throughJSON(t, snap.Excerpt(snapshot.TopicFit, "")), &pods[0])
-			if whole.Result == admission.Unknown || (whole.Result == admission.Fits) != step.Verdict.Admitted || !reflect.DeepEqual(whole, excerpt) {
-				t.Errorf("%s: the kubelet said %+v, fit %+v, and fit on an excerpt %+v", step, step.Verdict, whole, excerpt)
-			}
+			holdToVerdict(t, step, &question.Pods[0], admission.Settings{TopologyPolicy: "single-numa-node", TopologyScope: "container", CPUOptions: "none"})
+		}
+	}
+}
+
+// holdToVerdict wants the kubelet's answer under its settings, from the plugin's excerpt too, and no wrong one without them.
+func holdToVerdict(t *testing.T, step *recording.Step, pod *admission.Pod, settings admission.Settings) {
+	t.Helper()
+	want := map[bool]admission.Result{true: admission.Fits, false: admission.DoesNotFit}[step.Verdict.Admitted]
+	snap := startOn(t, step, collector.PodsAPIServer).Snapshot()
+	excerpt := throughJSON(t, snap.Excerpt(snapshot.TopicFit, ""))
+	for _, given := range []admission.Settings{settings, {}} {
+		got := admission.Fit(snap, pod, given)
+		if got.Result != want && (got.Result != admission.Unknown || given == settings) {
+			t.Errorf("%s with %q: the kubelet said %+v, and fit %+v", step, given, step.Verdict, got)
+		}
+		if diff := cmp.Diff(got, admission.Fit(excerpt, pod, given)); diff != "" {
+			t.Errorf("%s with %q (-whole +excerpt):\n%s", step, given, diff)
 		}
 	}
 }
@@ -52,34 +66,21 @@ func TestFitNamesTheObstacle(t *testing.T) {
 	snap := startOn(t, recording.MustLoad(t, "1.35.4", "1-steady"), collector.PodsAPIServer).Snapshot()
 	for asks, want := range map[string]string{
 		"cpu=1 memory=2Gi":                   "0 fits on NUMA 1",
-		"cpu=4 memory=2Gi":                   "1 requests on the whole node leave 1479m of CPU, and the pod needs 4. It would have room without",
-		"cpu=1 memory=1Gi example.com/gpu=2": "1 NUMA 1: It has 0 of example.com/gpu free, and the pod needs 2. It would have room without ml/straddler.",
+		"cpu=100m":                           "0 fits Asked for Container Resource Asks main cpu 100m",
+		"cpu=4 memory=2Gi":                   "1 Requests on the whole node leave 1479m of CPU, and the pod needs 4. Evicting",
+		"cpu=1 memory=1Gi example.com/gpu=2": "1 leave 0 of example.com/gpu, and the pod needs 2. Evicting ml/straddler would make room.",
 		"cpu=1 memory=1Gi example.com/gpu=3": "1 never fits",
-		"example.com/absent=1":               "1 never fits",
-		"cpu=1 memory=5Gi":                   "1 Its memory needs several NUMA nodes",
+		"example.com/absent=1":               "2 A DRA driver may serve it",
+		"cpu=1 memory=5Gi":                   "1 5Gi of memory, which the topology policy single-numa-node keeps to one NUMA node",
 	} {
-		pods, err := manifest.Read(strings.Fields(asks), "", nil)
+		question, err := manifest.Read(strings.Fields(asks), "", nil)
 		harness.Must(t, err)
+		question.Settings = admission.Settings{TopologyPolicy: "single-numa-node", CPUOptions: "none"}
 		var text strings.Builder
-		exitCode, err := report.Fit(&text, snap, pods, report.Options{})
+		exitCode, err := report.Fit(&text, snap, question, report.Options{})
 		harness.Must(t, err)
 		if said := strings.Join(strings.Fields(text.String()), " "); fmt.Sprint(exitCode) != want[:1] || !strings.Contains(said, want[2:]) {
 			t.Errorf("%s: want %s; got %d and:\n%s", asks, want, exitCode, &text)
-		}
-	}
-}
-
-func TestFitFollowsContainersOneByOne(t *testing.T) {
-	t.Parallel()
-	// Here NUMA 0 has one CPU free, and NUMA 1 six.
-	snap := startOn(t, recording.MustLoad(t, "1.33.4", "1-steady"), collector.PodsAPIServer).Snapshot()
-	const container = "{name: %s, resources: {limits: {cpu: %d, memory: 64Mi}}}"
-	for initCPUs, want := range map[int]admission.Result{1: admission.DoesNotFit, 2: admission.Fits} {
-		text := fmt.Sprintf("spec: {initContainers: ["+container+"], containers: ["+container+"]}", "prepare", initCPUs, "main", 2)
-		pods, err := manifest.Read(nil, "-", strings.NewReader(text))
-		harness.Must(t, err)
-		if got := admission.Fit(snap, &pods[0]); got.Result != want {
-			t.Errorf("after an init container with %d CPUs: %+v", initCPUs, got)
 		}
 	}
 }
@@ -90,10 +91,25 @@ func TestARejectionThatIsNotAboutRoomSaysNothingOfNUMA(t *testing.T) {
 	status := &podIn(step, "straddler").Status
 	for reason, wantsNUMA := range map[string]bool{status.Reason: true, "Evicted": false, "NodeShutdown": false} {
 		status.Reason, status.Message = reason, "Pod was rejected: for a reason"
+		snap := *startOn(t, step, collector.PodsAPIServer).Snapshot()
+		snap.State = new(*snap.State)
+		snap.Config = &snapshot.KubeletConfig{TopologyPolicy: "single-numa-node", TopologyScope: "container"}
 		var text strings.Builder
-		harness.Must(t, report.Pod(&text, startOn(t, step, collector.PodsAPIServer).Snapshot(), "ml", "straddler", report.Options{}))
+		harness.Must(t, report.Pod(&text, &snap, "ml", "straddler", report.Options{}))
 		if strings.Contains(text.String(), "NUMA") != wantsNUMA || strings.Contains(text.String(), "can never fit") != wantsNUMA {
 			t.Errorf("%s:\n%s", reason, &text)
 		}
+	}
+}
+
+func TestMemoryGroupsComeFromTheStateFile(t *testing.T) {
+	t.Parallel()
+	snap := startOn(t, recording.MustLoad(t, "1.35.4", "1-steady"), collector.PodsAPIServer).Snapshot()
+	var got []string
+	for _, group := range snap.MemoryGroups {
+		got = append(got, fmt.Sprint(group.NUMANode, " ", group.Group, " ", group.Pods))
+	}
+	if diff := cmp.Diff([]string{"0 0 [ml/straddler ml/trainer]", "1  []"}, got); diff != "" {
+		t.Error(diff)
 	}
 }

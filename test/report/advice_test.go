@@ -22,14 +22,15 @@ func TestFitAnswersWithItsExitCode(t *testing.T) {
 		code    int
 		verdict string
 	}{"cpu=1": {0, "{[1] false}"}, "cpu=4": {1, "{[] false}"}, "cpu=7": {1, "{[] true}"}} {
-		if got := fmt.Sprint(decode[verdict](t, run(t, node, want.code, "fit", asks, "memory=1Gi", "-o", "json"))); got != want.verdict {
+		if got := fmt.Sprint(decode[verdict](t, run(t, node, want.code, "fit", asks, "memory=1Gi", "--topology-policy=single-numa-node", "--cpu-options=none", "-o", "json"))); got != want.verdict {
 			t.Errorf("%s: got %s, want %s", asks, got, want.verdict)
 		}
 	}
+	says(t, run(t, node, 2, "fit", "cpu=1", "memory=1Gi"), "cannot be told", "--cpu-options=full-pcpus-only: refused")
 	run(t, node, 2, "fit", "cpu=two")
 	run(t, nil, 2, "fit", "cpu=1")
 
-	piped := harness.Command(t, node, "fit", "-f", "-")
+	piped := harness.Command(t, node, "fit", "-f", "-", "--cpu-options=none")
 	piped.Stdin = strings.NewReader("{kind: Pod, metadata: {name: a}, spec: {containers: [{name: main, resources: {limits: {cpu: 1, memory: 1Gi}}}]}}")
 	says(t, harness.RunCommand(t, piped).Stdout, "pod/a on lab-node: fits on NUMA 1")
 }

@@ -14,35 +14,48 @@ import (
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
-// Fit reports which nodes would admit each of some pods, and what the others lack. Its exit code is 0 if each
+// Fit reports which nodes would admit each pod of a question, and what the others lack. Its exit code is 0 if each
 // pod fits somewhere, 1 if one fits nowhere, and 2 if a node that could not be judged might still take that one.
-func Fit(options Options, pods []snapshot.Pod) Cluster {
-	c := &clusterFit{options: options, asked: pods, Pods: make([]podFit, len(pods))}
-	for i := range pods {
-		c.Pods[i] = podFit{Pod: pods[i].Name, Nodes: []nodereport.FitDocument{}}
+func Fit(options Options, question admission.Question) Cluster {
+	c := &clusterFit{options: options, question: question, Pods: make([]podFit, len(question.Pods)), WithoutPods: question.WithoutPods}
+	for i, pod := range question.Pods {
+		c.Pods[i] = podFit{Pod: pod.Name, Nodes: []nodereport.FitDocument{}}
 	}
 	return c
 }
 
 type clusterFit struct {
-	options Options
-	asked   []snapshot.Pod
+	options  Options
+	question admission.Question
 	coverage
-	Pods []podFit `json:"pods"`
+	Pods        []podFit `json:"pods"`
+	WithoutPods []string `json:"withoutPods,omitempty"`
 }
 
 type podFit struct {
-	Pod   string                   `json:"pod,omitempty"`
-	Nodes []nodereport.FitDocument `json:"nodes"`
+	Pod string `json:"pod,omitempty"`
+	// Replicas is over all nodes.
+	Replicas *admission.Replicas      `json:"replicas,omitempty"`
+	Nodes    []nodereport.FitDocument `json:"nodes"`
 }
 
 func (*clusterFit) Topic() snapshot.Topic { return snapshot.TopicFit }
 
 func (c *clusterFit) Add(snap *snapshot.Snapshot) {
-	c.recordNode(snap)
-	for i := range c.asked {
-		c.Pods[i].Nodes = append(c.Pods[i].Nodes, nodereport.FitDocument{Node: snap.Node, Verdict: admission.Fit(snap, &c.asked[i])})
+	if !c.recordNode(snap, snapshot.SourcePodResources, snapshot.SourceAllocatable) {
+		return
 	}
+	c.recordOutages(snap, snapshot.SourcePods, snapshot.SourceNode, snapshot.SourceTopology, snapshot.SourceCheckpoints)
+	for i := range c.question.Pods {
+		if row := (nodereport.FitDocument{Node: snap.Node, Verdict: admission.Fit(snap, &c.question.Pods[i], c.question.Settings)}); c.keep(row) {
+			c.Pods[i].Nodes = append(c.Pods[i].Nodes, row)
+		}
+	}
+}
+
+// missesANode is false for a node that was seen in part, whose verdict says what could not be told.
+func (c *clusterFit) missesANode() bool {
+	return slices.ContainsFunc(c.Unseen, func(node Unseen) bool { return !node.Partly })
 }
 
 // rank puts the nodes that would admit a pod first, and those that never could last.
@@ -56,49 +69,78 @@ func rank(d *nodereport.FitDocument) int {
 func (c *clusterFit) Write(w io.Writer, unseen []Unseen) (int, error) {
 	c.finish(unseen)
 	exitCode := nodereport.ExitClean
-	for _, pod := range c.Pods {
+	for i, pod := range c.Pods {
 		slices.SortFunc(pod.Nodes, func(a, b nodereport.FitDocument) int {
 			return cmp.Or(cmp.Compare(rank(&a), rank(&b)), cmp.Compare(a.Node, b.Node))
 		})
 		best := admission.Unknown
-		if len(pod.Nodes) > 0 && (len(c.Unseen) == 0 || pod.Nodes[0].Result == admission.Fits) {
+		if len(pod.Nodes) > 0 && (!c.missesANode() || pod.Nodes[0].Result == admission.Fits) {
 			best = pod.Nodes[0].Result
 		}
 		exitCode = max(exitCode, nodereport.FitExitCode(best))
+		if wanted := c.question.Pods[i].Replicas; wanted > 1 {
+			c.Pods[i].Replicas = c.replicasInAll(pod.Nodes, wanted)
+		}
 	}
 	return writeCluster(w, c.options, c, &c.coverage, exitCode, func(s *text.Screen) {
 		var assumed []string
-		for i, pod := range c.Pods {
+		for i := range c.Pods {
 			if i > 0 {
 				s.Blank()
 			}
-			fits, t := 0, text.NewTable("Node", "Verdict", "Why not", "Room without")
-			for _, node := range pod.Nodes {
-				if node.Result == admission.Fits {
-					fits++
-				}
-				t.AddGroup([]text.Cell{text.Plain(node.Node), nodereport.VerdictCell(node.Verdict)}, c.obstacleRows(node.Verdict))
-				assumed = append(assumed, slices.DeleteFunc(slices.Clone(node.Assumptions), func(sentence string) bool { return slices.Contains(assumed, sentence) })...)
+			c.writePod(s, &c.Pods[i])
+			for _, node := range c.Pods[i].Nodes {
+				assumed = append(assumed, node.Assumptions...)
 			}
-			s.Line(text.Strong(fmt.Sprintf("%s would be admitted on %d of %s", cmp.Or(pod.Pod, "The pod"), fits, strings.TrimPrefix(c.summary(), "on "))))
-			s.Blank()
-			s.TableOr(t, "No node was seen.")
 		}
-		nodereport.WriteAssumptions(s, assumed)
+		slices.Sort(assumed)
+		nodereport.WriteAssumptions(s, slices.Compact(assumed))
+		nodereport.WriteWithoutPods(s, c.WithoutPods)
 	})
 }
 
-func (c *clusterFit) obstacleRows(verdict admission.Verdict) (rows [][]text.Cell) {
-	if verdict.Result == admission.Fits {
-		return nil
+// replicasInAll allows that a node which was not seen may take the rest.
+func (c *clusterFit) replicasInAll(nodes []nodereport.FitDocument, wanted int) *admission.Replicas {
+	total := &admission.Replicas{Wanted: wanted}
+	for _, node := range nodes {
+		total.Admitted, total.AtMost = min(total.Admitted+node.Replicas.Admitted, wanted), min(total.AtMost+node.Replicas.AtMost, wanted)
 	}
+	if c.missesANode() {
+		total.AtMost = wanted
+	}
+	return total
+}
+
+func (c *clusterFit) writePod(s *text.Screen, pod *podFit) {
+	results, t := map[admission.Result]int{}, text.NewTable("Node", "Verdict", "Replicas", "Why", "Room without")
+	for _, node := range pod.Nodes {
+		results[node.Result]++
+		var replicas text.Cell
+		if node.Replicas != nil {
+			replicas = text.Plain(nodereport.ReplicasText(*node.Replicas))
+		}
+		t.AddGroup([]text.Cell{text.Plain(node.Node), nodereport.VerdictCell(node.Verdict), replicas}, c.obstacleRows(node.Verdict))
+	}
+	s.Line(text.Strong(fmt.Sprintf("%s would be admitted on %d of %s", cmp.Or(pod.Pod, "The pod"), results[admission.Fits], strings.TrimPrefix(c.summary(), "on "))))
+	if unknown := results[admission.Unknown]; unknown > 0 {
+		s.Say("On " + words.Counted(unknown, "node") + " it cannot be told.")
+	}
+	if pod.Replicas != nil {
+		s.Say(fmt.Sprintf("Of its %d replicas, %s would be admitted in all.", pod.Replicas.Wanted, nodereport.ReplicasText(*pod.Replicas)))
+	}
+	s.Blank()
+	s.TableOr(t, "No node was seen.")
+}
+
+func (c *clusterFit) obstacleRows(verdict admission.Verdict) (rows [][]text.Cell) {
 	for _, obstacle := range verdict.Obstacles {
 		rows = append(rows, []text.Cell{text.Plain(obstacle)})
 	}
-	for _, node := range verdict.NUMANodes {
-		if !node.HasRoom() {
-			rows = append(rows, []text.Cell{text.Plain(nodereport.NodeName(snapshot.NewIDSet(node.NUMANode)) + ": " + nodereport.LacksText(node)), c.options.ifWide(words.Pods(node.MustLeave))})
-		}
+	if verdict.MustLeave != nil {
+		rows[0] = append(rows[0], c.options.ifWide(words.Pods(verdict.MustLeave)))
+	}
+	for _, each := range verdict.Configurations {
+		rows = append(rows, []text.Cell{text.Faint(nodereport.ConfigurationText(each))})
 	}
 	return rows
 }

@@ -1,0 +1,29 @@
+package plugin
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/test/harness"
+	"github.com/podresources/podresources-exporter/test/harness/standin"
+)
+
+func TestFitAnswersForEachNodeAndForAll(t *testing.T) {
+	t.Parallel()
+	steady := recorded(t, "1.35.4", "1-steady")
+	in := standin.Start(t, serving(t, "a", steady), serving(t, "b", steady), serving(t, "stuck", recorded(t, "1.35.4", "3-stuck")),
+		serving(t, "closed", edited(t, steady, func(snap *snapshot.Snapshot) { snap.NodeSpec.Cordoned = true })))
+	expect(t, in, "fit cpu=1 memory=1Gi --cpu-options=none", 0, "admitted on 2 of 4 nodes", "a fits on NUMA 1", "closed does not fit now The node is cordoned", "stuck does not fit now", "shop/web")
+	expect(t, in, "fit cpu=1 memory=1Gi", 2, "On 2 nodes it cannot be told", "--cpu-options=none: admitted", "--cpu-options=full-pcpus-only: refused")
+	expect(t, in, "fit example.com/gpu=1 -o wide", 1, "admitted on 0", "leave 0 of example.com/gpu, and the pod needs 1. ml/")
+	expect(t, in, "fit cpus=1", 2, `"cpus" is not a resource`)
+	expect(t, in, "fit cpu=1 --topology-policy=single", 2, "is not one of none, best-effort")
+
+	file := filepath.Join(t.TempDir(), "web.yaml")
+	harness.Must(t, os.WriteFile(file, []byte(`{kind: Service, metadata: {name: web}}
+---
+{kind: Deployment, metadata: {name: web}, spec: {replicas: 9, template: {spec: {containers: [{resources: {requests: {cpu: 400m}}}]}}}}`), 0o600))
+	expect(t, in, "fit -f "+file, 0, "deployment/web", "Of its 9 replicas, 6 would be admitted in all", "a fits 3", "No pod template in service/web")
+}
