@@ -72,13 +72,6 @@ func (p *Pod) VolumeParts() (parts []Part) {
 	return parts
 }
 
-// VolumePart returns one of the pod's volumes.
-func (p *Pod) VolumePart(volume *Volume) Part {
-	only := *p
-	only.Volumes = []Volume{*volume}
-	return only.VolumeParts()[0]
-}
-
 // Allowance is a normal reason for a stage to have another amount than the stage before it.
 type Allowance string
 

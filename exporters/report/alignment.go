@@ -37,7 +37,11 @@ func whereText(where *snapshot.Misalignment) string {
 		parts = append(parts, "its pinned memory is on "+NodeName(where.Memory))
 	}
 	if len(where.Devices) > 0 {
-		parts = append(parts, "it has devices on "+words.FirstOf(where.Devices, words.MaxNamesInSentence, NodeName))
+		var all snapshot.IDSet
+		for _, nodes := range where.Devices {
+			all = all.With(nodes)
+		}
+		parts = append(parts, "it has devices on "+NodeName(all))
 	}
 	return words.Sentence(strings.Join(parts, "; "))
 }

@@ -148,20 +148,27 @@ func (a *attempt) explainMisalignment(subject string, all []hints) *refusal {
 		rule += " with the scope pod"
 	}
 	var places []string
+	resourcesAt := map[string][]string{}
 	for _, h := range all {
 		acceptable := a.acceptable(h)
 		switch {
 		case len(acceptable) > 0:
-			place := resourceName(h.request.Resource) + " on " + words.FirstOf(acceptable, words.MaxNamesInSentence, a.describe) + a.describeTie(h)
-			places = append(places, strings.ReplaceAll(place, ", NUMA ", " or "))
+			place := strings.ReplaceAll(words.FirstOf(acceptable, words.MaxNamesInSentence, a.describe), ", NUMA ", " or ") + a.describeTie(h)
+			if resourcesAt[place] == nil {
+				places = append(places, place)
+			}
+			resourcesAt[place] = append(resourcesAt[place], resourceName(h.request.Resource))
 		case h.free < h.request.Amount:
 			return a.exhausted(subject, h.request, h.free)
 		default:
 			return &refusal{sentence: fmt.Sprintf("%s needs %s, which %s keeps %s", subject, pinnedAmount(h.request), rule, a.explainWidth(h))}
 		}
 	}
+	for i, place := range places {
+		places[i] = strings.Join(slices.Compact(resourcesAt[place]), " and ") + " on " + place
+	}
 	return &refusal{sentence: fmt.Sprintf("%s must get its resources from the same NUMA nodes under %s. There is room for %s%s.",
-		subject, rule, strings.Join(slices.Compact(places), ", but for "), a.afterOthers())}
+		subject, rule, strings.Join(places, ", but for "), a.afterOthers())}
 }
 
 func (a *attempt) describeTie(h hints) string {

@@ -55,6 +55,10 @@ func demoGPUSlice(index int) Device {
 	return Device{Resource: "nvidia.com/gpu.shared", ID: demoGPU(6).ID + "::" + strconv.Itoa(index), NUMA: []int{1}}
 }
 
+func demoMIG() Device {
+	return Device{Resource: "nvidia.com/mig-1g.10gb", ID: "MIG-" + digest("mig")[:8], NUMA: []int{1}}
+}
+
 // demoNIC returns one of four virtual functions: 0-1 are on NUMA node 0, and 2-3 on node 1.
 func demoNIC(index int) Device {
 	return Device{Resource: "intel.com/sriov", ID: fmt.Sprintf("0000:%02x:02.%d", 0x3b+0x74*(index/2), index%2), NUMA: []int{index / 2}}
@@ -114,6 +118,8 @@ func (d *Demo) residents() []Pod {
 		demoPod("ml/ranker-0", Container{Name: "rank", Size: burstable(1000, 4*GiB), Devices: []Device{demoGPU(2)}}),
 		demoPod("ml/notebook-0", Container{Name: "jupyter", Size: burstable(500, 2*GiB), Devices: []Device{demoGPUSlice(0)}}),
 		demoPod("ml/notebook-1", Container{Name: "jupyter", Size: burstable(500, 2*GiB), Devices: []Device{demoGPUSlice(1), demoGPUSlice(2)}}),
+		// Nothing on the node tells what part of a GPU a MIG slice is.
+		demoPod("ml/notebook-2", Container{Name: "jupyter", Size: burstable(100, GiB), Devices: []Device{demoMIG()}}),
 		demoPod("ml/inference-7f4d8b6c95-z9c4l", Container{Name: "serve", Size: burstable(1000, 4*GiB), Claims: d.accelerator("inference", 0)}),
 		demoPod("ml/transcriber-0", Container{
 			Name: "serve", Size: Size{MemoryRequest: GiB}, ClaimFault: "uncorrectable ECC errors", Claims: d.accelerator("transcriber", 1),
@@ -189,7 +195,7 @@ func (d *Demo) nodeObject() *corev1.Node {
 	for _, devices := range []struct {
 		resource     string
 		all, healthy int64
-	}{{demoGPU(0).Resource, 6, 5}, {demoGPUSlice(0).Resource, 4, 4}, {demoNIC(0).Resource, 4, 4}} {
+	}{{demoGPU(0).Resource, 6, 5}, {demoGPUSlice(0).Resource, 4, 4}, {demoMIG().Resource, 1, 1}, {demoNIC(0).Resource, 4, 4}} {
 		node.Status.Capacity[corev1.ResourceName(devices.resource)] = *resource.NewQuantity(devices.all, resource.DecimalSI)
 		node.Status.Allocatable[corev1.ResourceName(devices.resource)] = *resource.NewQuantity(devices.healthy, resource.DecimalSI)
 	}

@@ -49,7 +49,7 @@ func TestTheDemoShowsItsFaultsAndNoOthersWithinTwoMinutes(t *testing.T) {
 	}
 	slices.Sort(found)
 	if diff := cmp.Diff([]string{
-		"conflict intel.com/sriov", "cpus_disturbed edge/gateway-0", "device_lost intel.com/sriov", "device_tainted accel.example.com",
+		"conflict intel.com/sriov", "cpus_disturbed edge/gateway-0", "device_lost intel.com/sriov", "device_tainted accel.example.com/demo-node/accel-3",
 		"device_unavailable ml/ranker-0", "device_unhealthy ml/transcriber-0",
 		"drift edge/flow-logger-x4b7q", "drift shop/payments-7b9c4d6f88-m5q2w", "drift shop/search-0",
 		"oom_after_resize shop/sessions-0", "resize ml/trainer-0", "resize shop/cache-0", "resize shop/web-6d8f7c9b54-k2x7p",
@@ -57,7 +57,7 @@ func TestTheDemoShowsItsFaultsAndNoOthersWithinTwoMinutes(t *testing.T) {
 	}, found); diff != "" {
 		t.Errorf("findings (-want +got):\n%s", diff)
 	}
-	if snap.Config == nil || len(snap.RecentResizes) < 3 || len(snap.NotSeen) > 0 {
+	if snap.Config == nil || len(snap.RecentResizes) < 3 || len(snap.NotSeen) != 1 { // a DeviceTaintRule is never seen
 		t.Errorf("got the configuration %+v and %d recent resizes. Not seen: %q", snap.Config, len(snap.RecentResizes), snap.NotSeen)
 	}
 }

@@ -84,7 +84,7 @@ func (d scrapedDemo) checkDashboard(t *testing.T, board dashboard) {
 	choices := d.choices(t, board)
 	notInTheDemo := regexp.MustCompile(`, recorded!?="\$recorded"|, severity="\w+"`)
 	for _, p := range board.Panels {
-		if p.Title == "Blind spots" || p.Title == "Exporters that do not answer" { // the demo has none
+		if slices.Contains([]string{"Blind spots", "Exporters that do not answer", "Stuck pods"}, p.Title) { // the demo has none
 			continue
 		}
 		for _, target := range p.Targets {

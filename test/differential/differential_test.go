@@ -66,7 +66,7 @@ func (r *run) step() {
 	if r.chance(1) {
 		r.failADevice()
 	}
-	pod := r.pod(r.setup, "")
+	pod := r.pod(r.kubelet.setup, "")
 	if r.chance(5) {
 		r.offerReplicas(pod)
 		return

@@ -125,6 +125,7 @@ func TestAKubeletThatRestartsInALoop(t *testing.T) {
 	}
 }
 
+// A list of no pods is never believed while some run: that is a kubelet which does not start.
 func TestTooShortAnAnswerIsBelievedOnlyOnceItLasts(t *testing.T) {
 	for name, reply := range map[string]*podresourcesv1.ListPodResourcesResponse{
 		"no pods":     {},
@@ -139,8 +140,8 @@ func TestTooShortAnAnswerIsBelievedOnlyOnceItLasts(t *testing.T) {
 				release, isRelease := event.(snapshot.Released)
 				return isRelease && release.Pod.Name == "trainer"
 			})
-			if !released {
-				t.Error("a loss that lasted for over a minute is no release")
+			if want := len(reply.GetPodResources()) > 0; released != want {
+				t.Errorf("after a minute, released is %t, want %t", released, want)
 			}
 		})
 	}

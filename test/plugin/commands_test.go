@@ -62,7 +62,7 @@ func TestEachCommandAnswersForTheWholeCluster(t *testing.T) {
 	expect(t, in, "inspect absent", 2, `no Linux node "absent"`)
 	expect(t, in, "findings -o xml", 2, "--output")
 
-	for _, args := range []string{"findings -l name=steady", "resizes", "devices", "fit cpu=1"} {
+	for _, args := range []string{"findings -l name=steady", "resizes", "devices", "fit cpu=1m"} {
 		var fromJSON, fromYAML map[string]any
 		harness.Must(t, json.Unmarshal([]byte(expect(t, in, args+" -o json", 0)), &fromJSON))
 		harness.Must(t, yaml.Unmarshal([]byte(expect(t, in, args+" -o yaml", 0)), &fromYAML))

@@ -226,14 +226,14 @@ func TestPuttingTheSizesBackClearsTheHarm(t *testing.T) {
 func TestHarmEndsAfterAnHourAndItsResizeIsForgottenAfterADay(t *testing.T) {
 	t.Parallel()
 	e := loadShrinks(t).play(t, collector.Config{})
-	started := e.Snapshot().RecentSince
+	lastEnd := e.Snapshot().RecentResizes[0].End
 	e.pass(t, time.Hour)
 	harness.Must(t, e.scrape(t).ExpectNone("podresources_container_previous_limits"))
 	if got := e.harm(t); got != stale || len(e.Snapshot().RecentResizes) != 4 {
 		t.Errorf("after an hour, got %q and %d resizes", got, len(e.Snapshot().RecentResizes))
 	}
 	e.pass(t, 24*time.Hour)
-	if snap := e.Snapshot(); len(snap.RecentResizes) != 0 || !snap.RecentSince.After(started) {
+	if snap := e.Snapshot(); len(snap.RecentResizes) != 0 || snap.RecentSince.Before(lastEnd) {
 		t.Errorf("after a day, got %d resizes since %s", len(snap.RecentResizes), snap.RecentSince)
 	}
 }

@@ -66,7 +66,7 @@ func TestFitNamesTheObstacle(t *testing.T) {
 	snap := startOn(t, recording.MustLoad(t, "1.35.4", "1-steady"), collector.PodsAPIServer).Snapshot()
 	for asks, want := range map[string]string{
 		"cpu=1 memory=2Gi":                   "0 fits on NUMA 1",
-		"cpu=100m":                           "0 fits Asked for Container Resource Asks main cpu 100m",
+		"cpu=100m":                           "0 fits Asked for CONTAINER RESOURCE ASKS main cpu 100m",
 		"cpu=4 memory=2Gi":                   "1 Requests on the whole node leave 1479m of CPU, and the pod needs 4. Evicting",
 		"cpu=1 memory=1Gi example.com/gpu=2": "1 leave 0 of example.com/gpu, and the pod needs 2. Evicting ml/straddler would make room.",
 		"cpu=1 memory=1Gi example.com/gpu=3": "1 never fits",

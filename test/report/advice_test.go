@@ -26,11 +26,11 @@ func TestFitAnswersWithItsExitCode(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", asks, got, want.verdict)
 		}
 	}
-	says(t, run(t, node, 2, "fit", "cpu=1", "memory=1Gi"), "cannot be told", "--cpu-options=full-pcpus-only: refused")
+	says(t, run(t, node, 2, "fit", "cpu=1", "memory=5Gi"), "cannot be told", "--topology-policy=single-numa-node", "refused")
 	run(t, node, 2, "fit", "cpu=two")
 	run(t, nil, 2, "fit", "cpu=1")
 
-	piped := harness.Command(t, node, "fit", "-f", "-", "--cpu-options=none")
+	piped := harness.Command(t, node, "fit", "-f", "-", "--topology-policy=single-numa-node")
 	piped.Stdin = strings.NewReader("{kind: Pod, metadata: {name: a}, spec: {containers: [{name: main, resources: {limits: {cpu: 1, memory: 1Gi}}}]}}")
 	says(t, harness.RunCommand(t, piped).Stdout, "pod/a on lab-node: fits on NUMA 1")
 }

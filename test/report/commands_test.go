@@ -73,7 +73,11 @@ func TestEveryReportOnEveryRecording(t *testing.T) {
 		t.Run(step.String(), func(t *testing.T) {
 			t.Parallel()
 			node := step.StartNode(t)
-			says(t, run(t, node, 0, "inspect"), "Node "+recording.NodeName, "NUMA 1 | 6 7 | 8 9 | 10 11 |")
+			whole := run(t, node, 0, "inspect")
+			says(t, whole, "Node "+recording.NodeName, "Requests")
+			if pins := step.Release != "1.29.4"; pins != strings.Contains(strings.Join(strings.Fields(whole), " "), "NUMA 1 | 6 7 | 8 9 | 10 11 |") {
+				t.Errorf("the map of CPUs belongs only to a node that pins them:\n%s", whole)
+			}
 			seen := decode[struct {
 				withFindings
 				Pods []struct{ Namespace, Name string }
@@ -140,7 +144,8 @@ func TestTheRejectedPodIsSetBesideWhatIsFree(t *testing.T) {
 	node := playing(t, "1.33.4", "1-steady")
 	says(t, run(t, node, 0, "inspect"), "Rejected pods", "ml/straddler")
 	says(t, run(t, node, 0, "inspect", "ml/straddler"),
-		"TopologyAffinityError", "ASKS NUMA 0 NUMA 1", "cpu 2 1 * 6", "example.com/gpu 3", "no single NUMA node has enough")
+		"TopologyAffinityError", "ASKS NUMA 0 NUMA 1", "cpu 2 1 6", "example.com/gpu 3", "It can never fit",
+		"room for CPU and memory and example.com/fabric on NUMA 0 or 1, but for example.com/gpu on NUMA 0-1")
 }
 
 func TestAnUnknownPodGetsOneLine(t *testing.T) {
@@ -178,7 +183,7 @@ func TestTheDemoShowsEveryKindOfFinding(t *testing.T) {
 	says(t, demo(1, "check"),
 		"resize is deferred", "resize is infeasible", "resize is failing", "has drifted", "unavailable device", "held by more than one pod")
 	says(t, demo(0, "inspect"), "ml/trainer-0 train cpu 0 2-9", "Not within one NUMA node: ml/embedder-0", "ml/trainer-1")
-	says(t, demo(0, "inspect", "ml/trainer-1"), "no single NUMA node has enough")
+	says(t, demo(0, "inspect", "ml/trainer-1"), "would be refused again now", "and the pod needs 14")
 }
 
 func TestAResizeThatNothingDatesIsNotCalledNew(t *testing.T) {

@@ -66,7 +66,7 @@ func TestThePageFits256CPUsAnd250Pods(t *testing.T) {
 	b.open(harness.Start(t, node).URL + "/")
 
 	b.expect("256,250,250", `[".cpu", ".cpu.held", ".tile"].map(kind => document.querySelectorAll(kind).length)`)
-	b.expect("CPU 253: telemetry/packet-processor-6d8f7c9b54-00249 dataplane", `document.querySelectorAll(".cpu")[253].title`)
+	b.expect("CPU 253: telemetry/packet-processor-6d8f7c9b54-00249 dataplane, on a core that it shares with another container or the pool", `document.querySelectorAll(".cpu")[253].title`)
 	b.emulate(1280, "light")
 	b.expect("true", `document.querySelector("#cpus").offsetHeight < innerHeight`)
 	b.expectNoOverflow()

@@ -31,8 +31,8 @@ func shapeOf(pod *snapshot.Pod, before shape) shape {
 	for i := range pod.Containers {
 		add(pod.ContainerPart(&pod.Containers[i]))
 	}
-	for i := range pod.Volumes {
-		add(pod.VolumePart(&pod.Volumes[i]))
+	for _, part := range pod.VolumeParts() {
+		add(part)
 	}
 	return s
 }

@@ -212,7 +212,8 @@ func (s *Sources) readTogether(ctx context.Context, sources []poller, focus poll
 	defer cancel()
 	wanted := request{pods: s.readings.Pods.Value, listing: s.readings.Listing.Value, allocatable: s.readings.Allocatable.Value, focus: focus}
 	wanted.cgroups, wanted.topology = s.readings.Cgroups.Value, s.readings.Topology.Value
-	if s.readings.Listing.Fresh {
+	// Without pod status, nothing shows that an empty list is from a kubelet that is about to exit.
+	if s.readings.Listing.Fresh && (len(wanted.listing.Pods) > 0 || s.readings.HasFreshStatus()) {
 		wanted.kubeletStart = s.readings.Kubelet.StartedAt
 	}
 	for _, source := range sources {

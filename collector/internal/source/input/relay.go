@@ -28,8 +28,10 @@ func (r Relay) Path(name string) string { return filepath.Join(string(r), name) 
 
 // connect returns a connection whose header has been read. An error is a *snapshot.Failure if the relay itself has
 // failed, and otherwise the one that the relay met.
-func (r Relay) connect(ctx context.Context, name string) (conn net.Conn, header relay.Header, err error) {
-	if conn, err = new(net.Dialer).DialContext(ctx, "unix", r.Path(name)); err != nil {
+func (r Relay) connect(ctx context.Context, name string) (net.Conn, relay.Header, error) {
+	var header relay.Header
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", r.Path(name))
+	if err != nil {
 		return nil, header, r.failure(name, err)
 	}
 	deadline, _ := ctx.Deadline()
