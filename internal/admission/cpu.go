@@ -67,6 +67,7 @@ func (a *attempt) cpuHints(request snapshot.Quantity) hints {
 			a.addDoubt(lackedOption(a.otherCPUOption))
 		}
 	}
+	a.usedByChance = a.usedByChance || a.cpuDoubt != "" || a.otherCPUOption != ""
 	stocks := make([]stock, len(a.numaNodes))
 	var nodes, tiedTo mask
 	for i, cpu := range a.CPUs {

@@ -55,6 +55,8 @@ func (a *attempt) loadDevices(resource string) {
 	} else {
 		a.countFreeDevices(stocks, resource, unhealthy)
 	}
+	// Where hints refuse nothing, the places of unlisted devices are not tried, though they sway the placement.
+	a.usedByChance = a.usedByChance || (!a.hintsDecide() && a.isAligned(resource) && (unhealthy > 0 || !isCounted))
 	if unhealthy > 0 && a.hintsDecide() && a.isAligned(resource) {
 		for i := range a.numaNodes {
 			if !slices.ContainsFunc(stocks, func(s stock) bool { return s.numa == 1<<i }) {

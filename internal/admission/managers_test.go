@@ -72,6 +72,24 @@ func TestWhatTheKubeletDoesNotListIsTriedEverywhere(t *testing.T) {
 	expect(t, "three GPUs beside an unhealthy one", unhealthy.fit(podOf(t, specOf("8 5Gi 3")), admission.Settings{}), "never: keeps to one NUMA node")
 }
 
+// The differential test caught these.
+func TestNothingIsPromisedFromWhatTheKubeletDoesNotList(t *testing.T) {
+	kept := newNode("best-effort")
+	kept.Allocatable.Memory = nil
+	pod := kept.run(holder{name: "a"})
+	pod.KeptByInit, pod.Requests.Counted[1].Amount = []snapshot.KeptResource{{Resource: gpu, Count: 1}}, 1
+	kept.account(gpu, 0).Free, kept.account(gpu, 1).Free = nil, nil
+	expect(t, "a place beside a kept GPU", kept.fit(podOf(t, specOf("1 1Gi 2")), admission.Settings{}), "fits []")
+
+	leaked := newNode("single-numa-node")
+	leaked.run(holder{name: "a", memory: "0"})
+	leaked.run(holder{name: "b", memory: "1"}).Status.Priority = 1
+	*leaked.account("memory", 0).Free -= gibibyte
+	if got := leaked.fit(podOf(t, specOf("1 3584Mi")), admission.Settings{}); got.Result != admission.DoesNotFit || got.MustLeave != nil {
+		t.Errorf("beside memory that the kubelet may never give back, got %+v", got)
+	}
+}
+
 func TestAnUnknownConfigurationIsNarrowedByEvidence(t *testing.T) {
 	rejected := func(reason string) func(node) {
 		return func(n node) {

@@ -43,7 +43,8 @@ func (a *attempt) loadMemory(resource string) {
 	for _, group := range a.MemoryGroups {
 		if i := slices.Index(a.numaNodes, group.NUMANode); slices.ContainsFunc(group.Pods, func(pod snapshot.PodRef) bool { return !a.leaves(pod) }) {
 			a.groups[i] = a.mask(group.Group)
-		} else if group.Pods != nil {
+		} else if group.Pods != nil && stocks[i].free != stocks[i].total && a.choose(2) == 0 {
+			// What no listed block explains is either an init container's, or lost by the kubelet's own accounts.
 			stocks[i].free = stocks[i].total
 		}
 	}

@@ -26,7 +26,7 @@ var (
 
 const (
 	drawsOnAMachine = 30
-	maxFailures     = 5
+	maxFailures     = 20
 )
 
 func TestFitAgreesWithTheKubeletsOwnCode(t *testing.T) {
@@ -71,15 +71,25 @@ func (r *run) step() {
 		r.offerReplicas(pod)
 		return
 	}
-	verdict, admitted := r.offer(pod)
-	if !admitted && verdict.MustLeave != nil && r.chance(20) {
-		before := r.snapshot(nil)
-		for _, leaver := range verdict.MustLeave {
-			r.remove(leaver.Name)
-		}
-		if r.counts["checks of who must leave"]++; !r.admit(r.Context(), r.named(pod)).Admit {
-			r.fail("the pod was refused without those that must leave", before, pod, verdict)
-		}
+	if !r.offer(pod) && r.chance(20) {
+		r.evictFor(r.named(pod))
+	}
+}
+
+// evictFor asks anew who must leave, since the kubelet's groups of memory can change when it refuses a pod.
+func (r *run) evictFor(pod *corev1.Pod) {
+	snap, asked := r.snapshot(nil), admission.NewPod(&pod.Spec)
+	verdict := admission.Fit(snap, &asked, admission.Settings{})
+	if verdict.MustLeave == nil {
+		return
+	}
+	for _, leaver := range verdict.MustLeave {
+		r.remove(leaver.Name)
+	}
+	r.counts["checks of who must leave"]++
+	after := r.snapshot(nil)
+	if truth := r.admit(r.Context(), pod); !truth.Admit {
+		r.fail(fmt.Sprintf("without those that must leave, the kubelet said %+v, with %s", truth, asJSON(r.T, after.State)), snap, pod, verdict)
 	}
 }
 
@@ -101,10 +111,10 @@ func (r *run) named(template *corev1.Pod) *corev1.Pod {
 }
 
 // offer compares one verdict, with the configuration known and withheld.
-func (r *run) offer(template *corev1.Pod) (known admission.Verdict, admitted bool) {
+func (r *run) offer(template *corev1.Pod) (admitted bool) {
 	pod, snap := r.named(template), r.snapshot(r.rejected)
 	asked := admission.NewPod(&pod.Spec)
-	known = admission.Fit(snap, &asked, admission.Settings{})
+	known := admission.Fit(snap, &asked, admission.Settings{})
 	truth := r.admit(r.Context(), pod)
 	r.counts["verdicts"]++
 	r.counts[strings.TrimSuffix("the kubelet: "+map[bool]string{true: "admitted", false: "refused, "}[truth.Admit]+truth.Reason, ", ")]++
@@ -119,7 +129,7 @@ func (r *run) offer(template *corev1.Pod) (known admission.Verdict, admitted boo
 	if !truth.Admit && r.chance(10) { // most rejected pods are soon deleted
 		r.rejected = append(r.rejected, snapshot.Pod{PodRef: refOf(pod), Status: &snapshot.PodStatus{Rejection: &snapshot.Rejection{Reason: truth.Reason}}})
 	}
-	return known, truth.Admit
+	return truth.Admit
 }
 
 func (r *run) compare(mode string, snap *snapshot.Snapshot, pod *corev1.Pod, ours admission.Verdict, truth lifecycle.PodAdmitResult) {
@@ -149,7 +159,7 @@ func (r *run) offerReplicas(template *corev1.Pod) {
 	asked.Replicas = 2 + r.IntN(6)
 	ours, admitted := admission.Fit(snap, &asked, admission.Settings{}), 0
 	for ; admitted < asked.Replicas; admitted++ {
-		if _, isAdmitted := r.offer(template); !isAdmitted {
+		if !r.offer(template) {
 			break
 		}
 	}
@@ -163,7 +173,12 @@ func (r *run) offerReplicas(template *corev1.Pod) {
 
 func (r *run) fail(what string, snap *snapshot.Snapshot, pod *corev1.Pod, ours admission.Verdict) {
 	r.counts["wrong"]++
-	text, err := json.Marshal(map[string]any{"state": snap.State, "spec": pod.Spec, "verdict": ours})
-	must(r.T, err)
-	r.Errorf("seed %d, %+v: %s\n%s", r.seed, r.config, what, text)
+	r.Errorf("seed %d: %s\n%s", r.seed, what, asJSON(r.T, map[string]any{"state": snap.State, "spec": pod.Spec, "verdict": ours}))
+}
+
+func asJSON(t *testing.T, value any) []byte {
+	t.Helper()
+	text, err := json.Marshal(value)
+	must(t, err)
+	return text
 }
