@@ -46,7 +46,7 @@ YAML
 echo '{route: {receiver: nobody}, receivers: [{name: nobody}]}' >"$work/alertmanager.yaml"
 
 [[ -z ${SPANS:-} ]] || export OTEL_TRACES_EXPORTER=console
-"$1" --demo --web.listen-address="$exporter" >"${SPANS:-/dev/null}" 2>"$work/exporter.log" &
+"$1" --demo --demo.kubeconfig="$work/kubeconfig" --web.listen-address="$exporter" >"${SPANS:-/dev/null}" 2>"$work/exporter.log" &
 names[$!]=exporter
 start alertmanager "$alertmanager_program" --config.file="$work/alertmanager.yaml" --storage.path="$work/alertmanager" \
   --web.listen-address="$alertmanager" --cluster.listen-address=
@@ -57,6 +57,7 @@ cat <<TEXT
 The demo node   http://$exporter/
 Prometheus      http://$prometheus/alerts
 Alertmanager    amtool --alertmanager.url=http://$alertmanager alert --output=extended
+kubectl         export KUBECONFIG=$work/kubeconfig
 
 The first PodResizeStuck fires within a minute. Ctrl-C stops all three.
 TEXT

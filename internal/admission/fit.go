@@ -76,14 +76,15 @@ type judgement struct {
 	excluded bool
 	lacks    []shortage
 	// roomFor is how many replicas the node's requests leave room for, up to those that are wanted.
-	roomFor int
+	// sureRoomFor is lower where that depends on how soon each one runs.
+	roomFor, sureRoomFor int
 	// outcomes has the managers' under each configuration.
 	configurations []configuration
 	outcomes       []outcome
 }
 
 func (m *machine) judge(pod *Pod, configurations []configuration, replicas int) *judgement {
-	j := &judgement{machine: m, pod: pod, configurations: configurations, roomFor: min(replicas, maxReplicas)}
+	j := &judgement{machine: m, pod: pod, configurations: configurations, roomFor: min(replicas, maxReplicas), sureRoomFor: maxReplicas}
 	j.checkNode()
 	j.checkRequests()
 	j.checkPinning()
@@ -203,7 +204,7 @@ func (j *judgement) replicas() (admitted, atMost int) {
 	if j.result() == DoesNotFit {
 		return 0, 0
 	}
-	admitted = j.roomFor
+	admitted = min(j.roomFor, j.sureRoomFor)
 	for _, o := range j.outcomes {
 		admitted, atMost = min(admitted, o.least), max(atMost, o.most)
 	}

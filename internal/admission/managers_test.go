@@ -90,6 +90,14 @@ func TestNothingIsPromisedFromWhatTheKubeletDoesNotList(t *testing.T) {
 	}
 }
 
+func TestOn137AnEarlierReplicasOverheadMayCountTwice(t *testing.T) {
+	pod := podOf(t, specOf("1500m 64Mi")+", overhead: {cpu: 500m}")
+	pod.Replicas = 9
+	if got := *newNode("none").fit(pod, admission.Settings{}).Replicas; got != (admission.Replicas{Wanted: 9, Admitted: 4, AtMost: 5}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAnUnknownConfigurationIsNarrowedByEvidence(t *testing.T) {
 	rejected := func(reason string) func(node) {
 		return func(n node) {

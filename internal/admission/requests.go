@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/podspec"
 	"github.com/podresources/podresources-exporter/internal/words"
 )
 
@@ -53,6 +54,10 @@ func (j *judgement) checkRequests() {
 			}
 		}
 		j.roomFor = min(j.roomFor, int(min(max(left, 0)/request.Amount, maxReplicas)))
+		if j.minor == 37 && j.pod.spec != nil { // an earlier replica may be running by then; see inForce
+			overhead := podspec.Quantities(j.pod.spec.Overhead).Of(request.Resource)
+			j.sureRoomFor = min(j.sureRoomFor, int(min((max(left, 0)+overhead)/(request.Amount+overhead), maxReplicas)))
+		}
 		if left < request.Amount {
 			j.addLack(request, left, resizing)
 		}
