@@ -19,18 +19,18 @@ func sameValue(a, b reflect.Value) bool {
 	if bytes.Equal(memoryOf(a), memoryOf(b)) {
 		return true
 	}
-	switch kind := a.Kind(); {
-	case kind == reflect.String:
+	switch a.Kind() {
+	case reflect.String:
 		return a.String() == b.String()
-	case kind == reflect.Pointer:
+	case reflect.Pointer:
 		return !a.IsNil() && !b.IsNil() && sameValue(a.Elem(), b.Elem())
-	case kind == reflect.Slice:
+	case reflect.Slice:
 		isSame := a.Len() == b.Len() && a.IsNil() == b.IsNil()
 		for i := 0; isSame && i < a.Len(); i++ {
 			isSame = sameValue(a.Index(i), b.Index(i))
 		}
 		return isSame
-	case kind == reflect.Struct:
+	case reflect.Struct:
 		for i := range a.NumField() {
 			if field := a.Field(i); !field.CanInterface() {
 				return deepEqual(a, b)

@@ -17,16 +17,6 @@ func containerLabel(c *snapshot.Container) string {
 	return partLabel(&snapshot.SizedPart{Part: snapshot.Part{Container: c.Name}, Init: c.Init})
 }
 
-// sized is for fit.go.
-type sized struct{ container *snapshot.Container }
-
-func (s sized) label() string {
-	if s.container == nil {
-		return words.WholePod
-	}
-	return containerLabel(s.container)
-}
-
 func partLabel(part *snapshot.SizedPart) string {
 	switch {
 	case part.Volume != "":

@@ -27,7 +27,10 @@ func narrowestFirst(a, b mask) int {
 // subsets yields each one that is not empty.
 func (m mask) subsets() iter.Seq[mask] {
 	return func(yield func(mask) bool) {
-		for subset := m & -m; subset != 0 && yield(subset); subset = (subset - m) & m {
+		for subset := m & -m; subset != 0; subset = (subset - m) & m {
+			if !yield(subset) {
+				return
+			}
 		}
 	}
 }
@@ -35,7 +38,10 @@ func (m mask) subsets() iter.Seq[mask] {
 // indexes yields the position of each bit.
 func (m mask) indexes() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for rest := m; rest != 0 && yield(bits.TrailingZeros64(uint64(rest))); rest &= rest - 1 {
+		for rest := m; rest != 0; rest &= rest - 1 {
+			if !yield(bits.TrailingZeros64(uint64(rest))) {
+				return
+			}
 		}
 	}
 }

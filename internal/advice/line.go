@@ -147,7 +147,7 @@ func (s *spec) shareOut(r resource, most snapshot.Amount, isAmong func(*part) bo
 	var rising []*part
 	var largest snapshot.Amount
 	for i := range s.containers {
-		if p := &s.containers[i]; isAmong(p) && p.desired[r.request()] > p.floor(r) && !(p.changes(r) && p.lowers(r.limit(), p.desired[r.limit()])) {
+		if p := &s.containers[i]; isAmong(p) && p.desired[r.request()] > p.floor(r) && (!p.changes(r) || !p.lowers(r.limit(), p.desired[r.limit()])) {
 			rising, largest = append(rising, p), max(largest, p.desired[r.request()]-p.floor(r))
 		}
 	}

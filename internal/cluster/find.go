@@ -94,7 +94,7 @@ func (c *Cluster) candidates(ctx context.Context, onlyNode string) (map[string]*
 		pods.action += "all namespaces (or name the exporters' with --exporter-namespace)"
 	}
 	byNode, namespaces := map[string]*candidate{}, map[string]bool{}
-	take := func(pod *labelledPod) error {
+	take := func(pod *labelledPod) error { //nolint:unparam // list takes a function that can fail
 		found, node := pod.candidate(), pod.node()
 		if !words.IsPodName(found.PodRef) || !isNodeName(node) || (onlyNode != "" && node != onlyNode) {
 			return nil

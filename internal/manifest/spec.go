@@ -79,7 +79,7 @@ func decodeSpec(written object, isStrict bool) (*corev1.PodSpec, error) {
 	}
 	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil && spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
 		if _, err := nodeaffinity.NewNodeSelector(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution); err != nil {
-			return nil, fmt.Errorf("its node affinity is not valid: %.300q", err)
+			return nil, fmt.Errorf("its node affinity is not valid: %.300q", err.Error())
 		}
 	}
 	return spec, setDefaults(spec)

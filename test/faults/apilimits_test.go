@@ -90,7 +90,7 @@ func TestAnEndlessReplyIsRefusedByNameWithinTheMemoryLimit(t *testing.T) {
 			if len(o.logLinesWith("name="+test.source, test.want)) == 0 {
 				t.Errorf("the log does not say %q", test.want)
 			}
-			expectPeakMemoryUnder(t, o.Exporter, chartMemoryLimit)
+			expectWithinChartLimit(t, o.Exporter)
 		})
 	}
 }
@@ -132,7 +132,7 @@ func TestAnEndlessClaimLosesNothingElse(t *testing.T) {
 	exporter := harness.Start(t, node, "--poll.timeout="+harness.Patience.String())
 	<-asked
 	exporter.WaitFor(t, 1, "podresources_pod_resize_state", "pod=web", "state=deferred")
-	expectPeakMemoryUnder(t, exporter, chartMemoryLimit)
+	expectWithinChartLimit(t, exporter)
 }
 
 func TestALongWatchOfLargePodsIsWithinTheLimits(t *testing.T) {
@@ -181,7 +181,7 @@ func TestAPodWithTheMostContainersLetsTheExporterGetReady(t *testing.T) {
 	harness.Must(t, node.Resize("shop/cart", "api", cartSize(500)))
 	metrics := exporter.WaitFor(t, 0.5, "podresources_container_desired_requests", "pod=cart", "resource=cpu")
 	harness.Must(t, metrics.Expect(0, sourceErrors, "source=pods", "reason=too_large"))
-	expectPeakMemoryUnder(t, exporter, chartMemoryLimit)
+	expectWithinChartLimit(t, exporter)
 }
 
 // BenchmarkAPodWithManyContainers takes the CPU time from the start to a first scrape. Less what the first size takes,

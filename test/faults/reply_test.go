@@ -154,10 +154,10 @@ func TestAReplyWith400000Devices(t *testing.T) {
 	if omitted := fmt.Sprintf(`"idsOmitted":%d}`, 2*(ids-seriesCap)+1); !strings.Contains(o.Get(t, "/snapshot.json"), omitted) {
 		t.Errorf("the snapshot lacks %s, for what is held and what is allocatable", omitted)
 	}
-	expectPeakMemoryUnder(t, o.Exporter, chartMemoryLimit)
+	expectWithinChartLimit(t, o.Exporter)
 }
 
-func expectPeakMemoryUnder(t *testing.T, exporter *harness.Exporter, limit int64) {
+func expectWithinChartLimit(t *testing.T, exporter *harness.Exporter) {
 	t.Helper()
 	if runtime.GOOS != "linux" {
 		t.Skip("peak memory is read from Linux's /proc")
@@ -165,7 +165,7 @@ func expectPeakMemoryUnder(t *testing.T, exporter *harness.Exporter, limit int64
 	peak, err := exporter.Memory("VmHWM")
 	harness.Must(t, err)
 	t.Logf("peak memory: %d MiB", peak/simnode.MiB)
-	if peak > limit {
-		t.Errorf("memory reached %d MiB, want at most %d", peak/simnode.MiB, limit/simnode.MiB)
+	if peak > chartMemoryLimit {
+		t.Errorf("memory reached %d MiB, want at most %d", peak/simnode.MiB, chartMemoryLimit/simnode.MiB)
 	}
 }

@@ -143,5 +143,5 @@ func TestAHundredScrapersAtOnce(t *testing.T) {
 	if now := node.Calls(); now.List > calls.List+1 || now.Allocatable > calls.Allocatable+1 || now.Get > 0 {
 		t.Errorf("scrapes reached the kubelet: the calls were %+v, and are %+v", calls, now)
 	}
-	expectPeakMemoryUnder(t, exporter, chartMemoryLimit)
+	expectWithinChartLimit(t, exporter)
 }

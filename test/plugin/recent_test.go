@@ -15,8 +15,8 @@ import (
 func TestRecentResizesComeWorstFirst(t *testing.T) {
 	t.Parallel()
 	steady := recorded(t, "1.38.0-rc.0", "1-steady")
-	closed := func(namespace, name string, minutesAgo time.Duration, outcome snapshot.Outcome, followed ...snapshot.Consequence) snapshot.ClosedResize {
-		end := steady.TakenAt.Add(-minutesAgo * time.Minute)
+	closed := func(namespace, name string, minutesAgo int, outcome snapshot.Outcome, followed ...snapshot.Consequence) snapshot.ClosedResize {
+		end := steady.TakenAt.Add(-time.Duration(minutesAgo) * time.Minute)
 		return snapshot.ClosedResize{
 			Pod: snapshot.PodRef{Namespace: namespace, Name: name}, Start: end.Add(-3 * time.Second), End: end, Outcome: outcome, Aftermath: followed,
 			Changes: []snapshot.SizeChange{{Container: "app", Old: snapshot.Size{snapshot.MemoryLimit: 2 << 30}, New: snapshot.Size{snapshot.MemoryLimit: 1 << 30}}},
