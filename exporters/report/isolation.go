@@ -28,7 +28,7 @@ func writeIsolation(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) 
 		for _, a := range [...]aspect{
 			coresAspect(c.Isolation), cachesAspect(c.Isolation), memoryAspect(measured), tasksAspect(measured), interruptsAspect(measured, c.Holding.CPUs),
 		} {
-			label, finding := fmt.Sprintf("%s%-12s", text.Indent, a.name), text.Plain(a.finding)
+			label, finding := fmt.Sprintf("%s%-13s", text.Indent, a.name), text.Plain(a.finding)
 			if a.remedy != "" {
 				finding.Tone = text.ToneWarn
 			}

@@ -77,7 +77,7 @@ func ExplainResize(resize *snapshot.Resize) []snapshot.Explanation {
 }
 
 // ReplaceStateFile is the remedy for a state file that the kubelet will not start on.
-const ReplaceStateFile = "Drain the node, stop the kubelet, move the file aside and start the kubelet, which writes a new one."
+const ReplaceStateFile = "Drain the node, or only cordon it if the kubelet is down. Then stop the kubelet, move the file aside and start the kubelet, which writes a new one."
 
 // ExplainRefusal takes a phrase that says what is wrong with an intact state file.
 func ExplainRefusal(because string) snapshot.Explanation {
@@ -105,10 +105,10 @@ func ExplainCheckpoint(checkpoint snapshot.Checkpoint) snapshot.Explanation {
 			ReplaceStateFile)
 	case snapshot.CheckpointUnsupported:
 		return Advise("This version of the exporter cannot read the file"+because,
-			"Upgrade the exporter. If the kubelet was downgraded and does not start, drain the node and move the file aside.")
+			"Upgrade the exporter. If the kubelet was downgraded and does not start, cordon the node and move the file aside.")
 	case snapshot.CheckpointUnverified:
 		return Advise("The checksum could not be verified. In this layout an intact file can fail it, so that is no sign of damage.",
-			"Nothing, if the kubelet starts. If it stops on this file, drain the node and move the file aside.")
+			"Nothing, if the kubelet starts. If it stops on this file, cordon the node and move the file aside.")
 	case snapshot.CheckpointDenied:
 		return Advise("The file may not be read"+because, "Run as root: the kubelet's files are for root alone.")
 	case snapshot.CheckpointAbsent:

@@ -31,8 +31,14 @@ func describeUse(held snapshot.HeldLimit) string {
 	if held.Container != "" {
 		who = "The container " + Clip(held.Container, MaxNameRunes)
 	}
-	text := fmt.Sprintf("%s uses %s against a new limit of %s: %s of anonymous memory, %s of memory-backed files and %s of page cache.",
-		who, Bytes(use.Total), Bytes(held.Limit), Bytes(use.Anonymous), Bytes(use.Shared), Bytes(use.Cache))
+	part := func(bytes int64, name string) string {
+		if bytes == 0 {
+			return "no " + name
+		}
+		return Bytes(bytes) + " of " + name
+	}
+	text := fmt.Sprintf("%s uses %s against a new limit of %s: %s, %s and %s.", who, Bytes(use.Total), Bytes(held.Limit),
+		part(use.Anonymous, "anonymous memory"), part(use.Shared, "memory-backed files"), part(use.Cache, "page cache"))
 	if use.Peak > 0 {
 		text += " Its peak was " + Bytes(use.Peak) + "."
 	}

@@ -79,6 +79,27 @@ func TestNothingIsConfirmedFromAnOldNode(t *testing.T) {
 	}
 }
 
+func TestADeviceThatDiedBeforeTheStartIsLostUntilTheNodeCountsItAgain(t *testing.T) {
+	t.Parallel()
+	n := steadyNode(t)
+	n.offer(devicesOn(0, "GPU-a", "GPU-b"))
+	n.advertise(3, 2)
+	e := startOn(t, n.Step, collector.PodsAPIServer)
+	e.pass(t, longestWait)
+	for _, step := range []struct {
+		capacity, allocatable int64
+		isLost                bool
+	}{{0, 0, true}, {3, 2, true}, {3, 3, false}} {
+		n.Node = n.Node.DeepCopy()
+		n.advertise(step.capacity, step.allocatable)
+		e.node.SetNodeObject(n.Node)
+		e.pass(t, time.Minute)
+		if got := e.findings(t, snapshot.KindDeviceLost); (got == "device_lost "+pluginResource) != step.isLost {
+			t.Errorf("with %+v, got %q", step, got)
+		}
+	}
+}
+
 func TestADeviceThatFailedWhileHeldIsLostOnceItsPodHasGone(t *testing.T) {
 	t.Parallel()
 	before, after := steadyNode(t), steadyNode(t)

@@ -2,6 +2,8 @@ package report_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -9,11 +11,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podresources/podresources-exporter/test/harness"
+	"github.com/podresources/podresources-exporter/test/harness/recording"
 )
 
 func TestFitAnswersWithItsExitCode(t *testing.T) {
 	t.Parallel()
-	node := playing(t, "1.35.4", "1-steady")
+	node := recording.MustLoad(t, "1.35.4", "1-steady").PlaceOn(0, "example.com/nic").StartNode(t) // the free CPUs are on NUMA 1
 	type verdict struct {
 		FitsOn []int
 		Never  bool
@@ -26,7 +29,10 @@ func TestFitAnswersWithItsExitCode(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", asks, got, want.verdict)
 		}
 	}
-	says(t, run(t, node, 2, "fit", "cpu=1", "memory=5Gi"), "cannot be told", "--topology-policy=single-numa-node", "refused")
+	file := filepath.Join(t.TempDir(), "pod.yaml")
+	harness.Must(t, os.WriteFile(file, []byte(`{kind: Pod, metadata: {name: a}, spec: {containers: [
+  {name: a, resources: {limits: {cpu: 1, memory: 1Gi}}}, {name: b, resources: {limits: {cpu: 100m, memory: 64Mi, example.com/nic: 1}}}]}}`), 0o600))
+	says(t, run(t, node, 2, "fit", "-f", file, "--topology-policy=single-numa-node"), "cannot be told", "--topology-scope=pod", "refused")
 	run(t, node, 2, "fit", "cpu=two")
 	run(t, nil, 2, "fit", "cpu=1")
 

@@ -90,7 +90,7 @@ func TestWhatIsInUseIsTold(t *testing.T) {
 	t.Parallel()
 	const cacheAlone = " Only the page cache is in the way"
 	for want, use := range map[string]snapshot.MemoryUse{
-		"The container app uses 82Mi against a new limit of 48Mi: 1Mi of anonymous memory, 0 of memory-backed files and 80Mi of page cache. Its peak was 90Mi." + cacheAlone: {
+		"The container app uses 82Mi against a new limit of 48Mi: 1Mi of anonymous memory, no memory-backed files and 80Mi of page cache. Its peak was 90Mi." + cacheAlone: {
 			Total: 82 * mi, Anonymous: mi, Cache: 80 * mi, Peak: 90 * mi,
 		},
 		"1Mi of anonymous memory, 60Mi of memory-backed files and 20Mi of page cache.": {Total: 82 * mi, Anonymous: mi, Shared: 60 * mi, Cache: 20 * mi},

@@ -15,7 +15,8 @@ const maxTimedParts = 4096
 // dated is a finding with its dates, and with what the snapshot's evidence is derived from.
 type dated struct {
 	snapshot.Finding
-	parts []datedPart
+	parts      []datedPart
+	cannotTell func(*node) bool
 	evidence
 }
 
@@ -56,7 +57,10 @@ func (c *confirmer) confirm(n *node, suspects []suspect) []dated {
 	}
 	for _, old := range last {
 		rule := &rules[rowOf(old.Kind)]
-		if old.Confirmed && !isConfirmed[old.ID] && n.anyIsDown(slices.Concat(rule.Needs, rule.NeedsToClear), old.Subject) && !n.anyHasGone(old.AllPods()) {
+		if !old.Confirmed || isConfirmed[old.ID] || n.anyHasGone(old.AllPods()) {
+			continue
+		}
+		if n.anyIsDown(slices.Concat(rule.Needs, rule.NeedsToClear), old.Subject) || (old.cannotTell != nil && old.cannotTell(n)) {
 			c.keep(old)
 		}
 	}
@@ -105,7 +109,7 @@ func (c *confirmer) date(s *suspect, rule *snapshot.Rule, isStale bool) (found [
 
 // withParts dates a finding by its timers if it waited for them. Otherwise only its check knows when it began.
 func (s *suspect) withParts(parts []datedPart, hasWaited bool) dated {
-	found := dated{Finding: s.Finding, parts: parts, evidence: s.evidence}
+	found := dated{Finding: s.Finding, parts: parts, cannotTell: s.cannotTell, evidence: s.evidence}
 	names := make([]string, len(parts))
 	for i, part := range parts {
 		names[i], found.Confirmed, found.FirstSeen = part.name, part.Confirmed, polldata.Earliest(found.FirstSeen, part.Since)

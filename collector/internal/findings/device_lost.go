@@ -47,7 +47,9 @@ func (n *node) LostDevicesOfNode() (found []suspect) {
 		if unknown <= 0 {
 			continue
 		}
-		found = append(found, suspect{readAt: n.Node.Value.ReadAt, evidence: evidence{unnamed: int(unknown)}, Finding: ofNode(resource, snapshot.Finding{
+		// A kubelet that starts gives the Node a capacity of 0 until the plugin has registered again.
+		hasNoCapacity := func(later *node) bool { return later.Node.Value != nil && later.Node.Value.Capacity.Of(resource) == 0 }
+		found = append(found, suspect{readAt: n.Node.Value.ReadAt, cannotTell: hasNoCapacity, evidence: evidence{unnamed: int(unknown)}, Finding: ofNode(resource, snapshot.Finding{
 			Kind: snapshot.KindDeviceLost, Resource: resource, Title: "has lost " + words.Counted(int(unknown), "idle device"),
 			Explanation: words.Advise(
 				fmt.Sprintf("The Node has a capacity of %d, and %d allocatable. The kubelet does not name a device that was unhealthy before the exporter started.", capacity.Amount, advertised),

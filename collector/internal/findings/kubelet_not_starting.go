@@ -52,5 +52,5 @@ func (n *node) explainFailedStart() (cause, nextStep string) {
 	if faults := n.configFaults(file); len(faults) > 0 {
 		return "", readLog + " Check also that a flag still overrides config.yaml, which does not suit " + faults[0].stateFile + ": " + faults[0].because + "."
 	}
-	return "", readLog + " If it names a state file, undo the last change to the kubelet's configuration, or drain the node and move that file aside."
+	return "", readLog + " If it names a state file, undo the last change to the kubelet's configuration, or cordon the node and move that file aside."
 }

@@ -61,6 +61,16 @@ func (s *Step) Play(node *simnode.Node) error {
 	return nil
 }
 
+// PlaceOn says that the offered devices of a resource are on one NUMA node.
+func (s *Step) PlaceOn(numaNode int64, resource string) *Step {
+	for _, devices := range s.Allocatable.GetDevices() {
+		if devices.GetResourceName() == resource {
+			devices.Topology = &podresourcesv1.TopologyInfo{Nodes: []*podresourcesv1.NUMANode{{ID: numaNode}}}
+		}
+	}
+	return s
+}
+
 func newStep(release, name string, sections map[string]string) (*Step, error) {
 	s := &Step{
 		Release: release, Name: name, Files: map[string][]byte{},
