@@ -45,15 +45,19 @@ tests:
   promql_expr_test:
   # The minutes for which each alert fired, from minute 5 on.
   - eval_time: 50m
-    expr: sum by (node) (count_over_time(ALERTS{alertname="KubeletDeviceLost", alertstate="firing"}[1h]))
+    expr: sum by (node) (count_over_time(ALERTS{alertname="KubeletDeviceLost", alertstate="firing", node!="deleted"}[1h]))
     exp_samples:
     - {labels: '{node="by-id"}', value: 35}
     - {labels: '{node="replaced"}', value: 35}
     - {labels: '{node="by-resource"}', value: 35}
     - {labels: '{node="all-gone"}', value: 35}
     - {labels: '{node="still-lost"}', value: 46}
-    - {labels: '{node="deleted"}', value: 20}
     - {labels: '{node="withdrawn"}', value: 5}
+  # This one ends with a range, whose first sample Prometheus 3 leaves out and Prometheus 2 does not.
+  - eval_time: 50m
+    expr: count(count_over_time(ALERTS{alertname="KubeletDeviceLost", alertstate="firing", node="deleted"}[1h]) >= 19 <= 20)
+    exp_samples:
+    - {labels: '{}', value: 1}
   alert_rule_test:
   - eval_time: 40m
     alertname: KubeletDeviceLost
