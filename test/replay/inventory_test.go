@@ -82,19 +82,28 @@ func TestNothingIsConfirmedFromAnOldNode(t *testing.T) {
 func TestADeviceThatDiedBeforeTheStartIsLostUntilTheNodeCountsItAgain(t *testing.T) {
 	t.Parallel()
 	n := steadyNode(t)
+	others := n.Allocatable.GetDevices()
 	n.offer(devicesOn(0, "GPU-a", "GPU-b"))
 	n.advertise(3, 2)
 	e := startOn(t, n.Step, collector.PodsAPIServer)
 	e.pass(t, longestWait)
+	// A kubelet restarts, and then the device returns. The Node follows each change late.
 	for _, step := range []struct {
+		offered               string
 		capacity, allocatable int64
 		isLost                bool
-	}{{0, 0, true}, {3, 2, true}, {3, 3, false}} {
+	}{
+		{"", 3, 2, true}, {"", 0, 0, true}, {"GPU-a GPU-b", 0, 0, true}, {"GPU-a GPU-b", 3, 2, true},
+		{"GPU-a GPU-b GPU-c", 3, 2, false}, {"GPU-a GPU-b GPU-c", 3, 3, false},
+	} {
+		e.node.SetAllocatableReply(&podresourcesv1.AllocatableResourcesResponse{
+			Devices: append(slices.Clip(others), devicesOn(0, strings.Fields(step.offered)...)...),
+		})
 		n.Node = n.Node.DeepCopy()
 		n.advertise(step.capacity, step.allocatable)
 		e.node.SetNodeObject(n.Node)
 		e.pass(t, time.Minute)
-		if got := e.findings(t, snapshot.KindDeviceLost); (got == "device_lost "+pluginResource) != step.isLost {
+		if got := e.findings(t, snapshot.KindDeviceLost); strings.Contains(got, "device_lost "+pluginResource) != step.isLost {
 			t.Errorf("with %+v, got %q", step, got)
 		}
 	}

@@ -57,10 +57,11 @@ func (c *confirmer) confirm(n *node, suspects []suspect) []dated {
 	}
 	for _, old := range last {
 		rule := &rules[rowOf(old.Kind)]
-		if !old.Confirmed || isConfirmed[old.ID] || n.anyHasGone(old.AllPods()) {
+		if !old.Confirmed || n.anyHasGone(old.AllPods()) {
 			continue
 		}
-		if n.anyIsDown(slices.Concat(rule.Needs, rule.NeedsToClear), old.Subject) || (old.cannotTell != nil && old.cannotTell(n)) {
+		isHidden := !isConfirmed[old.ID] && n.anyIsDown(slices.Concat(rule.Needs, rule.NeedsToClear), old.Subject)
+		if isHidden || (old.cannotTell != nil && old.cannotTell(n)) {
 			c.keep(old)
 		}
 	}

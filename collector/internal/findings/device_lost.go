@@ -38,12 +38,14 @@ func (n *node) LostDevicesOfNode() (found []suspect) {
 		offered, advertised := n.State.Allocatable.DevicesOf(resource), n.Node.Value.Allocatable.Of(resource)
 		// Each device that is known by its ID has a finding of its own, held or not.
 		missing := n.Inventory.Missing.DevicesOf(resource)
-		unknown := capacity.Amount - max(advertised, int64(len(offered))) - int64(len(missing))
+		named := int64(len(offered) + len(missing))
 		for holders := range n.Devices[resource].ByDevice() {
 			if device := *holders[0].Device; !polldata.HasDevice(offered, device) && !polldata.HasDevice(missing, device) {
-				unknown--
+				named++
 			}
 		}
+		// The Node lags behind the kubelet, so its allocatable may still count some that are missing.
+		unknown := capacity.Amount - max(advertised, named)
 		if unknown <= 0 {
 			continue
 		}

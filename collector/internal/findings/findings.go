@@ -31,7 +31,7 @@ type suspect struct {
 	notBefore time.Time
 	// readAt is set where it rests on a source that is seldom read. Its wait must have passed by then.
 	readAt time.Time
-	// cannotTell, if set, keeps it once it is confirmed, through the rounds that would not show it even if it held.
+	// cannotTell, if set, keeps it once it is confirmed, through rounds in which its check cannot return it.
 	cannotTell func(*node) bool
 	// parts each have a timer, so that a new one neither hides the others nor is confirmed with them.
 	parts []string
