@@ -36,9 +36,27 @@ func TestASteadyNodeHasNoFinding(t *testing.T) {
 	releases, err := recording.Releases()
 	harness.Must(t, err)
 	for _, release := range releases {
-		if got := verdicts(t, recording.MustLoad(t, release, "1-steady")); got != "" {
-			t.Errorf("%s: %s", release, got)
+		want := map[string]string{"1.34.3-runtimes": "1 sandboxed"}[release]
+		if got := verdicts(t, recording.MustLoad(t, release, "1-steady")); got != want {
+			t.Errorf("%s: got %q, want %q", release, got, want)
 		}
+	}
+}
+
+func TestResizesUnderCrunAndGVisor(t *testing.T) {
+	t.Parallel()
+	resized := recording.MustLoad(t, "1.34.3-runtimes", "2-resized")
+	if got := verdicts(t, resized); got != "1 sandboxed, resize gvisor error" {
+		t.Errorf("got %q", got)
+	}
+	// crun sets the limits in a cgroup below the container's own.
+	for path := range resized.Files {
+		if strings.HasSuffix(path, "/container/memory.max") {
+			resized.Files[path] = []byte("4096")
+		}
+	}
+	if got := verdicts(t, resized); !strings.Contains(got, "drift crun memory_limit") {
+		t.Errorf("with another limit, got %q", got)
 	}
 }
 

@@ -75,7 +75,7 @@ func TestEveryReportOnEveryRecording(t *testing.T) {
 			node := step.StartNode(t)
 			whole := run(t, node, 0, "inspect")
 			says(t, whole, "Node "+recording.NodeName, "Requests")
-			if pins := step.Release != "1.29.4"; pins != strings.Contains(strings.Join(strings.Fields(whole), " "), "NUMA 1 | 6 7 | 8 9 | 10 11 |") {
+			if pins := step.Release != "1.29.4" && step.Release != "1.34.3-runtimes"; pins != strings.Contains(strings.Join(strings.Fields(whole), " "), "NUMA 1 | 6 7 | 8 9 | 10 11 |") {
 				t.Errorf("the map of CPUs belongs only to a node that pins them:\n%s", whole)
 			}
 			seen := decode[struct {

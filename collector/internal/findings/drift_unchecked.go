@@ -11,7 +11,7 @@ func (n *node) whyUnchecked(pod *snapshot.Pod, container *snapshot.Container) sn
 	switch {
 	case !container.Running:
 		return ""
-	case container.Cgroup == nil && pod.Cgroup != nil && pod.Status.RuntimeClass != "": // it is in a virtual machine
+	case container.Cgroup == nil && pod.Cgroup != nil && pod.Status.RuntimeClass != "": // only its sandbox has one
 		return snapshot.UncheckedSandboxed
 	case container.Cgroup == nil:
 		return snapshot.UncheckedNotFound
@@ -24,7 +24,7 @@ func (n *node) whyUnchecked(pod *snapshot.Pod, container *snapshot.Container) sn
 	}
 }
 
-// hasStandInCgroup tells the cgroup that gVisor makes for a container: it has no process, and nothing was set in it.
+// hasStandInCgroup tells the cgroup that gVisor can make for a container: it has no process, and nothing was set in it.
 func (n *node) hasStandInCgroup(pod *snapshot.Pod, container *snapshot.Container) bool {
 	kernel := container.Cgroup
 	if slices.ContainsFunc(kernel.Limits[:], snapshot.Amount.IsSet) {
