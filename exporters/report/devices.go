@@ -194,17 +194,12 @@ func (d deviceLists) addHeld(h *Holder) {
 	}
 }
 
-// FreeText is IdleText's word for a free device.
+// FreeText is the word for a free device.
 const FreeText = "free"
-
-// IdleText words the availability of a plugin's devices.
-func IdleText(snap *snapshot.Snapshot, resource string) string {
-	return availabilityText(snap.AvailabilityOf(resource))
-}
 
 func availabilityText(availability snapshot.Availability) string {
 	return map[snapshot.Availability]string{
-		snapshot.HolderUnknown: "holder unknown", snapshot.Free: "free", snapshot.MayOverlap: "may overlap a held one",
+		snapshot.HolderUnknown: "holder unknown", snapshot.Free: FreeText, snapshot.MayOverlap: "may overlap a held one",
 		snapshot.HeldElsewhere: "held under another name", snapshot.NotFree: "not free",
 	}[availability]
 }

@@ -84,16 +84,6 @@ func (e *Exporter) WaitFor(t testing.TB, want float64, name string, labels ...st
 	return metrics
 }
 
-// WaitForNone scrapes until Metrics.Select finds nothing, and returns that scrape.
-func (e *Exporter) WaitForNone(t testing.TB, name string, labels ...string) (metrics Metrics) {
-	t.Helper()
-	Eventually(t, func() error {
-		metrics = e.Scrape(t)
-		return metrics.ExpectNone(name, labels...)
-	})
-	return metrics
-}
-
 // Snapshot reads /snapshot.json.
 func (e *Exporter) Snapshot(t testing.TB) *snapshot.Snapshot {
 	t.Helper()

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +38,17 @@ func TestAServiceOnAnExclusiveCPUIsSeenUntilItStops(t *testing.T) {
 		if e.pass(t, 15*time.Second); slices.ContainsFunc(e.Snapshot().Findings, isDisturbed) {
 			t.Errorf("on cgroup %s, the note outlived the service", version)
 		}
+	}
+}
+
+func TestAContainerSpansTheL3CachesOfItsCPUs(t *testing.T) {
+	t.Parallel()
+	step := loadShrinks(t)[0].Step
+	for cpu := range 12 {
+		step.Files[fmt.Sprintf("/sys/devices/system/cpu/cpu%d/cache/index3/shared_cpu_list", cpu)] = fmt.Append(nil, cpu)
+	}
+	if got := brief(startOn(t, step, collector.PodsAPIServer).scrape(t), "container_l3_caches", "pod"); got != "alone 2, pinned 1" {
+		t.Errorf("with a cache for each CPU, got %q", got)
 	}
 }
 
