@@ -7,18 +7,21 @@ import (
 
 // focusOf says which cgroups the next poll must read.
 func focusOf(state *snapshot.State) polldata.Focus {
-	focus := polldata.Focus{InDoubt: map[string]bool{}, PinnedMemory: map[string]bool{}}
+	focus := polldata.Focus{Drifting: map[string]bool{}, Resizing: map[string]bool{}, PinnedMemory: map[string]bool{}}
 	for i := range state.Pods {
 		pod := &state.Pods[i]
-		inDoubt := pod.Resize != nil || pod.Drift != nil
+		hasDrift := pod.Drift != nil
 		for j := range pod.Containers {
 			container := &pod.Containers[j]
-			if inDoubt = inDoubt || container.Drift != nil; container.Holding.Memory != nil {
+			if hasDrift = hasDrift || container.Drift != nil; container.Holding.Memory != nil {
 				focus.PinnedMemory[container.RuntimeID] = true
 			}
 		}
-		if inDoubt {
-			focus.InDoubt[pod.NodeUID] = true
+		if hasDrift {
+			focus.Drifting[pod.NodeUID] = true
+		}
+		if pod.Resize != nil {
+			focus.Resizing[pod.NodeUID] = true
 		}
 	}
 	return focus

@@ -84,8 +84,10 @@ func (in *Inputs) Reads(name snapshot.SourceName) bool {
 
 // Focus is what the last snapshot says of what to read.
 type Focus struct {
-	// InDoubt has the node-side UIDs of the pods to read on every poll, so that no drift rests on an old reading.
-	InDoubt map[string]bool
+	// Drifting has the node-side UIDs of the pods to read on every poll, so that no drift rests on an old reading.
+	Drifting map[string]bool
+	// Resizing has those of the pods whose cgroups the kubelet may change at any moment.
+	Resizing map[string]bool
 	// Shrunk has those of the pods whose counters tell what a lower limit does.
 	Shrunk map[string]bool
 	// PinnedMemory has the IDs of the containers whose memory nodes matter.

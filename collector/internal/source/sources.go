@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -63,6 +64,8 @@ type Sources struct {
 	pods   *watched[snapshot.Pod, polldata.Pods]
 	slices *watched[polldata.Slice, polldata.Slices]
 	files  *checkpoint.Watcher
+	// cgroups is nil unless those are read.
+	cgroups *cgroup.Reader
 
 	changes  chan struct{}
 	deadline time.Time
@@ -139,18 +142,25 @@ func (s *Sources) Start(ctx context.Context) (stop func()) {
 	}
 }
 
-// WatchFiles makes Changes tell of the state files too.
+// WatchFiles makes Changes tell of the state files too, and spares Read the cgroups that nobody has written to.
 func (s *Sources) WatchFiles() {
-	if !s.config.Checkpoints {
-		return
+	watch := func(what string, start func() (stop func(), err error)) {
+		if stop, err := start(); err == nil {
+			s.cleanups = append(s.cleanups, stop)
+		} else {
+			s.config.Logger.Warn("Cannot watch the "+what+", so only the timer notices their changes", "err", err,
+				"remedy", "raise fs.inotify.max_user_instances on the node")
+		}
 	}
-	var err error
-	if s.files, err = checkpoint.NewWatcher(cmp.Or(string(s.config.Relay), s.config.KubeletRootDir), s.notify); err != nil {
-		s.config.Logger.Warn("Cannot watch the checkpoints, so only the timer notices their changes", "err", err,
-			"remedy", "raise fs.inotify.max_user_instances on the node")
-		return
+	if s.config.Checkpoints {
+		watch("checkpoints", func() (_ func(), err error) {
+			s.files, err = checkpoint.NewWatcher(cmp.Or(string(s.config.Relay), s.config.KubeletRootDir), s.notify)
+			return s.files.Close, err
+		})
 	}
-	s.cleanups = append(s.cleanups, s.files.Close)
+	if s.cgroups != nil {
+		watch("cgroups", s.cgroups.WatchWrites)
+	}
 }
 
 func (s *Sources) notify() {

@@ -24,8 +24,9 @@ type Reader struct {
 	poll        int
 	last        *polldata.Cgroups
 	allPodsCPUs idList
-	// Cgroups are most of a poll's cost and rarely change, so those of a quiet pod are read by the clock.
-	settings, quietCounters polldata.Schedule
+	// Cgroups would be most of a poll's cost, so those of a quiet pod are read when they are written to, and by the clock.
+	writes                            writeWatcher
+	watched, unwatched, quietCounters polldata.Schedule
 }
 
 type group struct {
@@ -36,14 +37,22 @@ type group struct {
 	value             *snapshot.Cgroup
 	cpus, memoryNodes idList
 	lastPoll          int
+	watches           []int32
+	isWritten         bool
 }
 
 // NewReader returns a Reader of the cgroup file system mounted at root. It reads a quiet pod once in two intervals.
 func NewReader(root string, pollInterval time.Duration) *Reader {
 	return &Reader{
 		root: root, groups: map[string]*group{}, files: fileReader{buffer: make([]byte, maxFileSize+1), sets: map[string]snapshot.IDSet{}},
-		last: &polldata.Cgroups{}, settings: polldata.Schedule{Period: 2 * pollInterval}, quietCounters: polldata.Schedule{Period: pollInterval},
+		last: &polldata.Cgroups{}, quietCounters: polldata.Schedule{Period: pollInterval},
+		unwatched: polldata.Schedule{Period: 2 * pollInterval}, watched: polldata.Schedule{Period: 20 * pollInterval},
 	}
+}
+
+// WatchWrites makes a write to a cgroup show in the next Read. The clock is then only for what a cgroup inherits.
+func (r *Reader) WatchWrites() (stop func(), err error) {
+	return r.writes.close, r.writes.open()
 }
 
 // Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data.
@@ -53,14 +62,14 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 		return nil, r.failure(err)
 	}
 	r.poll++
-	readAll := r.settings.Advance(now) || r.files.failure != nil
+	readAll := r.watched.Advance(now) || r.files.failure != nil
 	r.files.failure = nil
 	clear(r.files.sets)
 	r.files.enter(filepath.Join(r.layout.memory, r.layout.kubepods[0]))
 	defer r.files.leave()
 
 	next := *r.last
-	settingsChanged := r.readSettings(targets, focus, readAll) || next.ByID == nil
+	settingsChanged := r.readSettings(targets, focus, readAll, r.unwatched.Advance(now)) || next.ByID == nil
 	if settingsChanged {
 		next.ByID, next.AllPodsCPUs = make(map[string]*snapshot.Cgroup, len(r.groups)), r.allPodsCPUs.set
 		next.Mounts, next.Paths = polldata.CgroupMounts{Unified: r.layout.unified, CPU: r.layout.cpu, Memory: r.layout.memory}, make(map[string]string, len(r.groups))
@@ -78,21 +87,27 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 	return r.last, r.files.failure
 }
 
-// readSettings reads the new cgroups, those of the pods in doubt or else all, and reports whether any has changed.
-func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll bool) (changed bool) {
-	if before := r.allPodsCPUs.text; readAll {
+// readSettings reads the cgroups that are new or may have changed, and reports whether any has.
+func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll, readUnwatched bool) (changed bool) {
+	r.writes.markWritten(r.files.buffer)
+	if before := r.allPodsCPUs.text; readAll || readUnwatched {
 		r.allPodsCPUs = r.files.idList(r.layout.directory(r.layout.kubepods[0]).cpus, r.allPodsCPUs)
 		changed = r.allPodsCPUs.text != before
 	}
+	readAll = readAll || changed
 	for _, target := range targets {
-		due := readAll || target.ReadMemoryUse || focus.InDoubt[target.NodeUID]
-		changed = r.refresh(target.NodeUID, due, extras{memoryUse: target.ReadMemoryUse}) || changed
+		pod := r.groups[target.NodeUID]
+		due := readAll || target.ReadMemoryUse || focus.Drifting[target.NodeUID] || (pod != nil && pod.isWritten)
+		dueIfUnwatched := readUnwatched || focus.Resizing[target.NodeUID]
+		changed = r.refresh(pod, due, dueIfUnwatched, extras{memoryUse: target.ReadMemoryUse}) || changed
 		for _, id := range target.RuntimeIDs {
-			changed = r.refresh(id, due, extras{memoryUse: target.ReadMemoryUse, memoryNodes: focus.PinnedMemory[id]}) || changed
+			changed = r.refresh(r.groups[id], due, dueIfUnwatched, extras{memoryUse: target.ReadMemoryUse, memoryNodes: focus.PinnedMemory[id]}) || changed
 		}
 	}
+	r.writes.hasLostEvents = r.writes.hasLostEvents && !readAll && !readUnwatched
 	for id, group := range r.groups {
 		if group.lastPoll != r.poll {
+			r.writes.remove(group)
 			delete(r.groups, id)
 			changed = true
 		}
@@ -110,7 +125,7 @@ func (r *Reader) readCounters(targets []Target, focus polldata.Focus, quietAreDu
 		}
 		ids := append([]string{target.NodeUID}, target.RuntimeIDs...)
 		// A pod's counters are compared with its containers', so all of them are read together.
-		isDue := (isShrunk && (quietAreDue || focus.InDoubt[target.NodeUID])) || slices.ContainsFunc(ids, func(id string) bool {
+		isDue := (isShrunk && (quietAreDue || focus.Resizing[target.NodeUID])) || slices.ContainsFunc(ids, func(id string) bool {
 			_, known := r.last.Counters[id]
 			return !known
 		})
@@ -149,19 +164,21 @@ func anyRunning(targets []Target) bool {
 type extras struct{ memoryUse, memoryNodes bool }
 
 // refresh reads one cgroup if it is due or new, and reports whether it changed.
-func (r *Reader) refresh(id string, due bool, wanted extras) bool {
-	group := r.groups[id]
+func (r *Reader) refresh(group *group, due, dueIfUnwatched bool, wanted extras) bool {
 	if group == nil {
 		return false
 	}
 	var now, before snapshot.Cgroup
 	if group.value != nil {
-		if !due {
+		before = *group.value
+		hasUnwantedUse := before.Memory != nil && !wanted.memoryUse
+		if !due && !group.isWritten && !hasUnwantedUse && (!dueIfUnwatched || r.writes.covers(group)) {
 			group.lastPoll = r.poll
 			return false
 		}
-		before = *group.value
 	}
+	r.writes.add(group)
+	group.isWritten = false
 	for i := range group.directories {
 		limits := r.files.limits(&group.directories[i])
 		for _, field := range snapshot.Fields() {

@@ -79,7 +79,7 @@ func TestAReadingChangesWithTheKernel(t *testing.T) {
 		t.Error("unchanged cgroups were read as changed")
 	}
 	write(t, root, filesOf(true, "kubepods/pod12-34/abc", "", "8192"))
-	if next, _ := reader.Read(time.Unix(1, 0), targets, polldata.Focus{InDoubt: map[string]bool{uid: true}}); next.ByID["abc"].Limits[snapshot.MemoryLimit] != 8192 || first.ByID["abc"].Limits[snapshot.MemoryLimit] != 4096 {
+	if next, _ := reader.Read(time.Unix(1, 0), targets, polldata.Focus{Resizing: map[string]bool{uid: true}}); next.ByID["abc"].Limits[snapshot.MemoryLimit] != 8192 || first.ByID["abc"].Limits[snapshot.MemoryLimit] != 4096 {
 		t.Errorf("got %v and then %v, want 4096 and then 8192", first.ByID["abc"], next.ByID["abc"])
 	}
 	harness.Must(t, os.RemoveAll(filepath.Join(root, "kubepods/pod12-34/abc")))
