@@ -58,9 +58,9 @@ type CheckpointContents struct {
 func (c *CheckpointContents) AssignedCPUs() IDSet {
 	var all []int
 	for i := range c.Pods {
-		all = append(all, c.Pods[i].CPUs.UnsortedList()...)
+		all = append(all, c.Pods[i].CPUs.List()...)
 		for j := range c.Pods[i].Containers {
-			all = append(all, c.Pods[i].Containers[j].CPUs.UnsortedList()...)
+			all = append(all, c.Pods[i].Containers[j].CPUs.List()...)
 		}
 	}
 	return NewIDSet(all...)

@@ -18,7 +18,7 @@ func (h Holding) IsZero() bool {
 
 // NUMANodes returns every NUMA node that the holding is known to touch, given State.CPUs.
 func (h Holding) NUMANodes(cpus []CPU) (nodes IDSet) {
-	for _, id := range h.CPUs.UnsortedList() {
+	for _, id := range h.CPUs.List() {
 		nodes = nodes.With(NodeOfCPU(cpus, id))
 	}
 	for _, block := range h.Memory {

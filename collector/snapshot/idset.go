@@ -3,7 +3,6 @@ package snapshot
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,10 +14,19 @@ import (
 const MaxID = 8191
 
 // IDSet is a set of CPU or NUMA node numbers. Its text and JSON form is the kernel's list, such as "0-1,4".
-type IDSet struct{ cpuset.CPUSet }
+//
+// It is a sorted list that never changes. The map inside Kubernetes' own CPUSet was a third of the cost of the stages.
+type IDSet struct{ ids []int }
 
 // NewIDSet returns the set of the given numbers.
-func NewIDSet(ids ...int) IDSet { return IDSet{cpuset.New(ids...)} }
+func NewIDSet(ids ...int) IDSet {
+	if len(ids) == 0 {
+		return IDSet{}
+	}
+	sorted := slices.Clone(ids)
+	slices.Sort(sorted)
+	return IDSet{slices.Compact(sorted)}
+}
 
 // ParseIDSet reads the kernel's list form. Its errors do not quote the text.
 func ParseIDSet(text string) (IDSet, error) {
@@ -41,47 +49,69 @@ func ParseIDSet(text string) (IDSet, error) {
 	if err != nil {
 		return IDSet{}, errors.New("a cpuset is not a list such as 0-3,8")
 	}
-	return IDSet{set}, nil
+	return NewIDSet(set.UnsortedList()...), nil
+}
+
+// List returns the numbers in order. The caller must not change them.
+func (s IDSet) List() []int { return slices.Clip(s.ids) }
+
+// Size counts the numbers.
+func (s IDSet) Size() int { return len(s.ids) }
+
+// IsEmpty reports whether there is none.
+func (s IDSet) IsEmpty() bool { return len(s.ids) == 0 }
+
+// Contains reports whether a number is in the set.
+func (s IDSet) Contains(id int) bool {
+	_, found := slices.BinarySearch(s.ids, id)
+	return found
+}
+
+// IsSubsetOf reports whether other has all of the numbers.
+func (s IDSet) IsSubsetOf(other IDSet) bool {
+	return !slices.ContainsFunc(s.ids, func(id int) bool { return !other.Contains(id) })
 }
 
 // Compare orders sets by their numbers, lowest first.
-func (s IDSet) Compare(other IDSet) int {
-	if s.isShared(other) {
-		return 0
-	}
-	return slices.Compare(s.List(), other.List())
-}
+func (s IDSet) Compare(other IDSet) int { return slices.Compare(s.ids, other.ids) }
 
-// Same reports whether two sets have the same numbers. Equals tells two kinds of empty set apart, and costs more.
-func (s IDSet) Same(other IDSet) bool {
-	return s.isShared(other) || (s.Size() == other.Size() && s.IsSubsetOf(other.CPUSet))
-}
-
-// isShared reports whether one set is a copy of the other, as the NUMA nodes of CPUs and devices mostly are. That is far
-// quicker to tell than to go through the map inside a set.
-func (s IDSet) isShared(other IDSet) bool {
-	return reflect.ValueOf(s.CPUSet).Field(0).Pointer() == reflect.ValueOf(other.CPUSet).Field(0).Pointer()
-}
+// Same reports whether two sets have the same numbers.
+func (s IDSet) Same(other IDSet) bool { return slices.Equal(s.ids, other.ids) }
 
 // With returns the union of two sets, which is one of them where that has all.
 func (s IDSet) With(other IDSet) IDSet {
 	switch {
-	case other.IsEmpty():
-		return s
 	case s.IsEmpty():
 		return other
-	case s.isShared(other), other.IsSubsetOf(s.CPUSet):
+	case other.IsSubsetOf(s):
 		return s
 	default:
-		return IDSet{s.Union(other.CPUSet)}
+		return NewIDSet(slices.Concat(s.ids, other.ids)...)
 	}
 }
 
 // Without returns the numbers that are not in other.
-func (s IDSet) Without(other IDSet) IDSet { return IDSet{s.Difference(other.CPUSet)} }
+func (s IDSet) Without(other IDSet) IDSet { return s.filter(other, false) }
 
 // Within returns the numbers that are also in other.
-func (s IDSet) Within(other IDSet) IDSet { return IDSet{s.Intersection(other.CPUSet)} }
+func (s IDSet) Within(other IDSet) IDSet { return s.filter(other, true) }
+
+func (s IDSet) filter(other IDSet, isInOther bool) (kept IDSet) {
+	for _, id := range s.ids {
+		if other.Contains(id) == isInOther {
+			kept.ids = append(kept.ids, id)
+		}
+	}
+	return kept
+}
+
+// String returns the kernel's list form.
+func (s IDSet) String() string {
+	if len(s.ids) == 1 { // as nearly every set of NUMA nodes is
+		return strconv.Itoa(s.ids[0])
+	}
+	return cpuset.New(s.ids...).String()
+}
 
 // IsZero lets JSON leave an empty set out.
 func (s IDSet) IsZero() bool { return s.IsEmpty() }

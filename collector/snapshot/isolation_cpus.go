@@ -18,7 +18,7 @@ func (s *State) CPUsOnSharedCores() IDSet {
 				core := coreOf[neighbour.CPU]
 				isShared[core] = isShared[core] || !neighbour.Reserved
 			}
-			for _, id := range c.Holding.CPUs.UnsortedList() {
+			for _, id := range c.Holding.CPUs.List() {
 				if core, known := coreOf[id]; known && isShared[core] {
 					found = append(found, id)
 				}

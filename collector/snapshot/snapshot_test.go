@@ -2,7 +2,12 @@ package snapshot
 
 import (
 	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"k8s.io/utils/cpuset"
 )
 
 func TestJSONTellsUnsetFromUnknown(t *testing.T) {
@@ -46,8 +51,27 @@ func FuzzIDSet(f *testing.F) {
 		if ids := set.List(); len(ids) > 0 && (ids[0] < 0 || ids[len(ids)-1] > MaxID) {
 			t.Fatalf("got %s", set)
 		}
-		if again, err := ParseIDSet(set.String()); err != nil || !again.Equals(set.CPUSet) {
+		if again, err := ParseIDSet(set.String()); err != nil || !again.Same(set) {
 			t.Errorf("%s reads back as %s, with the error %v", set, again, err)
 		}
 	})
+}
+
+func TestIDSetAgreesWithKubernetes(t *testing.T) {
+	dice := rand.New(rand.NewPCG(1, 2))
+	draw := func() (ids []int) {
+		for range dice.IntN(6) {
+			ids = append(ids, dice.IntN(8))
+		}
+		return ids
+	}
+	for range 2000 {
+		first, second := draw(), draw()
+		a, b, c, d := NewIDSet(first...), NewIDSet(second...), cpuset.New(first...), cpuset.New(second...)
+		got := fmt.Sprint(a, a.Size(), a.Contains(3), a.With(b), a.Without(b), a.Within(b), a.IsSubsetOf(b), a.Same(b))
+		want := fmt.Sprint(c, c.Size(), c.Contains(3), c.Union(d), c.Difference(d), c.Intersection(d), c.IsSubsetOf(d), slices.Equal(c.List(), d.List()))
+		if got != want {
+			t.Fatalf("of %v and %v, got %s, want %s", first, second, got, want)
+		}
+	}
 }

@@ -56,6 +56,7 @@ type handler struct {
 	config                 Config
 	stable, counters, live []family
 	process                *prometheus.Registry
+	liveParts              sync.Pool
 
 	mu sync.Mutex
 	// stored has each type of format that has been asked for. Our names need no escaping, so that is all that matters.
@@ -63,9 +64,16 @@ type handler struct {
 	compressor *compressor
 }
 
+// livePart is the end of one response, with the memory that it was made in.
+type livePart struct {
+	bytes.Buffer
+	memory scratch
+}
+
 // NewHandler returns the handler of the metrics route. It never calls the kubelet.
 func NewHandler(config Config) http.Handler {
 	h := &handler{config: config, process: prometheus.NewRegistry(), stored: map[expfmt.FormatType]*stored{}, compressor: newCompressor()}
+	h.liveParts.New = func() any { return &livePart{} }
 	isExcluded := func(f family) bool { return h.excluded(prefix + f.name) }
 	h.stable = slices.DeleteFunc(slices.Concat(
 		sizeFamilies(config.CompactSizes, config.OnlyResizing), deviceFamilies(config.MaxDeviceIDs, h.excluded), inventoryFamilies(config.MaxDeviceIDs), pinningFamilies(),
@@ -88,9 +96,11 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// These are the formats that Prometheus reads. The first is also for a client that accepts anything.
 	format := expfmt.NegotiateAccept(r.Header, expfmt.FmtText, expfmt.FmtOpenMetrics_1_0_0, expfmt.FmtOpenMetrics_0_0_1, expfmt.FmtProtoDelim)
 	snap, stored, err := h.current(format)
-	var rest bytes.Buffer
+	rest, _ := h.liveParts.Get().(*livePart)
+	defer h.liveParts.Put(rest)
 	if err == nil {
-		err = h.encodeLive(&rest, format, snap)
+		rest.Reset()
+		err = h.encodeLive(rest, format, snap)
 	}
 	if err != nil {
 		h.config.Logger.Error("Cannot encode the metrics", "err", err)
@@ -132,11 +142,10 @@ func (h *handler) current(format expfmt.Format) (*snapshot.Snapshot, storedPrefi
 	return snap, response, err
 }
 
-func (h *handler) encodeLive(w *bytes.Buffer, format expfmt.Format, snap *snapshot.Snapshot) error {
-	encoder := expfmt.NewEncoder(w, format)
-	var memory scratch
+func (h *handler) encodeLive(into *livePart, format expfmt.Format, snap *snapshot.Snapshot) error {
+	encoder := expfmt.NewEncoder(&into.Buffer, format)
 	for i := 0; snap != nil && i < len(h.live); i++ {
-		if built := newBuilder(h.live[i]).build(snap, &memory); built != nil {
+		if built := newBuilder(h.live[i]).build(snap, &into.memory); built != nil {
 			if err := encoder.Encode(built); err != nil {
 				return err
 			}

@@ -1,7 +1,6 @@
 package prometheus
 
 import (
-	"bytes"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -84,7 +83,7 @@ func TestStoredBytesHideNoChangeOnAnUnchangedNode(t *testing.T) {
 // encodedWhole is a scrape with nothing stored: each family of all pods at once, through expfmt alone.
 func encodedWhole(t *testing.T, h *handler, snap *snapshot.Snapshot, format expfmt.Format) string {
 	t.Helper()
-	var whole bytes.Buffer
+	var whole livePart
 	for _, family := range slices.Concat(h.stable, h.counters) {
 		if built := newBuilder(family).build(snap, &scratch{}); built != nil {
 			harness.Must(t, expfmt.NewEncoder(&whole, format).Encode(built))

@@ -80,7 +80,7 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*Holder) *CPUMap {
 	}
 	holdersOfCPU := map[int][]*Holder{}
 	for _, h := range holders {
-		for _, id := range h.holding.CPUs.UnsortedList() {
+		for _, id := range h.holding.CPUs.List() {
 			// A pod comes before its containers, and its CPUs include theirs.
 			holdersOfCPU[id] = append(slices.DeleteFunc(holdersOfCPU[id], func(other *Holder) bool { return other.Pod == h.Pod }), h)
 		}

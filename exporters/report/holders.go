@@ -64,9 +64,9 @@ func holdersOf(pods []snapshot.Pod) (holders []*Holder) {
 }
 
 func holdsBeyondContainers(pod *snapshot.Pod) bool {
-	cpus, bytes := pod.CPUs.CPUSet, totalBytes(pod.Memory)
+	cpus, bytes := pod.CPUs, totalBytes(pod.Memory)
 	for i := range pod.Containers {
-		cpus = cpus.Difference(pod.Containers[i].Holding.CPUs.CPUSet)
+		cpus = cpus.Without(pod.Containers[i].Holding.CPUs)
 		bytes -= totalBytes(pod.Containers[i].Holding.Memory)
 	}
 	return !cpus.IsEmpty() || bytes > 0

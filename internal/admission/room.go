@@ -17,7 +17,7 @@ type shortage struct {
 
 // reaches reports whether some of a resource serves a NUMA node. With no node, that is the whole machine.
 func (m *machine) reaches(node, numa snapshot.IDSet, resource string) bool {
-	return node.IsSubsetOf(numa.CPUSet) || (numa.IsEmpty() && (!snapshot.IsDevice(resource) || !m.isAligned(resource)))
+	return node.IsSubsetOf(numa) || (numa.IsEmpty() && (!snapshot.IsDevice(resource) || !m.isAligned(resource)))
 }
 
 // freeOn returns the snapshot's figure for a NUMA node, or for the whole machine, in millicores, bytes or devices.
@@ -49,7 +49,7 @@ func (m *machine) freeOn(node snapshot.IDSet, resource string) (free int64, know
 func (m *machine) heldOn(pod *snapshot.Pod, node snapshot.IDSet, resource string) (held int64) {
 	switch {
 	case resource == snapshot.ResourceCPU:
-		for _, cpu := range heldCPUs(pod).UnsortedList() {
+		for _, cpu := range heldCPUs(pod).List() {
 			if m.reaches(node, snapshot.NodeOfCPU(m.CPUs, cpu), resource) {
 				held += millicores
 			}

@@ -149,7 +149,7 @@ func (r *run) compare(mode string, snap *snapshot.Snapshot, pod *corev1.Pod, our
 func (r *run) comparePlacement(snap *snapshot.Snapshot, pod *corev1.Pod, ours admission.Verdict) {
 	listed := r.listPod(pod)
 	got := snapshot.Holding{CPUs: listed.CPUs, Memory: listed.Memory}.NUMANodes(snap.CPUs)
-	if r.counts["checks of the placement"]++; !got.IsSubsetOf(snapshot.NewIDSet(ours.PlacedOn...).CPUSet) {
+	if r.counts["checks of the placement"]++; !got.IsSubsetOf(snapshot.NewIDSet(ours.PlacedOn...)) {
 		r.fail("the kubelet placed it on NUMA "+got.String(), snap, pod, ours)
 	}
 }

@@ -56,7 +56,7 @@ func (k *kubelet) listPod(spec *corev1.Pod) snapshot.Pod {
 	listed := map[string]int64{}
 	for i, written := range slices.Concat(spec.Spec.InitContainers, spec.Spec.Containers) {
 		container := podspec.Container(&written, i < len(spec.Spec.InitContainers))
-		cpus := snapshot.IDSet{CPUSet: k.cpus.GetExclusiveCPUs(string(spec.UID), written.Name)}
+		cpus := snapshot.NewIDSet(k.cpus.GetExclusiveCPUs(string(spec.UID), written.Name).List()...)
 		if container.Init {
 			ofInit = ofInit.With(cpus)
 			continue
@@ -123,7 +123,7 @@ func oneIf(condition bool) int64 {
 }
 
 func (k *kubelet) countCPUs(state *snapshot.State) {
-	state.Allocatable.CPUs, state.SharedPool = snapshot.IDSet{CPUSet: k.cpus.GetAllocatableCPUs()}, &snapshot.IDSet{CPUSet: k.cpus.State().GetDefaultCPUSet()}
+	state.Allocatable.CPUs, state.SharedPool = snapshot.NewIDSet(k.cpus.GetAllocatableCPUs().List()...), new(snapshot.NewIDSet(k.cpus.State().GetDefaultCPUSet().List()...))
 	for _, cpu := range state.CPUs {
 		isAllocatable := state.Allocatable.CPUs.Contains(cpu.ID)
 		count(state, snapshot.ResourceCPU, cpu.NUMA, oneIf(isAllocatable), oneIf(isAllocatable && state.SharedPool.Contains(cpu.ID)))

@@ -22,7 +22,7 @@ func (s *simulation) noFalseBalance(now *snapshot.Snapshot) error {
 	differ := func(before, after *int64) bool { return after != nil && (before == nil || *before != *after) }
 	for _, before := range s.healthy.NUMA {
 		for _, after := range now.NUMA {
-			if after.Resource == before.Resource && after.NUMA.Equals(before.NUMA.CPUSet) &&
+			if after.Resource == before.Resource && after.NUMA.Same(before.NUMA) &&
 				(differ(before.Allocatable, after.Allocatable) || differ(before.Assigned, after.Assigned) || differ(before.Free, after.Free)) {
 				return fmt.Errorf("the balance of %s on NUMA node %s changed", after.Resource, after.NUMA)
 			}

@@ -103,7 +103,7 @@ func (s nextStart) cpuStateConflict(state *snapshot.CheckpointContents, topology
 		return ""
 	}
 	reserved, count := s.reservedCPUs(topology)
-	if before := cpusLeftOut(state, topology); isStrict && count >= 0 && (count != before.Size() || !reserved.IsSubsetOf(before.CPUSet)) {
+	if before := cpusLeftOut(state, topology); isStrict && count >= 0 && (count != before.Size() || !reserved.IsSubsetOf(before)) {
 		return "the strictly reserved CPUs will no longer be " + words.CPUs(before)
 	}
 	if pinned := reserved.Within(state.AssignedCPUs()); !pinned.IsEmpty() {

@@ -31,7 +31,7 @@ func (n *node) Conflicts() (sorted []suspect) {
 	addConflictsAcrossNames(found, n)
 	byCPU := map[int][]*snapshot.Pod{}
 	for i := range n.State.Pods {
-		for _, cpu := range n.State.Pods[i].CPUs.UnsortedList() {
+		for _, cpu := range n.State.Pods[i].CPUs.List() {
 			byCPU[cpu] = append(byCPU[cpu], &n.State.Pods[i])
 		}
 	}

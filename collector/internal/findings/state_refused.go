@@ -59,7 +59,7 @@ func cpuStateRefusal(n *node, file *snapshot.CheckpointContents) string {
 		return ""
 	}
 	// Only a running kubelet says which CPUs are reserved. They are seldom the last, where a larger machine adds its own.
-	if n.Listing.Value == nil && !n.isStrictlyReserved(missing) && slices.Min(missing.UnsortedList()) > slices.Max(inFile.UnsortedList()) {
+	if n.Listing.Value == nil && !n.isStrictlyReserved(missing) && slices.Min(missing.List()) > slices.Max(inFile.List()) {
 		return "it lacks CPUs " + words.CPUs(missing) + " of this machine, which is right only if they are strictly reserved"
 	}
 	return ""
@@ -92,7 +92,7 @@ func memoryStateRefusal(n *node, file *snapshot.CheckpointContents) string {
 		}
 	}
 	withCPUs := snapshot.Holding{CPUs: topology.Online}.NUMANodes(topology.CPUs)
-	if !nodes.IsSubsetOf(topology.Nodes.CPUSet) || !withCPUs.IsSubsetOf(nodes.CPUSet) {
+	if !nodes.IsSubsetOf(topology.Nodes) || !withCPUs.IsSubsetOf(nodes) {
 		return "it has NUMA nodes " + words.CPUs(nodes) + ", and this machine has " + words.CPUs(topology.Nodes)
 	}
 	return ""

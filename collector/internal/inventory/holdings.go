@@ -20,9 +20,7 @@ func without(a, b snapshot.Holding) (rest snapshot.Holding) {
 		}
 	}
 	rest.DRA = filter(a.DRA, func(device snapshot.DRADevice) bool { return !slices.Contains(b.DRA, device) })
-	if !a.CPUs.IsSubsetOf(b.CPUs.CPUSet) {
-		rest.CPUs = a.CPUs.Without(b.CPUs)
-	}
+	rest.CPUs = a.CPUs.Without(b.CPUs)
 	rest.Memory = filter(a.Memory, func(block snapshot.MemoryBlock) bool {
 		return !slices.ContainsFunc(b.Memory, func(other snapshot.MemoryBlock) bool {
 			return block.Resource == other.Resource && block.Bytes == other.Bytes && block.NUMA.Same(other.NUMA)
@@ -71,5 +69,5 @@ func overlaps(a, b snapshot.Holding) bool {
 			return true
 		}
 	}
-	return !b.CPUs.IsEmpty() && slices.ContainsFunc(a.CPUs.UnsortedList(), b.CPUs.Contains)
+	return !b.CPUs.IsEmpty() && slices.ContainsFunc(a.CPUs.List(), b.CPUs.Contains)
 }

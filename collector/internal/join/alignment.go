@@ -38,7 +38,7 @@ func addAlignment(pod *snapshot.Pod, container *snapshot.Container, state *snaps
 	for _, nodes := range parts.Devices {
 		candidates = candidates.With(nodes)
 	}
-	isAligned := local.Size() <= 1 && slices.ContainsFunc(candidates.UnsortedList(), func(node int) bool {
+	isAligned := local.Size() <= 1 && slices.ContainsFunc(candidates.List(), func(node int) bool {
 		return (local.IsEmpty() || local.Contains(node)) && !slices.ContainsFunc(parts.Devices, func(nodes snapshot.IDSet) bool { return !nodes.Contains(node) })
 	})
 	if !isAligned && !candidates.IsEmpty() {
@@ -52,13 +52,13 @@ func addAlignment(pod *snapshot.Pod, container *snapshot.Container, state *snaps
 func allowedCPUs(pod *snapshot.Pod, container *snapshot.Container, state *snapshot.State) []int {
 	switch {
 	case !container.Holding.CPUs.IsEmpty():
-		return container.Holding.CPUs.UnsortedList()
+		return container.Holding.CPUs.List()
 	case container.Cgroup != nil && !container.Cgroup.CPUs.IsEmpty():
-		return container.Cgroup.CPUs.UnsortedList()
+		return container.Cgroup.CPUs.List()
 	case pod.Sizes.Desired != (snapshot.Size{}) && !pod.CPUs.IsEmpty():
-		return pod.CPUs.UnsortedList()
+		return pod.CPUs.List()
 	case state.SharedPool != nil:
-		return state.SharedPool.UnsortedList()
+		return state.SharedPool.List()
 	}
 	all := make([]int, len(state.CPUs))
 	for i := range state.CPUs {

@@ -18,7 +18,7 @@ func newCoreMap(state *snapshot.State) coreMap {
 	for i := range state.Pods {
 		pod := &state.Pods[i]
 		hold := func(container string, cpus snapshot.IDSet) {
-			for _, cpu := range cpus.UnsortedList() {
+			for _, cpu := range cpus.List() {
 				m.holders[cpu] = snapshot.Neighbour{CPU: cpu, Pod: &pod.PodRef, Container: container}
 			}
 		}

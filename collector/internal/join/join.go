@@ -53,7 +53,8 @@ func joinPods(live []polldata.LivePod, files sizeFiles, cgroups *polldata.Cgroup
 	pods := make([]snapshot.Pod, len(live))
 	for i := range live {
 		pod := &pods[i]
-		*pod = withSizes(live[i].Pod, files)
+		*pod = *live[i].Pod
+		addSizes(pod, files)
 		addHoldings(pod, live[i].Holders)
 		if cgroups != nil && pod.Status != nil {
 			pod.Cgroup = cgroups.ByID[pod.NodeUID]

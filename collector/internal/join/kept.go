@@ -30,7 +30,7 @@ func addKeptCPUs(pod *snapshot.Pod, entry *snapshot.CheckpointEntry) {
 	named := pod.CPUs
 	for _, assigned := range entry.Containers {
 		isLasting := func(container snapshot.Container) bool { return container.Name == assigned.Name && !container.Init }
-		if assigned.CPUs.IsSubsetOf(named.CPUSet) || slices.ContainsFunc(pod.Containers, isLasting) {
+		if assigned.CPUs.IsSubsetOf(named) || slices.ContainsFunc(pod.Containers, isLasting) {
 			continue
 		}
 		kept := assigned.CPUs.Without(named)

@@ -10,7 +10,7 @@ import (
 func countCPUs(counts numaCounts, state *snapshot.State, allocatable snapshot.IDSet, manager *snapshot.CheckpointContents, isLive func(string) bool, listIsWhole bool) []snapshot.FreeCores {
 	held := make(map[int]bool, len(state.CPUs))
 	hold := func(cpus snapshot.IDSet) {
-		for _, cpu := range cpus.UnsortedList() {
+		for _, cpu := range cpus.List() {
 			held[cpu] = true
 		}
 	}

@@ -17,7 +17,8 @@ func sizedUpdates(in *polldata.Inputs, files sizeFiles) []polldata.PodUpdate {
 		pods := slices.Clone(updates[i].Pods)
 		for j, pod := range pods {
 			if in.Pods.Value != nil && in.Pods.Value.ByNodeUID[pod.NodeUID] == pod {
-				pods[j] = new(withSizes(pod, files))
+				pods[j] = new(*pod)
+				addSizes(pods[j], files)
 			}
 		}
 		updates[i].Pods = pods
@@ -25,18 +26,17 @@ func sizedUpdates(in *polldata.Inputs, files sizeFiles) []polldata.PodUpdate {
 	return updates
 }
 
-// withSizes returns a copy of a pod with its allocated and actuated sizes.
-func withSizes(source *snapshot.Pod, files sizeFiles) snapshot.Pod {
-	pod := *source
+// addSizes gives a shallow copy of a pod its own containers and volumes, with their allocated and actuated sizes.
+func addSizes(pod *snapshot.Pod, files sizeFiles) {
 	pod.Containers, pod.Volumes = slices.Clone(pod.Containers), slices.Clone(pod.Volumes)
 	if pod.NodeUID == "" {
-		return pod
+		return
 	}
 	if entry := polldata.Entry(files.allocated, pod.NodeUID); entry != nil {
-		fillStage(&pod, entry, func(sizes *snapshot.Sizes) *snapshot.Size { return &sizes.Allocated })
+		fillStage(pod, entry, func(sizes *snapshot.Sizes) *snapshot.Size { return &sizes.Allocated })
 	}
 	if entry := polldata.Entry(files.actuated, pod.NodeUID); entry != nil {
-		fillStage(&pod, entry, func(sizes *snapshot.Sizes) *snapshot.Size { return &sizes.Actuated })
+		fillStage(pod, entry, func(sizes *snapshot.Sizes) *snapshot.Size { return &sizes.Actuated })
 	}
 	// From 1.38 every pod has an actuated pod-level size, whether or not its spec sets one.
 	for _, field := range snapshot.Fields() {
@@ -48,7 +48,6 @@ func withSizes(source *snapshot.Pod, files sizeFiles) snapshot.Pod {
 			pod.Sizes.Allocated[field], pod.Sizes.Actuated[field] = snapshot.Unknown, snapshot.Unknown
 		}
 	}
-	return pod
 }
 
 // fillStage lays a checkpoint's values over what the status gave for the same stage.

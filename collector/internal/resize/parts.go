@@ -13,28 +13,29 @@ type shape []snapshot.Part
 // shapeOf takes a pod's sizes. Without pod status, the allocated size is all that is known of the desired one.
 // A part of which nothing later is known keeps what was known before, so that silence never reads as agreement.
 func shapeOf(pod *snapshot.Pod, before shape) shape {
-	s := make(shape, 0, len(pod.Containers)+len(pod.Volumes))
+	var few [4]snapshot.Part // most pods have not changed, and then nothing is allocated
+	s := few[:0]
+	if pod.Sizes != (snapshot.Sizes{}) {
+		s = append(s, pod.WholePart())
+	}
+	for i := range pod.Containers {
+		s = append(s, pod.ContainerPart(&pod.Containers[i]))
+	}
+	if s = append(s, pod.VolumeParts()...); pod.Status != nil && slices.Equal(s, before) {
+		return before
+	}
 	findBefore := before.finder()
-	add := func(next snapshot.Part) {
-		if old := findBefore(next.Container, next.Volume); old != nil && !hasLaterStage(&next) {
+	for i := range s {
+		next := &s[i]
+		if old := findBefore(next.Container, next.Volume); old != nil && !hasLaterStage(next) {
 			next.Sizes.Allocated, next.Sizes.Actuated, next.Sizes.Actual = old.Sizes.Allocated, old.Sizes.Actuated, old.Sizes.Actual
 			next.Running = old.Running
 		}
 		if pod.Status == nil {
 			next.Sizes.Desired, next.PodSizes.Desired = next.Sizes.Allocated, next.PodSizes.Allocated
 		}
-		s = append(s, next)
 	}
-	if pod.Sizes != (snapshot.Sizes{}) {
-		add(pod.WholePart())
-	}
-	for i := range pod.Containers {
-		add(pod.ContainerPart(&pod.Containers[i]))
-	}
-	for _, part := range pod.VolumeParts() {
-		add(part)
-	}
-	return s
+	return append(make(shape, 0, len(s)), s...)
 }
 
 // finder returns a function that finds a part, or nil. No container or volume has a slash in its name.
@@ -145,6 +146,9 @@ func (s shape) changesFrom(baseline shape) []snapshot.SizeChange {
 // departsFrom reports whether a part that the kubelet has taken on has a new desired size. Any other part is
 // created at its new size, and not resized.
 func (s shape) departsFrom(baseline shape) bool {
+	if slices.Equal(s, baseline) {
+		return false
+	}
 	find := s.finder()
 	return slices.ContainsFunc(s.changesFrom(baseline), func(change snapshot.SizeChange) bool {
 		return hasLaterStage(find(change.Container, change.Volume))

@@ -50,7 +50,7 @@ func decodeCPUState(contents *snapshot.CheckpointContents, state object, into *m
 		if into.pod(uid).CPUs, err = snapshot.ParseIDSet(entry.CPUSet); err != nil {
 			return err
 		}
-		podCPUs[uid] = struct{ CPUSet cpuset.CPUSet }{into.pod(uid).CPUs.CPUSet}
+		podCPUs[uid] = struct{ CPUSet cpuset.CPUSet }{cpuset.New(into.pod(uid).CPUs.List()...)}
 	}
 	return nil
 }

@@ -87,8 +87,8 @@ func withoutBOM(data []byte) []byte {
 	return plain
 }
 
-// unwrap returns the document in a file's "data" string, once that matches the checksum under checksumKey.
-func unwrap(file object, checksumKey string) (object, error) {
+// checkedData returns a file's "data" string, once that matches the checksum under checksumKey.
+func checkedData(file object, checksumKey string) ([]byte, error) {
 	var stored uint64
 	data, err := file.text("data")
 	if err != nil || file.get(checksumKey, &stored) != nil {
@@ -96,6 +96,15 @@ func unwrap(file object, checksumKey string) (object, error) {
 	}
 	if stored != checksum("(string)", data...) {
 		return nil, errChecksum
+	}
+	return data, nil
+}
+
+// unwrap returns the document in that string.
+func unwrap(file object, checksumKey string) (object, error) {
+	data, err := checkedData(file, checksumKey)
+	if err != nil {
+		return nil, err
 	}
 	document, _ := splitObject(data)
 	if document == nil {

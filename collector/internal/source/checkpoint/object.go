@@ -11,30 +11,57 @@ import (
 // object is a JSON object whose values are not decoded yet. They share the memory of its text.
 type object map[string][]byte
 
-// splitObject reads the object that text begins with, and returns where it ends. It is nil if there is none.
+// scanner goes through JSON once, and decodes nothing.
 //
 // The kubelet rewrites a whole file for each change, so this is much of a busy node's cost. jsontext takes a fifth
 // of the time that encoding/json does.
-func splitObject(text []byte) (found object, end int) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
-		return nil, 0
+type scanner struct {
+	*jsontext.Decoder
+	text []byte
+}
+
+func newScanner(text []byte) scanner {
+	return scanner{jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), text}
+}
+
+// members reads an object. For each key it calls read, which must take that key's value.
+func (s scanner) members(read func(key string) error) error {
+	if token, err := s.ReadToken(); err != nil || token.Kind() != '{' {
+		return errLayout
 	}
-	for found = (object{}); ; {
-		token, err := decoder.ReadToken()
+	for {
+		token, err := s.ReadToken()
 		if err != nil {
-			return nil, 0
+			return errLayout
 		}
 		if token.Kind() == '}' {
-			return found, int(decoder.InputOffset())
+			return nil
 		}
-		key := token.String()
-		value, err := decoder.ReadValue()
-		if err != nil {
-			return nil, 0
+		if err := read(token.String()); err != nil {
+			return err
 		}
-		found[key] = text[int(decoder.InputOffset())-len(value) : decoder.InputOffset()]
 	}
+}
+
+// value returns the next value as a part of the text.
+func (s scanner) value() ([]byte, error) {
+	value, err := s.ReadValue()
+	if err != nil {
+		return nil, errLayout
+	}
+	return s.text[int(s.InputOffset())-len(value) : s.InputOffset()], nil
+}
+
+// splitObject reads the object that text begins with, and returns where it ends. It is nil if there is none.
+func splitObject(text []byte) (found object, end int) {
+	scanner, found := newScanner(text), object{}
+	if scanner.members(func(key string) (err error) {
+		found[key], err = scanner.value()
+		return err
+	}) != nil {
+		return nil, 0
+	}
+	return found, int(scanner.InputOffset())
 }
 
 // get decodes one key, and leaves into alone where the key is missing.

@@ -26,41 +26,45 @@ type podSizes struct {
 // decodeSizes reads the layouts of Kubernetes 1.32 to 1.37.
 func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entryCache) error {
 	contents.Layout = "1.32-1.37"
-	document, err := unwrap(file, "checksum")
+	data, err := checkedData(file, "checksum")
 	if err != nil {
 		return err
 	}
-	key := "entries"
-	switch {
-	case document.has(key):
-		contents.Layout = "1.33-1.37"
-	case document.has("allocationEntries"):
-		contents.Layout, key = "1.32", "allocationEntries"
-	case len(document) > 0:
-		return errLayout
-	}
 	// The checksum held, so whatever cannot be decoded is what the kubelet meant to write.
-	pods, _ := splitObject(document[key])
-	if pods == nil && document.has(key) && string(document[key]) != "null" {
+	document, keys, hasEntries := newScanner(data), 0, false
+	contents.Pods = slices.Grow(contents.Pods, len(cache.before))
+	err = document.members(func(key string) error {
+		keys++
+		if layout := map[string]string{"entries": "1.33-1.37", "allocationEntries": "1.32"}[key]; layout != "" && !hasEntries {
+			if contents.Layout, hasEntries = layout, true; document.PeekKind() != 'n' {
+				return document.members(func(uid string) error { return decodePodSizes(contents, document, uid, cache) })
+			}
+		}
+		_, err := document.value()
+		return err
+	})
+	if err == nil && keys > 0 && !hasEntries {
 		return errLayout
 	}
-	contents.Pods = slices.Grow(contents.Pods, len(pods))
-	for uid, encoded := range pods {
-		if err := cache.add(contents, uid, encoded, func() error {
-			var sizes podSizes
-			var into any = &sizes
-			if key != "entries" {
-				into = &sizes.ContainerResources
-			}
-			if json.Unmarshal(encoded, into) != nil {
-				return errLayout
-			}
-			return addPod(contents, snapshot.CheckpointEntry{UID: uid}, sizes)
-		}); err != nil {
-			return err
-		}
+	return err
+}
+
+func decodePodSizes(contents *snapshot.CheckpointContents, document scanner, uid string, cache *entryCache) error {
+	encoded, err := document.value()
+	if err != nil {
+		return err
 	}
-	return nil
+	return cache.add(contents, uid, encoded, func() error {
+		var sizes podSizes
+		var into any = &sizes
+		if contents.Layout == "1.32" {
+			into = &sizes.ContainerResources
+		}
+		if json.Unmarshal(encoded, into) != nil {
+			return errLayout
+		}
+		return addPod(contents, snapshot.CheckpointEntry{UID: uid}, sizes)
+	})
 }
 
 // addPod appends a pod. A quantity that is out of range costs only itself, since any user can put one in a pod.

@@ -81,7 +81,7 @@ func parseCounts(text string, cpus snapshot.IDSet) iter.Seq2[int, uint64] {
 
 // on returns the busiest interrupts on some CPUs, or nil until those have been measured.
 func (c *interruptCounts) on(cpus snapshot.IDSet) []snapshot.Interrupt {
-	if !cpus.IsSubsetOf(c.measured.CPUSet) {
+	if !cpus.IsSubsetOf(c.measured) {
 		return nil
 	}
 	perSecond := map[int]float64{}

@@ -48,7 +48,7 @@ func mergeDevices(entries []snapshot.Device) []snapshot.Device {
 	merged := entries[:0]
 	for _, entry := range entries {
 		if last := len(merged) - 1; last >= 0 && merged[last].ID == entry.ID {
-			merged[last].NUMA = snapshot.IDSet{CPUSet: merged[last].NUMA.Union(entry.NUMA.CPUSet)}
+			merged[last].NUMA = merged[last].NUMA.With(entry.NUMA)
 		} else {
 			merged = append(merged, entry)
 		}

@@ -64,7 +64,7 @@ func (r *Reader) readAll() (*polldata.Topology, *snapshot.Failure) {
 			return nil, failure
 		}
 		core := id
-		for _, thread := range threads.UnsortedList() {
+		for _, thread := range threads.List() {
 			core = min(core, thread)
 		}
 		cpu := snapshot.CPU{ID: id, Core: core, NUMA: nodeOf[id]}
@@ -72,7 +72,7 @@ func (r *Reader) readAll() (*polldata.Topology, *snapshot.Failure) {
 			cpu.Socket = new(int(socket))
 		}
 		if sharers, _ := r.list("cpu/cpu" + strconv.Itoa(id) + "/cache/index3/shared_cpu_list"); !sharers.IsEmpty() {
-			cpu.L3 = new(slices.Min(sharers.UnsortedList()))
+			cpu.L3 = new(slices.Min(sharers.List()))
 		}
 		topology.CPUs = append(topology.CPUs, cpu)
 	}
@@ -104,7 +104,7 @@ func (r *Reader) nodes() (snapshot.IDSet, map[int]snapshot.IDSet, *snapshot.Fail
 			return nodes, nil, failure
 		}
 		node := snapshot.NewIDSet(id)
-		for _, cpu := range cpus.UnsortedList() {
+		for _, cpu := range cpus.List() {
 			nodeOf[cpu] = node
 		}
 	}

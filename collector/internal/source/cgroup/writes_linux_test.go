@@ -1,0 +1,108 @@
+package cgroup
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/test/harness"
+)
+
+const podPath, containerPath = "kubepods/pod12-34", "kubepods/pod12-34/abc"
+
+// watchedNode has one container, with a memory limit of 4096, and a poll interval of a minute.
+type watchedNode struct {
+	t      *testing.T
+	root   string
+	reader *Reader
+}
+
+func newWatchedNode(t *testing.T, unified bool) watchedNode {
+	t.Helper()
+	n := watchedNode{t: t, root: t.TempDir()}
+	write(t, n.root, filesOf(unified, podPath, "", ""))
+	write(t, n.root, filesOf(unified, containerPath, "", "4096"))
+	n.reader = NewReader(n.root, time.Minute)
+	stop, err := n.reader.WatchWrites()
+	harness.Must(t, err)
+	t.Cleanup(stop)
+	n.expect(0, 4096)
+	return n
+}
+
+func (n watchedNode) expect(minute int64, limit snapshot.Amount) {
+	n.t.Helper()
+	reading, failure := n.reader.Read(time.Unix(1+60*minute, 0), []Target{{NodeUID: uid, RuntimeIDs: []string{"abc"}}}, polldata.Focus{})
+	if failure != nil || reading.ByID["abc"].Limits[snapshot.MemoryLimit] != limit {
+		n.t.Errorf("at minute %d, got %v and the failure %v, want the limit %d", minute, reading.ByID["abc"], failure, limit)
+	}
+}
+
+// changeUnseen writes through a link elsewhere, of which the cgroup's watch is not told.
+func (n watchedNode) changeUnseen(limit string) {
+	dir := n.t.TempDir()
+	harness.Must(n.t, os.Link(filepath.Join(n.root, containerPath, "memory.max"), filepath.Join(dir, "link")))
+	write(n.t, dir, map[string]string{"link": limit})
+}
+
+func TestAWriteShowsInTheNextRead(t *testing.T) {
+	for _, unified := range []bool{true, false} {
+		n := newWatchedNode(t, unified)
+		write(t, n.root, filesOf(unified, containerPath, "", "8192"))
+		n.expect(0, 8192)
+	}
+}
+
+func TestAWatchedCgroupIsReadOnceInTwentyIntervals(t *testing.T) {
+	n := newWatchedNode(t, true)
+	n.changeUnseen("8192")
+	write(t, n.root, map[string]string{containerPath + "/memory.events": "max 1"})
+	n.expect(10, 4096)
+	n.expect(20, 8192)
+}
+
+func TestAContainerIsReadWhenWhatItInheritsChanges(t *testing.T) {
+	for _, file := range []string{podPath + "/cpuset.cpus", "kubepods/cpuset.cpus.effective"} {
+		n := newWatchedNode(t, true)
+		n.changeUnseen("8192")
+		write(t, n.root, map[string]string{file: "2"})
+		n.expect(2, 8192)
+	}
+}
+
+func TestACgroupThatIsMadeAnewIsWatchedAnew(t *testing.T) {
+	n := newWatchedNode(t, true)
+	harness.Must(t, os.RemoveAll(filepath.Join(n.root, containerPath)))
+	for _, limit := range []int{8192, 16384} {
+		write(t, n.root, filesOf(true, containerPath, "", strconv.Itoa(limit)))
+		n.expect(0, snapshot.Amount(limit))
+	}
+}
+
+func TestTheClockMakesUpForLostEvents(t *testing.T) {
+	text, err := os.ReadFile("/proc/sys/fs/inotify/max_queued_events")
+	harness.Must(t, err)
+	most, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	if harness.Must(t, err); most > 100_000 {
+		t.Skip("this kernel's queue takes too long to fill")
+	}
+	n := newWatchedNode(t, true)
+	var files [2]*os.File // the kernel merges an event with the same one before it
+	for i, name := range []string{"memory.events", "cgroup.events"} {
+		files[i], err = os.Create(filepath.Join(n.root, containerPath, name))
+		harness.Must(t, err)
+		defer files[i].Close()
+	}
+	for i := range most + 1 {
+		_, err := files[i%2].WriteString("1")
+		harness.Must(t, err)
+	}
+	write(t, n.root, filesOf(true, containerPath, "", "8192"))
+	n.expect(1, 4096)
+	n.expect(2, 8192)
+}
