@@ -88,8 +88,11 @@ func (p *Process) AwaitAddress() (string, error) {
 }
 
 // Memory returns a figure of Linux's /proc/PID/status, such as RssAnon or VmHWM, in bytes.
-func (p *Process) Memory(figure string) (int64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
+func (p *Process) Memory(figure string) (int64, error) { return MemoryOf(p.PID(), figure) }
+
+// MemoryOf is Memory for any process.
+func MemoryOf(pid int, figure string) (int64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		return 0, err
 	}
@@ -99,7 +102,7 @@ func (p *Process) Memory(figure string) (int64, error) {
 			return kibibytes << 10, err
 		}
 	}
-	return 0, fmt.Errorf("process %d has no %s", p.PID(), figure)
+	return 0, fmt.Errorf("process %d has no %s", pid, figure)
 }
 
 type output struct {

@@ -37,11 +37,13 @@ func BenchmarkFiveHundredNodes(b *testing.B) {
 		b.Run(args, func(b *testing.B) {
 			var peak int64
 			for b.Loop() {
+				var output strings.Builder
 				plugin := command(b, in, strings.Fields(args)...)
-				if result := harness.RunCommand(b, plugin); !regexp.MustCompile(` 500 nodes\n|"nodesSeen": 500`).MatchString(result.Stdout) {
-					b.Fatalf("%.500s%s", result.Stdout, result.Stderr)
+				plugin.Stdout, plugin.Stderr = &output, &output
+				used, err := runForPeak(plugin)
+				if peak = max(peak, used); !regexp.MustCompile(` 500 nodes\n|"nodesSeen": 500`).MatchString(output.String()) {
+					b.Fatalf("%v: %.500s", err, output.String())
 				}
-				peak = max(peak, peakMiB(plugin))
 			}
 			b.ReportMetric(float64(peak), "MiB")
 			if each := b.Elapsed() / time.Duration(b.N); each > 15*time.Second || peak > 256 {

@@ -7,20 +7,35 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/test/harness"
 	"github.com/podresources/podresources-exporter/test/harness/standin"
 )
 
 const maxMiB = 512
 
-// peakMiB is an upper bound, since Linux counts this process's own memory at the moment that it starts the plugin.
-func peakMiB(ended *exec.Cmd) int64 {
-	usage, _ := ended.ProcessState.SysUsage().(*syscall.Rusage)
-	return usage.Maxrss >> 10
+// runForPeak runs a program, and returns the last peak of memory that the kernel gave for it. The figure that wait4
+// gives would be at least this process's own peak.
+func runForPeak(program *exec.Cmd) (peakMiB int64, err error) {
+	if err := program.Start(); err != nil {
+		return 0, err
+	}
+	ended, ticker := make(chan error), time.NewTicker(2*time.Millisecond)
+	defer ticker.Stop()
+	go func() { ended <- program.Wait() }()
+	for {
+		if peak, err := harness.MemoryOf(program.Process.Pid, "VmHWM"); err == nil {
+			peakMiB = peak >> 20
+		}
+		select {
+		case err := <-ended:
+			return peakMiB, err
+		case <-ticker.C:
+		}
+	}
 }
 
 // ends keeps the start and the end of an output, and none of the rest.
@@ -40,13 +55,14 @@ func expectBounded(t testing.TB, in *standin.Cluster, args string, exitCode int,
 	var output ends
 	plugin := command(t, in, strings.Fields(args+" --node-timeout=1m")...)
 	plugin.Stdout, plugin.Stderr = &output, &output
-	if err := plugin.Run(); plugin.ProcessState.ExitCode() != exitCode || !strings.Contains(strings.Join(strings.Fields(output.start+output.end), " "), phrase) {
+	peak, err := runForPeak(plugin)
+	if plugin.ProcessState.ExitCode() != exitCode || !strings.Contains(strings.Join(strings.Fields(output.start+output.end), " "), phrase) {
 		t.Errorf("%s: want exit code %d and %q; got %v and:\n%s\n...\n%s", args, exitCode, phrase, err, output.start, output.end)
 	}
-	if peakMiB(plugin) > maxMiB {
-		t.Errorf("%s took %d MiB", args, peakMiB(plugin))
+	if peak > maxMiB {
+		t.Errorf("%s took %d MiB", args, peak)
 	}
-	return peakMiB(plugin)
+	return peak
 }
 
 // oversized is a reply that repeats one piece up to a size.
