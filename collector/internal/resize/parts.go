@@ -14,7 +14,7 @@ type shape []snapshot.Part
 // A part of which nothing later is known keeps what was known before, so that silence never reads as agreement.
 func shapeOf(pod *snapshot.Pod, before shape) shape {
 	var few [4]snapshot.Part // most pods have not changed, and then nothing is allocated
-	s := few[:0]
+	s := slices.Grow(few[:0], 1+len(pod.Containers)+len(pod.Volumes))
 	if pod.Sizes != (snapshot.Sizes{}) {
 		s = append(s, pod.WholePart())
 	}
