@@ -61,6 +61,7 @@ func (d Device) Parent(resource string) (parent string, form DeviceForm) {
 	}
 	if isOldMIGInstance(parent) {
 		parent, _, _ = strings.Cut(strings.TrimPrefix(parent, "MIG-"), "/")
+		form = UnsizedSlice
 	}
 	// These name no parent: NVIDIA's MIG instances, AMD's partitions, and the RDMA plugin's places on shared adapters.
 	// Nor do the units of Volcano's older plugin say which GPU a container gets.
