@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -11,8 +12,9 @@ import (
 	"github.com/podresources/podresources-exporter/test/harness"
 )
 
-// stack returns the command, and listeners that hold its three ports until the caller closes them.
-func stack(t *testing.T) (*exec.Cmd, map[string]net.Listener) {
+// stack returns the command, and listeners that hold its three ports until the caller closes them. Each test gives
+// its own thousand ports, below those that the kernel would hand to another test meanwhile.
+func stack(t *testing.T, lowestPort int) (*exec.Cmd, map[string]net.Listener) {
 	t.Helper()
 	harness.Program(t, "prometheus")
 	harness.Program(t, "alertmanager", "prometheus-alertmanager")
@@ -21,8 +23,13 @@ func stack(t *testing.T) (*exec.Cmd, map[string]net.Listener) {
 	run.Cancel = func() error { return run.Process.Signal(os.Interrupt) }
 	ports := map[string]net.Listener{}
 	for _, name := range []string{"EXPORTER", "PROMETHEUS", "ALERTMANAGER"} {
-		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-		harness.Must(t, err)
+		var listener net.Listener
+		for port := lowestPort + os.Getpid()%900; listener == nil; port++ {
+			var err error
+			if listener, err = new(net.ListenConfig).Listen(t.Context(), "tcp", fmt.Sprint("127.0.0.1:", port)); port == lowestPort+999 {
+				harness.Must(t, err)
+			}
+		}
 		t.Cleanup(func() { _ = listener.Close() })
 		ports[name] = listener
 		_, port, _ := net.SplitHostPort(listener.Addr().String())
@@ -33,7 +40,7 @@ func stack(t *testing.T) (*exec.Cmd, map[string]net.Listener) {
 
 func TestTheStackDeliversAnAlertAndStopsCleanly(t *testing.T) {
 	t.Parallel()
-	run, ports := stack(t)
+	run, ports := stack(t, 21000)
 	for _, listener := range ports {
 		harness.Must(t, listener.Close())
 	}
@@ -59,7 +66,7 @@ func TestTheStackDeliversAnAlertAndStopsCleanly(t *testing.T) {
 
 func TestTheStackNamesATakenPort(t *testing.T) {
 	t.Parallel()
-	run, ports := stack(t)
+	run, ports := stack(t, 22000)
 	harness.Must(t, errors.Join(ports["EXPORTER"].Close(), ports["ALERTMANAGER"].Close()))
 	if result := harness.RunCommand(t, run); result.ExitCode != 1 || !strings.Contains(result.Stderr, "PROMETHEUS_PORT") {
 		t.Errorf("want exit 1 and the variable to set; got %+v", result)
