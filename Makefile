@@ -30,8 +30,9 @@ test: ## Run the tests; TESTFLAGS=-race adds the race detector
 lint: ## Run golangci-lint on all Go code
 	@$(call in_each_module,golangci-lint run --build-tags e2e --config $(CURDIR)/.golangci.yml ./...)
 
-vet: ## Run go vet on all Go code
+vet: ## Run go vet on all Go code, and on the plugin as it is released for Windows
 	@$(call in_each_module,go vet -tags e2e ./...)
+	GOOS=windows go vet ./cmd/kubectl-podresources
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
