@@ -15,7 +15,7 @@ const MaxID = 8191
 
 // IDSet is a set of CPU or NUMA node numbers. Its text and JSON form is the kernel's list, such as "0-1,4".
 //
-// It is a sorted list that never changes. The map inside Kubernetes' own CPUSet was a third of the cost of the stages.
+// It is a sorted list that never changes. Kubernetes' own CPUSet is a map, which costs a poll much more.
 type IDSet struct{ ids []int }
 
 // NewIDSet returns the set of the given numbers.

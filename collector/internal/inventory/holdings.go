@@ -69,5 +69,5 @@ func overlaps(a, b snapshot.Holding) bool {
 			return true
 		}
 	}
-	return !b.CPUs.IsEmpty() && slices.ContainsFunc(a.CPUs.List(), b.CPUs.Contains)
+	return slices.ContainsFunc(a.CPUs.List(), b.CPUs.Contains)
 }

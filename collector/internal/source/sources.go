@@ -144,23 +144,24 @@ func (s *Sources) Start(ctx context.Context) (stop func()) {
 
 // WatchFiles makes Changes tell of the state files too, and spares Read the cgroups that nobody has written to.
 func (s *Sources) WatchFiles() {
-	watch := func(what string, start func() (stop func(), err error)) {
-		if stop, err := start(); err == nil {
-			s.cleanups = append(s.cleanups, stop)
-		} else {
-			s.config.Logger.Warn("Cannot watch the "+what+", so only the timer notices their changes", "err", err,
-				"remedy", "raise fs.inotify.max_user_instances on the node")
-		}
-	}
 	if s.config.Checkpoints {
-		watch("checkpoints", func() (_ func(), err error) {
-			s.files, err = checkpoint.NewWatcher(cmp.Or(string(s.config.Relay), s.config.KubeletRootDir), s.notify)
-			return s.files.Close, err
-		})
+		var err error
+		s.files, err = checkpoint.NewWatcher(cmp.Or(string(s.config.Relay), s.config.KubeletRootDir), s.notify)
+		s.keepWatch("checkpoints", s.files.Close, err)
 	}
 	if s.cgroups != nil {
-		watch("cgroups", s.cgroups.WatchWrites)
+		s.keepWatch("cgroups", s.cgroups.Close, s.cgroups.WatchWrites())
 	}
+}
+
+// keepWatch has a watch stopped at the end, or logs why it did not start.
+func (s *Sources) keepWatch(what string, stop func(), err error) {
+	if err != nil {
+		s.config.Logger.Warn("Cannot watch the "+what+", so only the timer notices their changes", "err", err,
+			"remedy", "raise fs.inotify.max_user_instances on the node")
+		return
+	}
+	s.cleanups = append(s.cleanups, stop)
 }
 
 func (s *Sources) notify() {

@@ -51,9 +51,10 @@ func NewReader(root string, pollInterval time.Duration) *Reader {
 }
 
 // WatchWrites makes a write to a cgroup show in the next Read. The clock is then only for what a cgroup inherits.
-func (r *Reader) WatchWrites() (stop func(), err error) {
-	return r.writes.close, r.writes.open()
-}
+func (r *Reader) WatchWrites() error { return r.writes.open() }
+
+// Close ends that watch.
+func (r *Reader) Close() { r.writes.close() }
 
 // Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data.
 func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*polldata.Cgroups, *snapshot.Failure) {

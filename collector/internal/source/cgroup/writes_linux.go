@@ -15,8 +15,8 @@ const maxWatches = 2048
 
 // writeWatcher tells which cgroups' settings have been written to, so that the others need not be read.
 //
-// It asks inotify once a poll and never waits on it, as fsnotify would: a container at its memory limit makes a
-// hundred events a second.
+// It asks inotify once a poll. fsnotify would wake for each event, and a container at its memory limit makes them
+// all the time.
 type writeWatcher struct {
 	// queue is nil while nothing is watched.
 	queue  *os.File

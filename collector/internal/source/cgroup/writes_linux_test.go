@@ -28,9 +28,8 @@ func newWatchedNode(t *testing.T, unified bool) watchedNode {
 	write(t, n.root, filesOf(unified, podPath, "", ""))
 	write(t, n.root, filesOf(unified, containerPath, "", "4096"))
 	n.reader = NewReader(n.root, time.Minute)
-	stop, err := n.reader.WatchWrites()
-	harness.Must(t, err)
-	t.Cleanup(stop)
+	harness.Must(t, n.reader.WatchWrites())
+	t.Cleanup(n.reader.Close)
 	n.expect(0, 4096)
 	return n
 }
