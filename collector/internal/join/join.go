@@ -33,10 +33,11 @@ func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 	shown, fresh := sizeFiles{allocated.Value, actuated.Value}, sizeFiles{allocated.IfFresh(), actuated.IfFresh()}
 	state.Pods = joinPods(inventory.Pods, shown, in.Cgroups.Value)
 
-	joined := &polldata.Joined{State: state, FreshPods: state.Pods, PodUpdates: sizedUpdates(in, fresh), Devices: heldDevices(state.Pods)}
+	joined := &polldata.Joined{State: state, FreshPods: state.Pods, Devices: heldDevices(state.Pods)}
 	if shown != fresh {
 		joined.FreshPods = joinPods(inventory.Pods, fresh, in.Cgroups.Value)
 	}
+	joined.PodUpdates = sizedUpdates(in, joined.FreshPods)
 	addKeptByInit(state.Pods, inventory.Pods, managerState(in, polldata.CPUFile))
 	joined.Claims, state.DRAPools = heldClaims(state.Pods, in.AdminAccess.Value), publishedPools(in.Slices.Value)
 	physical := newPhysicalDevices(joined)

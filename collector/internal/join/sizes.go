@@ -10,15 +10,15 @@ import (
 // sizeFiles are the two checkpoints that hold sizes. Either may be nil.
 type sizeFiles struct{ allocated, actuated *snapshot.CheckpointContents }
 
-// sizedUpdates gives the checkpoints' sizes to the newest version of each pod. They would be too new for the others.
-func sizedUpdates(in *polldata.Inputs, files sizeFiles) []polldata.PodUpdate {
-	updates := slices.Clone(in.PodUpdates)
+// sizedUpdates puts the joined pod, which has the checkpoints' sizes, in place of the newest version of each unfinished
+// pod. Those sizes would be too new for the other versions.
+func sizedUpdates(in *polldata.Inputs, joined []snapshot.Pod) []polldata.PodUpdate {
+	updates, state := slices.Clone(in.PodUpdates), snapshot.State{Pods: joined}
 	for i := range updates {
 		pods := slices.Clone(updates[i].Pods)
 		for j, pod := range pods {
-			if in.Pods.Value != nil && in.Pods.Value.ByNodeUID[pod.NodeUID] == pod {
-				pods[j] = new(*pod)
-				addSizes(pods[j], files)
+			if sized := state.Pod(pod.PodRef); sized != nil && in.Pods.Value != nil && in.Pods.Value.ByNodeUID[sized.NodeUID] == pod {
+				pods[j] = sized
 			}
 		}
 		updates[i].Pods = pods

@@ -13,17 +13,11 @@ type shape []snapshot.Part
 // shapeOf takes a pod's sizes. Without pod status, the allocated size is all that is known of the desired one.
 // A part of which nothing later is known keeps what was known before, so that silence never reads as agreement.
 func shapeOf(pod *snapshot.Pod, before shape) shape {
-	var few [4]snapshot.Part // most pods have not changed, and then nothing is allocated
-	s := slices.Grow(few[:0], 1+len(pod.Containers)+len(pod.Volumes))
-	if pod.Sizes != (snapshot.Sizes{}) {
-		s = append(s, pod.WholePart())
-	}
-	for i := range pod.Containers {
-		s = append(s, pod.ContainerPart(&pod.Containers[i]))
-	}
-	if s = append(s, pod.VolumeParts()...); pod.Status != nil && slices.Equal(s, before) {
+	var few [4]snapshot.Part // most pods are small and have not changed, and then nothing is allocated
+	if pod.Status != nil && len(pod.Containers) < len(few) && slices.Equal(appendParts(few[:0], pod), before) {
 		return before
 	}
+	s := appendParts(make(shape, 0, len(pod.Containers)+len(pod.Volumes)+1), pod)
 	findBefore := before.finder()
 	for i := range s {
 		next := &s[i]
@@ -35,7 +29,17 @@ func shapeOf(pod *snapshot.Pod, before shape) shape {
 			next.Sizes.Desired, next.PodSizes.Desired = next.Sizes.Allocated, next.PodSizes.Allocated
 		}
 	}
-	return append(make(shape, 0, len(s)), s...)
+	return s
+}
+
+func appendParts(s shape, pod *snapshot.Pod) shape {
+	if pod.Sizes != (snapshot.Sizes{}) {
+		s = append(s, pod.WholePart())
+	}
+	for i := range pod.Containers {
+		s = append(s, pod.ContainerPart(&pod.Containers[i]))
+	}
+	return append(s, pod.VolumeParts()...)
 }
 
 // finder returns a function that finds a part, or nil. No container or volume has a slash in its name.
