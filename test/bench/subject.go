@@ -47,6 +47,9 @@ func (s *subject) start(ctx context.Context, b bench, flags []string) (err error
 	if err := s.node.PutPod(workload(s.pods)...); err != nil {
 		return err
 	}
+	if err := s.node.RunFor(time.Hour); err != nil {
+		return err
+	}
 	s.node.SetSlices("v1")
 	if s.port, err = s.node.ServeConfig(kubeletConfig()); err != nil {
 		return err
@@ -116,9 +119,13 @@ func (s *subject) verify(ctx context.Context) error {
 	if err := metrics.Expect(1, "podresources_source_up", "source=config"); err != nil {
 		return err
 	}
-	for metric, perPod := range map[string]int{"podresources_container_device_info": 1, "podresources_container_actuated_limits": 4} {
-		if got := len(metrics.Select(metric)); got != perPod*s.pods {
-			return fmt.Errorf("%s has %d series for %d pods, want %d for each", metric, got, s.pods, perPod)
+	wanted := map[string]int{"podresources_container_device_info": s.pods, "podresources_container_actuated_limits": 4 * s.pods}
+	if len(metrics.Select("podresources_source_up", "source=cgroups")) > 0 {
+		wanted["podresources_container_foreign_cpu_seconds_total"], wanted["podresources_container_remote_memory_bytes"] = 2*pinnedPods, pinnedPods
+	}
+	for metric, want := range wanted {
+		if got := len(metrics.Select(metric)); got != want {
+			return fmt.Errorf("%s has %d series for %d pods, want %d", metric, got, s.pods, want)
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ func machine() simnode.Machine {
 }
 
 // servicePod has two containers of 20 env values each, and one SR-IOV function. The first 60 pods also have two
-// exclusive CPUs and pinned memory.
+// exclusive CPUs and pinned memory, and a load that gives the kernel something to count.
 func servicePod(index int) simnode.Pod {
 	env := make([]corev1.EnvVar, 20)
 	for i := range env {
@@ -35,6 +35,7 @@ func servicePod(index int) simnode.Pod {
 		numa = []int{first / (machineCPUs / 2)}
 		app.Size, app.CPUs = simnode.Guaranteed(2000, 256*simnode.MiB), simnode.CPURange(first, first+1)
 		app.Memory = []simnode.MemoryBlock{{Resource: simnode.Memory, Bytes: 256 * simnode.MiB, NUMA: numa}}
+		app.Load = simnode.Load{Millicores: 1500, Anonymous: 200 * simnode.MiB, Remote: simnode.MiB, ForeignTasks: 10}
 	}
 	address := fmt.Sprintf("0000:%02x:%02x.%d", 1+index>>8, index>>3&0x1f, index&7)
 	app.Devices = []simnode.Device{{Resource: "example.com/sriov", ID: address, NUMA: numa}}
