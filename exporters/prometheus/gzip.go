@@ -24,7 +24,7 @@ type storedPrefix struct {
 	checksum uint32
 }
 
-// compressor makes one storedPrefix after another with one deflate writer, whose tables are large.
+// compressor makes one storedPrefix after another, and the end of each response, with one deflate writer. Its tables are large.
 type compressor struct {
 	writer   *flate.Writer
 	deflated bytes.Buffer
@@ -42,26 +42,36 @@ func (c *compressor) add(plain []byte) {
 	c.next.size, c.next.checksum = c.next.size+int64(len(plain)), crc32.Update(c.next.checksum, crc32.IEEETable, plain)
 }
 
+// reserve spares the next storedPrefix the copies of a growing buffer, if it is about as large as the last.
+func (c *compressor) reserve(last storedPrefix) { c.deflated.Grow(len(last.deflated) * 17 / 16) }
+
 // finish returns all that was added since the last call.
 func (c *compressor) finish() (finished storedPrefix) {
 	_ = c.writer.Flush() // which ends on a byte boundary without ending the stream
 	finished, c.next = c.next, storedPrefix{}
-	finished.deflated = bytes.Clone(c.deflated.Bytes())
-	c.deflated.Reset()
-	c.writer.Reset(&c.deflated)
+	finished.deflated = c.takeDeflated()
 	return finished
 }
 
-// writeGzip writes the prefix and then rest, compressed.
-func (p storedPrefix) writeGzip(w http.ResponseWriter, rest []byte) error {
-	var end bytes.Buffer
-	if err := flate.StatelessDeflate(&end, rest, true, nil); err != nil {
-		return err
-	}
-	trailer := binary.LittleEndian.AppendUint32(end.Bytes(), crc32.Update(p.checksum, crc32.IEEETable, rest))
-	trailer = binary.LittleEndian.AppendUint32(trailer, uint32(p.size+int64(len(rest))))
-	parts := net.Buffers{[]byte(gzipHeader), p.deflated, trailer}
-	w.Header().Set("Content-Length", strconv.Itoa(len(gzipHeader)+len(p.deflated)+len(trailer)))
+// gzipEnd returns what follows a prefix in a gzip member: rest, compressed, and the trailer.
+func (c *compressor) gzipEnd(prefix storedPrefix, rest []byte) []byte {
+	_, _ = c.writer.Write(rest)
+	_ = c.writer.Close()
+	end := binary.LittleEndian.AppendUint32(c.takeDeflated(), crc32.Update(prefix.checksum, crc32.IEEETable, rest))
+	return binary.LittleEndian.AppendUint32(end, uint32(prefix.size+int64(len(rest))))
+}
+
+func (c *compressor) takeDeflated() []byte {
+	deflated := c.deflated.Bytes()
+	c.deflated = bytes.Buffer{}
+	c.writer.Reset(&c.deflated)
+	return deflated
+}
+
+// writeGzip writes the prefix and then what gzipEnd has made.
+func (p storedPrefix) writeGzip(w http.ResponseWriter, end []byte) error {
+	parts := net.Buffers{[]byte(gzipHeader), p.deflated, end}
+	w.Header().Set("Content-Length", strconv.Itoa(len(gzipHeader)+len(p.deflated)+len(end)))
 	_, err := parts.WriteTo(w)
 	return err
 }

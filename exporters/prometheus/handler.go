@@ -111,7 +111,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Vary", "Accept, Accept-Encoding")
 	if acceptsGzip(r.Header) {
 		w.Header().Set("Content-Encoding", "gzip")
-		err = stored.writeGzip(w, rest.Bytes())
+		err = stored.writeGzip(w, h.gzipEnd(stored, rest.Bytes()))
 	} else {
 		err = stored.writePlain(w, rest.Bytes())
 	}
@@ -140,6 +140,12 @@ func (h *handler) current(format expfmt.Format) (*snapshot.Snapshot, storedPrefi
 		delete(h.stored, kind)
 	}
 	return snap, response, err
+}
+
+func (h *handler) gzipEnd(stored storedPrefix, rest []byte) []byte {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.compressor.gzipEnd(stored, rest)
 }
 
 func (h *handler) encodeLive(into *livePart, format expfmt.Format, snap *snapshot.Snapshot) error {

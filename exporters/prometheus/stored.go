@@ -72,6 +72,7 @@ func (s *stored) update(snap *snapshot.Snapshot, counted counterKey) (storedPref
 	if snap.State != s.state {
 		s.updatePods(snap)
 	}
+	s.compressor.reserve(s.response)
 	var parts [][]byte
 	for i := range s.families {
 		family := &s.families[i]
