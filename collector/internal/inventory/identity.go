@@ -27,7 +27,10 @@ type identities struct {
 
 // listedPod is one entry of the kubelet's list, with its identity where a pod source gives that.
 type listedPod struct {
-	snapshot.Pod
+	snapshot.PodRef
+	nodeUID string
+	status  *snapshot.PodStatus
+	entry   *snapshot.Pod
 	// mayHaveEnded is set for an entry that was an ended pod's before the pods expired.
 	mayHaveEnded bool
 }
@@ -116,9 +119,9 @@ func (t *identities) identify(listing polldata.Reading[polldata.Listing]) []list
 				continue
 			}
 		}
-		pod := listedPod{Pod: *entry, mayHaveEnded: hasEnded}
+		pod := listedPod{PodRef: entry.PodRef, entry: entry, mayHaveEnded: hasEnded}
 		if known != nil && !known.Status.Finished() {
-			pod.PodRef, pod.NodeUID, pod.Status = known.PodRef, known.NodeUID, known.Status
+			pod.PodRef, pod.nodeUID, pod.status = known.PodRef, known.NodeUID, known.Status
 		}
 		live = append(live, pod)
 	}

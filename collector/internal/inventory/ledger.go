@@ -17,6 +17,8 @@ type account struct {
 	// holders are its containers, after the pod itself, which has no name.
 	holders     []holder
 	absentSince time.Time
+	// agreesWith is the entry of the kubelet's list that holders are the same as, or nil.
+	agreesWith *snapshot.Pod
 	// unreported is set while what it holds may be an ended pod's, whose release was an event already.
 	unreported bool
 }
@@ -49,7 +51,7 @@ type reply struct {
 func (r *reply) hasHandedOn(lost snapshot.Holding, from *account) bool {
 	return r.fresh && !lost.IsZero() && slices.ContainsFunc(r.pods, func(pod listedPod) bool {
 		return nameOf(&pod.PodRef) != nameOf(&from.PodRef) && !pod.mayHaveEnded &&
-			slices.ContainsFunc(pod.Containers, func(container snapshot.Container) bool { return overlaps(lost, container.Holding) })
+			slices.ContainsFunc(pod.entry.Containers, func(container snapshot.Container) bool { return overlaps(lost, container.Holding) })
 	})
 }
 
@@ -72,6 +74,9 @@ func (l *ledger) update(reply *reply) (deadline time.Time) {
 	// Releases go first, so that a device that changed hands is never told as held twice.
 	for name, account := range l.accounts {
 		pod := listed[name]
+		if pod == nil {
+			account.agreesWith = nil // which would keep an old list in memory
+		}
 		account.absentSince = timer(account.absentSince, reply.now, pod == nil && reply.fresh)
 		if !account.isClosed(reply, pod) {
 			deadline = polldata.Earliest(deadline, polldata.After(account.absentSince, polldata.RestartGrace))
@@ -92,7 +97,7 @@ func (l *ledger) update(reply *reply) (deadline time.Time) {
 // isClosed reports whether the account's pod has gone, given what is listed under its name.
 func (a *account) isClosed(reply *reply, pod *listedPod) bool {
 	if pod != nil {
-		return (pod.NodeUID != "" && a.nodeUID != "" && pod.NodeUID != a.nodeUID) || (a.unreported && !pod.mayHaveEnded)
+		return (pod.nodeUID != "" && a.nodeUID != "" && pod.nodeUID != a.nodeUID) || (a.unreported && !pod.mayHaveEnded)
 	}
 	return a.unreported || reply.hasEnded(a) || hasLasted(a.absentSince, reply.now) ||
 		slices.ContainsFunc(a.holders, func(holder holder) bool { return reply.hasHandedOn(holder.Holding, a) })
@@ -113,16 +118,20 @@ func hasLasted(since, now time.Time) bool {
 func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 	held := l.accounts[nameOf(&pod.PodRef)]
 	if held == nil {
-		held = &account{PodRef: pod.PodRef, holders: make([]holder, 1, 1+len(pod.Containers)), unreported: pod.mayHaveEnded}
+		held = &account{PodRef: pod.PodRef, holders: make([]holder, 1, 1+len(pod.entry.Containers)), unreported: pod.mayHaveEnded}
 		l.accounts[nameOf(&pod.PodRef)] = held
 	}
-	if pod.NodeUID != "" {
-		held.PodRef, held.nodeUID, held.workload = pod.PodRef, pod.NodeUID, pod.Status.WorkloadOrZero()
+	if pod.nodeUID != "" {
+		held.PodRef, held.nodeUID, held.workload = pod.PodRef, pod.nodeUID, pod.status.WorkloadOrZero()
 	}
+	if held.agreesWith == pod.entry {
+		return time.Time{}
+	}
+	held.agreesWith = pod.entry
 	heldAt := polldata.IndexByName(held.holders, func(holder *holder) string { return holder.Name })
-	listedAt := polldata.IndexContainers(pod.Containers)
-	for i := range pod.Containers {
-		if name := pod.Containers[i].Name; heldAt(name) < 0 {
+	listedAt := polldata.IndexContainers(pod.entry.Containers)
+	for i := range pod.entry.Containers {
+		if name := pod.entry.Containers[i].Name; heldAt(name) < 0 {
 			held.holders = append(held.holders, holder{Holder: polldata.Holder{Name: name}})
 		}
 	}
@@ -130,11 +139,14 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 		holder := &held.holders[i]
 		var seen snapshot.Holding
 		if i == 0 {
-			seen = snapshot.Holding{CPUs: pod.CPUs, Memory: pod.Memory}
+			seen = snapshot.Holding{CPUs: pod.entry.CPUs, Memory: pod.entry.Memory}
 		} else if at := listedAt(holder.Name); at >= 0 {
-			seen = pod.Containers[at].Holding
+			seen = pod.entry.Containers[at].Holding
 		}
 		next, fellShort := keepMissing(holder.Holding, seen)
+		if fellShort {
+			held.agreesWith = nil
+		}
 		holder.shortSince = timer(holder.shortSince, reply.now, fellShort && reply.fresh)
 		if hasLasted(holder.shortSince, reply.now) || (fellShort && reply.hasHandedOn(without(next, seen), held)) {
 			next, holder.shortSince = seen, time.Time{}
@@ -179,8 +191,8 @@ func (l *ledger) assign(reply *reply, pod *listedPod, holder *holder, next snaps
 		return
 	}
 	var podStart time.Time
-	if pod.Status != nil {
-		podStart = pod.Status.StartedAt
+	if pod.status != nil {
+		podStart = pod.status.StartedAt
 	}
 	// The first reply may have come from a restarting kubelet, so an older pod's holdings can turn up later.
 	olderPod := !podStart.IsZero() && podStart.Before(l.started.Truncate(time.Second))
@@ -188,7 +200,7 @@ func (l *ledger) assign(reply *reply, pod *listedPod, holder *holder, next snaps
 	case !heldAtStart:
 		gained.span = l.ids.Random()
 		l.emit(snapshot.Assigned{
-			Pod: pod.PodRef, Workload: pod.Status.WorkloadOrZero(), Container: holder.Name, Holding: gained.holding, NUMA: gained.holding.NUMANodes(reply.cpus), At: now, Span: gained.span,
+			Pod: pod.PodRef, Workload: pod.status.WorkloadOrZero(), Container: holder.Name, Holding: gained.holding, NUMA: gained.holding.NUMANodes(reply.cpus), At: now, Span: gained.span,
 		})
 	case olderPod:
 		gained.since = now.Add(-max(now.Sub(podStart), 0))

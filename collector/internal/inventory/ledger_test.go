@@ -39,7 +39,7 @@ func newTestLedger() *testLedger {
 func (b *testLedger) list(pods ...snapshot.Pod) {
 	listed := &reply{now: b.now, fresh: !b.silent, hasEnded: func(*account) bool { return b.ended }}
 	for _, pod := range pods {
-		listed.pods = append(listed.pods, listedPod{Pod: pod})
+		listed.pods = append(listed.pods, listedPod{PodRef: pod.PodRef, nodeUID: pod.NodeUID, status: pod.Status, entry: &pod})
 	}
 	b.update(listed)
 }
