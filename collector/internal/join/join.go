@@ -58,9 +58,9 @@ func joinPods(live []polldata.LivePod, files sizeFiles, cgroups *polldata.Cgroup
 		addSizes(pod, files)
 		addHoldings(pod, live[i].Holders)
 		if cgroups != nil && pod.Status != nil {
-			pod.Cgroup = cgroups.ByID[pod.NodeUID]
+			pod.Cgroup = cgroups.ByID[pod.NodeUID].Cgroup
 			for j := range pod.Containers {
-				pod.Containers[j].Cgroup = cgroups.ByID[pod.Containers[j].RuntimeID]
+				pod.Containers[j].Cgroup = cgroups.ByID[pod.Containers[j].RuntimeID].Cgroup
 			}
 		}
 	}

@@ -124,21 +124,32 @@ type Topology struct {
 
 // Cgroups has the cgroups that were found, by node-side pod UID or by container ID.
 type Cgroups struct {
-	ByID map[string]*snapshot.Cgroup
+	ByID map[string]FoundCgroup
 	// AllPodsCPUs are those of the cgroup that all pods are in, and empty where that cannot be read.
 	AllPodsCPUs snapshot.IDSet
 	// Counters are read only around a resize.
 	Counters map[string]Counters
-	// Paths are below each of Mounts.
-	Paths  map[string]string
-	Mounts CgroupMounts
+	// AllPodsDir is where that cgroup's memory files are. On cgroup v2, which is Unified, so are its others.
+	AllPodsDir string
+	Unified    bool
 }
 
-// CgroupMounts are the roots of two hierarchies, which on cgroup v2 are the same.
-type CgroupMounts struct {
-	Unified     bool
-	CPU, Memory string
+// DirsOf returns nil for a cgroup that was not found, or for nil Cgroups.
+func (c *Cgroups) DirsOf(id string) *CgroupDirs {
+	if c == nil {
+		return nil
+	}
+	return c.ByID[id].Dirs
 }
+
+// FoundCgroup is a cgroup's settings, and where its files are.
+type FoundCgroup struct {
+	*snapshot.Cgroup
+	Dirs *CgroupDirs
+}
+
+// CgroupDirs are one cgroup's directories in two hierarchies, which on cgroup v2 are the same.
+type CgroupDirs struct{ CPU, Memory string }
 
 // Counters tell of a limit that is too low. They count from the start of their cgroup.
 type Counters struct {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -53,41 +52,16 @@ func (l *layout) directory(path string) directory {
 
 // fileReader reads many small files.
 type fileReader struct {
-	buffer []byte
+	*input.KernelFiles
 	// failure is the first of this poll. A cgroup that has gone is none.
 	failure *snapshot.Failure
 	// sets shares one value among the containers of a pool.
 	sets map[string]snapshot.IDSet
-	// parent is an open directory, and empty for none. Most of the time to read a file goes into walking its path.
-	parent   string
-	parentFD int
-}
-
-// enter makes files below a directory quicker to read, until leave is called.
-func (r *fileReader) enter(dir string) {
-	if fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_DIRECTORY, 0); err == nil {
-		r.parent, r.parentFD = dir, fd
-	}
-}
-
-func (r *fileReader) leave() {
-	if r.parent != "" {
-		_, r.parent = unix.Close(r.parentFD), ""
-	}
-}
-
-// shorten returns a path and the open directory at which it starts.
-func (r *fileReader) shorten(f file) (dir int, path string) {
-	if below, isBelow := strings.CutPrefix(f.dir, r.parent); r.parent != "" && isBelow && strings.HasPrefix(below, "/") {
-		return r.parentFD, below[1:] + "/" + f.name
-	}
-	return unix.AT_FDCWD, f.path()
 }
 
 // read returns a file's text, which is good until the next read, or nil.
 func (r *fileReader) read(from file) []byte {
-	dir, path := r.shorten(from)
-	text, err := input.ReadKernelFile(dir, path, r.buffer)
+	text, err := r.Read(from.dir, from.name)
 	r.fail(from, err)
 	return text
 }
@@ -144,17 +118,15 @@ func (r *fileReader) idList(from file, last idList) idList {
 
 // hasProcesses returns nil where it cannot tell. cgroup v1 lists no process of another PID namespace.
 func (r *fileReader) hasProcesses(dir *directory) *bool {
-	from, path := r.shorten(dir.processes)
-	fd, err := unix.Openat(from, path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
-	if err != nil {
+	listed, err := r.Read(dir.processes.dir, dir.processes.name)
+	switch isV1 := dir.period.name != ""; {
+	case len(listed) > 0, errors.As(err, new(input.TooLargeError)):
+		return new(true)
+	case err != nil, isV1:
 		return nil
+	default:
+		return new(false)
 	}
-	defer unix.Close(fd)
-	size, err := unix.Read(fd, r.buffer[:1])
-	if isV1 := dir.period.name != ""; err != nil || (size == 0 && isV1) {
-		return nil
-	}
-	return new(size > 0)
 }
 
 // number reads a file that holds one. It is 0 where that cannot be read.

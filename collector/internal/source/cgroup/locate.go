@@ -3,6 +3,8 @@ package cgroup
 import (
 	"path/filepath"
 	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 )
 
 // locate finds the cgroups that are not known yet.
@@ -60,5 +62,6 @@ func (r *Reader) newGroup(isContainer bool, paths ...string) *group {
 	for _, path := range paths {
 		added.directories = append(added.directories, r.layout.directory(path))
 	}
+	added.dirs = polldata.CgroupDirs{CPU: added.directories[0].quota.dir, Memory: added.directories[0].memory.dir}
 	return added
 }

@@ -33,6 +33,7 @@ type group struct {
 	// paths and directories have two entries under crun, which puts the processes in a child.
 	paths             []string
 	directories       []directory
+	dirs              polldata.CgroupDirs
 	isContainer       bool
 	value             *snapshot.Cgroup
 	cpus, memoryNodes idList
@@ -44,7 +45,7 @@ type group struct {
 // NewReader returns a Reader of the cgroup file system mounted at root. It reads a quiet pod once in two intervals.
 func NewReader(root string, pollInterval time.Duration) *Reader {
 	return &Reader{
-		root: root, groups: map[string]*group{}, files: fileReader{buffer: make([]byte, maxFileSize+1), sets: map[string]snapshot.IDSet{}},
+		root: root, groups: map[string]*group{}, files: fileReader{KernelFiles: input.NewKernelFiles(maxFileSize), sets: map[string]snapshot.IDSet{}},
 		last: &polldata.Cgroups{}, quietCounters: polldata.Schedule{Period: pollInterval},
 		unwatched: polldata.Schedule{Period: 2 * pollInterval}, watched: polldata.Schedule{Period: 20 * pollInterval},
 	}
@@ -66,16 +67,16 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 	readAll := r.watched.Advance(now) || r.files.failure != nil
 	r.files.failure = nil
 	clear(r.files.sets)
-	r.files.enter(filepath.Join(r.layout.memory, r.layout.kubepods[0]))
-	defer r.files.leave()
-
 	next := *r.last
+	next.Unified, next.AllPodsDir = r.layout.unified, filepath.Join(r.layout.memory, r.layout.kubepods[0])
+	r.files.Enter(next.AllPodsDir)
+	defer r.files.Leave()
+
 	settingsChanged := r.readSettings(targets, focus, readAll, r.unwatched.Advance(now)) || next.ByID == nil
 	if settingsChanged {
-		next.ByID, next.AllPodsCPUs = make(map[string]*snapshot.Cgroup, len(r.groups)), r.allPodsCPUs.set
-		next.Mounts, next.Paths = polldata.CgroupMounts{Unified: r.layout.unified, CPU: r.layout.cpu, Memory: r.layout.memory}, make(map[string]string, len(r.groups))
+		next.ByID, next.AllPodsCPUs = make(map[string]polldata.FoundCgroup, len(r.groups)), r.allPodsCPUs.set
 		for id, group := range r.groups {
-			next.ByID[id], next.Paths[id] = group.value, group.paths[0]
+			next.ByID[id] = polldata.FoundCgroup{Cgroup: group.value, Dirs: &group.dirs}
 		}
 	}
 	if next.Counters = r.readCounters(targets, focus, r.quietCounters.Advance(now)); settingsChanged || !maps.Equal(next.Counters, r.last.Counters) {
@@ -90,7 +91,7 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 
 // readSettings reads the cgroups that are new or may have changed, and reports whether any has.
 func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll, readUnwatched bool) (changed bool) {
-	r.writes.markWritten(r.files.buffer)
+	r.writes.markWritten()
 	if before := r.allPodsCPUs.text; readAll || readUnwatched {
 		r.allPodsCPUs = r.files.idList(r.layout.directory(r.layout.kubepods[0]).cpus, r.allPodsCPUs)
 		changed = r.allPodsCPUs.text != before

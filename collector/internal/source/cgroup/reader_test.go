@@ -83,7 +83,7 @@ func TestAReadingChangesWithTheKernel(t *testing.T) {
 		t.Errorf("got %v and then %v, want 4096 and then 8192", first.ByID["abc"], next.ByID["abc"])
 	}
 	harness.Must(t, os.RemoveAll(filepath.Join(root, "kubepods/pod12-34/abc")))
-	if last, failure := reader.Read(time.Unix(121, 0), targets, polldata.Focus{}); failure != nil || last.ByID["abc"] != nil {
+	if last, failure := reader.Read(time.Unix(121, 0), targets, polldata.Focus{}); failure != nil || last.ByID["abc"].Cgroup != nil {
 		t.Errorf("a container that ended gave %v and the failure %v", last, failure)
 	}
 }

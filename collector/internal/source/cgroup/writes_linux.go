@@ -23,6 +23,7 @@ type writeWatcher struct {
 	groups map[int32]*group
 	// hasLostEvents is set from an overflow of the queue until all has been read.
 	hasLostEvents bool
+	buffer        [4096]byte
 }
 
 func (w *writeWatcher) open() error {
@@ -76,14 +77,14 @@ func (w *writeWatcher) remove(g *group) {
 }
 
 // markWritten empties the queue.
-func (w *writeWatcher) markWritten(buffer []byte) {
+func (w *writeWatcher) markWritten() {
 	w.use(func(queue int) {
 		for {
-			size, err := unix.Read(queue, buffer)
+			size, err := unix.Read(queue, w.buffer[:])
 			if err != nil {
 				return
 			}
-			for rest := buffer[:size]; len(rest) >= unix.SizeofInotifyEvent; {
+			for rest := w.buffer[:size]; len(rest) >= unix.SizeofInotifyEvent; {
 				watch, mask := int32(binary.NativeEndian.Uint32(rest)), binary.NativeEndian.Uint32(rest[4:])
 				end := unix.SizeofInotifyEvent + int(binary.NativeEndian.Uint32(rest[12:]))
 				w.take(watch, mask, string(bytes.TrimRight(rest[unix.SizeofInotifyEvent:end], "\x00")))

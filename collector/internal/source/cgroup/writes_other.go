@@ -10,4 +10,4 @@ func (*writeWatcher) close()             {}
 func (*writeWatcher) covers(*group) bool { return false }
 func (*writeWatcher) add(*group)         {}
 func (*writeWatcher) remove(*group)      {}
-func (*writeWatcher) markWritten([]byte) {}
+func (*writeWatcher) markWritten()       {}

@@ -30,7 +30,7 @@ func (r Relay) Path(name string) string { return filepath.Join(string(r), name) 
 // failed, and otherwise the one that the relay met.
 func (r Relay) connect(ctx context.Context, name string) (net.Conn, relay.Header, error) {
 	var header relay.Header
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", r.Path(name))
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: r.Path(name)}) // which never waits
 	if err != nil {
 		return nil, header, r.failure(name, err)
 	}

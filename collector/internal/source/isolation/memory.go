@@ -2,22 +2,22 @@ package isolation
 
 import (
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // remoteMemory returns a container's anonymous memory on NUMA nodes where it has no CPU, or nil if that is unknown.
-func remoteMemory(container *pinnedContainer, node Node, files *fileBuffer) *int64 {
-	if node.Cgroups == nil || node.Cgroups.Paths[container.runtimeID] == "" || node.Topology == nil {
+func remoteMemory(container *pinnedContainer, node Node, files *input.KernelFiles) *int64 {
+	if container.dirs == nil || node.Topology == nil {
 		return nil
 	}
 	local := snapshot.Holding{CPUs: container.cpus}.NUMANodes(node.Topology.CPUs)
-	text := files.read(filepath.Join(node.Cgroups.Mounts.Memory, node.Cgroups.Paths[container.runtimeID]), "memory.numa_stat")
+	text, _ := files.Read(container.dirs.Memory, "memory.numa_stat")
 	key, unit := "anon", int64(1)
-	if !node.Cgroups.Mounts.Unified {
+	if !node.Cgroups.Unified {
 		key, unit = "hierarchical_anon", int64(os.Getpagesize())
 	}
 	remote, found := sumOtherNodes(string(text), key, local)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -30,12 +31,15 @@ type Reader struct {
 	meters        map[polldata.ContainerName]*meter
 	interrupts    interruptCounts
 	last          *polldata.Interference
-	files         fileBuffer
+	files         *input.KernelFiles
 }
 
 // NewReader takes the paths at which procfs and sysfs are mounted.
 func NewReader(procfs, sysfs string, pollInterval time.Duration) *Reader {
-	return &Reader{procfs: procfs, sysfs: sysfs, schedule: polldata.Schedule{Period: pollInterval}, last: &polldata.Interference{Disturbances: &polldata.Disturbances{}}}
+	return &Reader{
+		procfs: procfs, sysfs: sysfs, schedule: polldata.Schedule{Period: pollInterval},
+		last: &polldata.Interference{Disturbances: &polldata.Disturbances{}}, files: input.NewKernelFiles(maxFileSize),
+	}
 }
 
 // Read returns the last measurement until the next is due. It has no figures while it is unknown who has which CPUs.
@@ -51,15 +55,20 @@ func (r *Reader) Read(now time.Time, node Node) *polldata.Interference {
 	if canMeasure && len(pinned) > 0 {
 		r.interrupts.update(now, filepath.Join(r.sysfs, "kernel", "irq"), pinned)
 	}
+	if len(pinned) > 0 && node.Cgroups != nil {
+		r.files.Enter(node.Cgroups.AllPodsDir)
+		defer r.files.Leave()
+	}
 	next, disturbances := &polldata.Interference{}, &polldata.Disturbances{CanMeasure: canMeasure}
+	next.Containers = slices.Grow(next.Containers, len(pinned))
 	before := r.meters
 	r.meters = make(map[polldata.ContainerName]*meter, len(pinned))
 	for _, container := range pinned {
 		meter := cmp.Or(before[container.ContainerName], &meter{})
 		r.meters[container.ContainerName] = meter
-		measured := meter.add(kernel.sampleOf(now, &container, node.Cgroups, &r.files))
+		measured := meter.add(kernel.sampleOf(now, &container, node.Cgroups, r.files))
 		measured.Pod, measured.Container = container.Pod, container.Container
-		measured.RemoteMemoryBytes, measured.Interrupts = remoteMemory(&container, node, &r.files), r.interrupts.on(container.cpus)
+		measured.RemoteMemoryBytes, measured.Interrupts = remoteMemory(&container, node, r.files), r.interrupts.on(container.cpus)
 		if next.Containers = append(next.Containers, measured); !measured.DisturbedCPUs.IsEmpty() {
 			disturbances.Containers = append(disturbances.Containers, container.ContainerName)
 		}
@@ -94,6 +103,8 @@ type pinnedContainer struct {
 	cpus snapshot.IDSet
 	// runtimeID is empty while it does not run.
 	runtimeID string
+	// dirs is nil unless its cgroup has been found.
+	dirs *polldata.CgroupDirs
 }
 
 // pinnedContainers is in the order of the listing.
@@ -107,12 +118,13 @@ func pinnedContainers(node Node) (pinned []pinnedContainer) {
 				continue
 			}
 			if byName == nil {
-				byName = admittedByName(node.Pods)
+				byName, pinned = admittedByName(node.Pods), make([]pinnedContainer, 0, len(node.Listing.Pods)-i)
 			}
 			pod := byName[listed.PodRef]
 			for k := 0; pod != nil && k < len(pod.Containers); k++ {
 				if container := &pod.Containers[k]; container.Name == listed.Containers[j].Name {
-					pinned = append(pinned, pinnedContainer{polldata.ContainerName{Pod: pod.PodRef, Container: container.Name}, cpus, container.RuntimeID})
+					name := polldata.ContainerName{Pod: pod.PodRef, Container: container.Name}
+					pinned = append(pinned, pinnedContainer{name, cpus, container.RuntimeID, node.Cgroups.DirsOf(container.RuntimeID)})
 				}
 			}
 		}

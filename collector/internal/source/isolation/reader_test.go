@@ -34,7 +34,8 @@ func newMachine(t *testing.T, unified bool) *machine {
 	for id := range 4 {
 		m.node.Topology.CPUs = append(m.node.Topology.CPUs, snapshot.CPU{ID: id, NUMA: snapshot.NewIDSet(id / 2)})
 	}
-	m.node.Cgroups = &polldata.Cgroups{Paths: map[string]string{"first": "a", "second": "a"}, Mounts: polldata.CgroupMounts{Unified: unified, CPU: m.root, Memory: m.root}}
+	found := polldata.FoundCgroup{Dirs: &polldata.CgroupDirs{CPU: filepath.Join(m.root, "a"), Memory: filepath.Join(m.root, "a")}}
+	m.node.Cgroups = &polldata.Cgroups{ByID: map[string]polldata.FoundCgroup{"first": found, "second": found}, AllPodsDir: m.root, Unified: unified}
 	m.run("first", 1)
 	return m
 }

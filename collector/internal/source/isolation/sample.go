@@ -1,13 +1,11 @@
 package isolation
 
 import (
-	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/prometheus/procfs"
-	"golang.org/x/sys/unix"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -15,15 +13,6 @@ import (
 )
 
 const maxFileSize = 64 << 10
-
-// fileBuffer is the memory into which one cgroup file after another is read.
-type fileBuffer [maxFileSize + 1]byte
-
-// read returns a file's text, which is good until the next read, or nil.
-func (b *fileBuffer) read(dir, name string) []byte {
-	text, _ := input.ReadKernelFile(unix.AT_FDCWD, dir+"/"+name, b[:])
-	return text
-}
 
 // kernelTimes is the time that each CPU has spent on what.
 type kernelTimes struct {
@@ -45,8 +34,8 @@ type sample struct {
 }
 
 // sampleOf returns nil unless the kernel has given the times of all of a container's CPUs.
-func (k *kernelTimes) sampleOf(now time.Time, container *pinnedContainer, cgroups *polldata.Cgroups, files *fileBuffer) *sample {
-	read := &sample{at: now, runtimeID: container.runtimeID, cpus: container.cpus.List()}
+func (k *kernelTimes) sampleOf(now time.Time, container *pinnedContainer, cgroups *polldata.Cgroups, files *input.KernelFiles) *sample {
+	read := &sample{at: now, runtimeID: container.runtimeID, cpus: container.cpus.List(), tasks: make([]float64, 0, container.cpus.Size())}
 	for _, id := range read.cpus {
 		cpu, found := k.CPU[int64(id)]
 		if !found {
@@ -61,16 +50,17 @@ func (k *kernelTimes) sampleOf(now time.Time, container *pinnedContainer, cgroup
 }
 
 // ownSeconds is unknown for a cgroup that has never run anything, as a sandbox's stand-in for a container has not.
-func ownSeconds(container *pinnedContainer, cgroups *polldata.Cgroups, files *fileBuffer) (seconds float64, known bool) {
-	if cgroups == nil || cgroups.Paths[container.runtimeID] == "" {
+func ownSeconds(container *pinnedContainer, cgroups *polldata.Cgroups, files *input.KernelFiles) (seconds float64, known bool) {
+	if container.dirs == nil {
 		return 0, false
 	}
-	dir := filepath.Join(cgroups.Mounts.CPU, cgroups.Paths[container.runtimeID])
-	if cgroups.Mounts.Unified {
-		microseconds, _ := input.KeyedNumber(files.read(dir, "cpu.stat"), "usage_usec")
+	if cgroups.Unified {
+		text, _ := files.Read(container.dirs.CPU, "cpu.stat")
+		microseconds, _ := input.KeyedNumber(text, "usage_usec")
 		return float64(microseconds) / 1e6, microseconds > 0
 	}
-	nanoseconds, err := strconv.ParseUint(string(files.read(dir, "cpuacct.usage")), 10, 64)
+	text, _ := files.Read(container.dirs.CPU, "cpuacct.usage")
+	nanoseconds, err := strconv.ParseUint(string(text), 10, 64)
 	return float64(nanoseconds) / 1e9, err == nil && nanoseconds > 0
 }
 
