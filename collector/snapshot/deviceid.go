@@ -51,12 +51,11 @@ func (d Device) ParentID() string {
 
 // Parent returns ParentID, and what part of that a device of some resource is.
 func (d Device) Parent(resource string) (parent string, form DeviceForm) {
-	parent = d.ID
+	parent, unnumbered := d.ID, trimNumber(d.ID)
 	for _, known := range idForms() {
-		unnumbered := trimNumber(parent)
 		before, found := strings.CutSuffix(unnumbered, known.marker)
 		if found && before != "" && unnumbered != parent && (known.isParent == nil || known.isParent(before)) {
-			parent, form = before, max(form, known.form)
+			parent, unnumbered, form = before, trimNumber(before), max(form, known.form)
 		}
 	}
 	if isOldMIGInstance(parent) {

@@ -17,6 +17,9 @@ type CPU struct {
 
 // FindCPU looks a CPU up in State.CPUs, and returns nil for one that is not there.
 func FindCPU(cpus []CPU, id int) *CPU {
+	if uint(id) < uint(len(cpus)) && cpus[id].ID == id { // as it is while no CPU is offline
+		return &cpus[id]
+	}
 	if i, found := slices.BinarySearchFunc(cpus, id, func(cpu CPU, id int) int { return cpu.ID - id }); found {
 		return &cpus[i]
 	}

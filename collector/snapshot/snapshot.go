@@ -5,6 +5,7 @@ package snapshot
 
 import (
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -80,7 +81,7 @@ type State struct {
 
 // Pod returns one of the unfinished pods, or nil.
 func (s *State) Pod(ref PodRef) *Pod {
-	if i, found := slices.BinarySearchFunc(s.Pods, ref, func(pod Pod, ref PodRef) int { return pod.Compare(ref) }); found {
+	if i, found := sort.Find(len(s.Pods), func(i int) int { return ref.Compare(s.Pods[i].PodRef) }); found {
 		return &s.Pods[i]
 	}
 	return nil

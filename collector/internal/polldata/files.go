@@ -1,8 +1,8 @@
 package polldata
 
 import (
-	"cmp"
-	"slices"
+	"sort"
+	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -29,7 +29,8 @@ func Entry(contents *snapshot.CheckpointContents, nodeUID string) *snapshot.Chec
 	if contents == nil {
 		return nil
 	}
-	i, found := slices.BinarySearchFunc(contents.Pods, nodeUID, func(entry snapshot.CheckpointEntry, uid string) int { return cmp.Compare(entry.UID, uid) })
+	// The package slices would copy each entry that it compares.
+	i, found := sort.Find(len(contents.Pods), func(i int) int { return strings.Compare(nodeUID, contents.Pods[i].UID) })
 	if !found {
 		return nil
 	}
@@ -38,7 +39,7 @@ func Entry(contents *snapshot.CheckpointContents, nodeUID string) *snapshot.Chec
 
 // EntryNamed returns a container's or a volume's entry, or an empty one where none has the name. The entries are sorted.
 func EntryNamed(entries []snapshot.CheckpointEntry, name string) snapshot.CheckpointEntry {
-	i, found := slices.BinarySearchFunc(entries, name, func(entry snapshot.CheckpointEntry, name string) int { return cmp.Compare(entry.Name, name) })
+	i, found := sort.Find(len(entries), func(i int) int { return strings.Compare(name, entries[i].Name) })
 	if !found {
 		return snapshot.CheckpointEntry{}
 	}

@@ -114,7 +114,7 @@ func addLookup[T any](s *Sources, into *polldata.Reading[T], read readFunc[T]) *
 
 func addWatched[T, V any](s *Sources, name snapshot.SourceName, into *polldata.Reading[V], added *watched[T, V]) *watched[T, V] {
 	added.health, added.reading, added.clock = s.addHealth(name, added.watch.Target), into, s.config.Clock
-	added.updates, added.objects = make(chan timedUpdate[T], updateBacklog), map[string]*T{}
+	added.updates, added.objects = make(chan *timedUpdate[T], updateBacklog), map[string]*T{}
 	s.caches, s.followers = append(s.caches, added), append(s.followers, added.follow)
 	return added
 }

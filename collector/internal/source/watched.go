@@ -27,7 +27,7 @@ type watched[T, V any] struct {
 	// amend may replace an object as it arrives, given the one that it follows. It may be nil.
 	amend func(object, before *T, update timedUpdate[T]) *T
 
-	updates chan timedUpdate[T]
+	updates chan *timedUpdate[T]
 	// objects are those of the reading, which are never changed.
 	objects map[string]*T
 }
@@ -51,7 +51,7 @@ func (w *watched[T, V]) follow(ctx context.Context, notify func()) {
 		}
 		w.apply(queued, update)
 		select {
-		case w.updates <- update:
+		case w.updates <- &update:
 			notify()
 		case <-ctx.Done():
 		}
@@ -63,7 +63,7 @@ func (w *watched[T, V]) take(now time.Time) (taken []timedUpdate[T]) {
 	w.readStart, w.readEnd = now, now
 	var next *V
 	for range len(w.updates) {
-		update := <-w.updates
+		update := *<-w.updates
 		taken = append(taken, update)
 		if update.Kind == polldata.Synced || update.Kind == polldata.Failed {
 			w.record(update.arrival, update.Failure)

@@ -88,9 +88,9 @@ func withoutBOM(data []byte) []byte {
 }
 
 // checkedData returns a file's "data" string, once that matches the checksum under checksumKey.
-func checkedData(file object, checksumKey string) ([]byte, error) {
+func checkedData(file object, checksumKey string, spare []byte) ([]byte, error) {
 	var stored uint64
-	data, err := file.text("data")
+	data, err := file.text("data", spare)
 	if err != nil || file.get(checksumKey, &stored) != nil {
 		return nil, errShape
 	}
@@ -102,7 +102,7 @@ func checkedData(file object, checksumKey string) ([]byte, error) {
 
 // unwrap returns the document in that string.
 func unwrap(file object, checksumKey string) (object, error) {
-	data, err := checkedData(file, checksumKey)
+	data, err := checkedData(file, checksumKey, nil)
 	if err != nil {
 		return nil, err
 	}

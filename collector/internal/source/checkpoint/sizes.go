@@ -26,7 +26,7 @@ type podSizes struct {
 // decodeSizes reads the layouts of Kubernetes 1.32 to 1.37.
 func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entryCache) error {
 	contents.Layout = "1.32-1.37"
-	data, err := checkedData(file, "checksum")
+	data, err := checkedData(file, "checksum", cache.spare)
 	if err != nil {
 		return err
 	}
