@@ -22,7 +22,7 @@ type identities struct {
 	// deleted has the names of deleted pods that the kubelet may still list.
 	deleted map[podName]bool
 	// ended has what the kubelet listed for pods that had ended, when the pods were last fresh.
-	ended map[podName]*snapshot.Pod
+	ended map[podName]*polldata.ListedPod
 }
 
 // listedPod is one entry of the kubelet's list, with its identity where a pod source gives that.
@@ -30,7 +30,7 @@ type listedPod struct {
 	snapshot.PodRef
 	nodeUID string
 	status  *snapshot.PodStatus
-	entry   *snapshot.Pod
+	entry   *polldata.ListedPod
 	// mayHaveEnded is set for an entry that was an ended pod's before the pods expired.
 	mayHaveEnded bool
 }
@@ -96,12 +96,12 @@ func aliveness(pod *snapshot.Pod) int {
 
 // identify returns the listed pods that are not known to have ended.
 func (t *identities) identify(listing polldata.Reading[polldata.Listing]) []listedPod {
-	var entries []snapshot.Pod
+	var entries []polldata.ListedPod
 	if listing.Value != nil {
 		entries = listing.Value.Pods
 	}
 	live := make([]listedPod, 0, len(entries))
-	deleted, ended := map[podName]bool{}, map[podName]*snapshot.Pod{}
+	deleted, ended := map[podName]bool{}, map[podName]*polldata.ListedPod{}
 	for i := range entries {
 		entry, name := &entries[i], nameOf(&entries[i].PodRef)
 		known := t.byName[name]

@@ -94,7 +94,11 @@ func (k *Keeper) livePods(in *polldata.Inputs, lastPods []snapshot.Pod) []pollda
 // livePod gives a pod what is in its account, which may be nil, unless the kubelet's list has expired.
 func livePod(pod *snapshot.Pod, held *account, in *polldata.Inputs) polldata.LivePod {
 	live := polldata.LivePod{Pod: pod}
-	if held != nil && in.Listing.Value != nil {
+	switch {
+	case held == nil || in.Listing.Value == nil:
+	case held.agreesWith != nil:
+		live.Holders = held.agreesWith.Holders
+	default:
 		live.Holders = make([]polldata.Holder, len(held.holders))
 		for i := range held.holders {
 			live.Holders[i] = held.holders[i].Holder

@@ -25,7 +25,7 @@ func withStatus(phase, name, uid string) polldata.Reading[polldata.Pods] {
 
 // listing has one pod, "a", with these devices.
 func listing(ids ...string) polldata.Reading[polldata.Listing] {
-	return fresh(polldata.Listing{Pods: []snapshot.Pod{podHolding("a", "", ids...)}})
+	return fresh(polldata.Listing{Pods: []polldata.ListedPod{entryOf(podHolding("a", "", ids...))}})
 }
 
 // after returns the inventory after polls that are 40s apart.

@@ -18,7 +18,7 @@ type account struct {
 	holders     []holder
 	absentSince time.Time
 	// agreesWith is the entry of the kubelet's list that holders are the same as, or nil.
-	agreesWith *snapshot.Pod
+	agreesWith *polldata.ListedPod
 	// unreported is set while what it holds may be an ended pod's, whose release was an event already.
 	unreported bool
 }
@@ -51,7 +51,7 @@ type reply struct {
 func (r *reply) hasHandedOn(lost snapshot.Holding, from *account) bool {
 	return r.fresh && !lost.IsZero() && slices.ContainsFunc(r.pods, func(pod listedPod) bool {
 		return nameOf(&pod.PodRef) != nameOf(&from.PodRef) && !pod.mayHaveEnded &&
-			slices.ContainsFunc(pod.entry.Containers, func(container snapshot.Container) bool { return overlaps(lost, container.Holding) })
+			slices.ContainsFunc(pod.entry.Containers(), func(container polldata.Holder) bool { return overlaps(lost, container.Holding) })
 	})
 }
 
@@ -118,7 +118,7 @@ func hasLasted(since, now time.Time) bool {
 func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 	held := l.accounts[nameOf(&pod.PodRef)]
 	if held == nil {
-		held = &account{PodRef: pod.PodRef, holders: make([]holder, 1, 1+len(pod.entry.Containers)), unreported: pod.mayHaveEnded}
+		held = &account{PodRef: pod.PodRef, holders: make([]holder, 1, len(pod.entry.Holders)), unreported: pod.mayHaveEnded}
 		l.accounts[nameOf(&pod.PodRef)] = held
 	}
 	if pod.nodeUID != "" {
@@ -129,19 +129,17 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 	}
 	held.agreesWith = pod.entry
 	heldAt := polldata.IndexByName(held.holders, func(holder *holder) string { return holder.Name })
-	listedAt := polldata.IndexContainers(pod.entry.Containers)
-	for i := range pod.entry.Containers {
-		if name := pod.entry.Containers[i].Name; heldAt(name) < 0 {
-			held.holders = append(held.holders, holder{Holder: polldata.Holder{Name: name}})
+	listedAt := polldata.IndexHolders(pod.entry.Holders)
+	for _, listed := range pod.entry.Containers() {
+		if heldAt(listed.Name) < 0 {
+			held.holders = append(held.holders, holder{Holder: polldata.Holder{Name: listed.Name}})
 		}
 	}
 	for i := range held.holders {
 		holder := &held.holders[i]
 		var seen snapshot.Holding
-		if i == 0 {
-			seen = snapshot.Holding{CPUs: pod.entry.CPUs, Memory: pod.entry.Memory}
-		} else if at := listedAt(holder.Name); at >= 0 {
-			seen = pod.entry.Containers[at].Holding
+		if at := listedAt(holder.Name); at >= 0 {
+			seen = pod.entry.Holders[at].Holding
 		}
 		next, fellShort := keepMissing(holder.Holding, seen)
 		if fellShort {
@@ -159,7 +157,7 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 		holder.Holding = next
 	}
 	held.holders = slices.DeleteFunc(held.holders, func(holder holder) bool {
-		return holder.Name != "" && holder.Holding.IsZero() && listedAt(holder.Name) < 0
+		return holder.Holding.IsZero() && listedAt(holder.Name) < 0
 	})
 	return deadline
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -28,10 +29,12 @@ type testLedger struct {
 	now           time.Time
 	silent, ended bool
 	events        []snapshot.Event
+	// entries keep their pointers while they are the same, as the source's do.
+	entries map[string]*polldata.ListedPod
 }
 
 func newTestLedger() *testLedger {
-	b := &testLedger{now: epoch()}
+	b := &testLedger{now: epoch(), entries: map[string]*polldata.ListedPod{}}
 	b.ledger = NewKeeper(b.now, polldata.NewIDs([32]byte{}), func(event snapshot.Event) { b.events = append(b.events, event) }).ledger
 	return b
 }
@@ -39,9 +42,20 @@ func newTestLedger() *testLedger {
 func (b *testLedger) list(pods ...snapshot.Pod) {
 	listed := &reply{now: b.now, fresh: !b.silent, hasEnded: func(*account) bool { return b.ended }}
 	for _, pod := range pods {
-		listed.pods = append(listed.pods, listedPod{PodRef: pod.PodRef, nodeUID: pod.NodeUID, status: pod.Status, entry: &pod})
+		if entry := entryOf(pod); !reflect.DeepEqual(b.entries[pod.Name], &entry) {
+			b.entries[pod.Name] = &entry
+		}
+		listed.pods = append(listed.pods, listedPod{PodRef: pod.PodRef, nodeUID: pod.NodeUID, status: pod.Status, entry: b.entries[pod.Name]})
 	}
 	b.update(listed)
+}
+
+func entryOf(pod snapshot.Pod) polldata.ListedPod {
+	entry := polldata.ListedPod{PodRef: snapshot.PodRef{Namespace: pod.Namespace, Name: pod.Name}, Holders: []polldata.Holder{{}}}
+	for _, container := range pod.Containers {
+		entry.Holders = append(entry.Holders, polldata.Holder{Name: container.Name, Holding: container.Holding})
+	}
+	return entry
 }
 
 func (b *testLedger) listAt(second int, pods ...snapshot.Pod) {
@@ -110,6 +124,12 @@ func TestLedgerStories(t *testing.T) {
 			b.listAt(0, a)
 			b.listAt(10)
 			b.listAt(70)
+		}, "a-1 held [GPU-0] 0-70"},
+		"so is a minute of the same entry without the device": {func(b *testLedger) {
+			b.listAt(0, a)
+			b.listAt(10, podHolding("a", "a-1"))
+			b.listAt(69, podHolding("a", "a-1"))
+			b.listAt(70, podHolding("a", "a-1"))
 		}, "a-1 held [GPU-0] 0-70"},
 		"silence is no absence": {func(b *testLedger) {
 			b.listAt(0, a)

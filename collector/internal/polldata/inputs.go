@@ -96,9 +96,18 @@ type Focus struct {
 	NodeReadDue time.Time
 }
 
-// Listing is the pods that the kubelet lists, by namespace and name. They have names and holdings only, and
-// CPUs and Memory only for a pod-level assignment.
-type Listing struct{ Pods []snapshot.Pod }
+// Listing is the pods that the kubelet lists, by namespace and name.
+type Listing struct{ Pods []ListedPod }
+
+// ListedPod has no UID.
+type ListedPod struct {
+	snapshot.PodRef
+	// Holders are its containers, after the pod itself, which has no name and holds only a pod-level assignment.
+	Holders []Holder
+}
+
+// Containers returns the holders other than the pod itself.
+func (p *ListedPod) Containers() []Holder { return p.Holders[1:] }
 
 // Kubelet is what the kubelet's socket and lists have shown of its starts.
 type Kubelet struct {

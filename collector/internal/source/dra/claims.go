@@ -82,10 +82,9 @@ func (r *ClaimReader) Read(ctx context.Context, listing *polldata.Listing) *poll
 
 func heldClaims(listing *polldata.Listing) iter.Seq[polldata.ClaimName] {
 	return func(yield func(polldata.ClaimName) bool) {
-		for i := range listing.Pods {
-			pod := &listing.Pods[i]
-			for j := range pod.Containers {
-				for _, device := range pod.Containers[j].Holding.DRA {
+		for _, pod := range listing.Pods {
+			for _, container := range pod.Containers() {
+				for _, device := range container.Holding.DRA {
 					if device.Device != "" && !yield(polldata.ClaimName{Namespace: pod.Namespace, Name: device.Claim}) {
 						return
 					}

@@ -110,10 +110,9 @@ type pinnedContainer struct {
 // pinnedContainers is in the order of the listing.
 func pinnedContainers(node Node) (pinned []pinnedContainer) {
 	var byName map[snapshot.PodRef]*snapshot.Pod
-	for i := range node.Listing.Pods {
-		listed := &node.Listing.Pods[i]
-		for j := range listed.Containers {
-			cpus := listed.Containers[j].Holding.CPUs
+	for i, listed := range node.Listing.Pods {
+		for _, holder := range listed.Containers() {
+			cpus := holder.Holding.CPUs
 			if cpus.IsEmpty() {
 				continue
 			}
@@ -122,7 +121,7 @@ func pinnedContainers(node Node) (pinned []pinnedContainer) {
 			}
 			pod := byName[listed.PodRef]
 			for k := 0; pod != nil && k < len(pod.Containers); k++ {
-				if container := &pod.Containers[k]; container.Name == listed.Containers[j].Name {
+				if container := &pod.Containers[k]; container.Name == holder.Name {
 					name := polldata.ContainerName{Pod: pod.PodRef, Container: container.Name}
 					pinned = append(pinned, pinnedContainer{name, cpus, container.RuntimeID, node.Cgroups.DirsOf(container.RuntimeID)})
 				}

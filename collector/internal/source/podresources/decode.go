@@ -57,16 +57,15 @@ func (d *decoder) listing(reply []byte) *polldata.Listing {
 		}
 		d.pod(builders[ref], field.Bytes)
 	}
-	listing := &polldata.Listing{Pods: make([]snapshot.Pod, 0, len(builders))}
+	listing := &polldata.Listing{Pods: make([]polldata.ListedPod, 0, len(builders))}
 	for ref, builder := range builders {
-		own := builder.own.build()
-		pod := snapshot.Pod{PodRef: ref, CPUs: own.CPUs, Memory: own.Memory, Containers: make([]snapshot.Container, len(builder.order))}
-		for i, name := range builder.order {
-			pod.Containers[i] = snapshot.Container{Name: name, Holding: builder.containers[name].build()}
+		holders := append(make([]polldata.Holder, 0, 1+len(builder.order)), polldata.Holder{Holding: builder.own.build()})
+		for _, name := range builder.order {
+			holders = append(holders, polldata.Holder{Name: name, Holding: builder.containers[name].build()})
 		}
-		listing.Pods = append(listing.Pods, pod)
+		listing.Pods = append(listing.Pods, polldata.ListedPod{PodRef: ref, Holders: holders})
 	}
-	slices.SortFunc(listing.Pods, func(a, b snapshot.Pod) int { return a.Compare(b.PodRef) })
+	slices.SortFunc(listing.Pods, func(a, b polldata.ListedPod) int { return a.Compare(b.PodRef) })
 	return listing
 }
 

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	api "k8s.io/kubelet/pkg/apis/podresources/v1"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/test/harness"
 )
@@ -62,10 +63,11 @@ func asJSON(t testing.TB, value any) string {
 
 func TestEveryFieldOfAListIsRead(t *testing.T) {
 	set := snapshot.NewIDSet
-	want := []snapshot.Pod{{
-		PodRef: snapshot.PodRef{Namespace: "ml", Name: "trainer"}, CPUs: set(2, 3, 4),
-		Memory: []snapshot.MemoryBlock{{Resource: "memory", Bytes: 2048, NUMA: set(0)}},
-		Containers: []snapshot.Container{{Name: "train", Holding: snapshot.Holding{
+	want := []polldata.ListedPod{{
+		PodRef: snapshot.PodRef{Namespace: "ml", Name: "trainer"},
+		Holders: []polldata.Holder{{Holding: snapshot.Holding{
+			CPUs: set(2, 3, 4), Memory: []snapshot.MemoryBlock{{Resource: "memory", Bytes: 2048, NUMA: set(0)}},
+		}}, {Name: "train", Holding: snapshot.Holding{
 			CPUs: set(2, 3),
 			Devices: []snapshot.DeviceGroup{
 				{Resource: "example.com/fabric", Devices: []snapshot.Device{{ID: "fabric-0", NUMA: set(0, 1)}}},
@@ -78,7 +80,7 @@ func TestEveryFieldOfAListIsRead(t *testing.T) {
 			},
 		}}},
 	}, {
-		PodRef: snapshot.PodRef{Namespace: "shop", Name: "idle"}, Containers: []snapshot.Container{{Name: "main"}},
+		PodRef: snapshot.PodRef{Namespace: "shop", Name: "idle"}, Holders: []polldata.Holder{{}, {Name: "main"}},
 	}}
 	if diff := cmp.Diff(asJSON(t, want), asJSON(t, newDecoder().listing(encoded(t, everyField())).Pods)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -135,7 +137,7 @@ func FuzzReply(f *testing.F) {
 			names[snapshot.PodRef{Namespace: pod.GetNamespace(), Name: pod.GetName()}] = true
 		}
 		again := newDecoder().listing(encoded(t, &reply)).Pods
-		if len(again) != len(names) || slices.ContainsFunc(again, func(pod snapshot.Pod) bool { return !names[pod.PodRef] }) {
+		if len(again) != len(names) || slices.ContainsFunc(again, func(pod polldata.ListedPod) bool { return !names[pod.PodRef] }) {
 			t.Errorf("got the pods %v, want %v", again, names)
 		}
 	})

@@ -43,8 +43,8 @@ func (l *Locator) Read(listing *polldata.Listing, allocatable *snapshot.Holding)
 	}
 	l.add(offered, offered, before)
 	for i := 0; listing != nil && i < len(listing.Pods); i++ {
-		for j := range listing.Pods[i].Containers {
-			l.add(listing.Pods[i].Containers[j].Holding, offered, before)
+		for _, container := range listing.Pods[i].Containers() {
+			l.add(container.Holding, offered, before)
 		}
 	}
 	found := slices.DeleteFunc(slices.SortedFunc(maps.Values(l.known), snapshot.DeviceLocation.Compare), func(location snapshot.DeviceLocation) bool {
