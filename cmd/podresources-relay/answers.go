@@ -33,6 +33,16 @@ func answerWithFile(root string, names ...string) answerFunc {
 	}
 }
 
+// answerWithStateFiles sends them all, since a connection costs the exporter more than a file does.
+func answerWithStateFiles(root string) answerFunc {
+	return func(client net.Conn) error {
+		for _, name := range relay.StateFiles() {
+			answerWithFile(root, name).orRefuse(client)
+		}
+		return nil
+	}
+}
+
 // answerWithNames sends the names in a directory, and nothing of what they hold.
 func answerWithNames(dir string) answerFunc {
 	return func(client net.Conn) error {
@@ -45,14 +55,16 @@ func answerWithNames(dir string) answerFunc {
 	}
 }
 
-// send leaves it to the client to notice an answer that is shorter than its header says.
+// send hangs up after an answer that is shorter than its header says, so that the client notices.
 func send(client net.Conn, content io.Reader, size, modTime int64) error {
 	if size > relay.MaxSize {
 		return relay.ErrTooLarge
 	}
 	_ = client.SetWriteDeadline(time.Now().Add(sendTimeout))
 	sendHeader(client, relay.Header{Size: uint32(size), ModTime: modTime})
-	_, _ = io.CopyN(client, content, size)
+	if _, err := io.CopyN(client, content, size); err != nil {
+		_ = client.Close()
+	}
 	return nil
 }
 

@@ -93,9 +93,7 @@ func offers(c config) map[string]answerFunc {
 		offered[relay.KubeletCertificate] = answerWithFile(c.kubeletRoot, "pki", relay.KubeletCertificate)
 	}
 	if c.checkpoints {
-		for _, name := range relay.StateFiles() {
-			offered[name] = answerWithFile(c.kubeletRoot, name)
-		}
+		offered[relay.State] = answerWithStateFiles(c.kubeletRoot)
 	}
 	return offered
 }

@@ -24,6 +24,13 @@ const maxClients = 6
 // answerFunc answers one client. It returns an error only if it has sent nothing.
 type answerFunc func(client net.Conn) error
 
+// orRefuse answers a client, or tells it why not.
+func (answer answerFunc) orRefuse(client net.Conn) {
+	if err := answer(client); err != nil {
+		sendHeader(client, relay.Header{Errno: errnoOf(err)})
+	}
+}
+
 // listen replaces the socket of a relay that was killed. Only the exporter's container shares its directory.
 func listen(path string) (net.Listener, error) {
 	_ = os.Remove(path) // Listen reports whatever is still in the way
@@ -45,9 +52,7 @@ func serve(listener net.Listener, answer answerFunc) error {
 		go func() {
 			defer func() { <-clients }()
 			defer client.Close()
-			if err := answer(client); err != nil {
-				sendHeader(client, relay.Header{Errno: errnoOf(err)})
-			}
+			answer.orRefuse(client)
 		}()
 	}
 }
@@ -62,7 +67,7 @@ func sendHeader(client net.Conn, header relay.Header) {
 	_ = binary.Write(client, binary.BigEndian, header)
 }
 
-// announceChanges touches a state file's socket when the file changes. The exporter watches the sockets' directory.
+// announceChanges touches the state files' socket when one of them changes. The exporter watches the sockets' directory.
 func announceChanges(kubeletRoot, dir string) error {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
@@ -72,8 +77,8 @@ func announceChanges(kubeletRoot, dir string) error {
 		for {
 			select {
 			case event := <-watcher.Events:
-				if name := filepath.Base(event.Name); slices.Contains(relay.StateFiles(), name) {
-					_ = os.Chtimes(filepath.Join(dir, name), time.Now(), time.Now())
+				if slices.Contains(relay.StateFiles(), filepath.Base(event.Name)) {
+					_ = os.Chtimes(filepath.Join(dir, relay.State), time.Now(), time.Now())
 				}
 			case <-watcher.Errors: // events were lost, and the exporter's next poll makes up for them
 			}

@@ -1,6 +1,6 @@
 // Package relay is what podresources-relay and the exporter agree on.
 //
-// The relay has one Unix socket for each thing that it hands over. A client connects and sends no request, so it
+// The relay has a Unix socket for each thing that it hands over. A client connects and sends no request, so it
 // cannot name a path. It receives a Header, and then the file's bytes, the directory's names or the kubelet's stream.
 package relay
 
@@ -11,8 +11,9 @@ import (
 	"syscall"
 )
 
-// The relay's sockets, besides one for each state file under that file's name.
+// The relay's sockets. That of the state files gives one answer for each of StateFiles, in that order.
 const (
+	State        = "state-files"
 	PodResources = "pod-resources.sock"
 	PodsAPI      = "pods-api.sock"
 	PodLogs      = "pod-logs"
@@ -31,7 +32,7 @@ const MaxSize = 32 << 20
 // StateFiles is the allow-list of files in the kubelet's root. It leaves out the device plugins' checkpoint, which
 // holds their responses.
 func StateFiles() []string {
-	return []string{"actuated_pods_state", "allocated_pods_state", "cpu_manager_state", "dra_manager_state", "memory_manager_state", "pod_status_manager_state"}
+	return []string{"allocated_pods_state", "actuated_pods_state", "cpu_manager_state", "memory_manager_state", "dra_manager_state", "pod_status_manager_state"}
 }
 
 // Header begins each answer, in big-endian order. With an Errno, nothing follows.

@@ -92,12 +92,18 @@ func TestNoMetricIsLostWithAnyPodSource(t *testing.T) {
 	}
 }
 
+func TestTheOldAllocationFileComesThrough(t *testing.T) {
+	t.Parallel()
+	r := startRelay(t, recording.MustLoad(t, "1.31.4", "1-steady").StartNode(t))
+	harness.Start(t, r.node, r.exporterFlags()...).WaitFor(t, 1, "podresources_checkpoint_state", "file=pod_status_manager_state", "state=ok")
+}
+
 func TestOnlyTheAllowListIsOffered(t *testing.T) {
 	t.Parallel()
 	for flag, want := range map[string]string{
 		"-checkpoints=false": "pod-resources.sock",
-		"-kubelet-config":    "actuated_pods_state allocated_pods_state config.yaml cpu_manager_state dra_manager_state kubelet.crt memory_manager_state pod-resources.sock pod_status_manager_state",
-		"-checkpoints":       "actuated_pods_state allocated_pods_state cpu_manager_state dra_manager_state memory_manager_state pod-resources.sock pod_status_manager_state",
+		"-kubelet-config":    "config.yaml kubelet.crt pod-resources.sock state-files",
+		"-checkpoints":       "pod-resources.sock state-files",
 	} {
 		r := startRelay(t, steadyNode(t), flag)
 		names, err := fs.Glob(os.DirFS(r.dir), "*")

@@ -42,8 +42,13 @@ func DecodeCopy(path string, file io.Reader) (*snapshot.CheckpointContents, erro
 
 // DecodeRelayed is DecodeFile for one of the state files that a relay offers.
 func DecodeRelayed(ctx context.Context, through input.Relay, path string) (*snapshot.CheckpointContents, error) {
+	from, failure := openStateFiles(ctx, filepath.Dir(path), through)
+	if failure != nil {
+		return nil, fmt.Errorf("%s: %w", path, failure)
+	}
+	defer from.close()
 	var file bytes.Buffer
-	if err := through.Read(ctx, filepath.Base(path), &file); err != nil {
+	if err := from.read(filepath.Base(path), &file); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return DecodeCopy(path, &file)

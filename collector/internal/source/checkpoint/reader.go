@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -67,24 +64,24 @@ func NewReader(root string, through input.Relay) *Reader {
 
 // Read returns the same pointer while no file has changed. A failure of one file comes with the other files' data.
 func (r *Reader) Read(ctx context.Context) (*polldata.Files, *snapshot.Failure) {
-	if r.relay == "" {
-		if _, err := os.Stat(r.root); err != nil && !errors.Is(err, fs.ErrPermission) {
-			return nil, input.PathFailure(r.root, input.KubeletRootFlag, err)
-		}
+	from, failure := openStateFiles(ctx, r.root, r.relay)
+	if failure != nil {
+		return nil, failure
 	}
+	defer from.close()
 	var files polldata.Files
 	var failures [polldata.Roles]*snapshot.Failure
 	for role, name := range [polldata.Roles]string{
 		polldata.AllocatedFile: allocatedFile, polldata.ActuatedFile: actuatedFile, polldata.CPUFile: cpuFile, polldata.MemoryFile: memoryFile,
 		polldata.DRAFile: claimsFile,
 	} {
-		if files[role], failures[role] = r.read(ctx, name); files[role] == nil {
+		if files[role], failures[role] = r.read(from, name); files[role] == nil {
 			return nil, failures[role]
 		}
 	}
 	// A newer kubelet leaves the old file behind, so that counts only where the new one is absent.
 	if files[polldata.AllocatedFile].State == snapshot.CheckpointAbsent {
-		if old, failure := r.read(ctx, oldAllocatedFile); old == nil {
+		if old, failure := r.read(from, oldAllocatedFile); old == nil {
 			return nil, failure
 		} else if old.State != snapshot.CheckpointAbsent {
 			files[polldata.AllocatedFile], failures[polldata.AllocatedFile] = old, failure
@@ -102,9 +99,9 @@ func (r *Reader) Read(ctx context.Context) (*polldata.Files, *snapshot.Failure) 
 }
 
 // read gives no contents if the relay has failed, as nothing is then known of the file.
-func (r *Reader) read(ctx context.Context, name string) (*snapshot.CheckpointContents, *snapshot.Failure) {
+func (r *Reader) read(from *stateFiles, name string) (*snapshot.CheckpointContents, *snapshot.Failure) {
 	path := filepath.Join(r.root, name)
-	contents, err := r.load(ctx, name)
+	contents, err := r.load(from, name)
 	if err == nil {
 		return contents, contentFailure(path, contents)
 	}
@@ -130,9 +127,9 @@ func (r *Reader) read(ctx context.Context, name string) (*snapshot.CheckpointCon
 }
 
 // load hashes the bytes, because a file that is replaced quickly can keep its inode number, size and time.
-func (r *Reader) load(ctx context.Context, name string) (*snapshot.CheckpointContents, error) {
+func (r *Reader) load(from *stateFiles, name string) (*snapshot.CheckpointContents, error) {
 	defer r.releaseLargeBuffer()
-	if err := r.fillBuffer(ctx, name); err != nil {
+	if err := from.read(name, &r.buffer); err != nil {
 		return nil, err
 	}
 	sum := maphash.Bytes(r.seed, r.buffer.Bytes())
@@ -150,19 +147,6 @@ func (r *Reader) load(ctx context.Context, name string) (*snapshot.CheckpointCon
 	}
 	r.cache[name] = cachedFile{sum: sum, contents: contents, entries: entries}
 	return contents, nil
-}
-
-func (r *Reader) fillBuffer(ctx context.Context, name string) error {
-	if r.buffer.Reset(); r.relay != "" {
-		return r.relay.Read(ctx, name, &r.buffer)
-	}
-	file, err := input.Open(filepath.Join(r.root, name), MaxFileSize)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = r.buffer.ReadFrom(io.LimitReader(file, MaxFileSize))
-	return err
 }
 
 func (r *Reader) releaseLargeBuffer() {

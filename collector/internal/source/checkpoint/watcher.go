@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/podresources/podresources-exporter/internal/relay"
 )
 
 // Watcher tells when a state file changes. It watches the directory, since the kubelet replaces each file by rename.
@@ -32,7 +34,7 @@ func (w *Watcher) forward(notify func()) {
 			if !open {
 				return
 			}
-			if IsStateFile(filepath.Base(event.Name)) {
+			if name := filepath.Base(event.Name); IsStateFile(name) || name == relay.State {
 				notify()
 			}
 		case <-w.events.Errors: // events were lost

@@ -26,45 +26,62 @@ const relayRemedy = "read the log of the pod's relay container, and delete the p
 // Path returns where the relay offers something.
 func (r Relay) Path(name string) string { return filepath.Join(string(r), name) }
 
-// connect returns a connection whose header has been read. An error is a *snapshot.Failure if the relay itself has
-// failed, and otherwise the one that the relay met.
-func (r Relay) connect(ctx context.Context, name string) (net.Conn, relay.Header, error) {
-	var header relay.Header
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: r.Path(name)}) // which never waits
-	if err != nil {
-		return nil, header, r.failure(name, err)
-	}
-	deadline, _ := ctx.Deadline()
-	_ = conn.SetDeadline(deadline)
-	stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
-	err = binary.Read(conn, binary.BigEndian, &header)
-	switch stop(); {
-	case err != nil:
-		err = r.failure(name, err)
-	case syscall.Errno(header.Errno) == relay.ErrTooLarge, header.Size > relay.MaxSize:
-		err = TooLargeError{relay.MaxSize}
-	case syscall.Errno(header.Errno) == relay.ErrLink:
-		err = errors.New("it is a link, which the relay does not follow")
-	case syscall.Errno(header.Errno) == relay.ErrWrongType:
-		err = errors.New("it is a directory, a pipe or another wrong type of file")
-	case header.Errno != 0:
-		err = syscall.Errno(header.Errno)
-	default:
-		return conn, header, nil
-	}
-	_ = conn.Close()
-	return nil, header, err
+// Answers is one connection to the relay. An error of its methods is a *snapshot.Failure if the relay itself has failed,
+// and otherwise the one that the relay met.
+type Answers struct {
+	relay Relay
+	name  string
+	conn  net.Conn
+	// detach lets the connection outlive its context.
+	detach func() bool
 }
 
-// Read appends a file or a directory's names to a buffer. Its errors are those of connect.
-func (r Relay) Read(ctx context.Context, name string, into *bytes.Buffer) error {
-	conn, header, err := r.connect(ctx, name)
+// Open connects to one of the relay's sockets, until ctx ends.
+func (r Relay) Open(ctx context.Context, name string) (*Answers, error) {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: r.Path(name)}) // which never waits
+	if err != nil {
+		return nil, r.failure(name, err)
+	}
+	return &Answers{r, name, conn, context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })}, nil
+}
+
+// Close ends the connection.
+func (a *Answers) Close() {
+	a.detach()
+	_ = a.conn.Close()
+}
+
+func (a *Answers) header() (header relay.Header, err error) {
+	if err := binary.Read(a.conn, binary.BigEndian, &header); err != nil {
+		return header, a.relay.failure(a.name, err)
+	}
+	switch errno := syscall.Errno(header.Errno); {
+	case header.Size > relay.MaxSize:
+		err = a.relay.failure(a.name, TooLargeError{relay.MaxSize})
+	case errno == relay.ErrTooLarge:
+		err = TooLargeError{relay.MaxSize}
+	case errno == relay.ErrLink:
+		err = errors.New("it is a link, which the relay does not follow")
+	case errno == relay.ErrWrongType:
+		err = errors.New("it is a directory, a pipe or another wrong type of file")
+	case errno != 0:
+		err = errno
+	}
+	return header, err
+}
+
+// Next appends the next file, or a directory's names, to a buffer.
+func (a *Answers) Next(into *bytes.Buffer) error {
+	header, err := a.header()
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	if _, err := io.CopyN(into, conn, int64(header.Size)); err != nil {
-		return r.failure(name, err) // a part of a file must never pass for a damaged one
+	return a.content(header, into)
+}
+
+func (a *Answers) content(header relay.Header, into *bytes.Buffer) error {
+	if _, err := io.CopyN(into, a.conn, int64(header.Size)); err != nil {
+		return a.relay.failure(a.name, err) // a part of a file must never pass for a damaged one
 	}
 	return nil
 }
@@ -74,30 +91,40 @@ func (r Relay) ReadFile(ctx context.Context, name, path string, limit int64) (da
 	if r == "" {
 		return readDatedFile(path, limit)
 	}
-	conn, header, err := r.connect(ctx, name)
+	answers, err := r.Open(ctx, name)
 	if err != nil {
 		return nil, modified, err
 	}
-	defer conn.Close()
+	defer answers.Close()
+	header, err := answers.header()
+	if err != nil {
+		return nil, modified, err
+	}
 	if int64(header.Size) > limit {
 		return nil, modified, TooLargeError{limit}
 	}
-	data = make([]byte, header.Size)
-	if _, err := io.ReadFull(conn, data); err != nil {
-		return nil, modified, r.failure(name, err)
+	var file bytes.Buffer
+	if err := answers.content(header, &file); err != nil {
+		return nil, modified, err
 	}
-	return data, time.Unix(0, header.ModTime), nil
+	return file.Bytes(), time.Unix(0, header.ModTime), nil
 }
 
 func (r Relay) dial(ctx context.Context, name string, modTime *atomic.Int64) (net.Conn, error) {
-	conn, header, err := r.connect(ctx, name)
+	answers, err := r.Open(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	header, err := answers.header()
 	if header.ModTime != 0 {
 		modTime.Store(header.ModTime)
 	}
-	if err == nil {
-		_ = conn.SetDeadline(time.Time{})
+	if err != nil {
+		answers.Close()
+		return nil, err
 	}
-	return conn, err
+	answers.detach()
+	return answers.conn, nil
 }
 
 func (r Relay) failure(name string, err error) *snapshot.Failure {

@@ -1,7 +1,6 @@
 package pods
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -49,7 +48,6 @@ func (r *LogReader) namesByAge(ctx context.Context) ([]string, error) {
 	if r.Relay == "" {
 		return relay.NamesByAge(r.Dir)
 	}
-	var names bytes.Buffer
-	err := r.Relay.Read(ctx, relay.PodLogs, &names)
-	return strings.Split(names.String(), relay.NameSeparator), err
+	names, _, err := r.Relay.ReadFile(ctx, relay.PodLogs, r.Dir, relay.MaxSize)
+	return strings.Split(string(names), relay.NameSeparator), err
 }

@@ -1,0 +1,63 @@
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/internal/relay"
+)
+
+// stateFiles gives the bytes of each state file once, from the kubelet's root or from a relay.
+type stateFiles struct {
+	root string
+	// relayed is nil without a relay. It has yet to send the files that are in unsent.
+	relayed *input.Answers
+	unsent  []string
+}
+
+func openStateFiles(ctx context.Context, root string, through input.Relay) (*stateFiles, *snapshot.Failure) {
+	if through != "" {
+		answers, err := through.Open(ctx, relay.State)
+		failure, _ := errors.AsType[*snapshot.Failure](err)
+		return &stateFiles{relayed: answers, unsent: relay.StateFiles()}, failure
+	}
+	if _, err := os.Stat(root); err != nil && !errors.Is(err, fs.ErrPermission) {
+		return nil, input.PathFailure(root, input.KubeletRootFlag, err)
+	}
+	return &stateFiles{root: root}, nil
+}
+
+// read replaces a buffer's content with a file's. The files must be asked for in the order of relay.StateFiles.
+func (s *stateFiles) read(name string, into *bytes.Buffer) error {
+	for s.relayed != nil {
+		into.Reset()
+		sent, err := s.unsent[0], s.relayed.Next(into)
+		if _, ofRelay := errors.AsType[*snapshot.Failure](err); ofRelay {
+			return err
+		}
+		if s.unsent = s.unsent[1:]; sent == name {
+			return err
+		}
+	}
+	file, err := input.Open(filepath.Join(s.root, name), MaxFileSize)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	into.Reset()
+	_, err = into.ReadFrom(io.LimitReader(file, MaxFileSize))
+	return err
+}
+
+func (s *stateFiles) close() {
+	if s.relayed != nil {
+		s.relayed.Close()
+	}
+}
