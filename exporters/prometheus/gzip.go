@@ -42,15 +42,17 @@ func (c *compressor) add(plain []byte) {
 	c.next.size, c.next.checksum = c.next.size+int64(len(plain)), crc32.Update(c.next.checksum, crc32.IEEETable, plain)
 }
 
-// reserve spares the next storedPrefix the copies of a growing buffer, if it is about as large as the last.
-func (c *compressor) reserve(last storedPrefix) { c.deflated.Grow(len(last.deflated) * 17 / 16) }
+// begin lets the next storedPrefix go on from start, with room to be about as large as the last.
+func (c *compressor) begin(start, last storedPrefix) {
+	c.deflated.Grow(len(last.deflated) * 17 / 16)
+	c.deflated.Write(start.deflated)
+	c.next = start
+}
 
-// finish returns all that was added since the last call.
-func (c *compressor) finish() (finished storedPrefix) {
+// finish returns the start and all that was added to it.
+func (c *compressor) finish() storedPrefix {
 	_ = c.writer.Flush() // which ends on a byte boundary without ending the stream
-	finished, c.next = c.next, storedPrefix{}
-	finished.deflated = c.takeDeflated()
-	return finished
+	return storedPrefix{c.takeDeflated(), c.next.size, c.next.checksum}
 }
 
 // gzipEnd returns what follows a prefix in a gzip member: rest, compressed, and the trailer.

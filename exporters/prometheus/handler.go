@@ -53,10 +53,10 @@ type Tracing interface {
 const formatKeptFor = 2 * time.Minute
 
 type handler struct {
-	config                 Config
-	stable, counters, live []family
-	process                *prometheus.Registry
-	liveParts              sync.Pool
+	config                           Config
+	holdings, stable, counters, live []family
+	process                          *prometheus.Registry
+	liveParts                        sync.Pool
 
 	mu sync.Mutex
 	// stored has each type of format that has been asked for. Our names need no escaping, so that is all that matters.
@@ -75,9 +75,9 @@ func NewHandler(config Config) http.Handler {
 	h := &handler{config: config, process: prometheus.NewRegistry(), stored: map[expfmt.FormatType]*stored{}, compressor: newCompressor()}
 	h.liveParts.New = func() any { return &livePart{} }
 	isExcluded := func(f family) bool { return h.excluded(prefix + f.name) }
+	h.holdings = slices.DeleteFunc(slices.Concat(deviceFamilies(config.MaxDeviceIDs, h.excluded), inventoryFamilies(config.MaxDeviceIDs), pinningFamilies()), isExcluded)
 	h.stable = slices.DeleteFunc(slices.Concat(
-		sizeFamilies(config.CompactSizes, config.OnlyResizing), deviceFamilies(config.MaxDeviceIDs, h.excluded), inventoryFamilies(config.MaxDeviceIDs), pinningFamilies(),
-		numaFamilies(), configFamilies(), resizeFamilies(), adviceFamilies(config.OnlyResizing), findingFamilies(),
+		sizeFamilies(config.CompactSizes, config.OnlyResizing), numaFamilies(), configFamilies(), resizeFamilies(), adviceFamilies(config.OnlyResizing), findingFamilies(),
 	), isExcluded)
 	h.counters = slices.DeleteFunc(counterFamilies(config.Tracing), isExcluded)
 	h.live = slices.DeleteFunc(liveFamilies(config.FailedEvents), isExcluded)
@@ -130,7 +130,7 @@ func (h *handler) current(format expfmt.Format) (*snapshot.Snapshot, storedPrefi
 	}
 	kind := format.FormatType()
 	if h.stored[kind] == nil {
-		h.stored[kind] = newStored(format, h.stable, h.counters, h.compressor)
+		h.stored[kind] = newStored(format, h.holdings, h.stable, h.counters, h.compressor)
 	}
 	h.stored[kind].lastAsked = snap.TakenAt
 	// A format that is no longer asked for must not keep its series in memory for good.

@@ -84,7 +84,7 @@ func TestStoredBytesHideNoChangeOnAnUnchangedNode(t *testing.T) {
 func encodedWhole(t *testing.T, h *handler, snap *snapshot.Snapshot, format expfmt.Format) string {
 	t.Helper()
 	var whole livePart
-	for _, family := range slices.Concat(h.stable, h.counters) {
+	for _, family := range slices.Concat(h.holdings, h.stable, h.counters) {
 		if built := newBuilder(family).build(snap, &scratch{}); built != nil {
 			harness.Must(t, expfmt.NewEncoder(&whole, format).Encode(built))
 		}
@@ -97,14 +97,24 @@ func TestAScrapeAfterAnyChangesIsAsIfNothingWereStored(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	snap, sizes := &snapshot.Snapshot{Node: "n"}, make([]snapshot.Amount, 40)
 	h := NewHandler(Config{Node: "n", Snapshot: func() *snapshot.Snapshot { return snap }}).(*handler)
-	for range 60 {
-		for range random.IntN(20) {
-			sizes[random.IntN(len(sizes))] = snapshot.Amount(random.IntN(4) - 1)
+	cpus, offered := make([]snapshot.IDSet, len(sizes)), &snapshot.Holding{}
+	for round := range 240 {
+		switch at := random.IntN(len(sizes)); random.IntN(5) {
+		case 0:
+			for range random.IntN(20) {
+				sizes[random.IntN(len(sizes))] = snapshot.Amount(random.IntN(4) - 1)
+			}
+		case 1:
+			cpus[at] = snapshot.NewIDSet(round)
+		case 2:
+			offered = &snapshot.Holding{Devices: []snapshot.DeviceGroup{{Resource: "a/b", Devices: []snapshot.Device{{ID: strconv.Itoa(round)}}}}}
+		default:
+			sizes[at] *= 2
 		}
-		snap.State = &snapshot.State{}
+		snap.State = &snapshot.State{Allocatable: offered}
 		for i, size := range sizes {
-			pod := snapshot.Pod{PodRef: snapshot.PodRef{Name: fmt.Sprintf("%02d\n#", i)}, Sizes: snapshot.Sizes{Desired: snapshot.Size{size}}}
-			for j := 0; i == 7 && j <= maxStoredContainers; j++ {
+			pod := snapshot.Pod{PodRef: snapshot.PodRef{Name: fmt.Sprintf("%02d\n#", i)}, Sizes: snapshot.Sizes{Desired: snapshot.Size{size}}, CPUs: cpus[i]}
+			for j := 0; i == 7 && round%60 < 10 && j <= maxStoredContainers; j++ {
 				pod.Containers = append(pod.Containers, snapshot.Container{Name: strconv.Itoa(j), Sizes: pod.Sizes})
 			}
 			if size != snapshot.Unknown {

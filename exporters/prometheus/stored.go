@@ -34,8 +34,10 @@ type stored struct {
 	state   *snapshot.State
 	counted counterKey
 	// pods has the series of each of state's pods.
-	pods     []podSeries
-	response storedPrefix
+	pods []podSeries
+	// The first families say who holds what, which no resize changes. holdings is the start of response, with only those.
+	holdingFamilies    int
+	holdings, response storedPrefix
 }
 
 type storedFamily struct {
@@ -55,11 +57,11 @@ type podSeries struct {
 	bounds []uint32
 }
 
-func newStored(format expfmt.Format, stable, counters []family, compressor *compressor) *stored {
-	s := &stored{compressor: compressor, isProtobuf: format.FormatType() == expfmt.TypeProtoDelim}
+func newStored(format expfmt.Format, holdings, stable, counters []family, compressor *compressor) *stored {
+	s := &stored{compressor: compressor, holdingFamilies: len(holdings), isProtobuf: format.FormatType() == expfmt.TypeProtoDelim}
 	s.encoder = expfmt.NewEncoder(&s.encoded, format)
-	for i, family := range slices.Concat(stable, counters) {
-		s.families = append(s.families, storedFamily{builder: newBuilder(family), isCounted: i >= len(stable)})
+	for i, family := range slices.Concat(holdings, stable, counters) {
+		s.families = append(s.families, storedFamily{builder: newBuilder(family), isCounted: i >= len(holdings)+len(stable)})
 	}
 	return s
 }
@@ -69,28 +71,37 @@ func (s *stored) update(snap *snapshot.Snapshot, counted counterKey) (storedPref
 	if snap.State == s.state && counted == s.counted {
 		return s.response, nil
 	}
-	if snap.State != s.state {
-		s.updatePods(snap)
-	}
-	s.compressor.reserve(s.response)
-	var parts [][]byte
+	holdingsChanged := snap.State != s.state && s.updatePods(snap)
 	for i := range s.families {
-		family := &s.families[i]
-		if parts = parts[:0]; family.ofPods != nil {
-			parts = s.appendPodSeries(parts, snap, i)
-		} else {
-			if s.hasChanged(family, snap, counted) {
-				family.series = append(family.series[:0], s.encode(family, snap)...)
-			}
-			parts = append(parts, family.series)
+		if family := &s.families[i]; family.ofPods == nil && s.hasChanged(family, snap, counted) {
+			series := s.encode(family, snap)
+			holdingsChanged = holdingsChanged || (i < s.holdingFamilies && !bytes.Equal(series, family.series))
+			family.series = append(family.series[:0], series...)
 		}
-		s.compress(family.header, parts)
 	}
-	s.state, s.counted, s.response = snap.State, counted, s.compressor.finish()
+	if holdingsChanged {
+		s.compressor.begin(storedPrefix{}, s.holdings)
+		s.holdings = s.compressFamilies(snap, 0, s.holdingFamilies)
+	}
+	s.compressor.begin(s.holdings, s.response)
+	s.state, s.counted, s.response = snap.State, counted, s.compressFamilies(snap, s.holdingFamilies, len(s.families))
 	if s.encoded.Cap() > 64<<10 { // one large family must not set what stays in memory
 		s.encoded, s.memory = bytes.Buffer{}, scratch{}
 	}
 	return s.response, s.err
+}
+
+func (s *stored) compressFamilies(snap *snapshot.Snapshot, from, to int) storedPrefix {
+	parts := make([][]byte, 0, len(s.pods)+1)
+	for i := from; i < to; i++ {
+		if family := &s.families[i]; family.ofPods != nil {
+			parts = s.appendPodSeries(parts[:0], snap, i)
+		} else {
+			parts = append(parts[:0], family.series)
+		}
+		s.compress(s.families[i].header, parts)
+	}
+	return s.compressor.finish()
 }
 
 func (s *stored) hasChanged(family *storedFamily, snap *snapshot.Snapshot, counted counterKey) bool {
@@ -105,7 +116,7 @@ func (s *stored) hasChanged(family *storedFamily, snap *snapshot.Snapshot, count
 }
 
 // updatePods walks the old and the new pods together, as both are sorted.
-func (s *stored) updatePods(snap *snapshot.Snapshot) {
+func (s *stored) updatePods(snap *snapshot.Snapshot) (holdingsChanged bool) {
 	var before []snapshot.Pod
 	if s.state != nil && reflect.DeepEqual(s.state.CPUs, snap.CPUs) {
 		before = s.state.Pods
@@ -122,7 +133,14 @@ func (s *stored) updatePods(snap *snapshot.Snapshot) {
 			pods[i] = s.encodePod(onlyPod(snap, i))
 		}
 	}
+	holdingsChanged = !slices.EqualFunc(s.pods, pods, s.haveSameHoldings)
 	s.pods = pods
+	return holdingsChanged
+}
+
+func (s *stored) haveSameHoldings(a, b podSeries) bool {
+	return a.bounds != nil && b.bounds != nil && bytes.Equal(a.encoded[:a.bounds[s.holdingFamilies]], b.encoded[:b.bounds[s.holdingFamilies]]) &&
+		slices.Equal(a.bounds[:s.holdingFamilies], b.bounds[:s.holdingFamilies])
 }
 
 // onlyPod returns all that a family of pods may read for one pod.
