@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"strings"
 	"time"
 )
 
@@ -18,7 +19,14 @@ func (r PodRef) String() string { return r.Namespace + "/" + r.Name }
 
 // Compare orders pods by namespace, name and UID.
 func (r PodRef) Compare(other PodRef) int {
-	return cmp.Or(cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name), cmp.Compare(r.UID, other.UID))
+	switch {
+	case r.Namespace != other.Namespace:
+		return strings.Compare(r.Namespace, other.Namespace)
+	case r.Name != other.Name:
+		return strings.Compare(r.Name, other.Name)
+	default:
+		return strings.Compare(r.UID, other.UID)
+	}
 }
 
 // Pod is one pod, joined from every source.

@@ -198,9 +198,9 @@ func (p *podHistory) describe(now time.Time, pod *snapshot.Pod) {
 	if pod.ResizeCounts = p.counts; p.last == nil || now.Sub(p.last.End) >= watchedFor {
 		return
 	}
-	containerAt := polldata.IndexContainers(pod.Containers)
+	containerIndex := polldata.IndexContainers(pod.Containers)
 	for _, change := range p.last.Changes {
-		at := containerAt(change.Container)
+		at := containerIndex.Of(change.Container)
 		for _, field := range snapshot.Fields() {
 			if at >= 0 && change.Old[field] != change.New[field] {
 				pod.Containers[at].Previous[field] = change.Old[field]

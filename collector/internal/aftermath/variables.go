@@ -24,7 +24,7 @@ type limitChange struct {
 
 // staleVariables returns a harm for each variable that would have another value if its container started now.
 func (p *podHistory) staleVariables(pod *snapshot.Pod) (harms []polldata.Harm) {
-	containerAt := polldata.IndexContainers(pod.Containers)
+	containerIndex := polldata.IndexContainers(pod.Containers)
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
 		if container.LimitVariables == nil || !container.Running {
@@ -32,11 +32,11 @@ func (p *podHistory) staleVariables(pod *snapshot.Pod) (harms []polldata.Harm) {
 		}
 		part := p.part(container.Name)
 		if part.start == nil || part.start.runtimeID != container.RuntimeID || len(part.start.changes) != len(container.LimitVariables) {
-			part.start = newLimitsAtStart(pod, container, containerAt)
+			part.start = newLimitsAtStart(pod, container, containerIndex)
 		}
 		for j, variable := range container.LimitVariables {
 			atStart, change := &part.start.limits[j], &part.start.changes[j]
-			if limit := limitOf(pod, containerAt, variable); pod.Resize == nil && limit != change.to {
+			if limit := limitOf(pod, containerIndex, variable); pod.Resize == nil && limit != change.to {
 				*change = limitChange{limit, p.last}
 			}
 			if *atStart == startedDuringResize && pod.Resize == nil {
@@ -56,16 +56,16 @@ func (p *podHistory) staleVariables(pod *snapshot.Pod) (harms []polldata.Harm) {
 // startedDuringResize stands for the limit of a container that may have read the old one or the new. It gets the new.
 const startedDuringResize snapshot.Amount = -2
 
-func newLimitsAtStart(pod *snapshot.Pod, container *snapshot.Container, containerAt func(string) int) *limitsAtStart {
+func newLimitsAtStart(pod *snapshot.Pod, container *snapshot.Container, containerIndex polldata.Index[snapshot.Container]) *limitsAtStart {
 	count := len(container.LimitVariables)
 	start := &limitsAtStart{runtimeID: container.RuntimeID, limits: make([]snapshot.Amount, count), changes: make([]limitChange, count)}
 	for i, variable := range container.LimitVariables {
 		switch open, askedAt := pod.Resize, pod.Status.ResizeAskedAt; {
 		case open == nil && askedAt.After(container.StartedAt): // it stays Unknown
 		case open == nil:
-			start.limits[i] = limitOf(pod, containerAt, variable)
+			start.limits[i] = limitOf(pod, containerIndex, variable)
 		case container.StartedAt.Before(polldata.Earliest(askedAt, open.Start).Truncate(time.Second)) || isHeldBack(open):
-			start.limits[i] = limitBefore(open, limitOf(pod, containerAt, variable), variable)
+			start.limits[i] = limitBefore(open, limitOf(pod, containerIndex, variable), variable)
 		default:
 			start.limits[i] = startedDuringResize
 		}
@@ -82,8 +82,8 @@ func isHeldBack(open *snapshot.Resize) bool {
 }
 
 // limitOf returns the limit in the spec that a variable stands for. A container with none has its pod's.
-func limitOf(pod *snapshot.Pod, containerAt func(string) int, variable snapshot.LimitVariable) snapshot.Amount {
-	at := containerAt(variable.Container)
+func limitOf(pod *snapshot.Pod, containerIndex polldata.Index[snapshot.Container], variable snapshot.LimitVariable) snapshot.Amount {
+	at := containerIndex.Of(variable.Container)
 	if at < 0 {
 		return snapshot.Unknown
 	}

@@ -29,21 +29,27 @@ func (n *node) Conflicts() (sorted []suspect) {
 	}
 	addClaimConflicts(found, n)
 	addConflictsAcrossNames(found, n)
-	byCPU := map[int][]*snapshot.Pod{}
-	for i := range n.State.Pods {
-		for _, cpu := range n.State.Pods[i].CPUs.List() {
-			byCPU[cpu] = append(byCPU[cpu], &n.State.Pods[i])
-		}
-	}
-	for _, cpu := range slices.Sorted(maps.Keys(byCPU)) {
-		if len(byCPU[cpu]) > 1 {
-			found.add(snapshot.ResourceCPU, strconv.Itoa(cpu), byCPU[cpu])
-		}
-	}
+	addCPUConflicts(found, n.State)
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		sorted = append(sorted, *found[name])
 	}
 	return sorted
+}
+
+func addCPUConflicts(found conflicts, state *snapshot.State) {
+	firstHolder, holders := make(map[int]*snapshot.Pod, len(state.CPUs)), map[int][]*snapshot.Pod{}
+	for i := range state.Pods {
+		for _, cpu := range state.Pods[i].CPUs.List() {
+			if firstHolder[cpu] == nil {
+				firstHolder[cpu] = &state.Pods[i]
+			} else {
+				holders[cpu] = append(holders[cpu], &state.Pods[i])
+			}
+		}
+	}
+	for _, cpu := range slices.Sorted(maps.Keys(holders)) {
+		found.add(snapshot.ResourceCPU, strconv.Itoa(cpu), append(holders[cpu], firstHolder[cpu]))
+	}
 }
 
 // addClaimConflicts passes over the pods that share one claim, and the claims that share a device's capacity.

@@ -19,7 +19,7 @@ func (n *node) markUnchecked() {
 
 // addFindings gives the state its findings, and derives from them the evidence that it shows.
 func (n *node) addFindings(found []dated) {
-	state, containers := n.State, map[*snapshot.Pod]func(string) int{}
+	state, containers := n.State, map[*snapshot.Pod]polldata.Index[snapshot.Container]{}
 	state.Findings = make([]snapshot.Finding, len(found))
 	for i := range found {
 		finding := &found[i]
@@ -31,10 +31,10 @@ func (n *node) addFindings(found []dated) {
 		if pod == nil {
 			continue
 		}
-		if containers[pod] == nil {
+		if _, isIndexed := containers[pod]; !isIndexed {
 			containers[pod] = polldata.IndexContainers(pod.Containers)
 		}
-		if at := containers[pod](finding.Container); at >= 0 {
+		if at := containers[pod].Of(finding.Container); at >= 0 {
 			addEvidenceOfContainer(&pod.Containers[at], finding)
 		} else if finding.Container == "" && finding.Kind == snapshot.KindDrift {
 			pod.Drift = append(pod.Drift, finding.drift())

@@ -17,11 +17,11 @@ func (n *node) NotPinned() (found []suspect) {
 		if pod.Status == nil || pod.Status.QOSClass != "Guaranteed" || pod.Status.Deleting || pod.Sizes.Desired != (snapshot.Size{}) {
 			continue
 		}
-		listedAt := polldata.IndexHolders(n.Inventory.Pods[i].Holders)
+		listedIndex := polldata.IndexHolders(n.Inventory.Pods[i].Holders)
 		for j := range pod.Containers {
 			container := &pod.Containers[j]
 			request := container.Sizes.Allocated[snapshot.CPURequest].Or(settledOnly(pod, container.Sizes.Desired[snapshot.CPURequest]))
-			if !container.Running || container.PlacedByPlatform || !request.IsSet() || request%1000 != 0 || !n.isKnownToShare(pod, container, listedAt(container.Name) >= 0) {
+			if !container.Running || container.PlacedByPlatform || !request.IsSet() || request%1000 != 0 || !n.isKnownToShare(pod, container, listedIndex.Of(container.Name) >= 0) {
 				continue
 			}
 			found = append(found, suspect{Finding: ofPod(pod, container.Name, snapshot.Finding{

@@ -128,17 +128,17 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 		return time.Time{}
 	}
 	held.agreesWith = pod.entry
-	heldAt := polldata.IndexByName(held.holders, func(holder *holder) string { return holder.Name })
-	listedAt := polldata.IndexHolders(pod.entry.Holders)
+	heldIndex := polldata.IndexByName(held.holders, func(holder *holder) string { return holder.Name })
+	listedIndex := polldata.IndexHolders(pod.entry.Holders)
 	for _, listed := range pod.entry.Containers() {
-		if heldAt(listed.Name) < 0 {
+		if heldIndex.Of(listed.Name) < 0 {
 			held.holders = append(held.holders, holder{Holder: polldata.Holder{Name: listed.Name}})
 		}
 	}
 	for i := range held.holders {
 		holder := &held.holders[i]
 		var seen snapshot.Holding
-		if at := listedAt(holder.Name); at >= 0 {
+		if at := listedIndex.Of(holder.Name); at >= 0 {
 			seen = pod.entry.Holders[at].Holding
 		}
 		next, fellShort := keepMissing(holder.Holding, seen)
@@ -157,7 +157,7 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 		holder.Holding = next
 	}
 	held.holders = slices.DeleteFunc(held.holders, func(holder holder) bool {
-		return holder.Holding.IsZero() && listedAt(holder.Name) < 0
+		return holder.Holding.IsZero() && listedIndex.Of(holder.Name) < 0
 	})
 	return deadline
 }

@@ -12,12 +12,12 @@ func addHoldings(pod *snapshot.Pod, holders []polldata.Holder) {
 	if holders == nil {
 		return
 	}
-	containerAt := polldata.IndexContainers(pod.Containers)
+	containerIndex := polldata.IndexContainers(pod.Containers)
 	for _, holder := range holders[1:] {
 		if holder.Holding.IsZero() {
 			continue
 		}
-		i := containerAt(holder.Name)
+		i := containerIndex.Of(holder.Name)
 		if i < 0 { // the pod's status may be an older namesake's, which must not hide a holder
 			i, pod.Containers = len(pod.Containers), append(pod.Containers, snapshot.Container{Name: holder.Name})
 		}

@@ -75,11 +75,11 @@ func takeKeptDevices(counts numaCounts, pods []snapshot.Pod) {
 // markUnlistedDevicesUnknown handles the devices that an admitted pod has and the kubelet does not list. It never lists an
 // init container's or, if it is old, a sidecar's, so those are only not free. Any other is missing from the count.
 func markUnlistedDevicesUnknown(counts numaCounts, pod polldata.LivePod, statusIsFresh bool) {
-	listedAt := polldata.IndexHolders(pod.Holders)
+	listedIndex := polldata.IndexHolders(pod.Holders)
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
 		for _, request := range container.OtherRequests {
-			at := listedAt(container.Name)
+			at := listedIndex.Of(container.Name)
 			if !snapshot.IsDevice(request.Resource) || (at >= 0 && pod.Holders[at].Holding.DevicesOf(request.Resource) != nil) {
 				continue
 			}

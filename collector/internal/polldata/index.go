@@ -2,33 +2,42 @@ package polldata
 
 import "github.com/podresources/podresources-exporter/collector/snapshot"
 
-// IndexByName returns a function that finds the first of some items with a name, or -1. It keeps the cost of a pod
-// linear in its containers, and spares the usual few a map.
-func IndexByName[T any](items []T, nameOf func(*T) string) func(name string) int {
+// Index finds items by name. It keeps the cost of a pod linear in its containers, and spares the usual few a map.
+type Index[T any] struct {
+	items  []T
+	nameOf func(*T) string
+	byName map[string]int
+}
+
+// IndexByName returns an Index of some items.
+func IndexByName[T any](items []T, nameOf func(*T) string) Index[T] {
 	const few = 8
-	var byName map[string]int
+	index := Index[T]{items: items, nameOf: nameOf}
 	if len(items) > few {
-		byName = make(map[string]int, len(items))
+		index.byName = make(map[string]int, len(items))
 		for i := len(items) - 1; i >= 0; i-- {
-			byName[nameOf(&items[i])] = i + 1
+			index.byName[nameOf(&items[i])] = i + 1
 		}
 	}
-	return func(name string) int {
-		for i := 0; byName == nil && i < len(items); i++ {
-			if nameOf(&items[i]) == name {
-				return i
-			}
+	return index
+}
+
+// Of returns where the first item with a name is, or -1.
+func (x Index[T]) Of(name string) int {
+	for i := 0; x.byName == nil && i < len(x.items); i++ {
+		if x.nameOf(&x.items[i]) == name {
+			return i
 		}
-		return byName[name] - 1
 	}
+	return x.byName[name] - 1
 }
 
 // IndexContainers is IndexByName for a pod's containers.
-func IndexContainers(containers []snapshot.Container) func(name string) int {
+func IndexContainers(containers []snapshot.Container) Index[snapshot.Container] {
 	return IndexByName(containers, func(container *snapshot.Container) string { return container.Name })
 }
 
 // IndexHolders is IndexByName for what the kubelet lists of a pod.
-func IndexHolders(holders []Holder) func(name string) int {
+func IndexHolders(holders []Holder) Index[Holder] {
 	return IndexByName(holders, func(holder *Holder) string { return holder.Name })
 }

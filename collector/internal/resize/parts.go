@@ -50,9 +50,9 @@ func (s shape) finder() func(container, volume string) *snapshot.Part {
 		}
 		return container
 	}
-	at := polldata.IndexByName(s, func(part *snapshot.Part) string { return key(part.Container, part.Volume) })
+	index := polldata.IndexByName(s, func(part *snapshot.Part) string { return key(part.Container, part.Volume) })
 	return func(container, volume string) *snapshot.Part {
-		if i := at(key(container, volume)); i >= 0 {
+		if i := index.Of(key(container, volume)); i >= 0 {
 			return &s[i]
 		}
 		return nil

@@ -11,11 +11,11 @@ import (
 // restartedBy names the containers whose resizePolicy a resize has set off, and that have stopped or started since.
 func (o *observation) restartedBy(closed *snapshot.ResizeClosed) (names []string) {
 	changes := closed.Resize.Changes
-	changeAt := polldata.IndexByName(changes, func(change *snapshot.SizeChange) string { return change.Container })
+	changeIndex := polldata.IndexByName(changes, func(change *snapshot.SizeChange) string { return change.Container })
 	askedAt := polldata.Earliest(closed.AskedAt, closed.Resize.Start).Truncate(time.Second) // as the status rounds its times
 	for i := range o.restartable {
 		container := &o.restartable[i]
-		at := changeAt(container.Name)
+		at := changeIndex.Of(container.Name)
 		if at < 0 || container.Init || (container.Running && container.StartedAt.Before(askedAt)) {
 			continue
 		}

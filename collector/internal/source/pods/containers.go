@@ -22,11 +22,11 @@ func trimContainers(pod *corev1.Pod) []snapshot.Container {
 	containers := make([]snapshot.Container, 0, len(pod.Spec.Containers))
 	chosen, isPartitioned, seen := chosenGPUs(pod), isWorkloadPartitioned(pod), map[string]bool{}
 	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool, firstPlace int) {
-		statusAt := polldata.IndexByName(statuses, func(status *corev1.ContainerStatus) string { return status.Name })
+		statusIndex := polldata.IndexByName(statuses, func(status *corev1.ContainerStatus) string { return status.Name })
 		for i := range specs {
 			spec := &specs[i]
 			container := podspec.Container(spec, init)
-			if at := statusAt(spec.Name); at >= 0 {
+			if at := statusIndex.Of(spec.Name); at >= 0 {
 				if ended := statuses[at].State.Terminated; container.Init && ended != nil && ended.ExitCode == 0 {
 					continue
 				}
