@@ -33,7 +33,7 @@ func isOldClaimState(name string, file object) bool {
 func decodeClaims(contents *snapshot.CheckpointContents, file object) error {
 	contents.Layout = claimsLayout
 	var stored uint32
-	data, err := file.text("Data", nil)
+	data, err := file.text("Data")
 	if err != nil || file.get("Checksum", &stored) != nil {
 		return errShape
 	}

@@ -47,6 +47,9 @@ func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entry
 	if len(data) == 0 {
 		return errEmpty
 	}
+	if document, ok := unsealSizes(data, cache.spare); ok {
+		return decodeSizesDocument(contents, document, cache)
+	}
 	data = withoutBOM(data)
 	file, end := splitObject(data)
 	if file == nil {
@@ -88,13 +91,13 @@ func withoutBOM(data []byte) []byte {
 }
 
 // checkedData returns a file's "data" string, once that matches the checksum under checksumKey.
-func checkedData(file object, checksumKey string, spare []byte) ([]byte, error) {
+func checkedData(file object, checksumKey string) ([]byte, error) {
 	var stored uint64
-	data, err := file.text("data", spare)
+	data, err := file.text("data")
 	if err != nil || file.get(checksumKey, &stored) != nil {
 		return nil, errShape
 	}
-	if stored != checksum("(string)", data...) {
+	if stored != checksum(stringRendering, data...) {
 		return nil, errChecksum
 	}
 	return data, nil
@@ -102,7 +105,7 @@ func checkedData(file object, checksumKey string, spare []byte) ([]byte, error) 
 
 // unwrap returns the document in that string.
 func unwrap(file object, checksumKey string) (object, error) {
-	data, err := checkedData(file, checksumKey, nil)
+	data, err := checkedData(file, checksumKey)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +115,9 @@ func unwrap(file object, checksumKey string) (object, error) {
 	}
 	return document, nil
 }
+
+// stringRendering is what go-spew writes before a string.
+const stringRendering = "(string)"
 
 // checksum is the kubelet's: FNV-1a over go-spew's rendering of a Go value.
 func checksum(rendering string, rest ...byte) uint64 {

@@ -72,15 +72,15 @@ func (o object) get(key string, into any) error {
 	return nil
 }
 
-// text returns the string under a key, which is empty where the key is missing. It may use the memory of spare.
-func (o object) text(key string, spare []byte) ([]byte, error) {
+// text returns the string under a key, which is empty where the key is missing.
+func (o object) text(key string) ([]byte, error) {
 	if !o.has(key) {
 		return nil, nil
 	}
 	if o[key][0] != '"' {
 		return nil, errShape
 	}
-	text, _ := jsontext.AppendUnquote(slices.Grow(spare[:0], len(o[key])), o[key]) // invalid UTF-8 is replaced, and fails the checksum
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(o[key])), o[key]) // invalid UTF-8 is replaced, and fails the checksum
 	return text, nil
 }
 

@@ -10,6 +10,9 @@ import (
 	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
+// sizesLayout stands until the document tells which of these releases wrote it.
+const sizesLayout = "1.32-1.37"
+
 // requirements is a v1.ResourceRequirements whose quantities are still text, as parsing one needs care.
 type requirements struct {
 	Requests map[string]string `json:"requests"`
@@ -25,15 +28,20 @@ type podSizes struct {
 
 // decodeSizes reads the layouts of Kubernetes 1.32 to 1.37.
 func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entryCache) error {
-	contents.Layout = "1.32-1.37"
-	data, err := checkedData(file, "checksum", cache.spare)
+	contents.Layout = sizesLayout
+	data, err := checkedData(file, "checksum")
 	if err != nil {
 		return err
 	}
-	// The checksum held, so whatever cannot be decoded is what the kubelet meant to write.
+	return decodeSizesDocument(contents, data, cache)
+}
+
+// decodeSizesDocument takes data whose checksum held, so whatever cannot be decoded is what the kubelet meant to write.
+func decodeSizesDocument(contents *snapshot.CheckpointContents, data []byte, cache *entryCache) error {
+	contents.Layout = sizesLayout
 	document, keys, hasEntries := newScanner(data), 0, false
 	contents.Pods = slices.Grow(contents.Pods, len(cache.before))
-	err = document.members(func(key string) error {
+	err := document.members(func(key string) error {
 		keys++
 		if layout := map[string]string{"entries": "1.33-1.37", "allocationEntries": "1.32"}[key]; layout != "" && !hasEntries {
 			if contents.Layout, hasEntries = layout, true; document.PeekKind() != 'n' {
