@@ -138,9 +138,8 @@ type Cgroups struct {
 	AllPodsCPUs snapshot.IDSet
 	// Counters are read only around a resize.
 	Counters map[string]Counters
-	// AllPodsDir is where that cgroup's memory files are. On cgroup v2, which is Unified, so are its others.
-	AllPodsDir string
-	Unified    bool
+	// Unified is set on cgroup v2.
+	Unified bool
 }
 
 // DirsOf returns nil for a cgroup that was not found, or for nil Cgroups.

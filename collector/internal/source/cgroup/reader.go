@@ -47,7 +47,7 @@ func NewReader(root string, pollInterval time.Duration) *Reader {
 	return &Reader{
 		root: root, groups: map[string]*group{}, files: fileReader{KernelFiles: input.NewKernelFiles(maxFileSize), sets: map[string]snapshot.IDSet{}},
 		last: &polldata.Cgroups{}, quietCounters: polldata.Schedule{Period: pollInterval},
-		unwatched: polldata.Schedule{Period: 2 * pollInterval}, watched: polldata.Schedule{Period: 20 * pollInterval},
+		unwatched: polldata.Schedule{Period: 2 * pollInterval}, watched: polldata.Schedule{Period: 50 * pollInterval},
 	}
 }
 
@@ -68,8 +68,8 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 	r.files.failure = nil
 	clear(r.files.sets)
 	next := *r.last
-	next.Unified, next.AllPodsDir = r.layout.unified, filepath.Join(r.layout.memory, r.layout.kubepods[0])
-	r.files.Enter(next.AllPodsDir)
+	next.Unified = r.layout.unified
+	r.files.Enter(filepath.Join(r.layout.memory, r.layout.kubepods[0]))
 	defer r.files.Leave()
 
 	settingsChanged := r.readSettings(targets, focus, readAll, r.unwatched.Advance(now)) || next.ByID == nil

@@ -57,12 +57,12 @@ func TestAWriteShowsInTheNextRead(t *testing.T) {
 	}
 }
 
-func TestAWatchedCgroupIsReadOnceInTwentyIntervals(t *testing.T) {
+func TestAWatchedCgroupIsReadOnceInFiftyIntervals(t *testing.T) {
 	n := newWatchedNode(t, true)
 	n.changeUnseen("8192")
 	write(t, n.root, map[string]string{containerPath + "/memory.events": "max 1"})
-	n.expect(10, 4096)
-	n.expect(20, 8192)
+	n.expect(40, 4096)
+	n.expect(50, 8192)
 }
 
 func TestAContainerIsReadWhenWhatItInheritsChanges(t *testing.T) {

@@ -2,14 +2,11 @@
 package isolation
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"time"
-
-	"github.com/prometheus/procfs"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -28,17 +25,23 @@ type Node struct {
 type Reader struct {
 	procfs, sysfs string
 	schedule      polldata.Schedule
-	meters        map[polldata.ContainerName]*meter
+	meters        map[polldata.ContainerName]*meteredContainer
 	interrupts    interruptCounts
 	last          *polldata.Interference
-	files         *input.KernelFiles
+	buffer        []byte
+}
+
+// meteredContainer is what is kept of a pinned container from one interval to the next.
+type meteredContainer struct {
+	meter
+	usage, memory input.CounterFile
 }
 
 // NewReader takes the paths at which procfs and sysfs are mounted.
 func NewReader(procfs, sysfs string, pollInterval time.Duration) *Reader {
 	return &Reader{
 		procfs: procfs, sysfs: sysfs, schedule: polldata.Schedule{Period: pollInterval},
-		last: &polldata.Interference{Disturbances: &polldata.Disturbances{}}, files: input.NewKernelFiles(maxFileSize),
+		last: &polldata.Interference{Disturbances: &polldata.Disturbances{}}, buffer: make([]byte, maxFileSize),
 	}
 }
 
@@ -55,23 +58,30 @@ func (r *Reader) Read(now time.Time, node Node) *polldata.Interference {
 	if canMeasure && len(pinned) > 0 {
 		r.interrupts.update(now, filepath.Join(r.sysfs, "kernel", "irq"), pinned)
 	}
-	if len(pinned) > 0 && node.Cgroups != nil {
-		r.files.Enter(node.Cgroups.AllPodsDir)
-		defer r.files.Leave()
-	}
 	next, disturbances := &polldata.Interference{}, &polldata.Disturbances{CanMeasure: canMeasure}
 	next.Containers = slices.Grow(next.Containers, len(pinned))
 	before := r.meters
-	r.meters = make(map[polldata.ContainerName]*meter, len(pinned))
+	r.meters = make(map[polldata.ContainerName]*meteredContainer, len(pinned))
 	for _, container := range pinned {
-		meter := cmp.Or(before[container.ContainerName], &meter{})
+		meter := before[container.ContainerName]
+		if delete(before, container.ContainerName); meter == nil {
+			meter = &meteredContainer{}
+		}
 		r.meters[container.ContainerName] = meter
-		measured := meter.add(kernel.sampleOf(now, &container, node.Cgroups, r.files))
+		sample := kernel.sampleOf(now, &container)
+		if sample != nil && container.dirs != nil {
+			sample.own, sample.hasOwn = ownSeconds(&meter.usage, container.dirs.CPU, node.Cgroups.Unified, r.buffer)
+		}
+		measured := meter.add(sample)
 		measured.Pod, measured.Container = container.Pod, container.Container
-		measured.RemoteMemoryBytes, measured.Interrupts = remoteMemory(&container, node, r.files), r.interrupts.on(container.cpus)
+		measured.RemoteMemoryBytes, measured.Interrupts = remoteMemory(&meter.memory, &container, node, r.buffer), r.interrupts.on(container.cpus)
 		if next.Containers = append(next.Containers, measured); !measured.DisturbedCPUs.IsEmpty() {
 			disturbances.Containers = append(disturbances.Containers, container.ContainerName)
 		}
+	}
+	for _, gone := range before {
+		gone.usage.Close()
+		gone.memory.Close()
 	}
 	if next.Disturbances = r.last.Disturbances; !reflect.DeepEqual(disturbances, next.Disturbances) {
 		next.Disturbances = disturbances
@@ -87,14 +97,14 @@ func (r *Reader) readKernel(isNeeded bool) (read kernelTimes, canMeasure bool) {
 		_, err := os.Stat(filepath.Join(r.procfs, "stat"))
 		return read, err == nil
 	}
-	proc, err := procfs.NewFS(r.procfs)
-	if err == nil {
-		read.Stat, err = proc.Stat()
+	if stat, err := input.Open(filepath.Join(r.procfs, "stat"), maxStatSize); err == nil {
+		read = parseStat(stat)
+		_ = stat.Close()
 	}
 	// The file is missing, or says "(null)", on a kernel with no such CPUs.
 	text, _ := input.ReadFile(filepath.Join(r.sysfs, "devices", "system", "cpu", "nohz_full"), maxFileSize)
 	read.tickless, _ = snapshot.ParseIDSet(string(text))
-	return read, err == nil
+	return read, len(read.byCPU) > 0
 }
 
 // pinnedContainer is one with exclusive CPUs.

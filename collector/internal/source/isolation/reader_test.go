@@ -35,7 +35,7 @@ func newMachine(t *testing.T, unified bool) *machine {
 		m.node.Topology.CPUs = append(m.node.Topology.CPUs, snapshot.CPU{ID: id, NUMA: snapshot.NewIDSet(id / 2)})
 	}
 	found := polldata.FoundCgroup{Dirs: &polldata.CgroupDirs{CPU: filepath.Join(m.root, "a"), Memory: filepath.Join(m.root, "a")}}
-	m.node.Cgroups = &polldata.Cgroups{ByID: map[string]polldata.FoundCgroup{"first": found, "second": found}, AllPodsDir: m.root, Unified: unified}
+	m.node.Cgroups = &polldata.Cgroups{ByID: map[string]polldata.FoundCgroup{"first": found, "second": found}, Unified: unified}
 	m.run("first", 1)
 	return m
 }
@@ -137,8 +137,35 @@ func TestABusyNodeIsMeasuredOnceInEachInterval(t *testing.T) {
 	}
 }
 
+func TestAReplacedFileIsOpenedAfreshAndThoseOfAGoneContainerAreClosed(t *testing.T) {
+	m := newMachine(t, true)
+	for _, want := range []int64{1, 2} {
+		m.write("a/new", "anon N0=0 N1=%d", want)
+		harness.Must(t, os.Rename(filepath.Join(m.root, "a/new"), filepath.Join(m.root, "a/memory.numa_stat")))
+		if got := ptr.Deref(m.read(1, 1).RemoteMemoryBytes, -1); got != want {
+			t.Errorf("got %d, want %d", got, want)
+		}
+	}
+	openFiles := func() int {
+		links, _ := filepath.Glob("/proc/self/fd/*")
+		return len(slices.DeleteFunc(links, func(link string) bool {
+			target, _ := os.Readlink(link)
+			return !strings.HasPrefix(target, m.root)
+		}))
+	}
+	before := openFiles()
+	if before == 0 {
+		t.Skip("this system does not list a process's open files")
+	}
+	m.run("first")
+	m.reader.Read(m.now.Add(10*time.Second), m.node)
+	if after := openFiles(); before != 2 || after != 0 {
+		t.Errorf("%d files were open, and then %d", before, after)
+	}
+}
+
 func FuzzKernelFiles(f *testing.F) {
-	for _, text := range []string{"anon N0=1 N1=2", "anon=3 N0=1 N1=2", "0,0,840,0", "anon 12\nfile 3"} {
+	for _, text := range []string{"anon N0=1 N1=2", "anon=3 N0=1 N1=2", "0,0,840,0", "anon 12\nfile 3", "cpu  1 0 1 9 0 1 1\ncpu0 1 0 1 9 0 1 1 0 0 0"} {
 		f.Add(text)
 	}
 	cpus := snapshot.NewIDSet(0, 2)
@@ -147,6 +174,11 @@ func FuzzKernelFiles(f *testing.F) {
 		number, hasNumber := input.KeyedNumber([]byte(text), "anon")
 		if sum < 0 || number < 0 || (!found && sum != 0) || (!hasNumber && number != 0) {
 			t.Errorf("got %d and %d", sum, number)
+		}
+		for id, cpu := range parseStat(strings.NewReader(text)).byCPU {
+			if id < 0 || id > snapshot.MaxID || cpu.tasks < 0 || cpu.interrupts < 0 {
+				t.Errorf("got %+v for CPU %d", cpu, id)
+			}
 		}
 		for cpu := range parseCounts(text, cpus) {
 			if !cpus.Contains(cpu) {
