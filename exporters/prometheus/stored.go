@@ -18,7 +18,7 @@ import (
 const maxStoredContainers = 100
 
 // stored is the response in one format, less its live families. It keeps each pod's encoded series, so that a change
-// costs the encoding of the pods that changed, and one compression of the whole.
+// costs the encoding of the pods that changed, and one compression.
 type stored struct {
 	families   []storedFamily
 	compressor *compressor
