@@ -98,7 +98,7 @@ func (c *cluster) get(into any, args ...string) {
 func (c *cluster) create(manifest any) {
 	c.t.Helper()
 	text, isText := manifest.(string)
-	input := []byte(text)
+	input := []byte("---\n" + text) // an older kubectl takes what starts with a brace for JSON
 	if !isText {
 		var err error
 		input, err = json.Marshal(manifest)
