@@ -83,10 +83,16 @@ func (p *prometheus) measure(ctx context.Context, boards []dashboard) (err error
 	return err
 }
 
-// cost is the least of up to eight runs, since one garbage collection of the whole server lasts for several.
+// cost is the least of up to three runs. One garbage collection of the whole server would last through them all, so
+// each repeat first waits for one.
 func (p *prometheus) cost(ctx context.Context, ask func() error) (time.Duration, error) {
 	least := time.Hour
-	for run := 0; run < 8 && least >= budget*2/3; run++ {
+	for run := 0; run < 3 && least >= budget*2/3; run++ {
+		if run > 0 {
+			if err := p.collectGarbage(ctx); err != nil {
+				return 0, err
+			}
+		}
 		before, errBefore := p.cpuTime(ctx)
 		err := ask()
 		after, errAfter := p.cpuTime(ctx)

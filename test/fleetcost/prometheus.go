@@ -60,6 +60,19 @@ func (p *prometheus) cpuTime(ctx context.Context) (time.Duration, error) {
 	return time.Duration(seconds * float64(time.Second)), cmp.Or(err, scanErr)
 }
 
+// collectGarbage returns once the server has finished a collection, which can take longer than harness.Fetch waits.
+func (p *prometheus) collectGarbage(ctx context.Context) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, p.address+"/debug/pprof/heap?gc=1", http.NoBody)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
+}
+
 // write sends series that appendSeries has encoded.
 func (p *prometheus) write(ctx context.Context, series []byte) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.address+"/api/v1/write", bytes.NewReader(snappy.Encode(nil, series)))
