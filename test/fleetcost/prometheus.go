@@ -62,20 +62,17 @@ func (p *prometheus) cpuTime(ctx context.Context) (time.Duration, error) {
 
 // collectGarbage returns once the server has finished a collection, which can take longer than harness.Fetch waits.
 func (p *prometheus) collectGarbage(ctx context.Context) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, p.address+"/debug/pprof/heap?gc=1", http.NoBody)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	return response.Body.Close()
+	return p.call(ctx, http.MethodGet, "/debug/pprof/heap?gc=1", nil)
 }
 
 // write sends series that appendSeries has encoded.
 func (p *prometheus) write(ctx context.Context, series []byte) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.address+"/api/v1/write", bytes.NewReader(snappy.Encode(nil, series)))
+	return p.call(ctx, http.MethodPost, "/api/v1/write", snappy.Encode(nil, series))
+}
+
+// call waits for as long as the server takes.
+func (p *prometheus) call(ctx context.Context, method, path string, body []byte) error {
+	request, err := http.NewRequestWithContext(ctx, method, p.address+path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -85,7 +82,7 @@ func (p *prometheus) write(ctx context.Context, series []byte) error {
 	}
 	defer response.Body.Close()
 	if complaint, _ := io.ReadAll(response.Body); response.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("writing to Prometheus: %s", complaint)
+		return fmt.Errorf("%s of Prometheus: %s", path, complaint)
 	}
 	return nil
 }
