@@ -36,15 +36,8 @@ func openStateFiles(ctx context.Context, root string, through input.Relay) (*sta
 
 // read replaces a buffer's content with a file's. The files must be asked for in the order of relay.StateFiles.
 func (s *stateFiles) read(name string, into *bytes.Buffer) error {
-	for s.relayed != nil {
-		into.Reset()
-		sent, err := s.unsent[0], s.relayed.Next(into)
-		if _, ofRelay := errors.AsType[*snapshot.Failure](err); ofRelay {
-			return err
-		}
-		if s.unsent = s.unsent[1:]; sent == name {
-			return err
-		}
+	if s.relayed != nil {
+		return s.readRelayed(name, into)
 	}
 	file, err := input.Open(filepath.Join(s.root, name), MaxFileSize)
 	if err != nil {
@@ -54,6 +47,19 @@ func (s *stateFiles) read(name string, into *bytes.Buffer) error {
 	into.Reset()
 	_, err = into.ReadFrom(io.LimitReader(file, MaxFileSize))
 	return err
+}
+
+// readRelayed passes over the files that come before the wanted one, and over their errors.
+func (s *stateFiles) readRelayed(name string, into *bytes.Buffer) error {
+	for {
+		sent := s.unsent[0]
+		s.unsent = s.unsent[1:]
+		into.Reset()
+		err := s.relayed.Next(into)
+		if _, ofRelay := errors.AsType[*snapshot.Failure](err); ofRelay || sent == name {
+			return err
+		}
+	}
 }
 
 func (s *stateFiles) close() {

@@ -70,7 +70,7 @@ func (a *Answers) header() (header relay.Header, err error) {
 	return header, err
 }
 
-// Next appends the next file, or a directory's names, to a buffer.
+// Next appends the next file to a buffer.
 func (a *Answers) Next(into *bytes.Buffer) error {
 	header, err := a.header()
 	if err != nil {

@@ -64,17 +64,12 @@ func (r *Reader) Read(now time.Time, node Node) *polldata.Interference {
 	r.meters = make(map[polldata.ContainerName]*meteredContainer, len(pinned))
 	for _, container := range pinned {
 		meter := before[container.ContainerName]
-		if delete(before, container.ContainerName); meter == nil {
+		if meter == nil {
 			meter = &meteredContainer{}
 		}
+		delete(before, container.ContainerName)
 		r.meters[container.ContainerName] = meter
-		sample := kernel.sampleOf(now, &container)
-		if sample != nil && container.dirs != nil {
-			sample.own, sample.hasOwn = ownSeconds(&meter.usage, container.dirs.CPU, node.Cgroups.Unified, r.buffer)
-		}
-		measured := meter.add(sample)
-		measured.Pod, measured.Container = container.Pod, container.Container
-		measured.RemoteMemoryBytes, measured.Interrupts = remoteMemory(&meter.memory, &container, node, r.buffer), r.interrupts.on(container.cpus)
+		measured := r.measure(meter, &container, kernel.sampleOf(now, &container), node)
 		if next.Containers = append(next.Containers, measured); !measured.DisturbedCPUs.IsEmpty() {
 			disturbances.Containers = append(disturbances.Containers, container.ContainerName)
 		}
@@ -88,6 +83,17 @@ func (r *Reader) Read(now time.Time, node Node) *polldata.Interference {
 	}
 	r.last = next
 	return next
+}
+
+// measure adds a container's own counters to a sample of its CPUs, which may be nil.
+func (r *Reader) measure(meter *meteredContainer, container *pinnedContainer, sample *sample, node Node) snapshot.Interference {
+	if sample != nil && container.dirs != nil {
+		sample.own, sample.hasOwn = ownSeconds(&meter.usage, container.dirs.CPU, node.Cgroups.Unified, r.buffer)
+	}
+	measured := meter.add(sample)
+	measured.Pod, measured.Container = container.Pod, container.Container
+	measured.RemoteMemoryBytes, measured.Interrupts = remoteMemory(&meter.memory, container, node, r.buffer), r.interrupts.on(container.cpus)
+	return measured
 }
 
 // readKernel only looks for the file while nothing is pinned.

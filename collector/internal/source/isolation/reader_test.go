@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -153,10 +154,10 @@ func TestAReplacedFileIsOpenedAfreshAndThoseOfAGoneContainerAreClosed(t *testing
 			return !strings.HasPrefix(target, m.root)
 		}))
 	}
-	before := openFiles()
-	if before == 0 {
-		t.Skip("this system does not list a process's open files")
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux lists a process's open files")
 	}
+	before := openFiles()
 	m.run("first")
 	m.reader.Read(m.now.Add(10*time.Second), m.node)
 	if after := openFiles(); before != 2 || after != 0 {
