@@ -23,6 +23,10 @@ type ResizeAdvice struct {
 	KubeletVersion string        `json:"kubeletVersion,omitempty"`
 	// SetsBack is set if all of Sizes are, or were, in force.
 	SetsBack bool `json:"setsBack,omitempty"`
+	// LimitsAlone is set if Patch puts limits back without their requests, for which the node has no room.
+	LimitsAlone bool `json:"limitsAlone,omitempty"`
+	// DropsBlocked is set if Patch also takes back a resize that is blocked, which would hold it up.
+	DropsBlocked bool `json:"dropsBlocked,omitempty"`
 	// RoomUnknown is set if Patch raises a request again, and the node's room for it cannot be told.
 	RoomUnknown bool `json:"roomUnknown,omitempty"`
 	// Restarts has the containers that restart once Patch has gone through.

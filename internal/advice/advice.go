@@ -54,21 +54,6 @@ func advise(n *node, pod *snapshot.Pod) *snapshot.ResizeAdvice {
 	return advice
 }
 
-// Restore returns the line that undoes what a closed resize lowered, or nil if there is no safe one. It puts back every
-// limit that the changes lowered, each with its request. An amount that is Unknown in Old is left alone.
-func Restore(state *snapshot.State, pod *snapshot.Pod, changes []snapshot.SizeChange) *snapshot.ResizeAdvice {
-	if !canResize(pod) || isBlocked(pod) {
-		return nil
-	}
-	spec, room := newSpec(pod, state.KubeletVersion), newNode(state).roomFor(pod)
-	if !spec.restore(changes, room.forReturn()) {
-		return nil
-	}
-	advice := &snapshot.ResizeAdvice{RoomUnknown: !spec.fits(room.forLine())}
-	spec.writeLine(advice)
-	return advice
-}
-
 const maxHeldLimits = 3
 
 // heldLimits follows the kubelet, which compares each lowered limit with what is in use, and then the pod's total.

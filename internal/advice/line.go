@@ -10,8 +10,8 @@ import (
 // unblock looks for safe sizes that mend all that blocks the resize, nearest to the desired ones first. room is the
 // largest total that the kubelet would admit.
 func (s *spec) unblock(room amounts, refused, memoryInUse bool) bool {
-	for i := 0; memoryInUse && i < len(s.parts); i++ {
-		s.parts[i].earlier = s.parts[i].inForce // the kubelet has applied none of the allocated sizes
+	if memoryInUse {
+		s.forgetAllocation()
 	}
 	if !refused {
 		for _, shrink := range [...]func(resource, snapshot.Amount){s.shrink, s.undoRises} {
@@ -31,35 +31,6 @@ func (s *spec) unblock(room amounts, refused, memoryInUse bool) bool {
 	}
 	// The kubelet checks nothing for a spec that equals its allocation.
 	return s.undoAll() && s.isSafe() && (s.fits(room) || (refused && !memoryInUse))
-}
-
-// restore advises the old size wherever a limit was lowered. A request that was lowered alone goes back too, if it can.
-func (s *spec) restore(changes []snapshot.SizeChange, room amounts) bool {
-	old := oldSizes(changes)
-	for i := range s.parts {
-		for field, amount := range old[s.parts[i].name()] {
-			s.parts[i].earlier[field] = amount.Or(s.parts[i].desired[field])
-		}
-	}
-	for _, loneRequests := range [...]bool{true, false} {
-		s.reset()
-		for i := range s.parts {
-			p := &s.parts[i]
-			for _, r := range resources() {
-				request, limit := p.earlier[r.request()], p.earlier[r.limit()]
-				lowered := p.desired[r.limit()].IsSet() && (limit == snapshot.Unset || limit > p.desired[r.limit()])
-				// A pod-level request must cover those of its containers.
-				lone := (loneRequests || p == s.whole) && request > p.desired[r.request()] && max(limit, 0) == max(p.desired[r.limit()], 0)
-				if (lowered || lone) && !p.setBack(r) {
-					return false
-				}
-			}
-		}
-		if s.isSafe() && s.fits(room) {
-			return true
-		}
-	}
-	return false
 }
 
 func (s *spec) reset() {

@@ -19,7 +19,10 @@ func (s *spec) isSafe() bool {
 				}
 			}
 		}
-		if !s.podCoversContainers(r) || s.total(r.limit(), advisedSize) > s.mostPodLimit(r) {
+		if !s.podCoversContainers(r) {
+			return false
+		}
+		if !s.waivesRatios && s.total(r.limit(), advisedSize) > s.mostPodLimit(r) {
 			return false
 		}
 	}
@@ -36,7 +39,7 @@ func (s *spec) isSafeFor(p *part, r resource) bool {
 	case r == memory && limit < askedLimit && p.container != nil && !slices.Contains(p.container.RestartsOn, r.name()) && isRelease(s.kubeletVersion, 33):
 		return false // that API server lets a spec's memory limit fall only with a restart, even if it was never in force
 	default:
-		return p.isBack(r) || limit <= limitInRatio(request, askedLimit, p.desired[r.request()])
+		return p.isBack(r) || s.waivesRatios || limit <= limitInRatio(request, askedLimit, p.desired[r.request()])
 	}
 }
 
@@ -46,8 +49,13 @@ func (s *spec) podCoversContainers(r resource) bool {
 	if request.IsSet() && s.ofContainers(r.request(), advisedSize) > request {
 		return false
 	}
-	return !limit.IsSet() || !slices.ContainsFunc(s.containers, func(p part) bool {
-		return !p.container.Init && !p.container.Sidecar && p.advised[r.limit()] > limit
+	isFinishedAbove := slices.ContainsFunc(s.pod.Requests.FinishedInit, func(init snapshot.FinishedInit) bool {
+		return init.Largest[r.limit()] > limit && init.Largest[r.limit()] <= s.whole.desired[r.limit()]
+	})
+	return !limit.IsSet() || !isFinishedAbove && !slices.ContainsFunc(s.containers, func(p part) bool {
+		// Before 1.38 only a regular container is checked, so the spec may have a sidecar above the pod's limit.
+		wasAbove := p.desired[r.limit()] > s.whole.desired[r.limit()] && !p.changes(r)
+		return p.advised[r.limit()] > limit && !wasAbove
 	})
 }
 

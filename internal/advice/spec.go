@@ -45,6 +45,8 @@ type spec struct {
 	// parts is the pod-level sizes, and then the containers. whole and containers point into it.
 	parts, containers []part
 	whole             *part
+	// waivesRatios is set for a line that raises a limit alone, and so its ratio to the request.
+	waivesRatios bool
 }
 
 // part is a container, or with none the pod as a whole.

@@ -15,6 +15,12 @@ func LineNotes(advice *snapshot.ResizeAdvice) (sentences []string) {
 	if advice.SetsBack {
 		sentences = append(sentences, "This sets the size back.")
 	}
+	if advice.LimitsAlone {
+		sentences = append(sentences, "This raises the limit alone, as the request cannot go back now. A higher limit needs no room on the node.")
+	}
+	if advice.DropsBlocked {
+		sentences = append(sentences, "It also takes back the resize that is blocked, since the kubelet applies a pod's sizes together or not at all.")
+	}
 	if advice.RoomUnknown {
 		sentences = append(sentences, "Whether the node still has room for the request cannot be told. If it has none, the kubelet defers this.")
 	}

@@ -1,7 +1,9 @@
 package replay
 
 import (
+	"errors"
 	"maps"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -207,6 +209,28 @@ func TestHarmNamesItsResizeAndGoesIntoItsTrace(t *testing.T) {
 	}
 	if slices.Sort(told); strings.Join(told, ", ") != "oom_after_resize, restarted restarter main, stale_limit, throttled_after_resize" {
 		t.Errorf("the events tell of %q", told)
+	}
+}
+
+func TestHarmKeepsItsAdviceWhileTheAPIServerIsAway(t *testing.T) {
+	t.Parallel()
+	e := loadShrinks(t).play(t, collector.Config{})
+	killedFinding := func() snapshot.Finding {
+		findings := e.Snapshot().Findings
+		return findings[slices.IndexFunc(findings, func(f snapshot.Finding) bool { return f.Kind == snapshot.KindOOMAfterResize })]
+	}
+	before := killedFinding()
+	e.node.RefuseAPIRequests(http.StatusServiceUnavailable)
+	harness.Eventually(t, func() error {
+		e.pass(t, time.Minute)
+		if e.Snapshot().HasPodStatus {
+			return errors.New("the pods' status has not expired")
+		}
+		return nil
+	})
+	after := killedFinding()
+	if !after.Stale || after.NextStep != before.NextStep || after.Advice == nil || after.Advice.Patch != before.Advice.Patch {
+		t.Errorf("got %+v, want %+v marked as stale", after, before)
 	}
 }
 

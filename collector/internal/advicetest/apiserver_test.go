@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -59,7 +60,7 @@ func classOf(spec *corev1.PodSpec) corev1.PodQOSClass {
 	}
 }
 
-// refusal follows ValidatePodResize and validatePodResourceConsistency of Kubernetes 1.37. It is nil for a valid resize.
+// refusal follows ValidatePodResize and validatePodResourceConsistency of Kubernetes 1.38. It is nil for a valid resize.
 func refusal(from, to *corev1.PodSpec) error {
 	before, after := sizesOf(from), sizesOf(to)
 	if len(before) != len(after) || classOf(from) != classOf(to) {
@@ -82,7 +83,7 @@ func refusal(from, to *corev1.PodSpec) error {
 		if request > 0 && request < amount(resourcehelper.AggregateContainerRequests(&corev1.Pod{Spec: *to}, resourcehelper.PodResourcesOptions{}), name) {
 			return fmt.Errorf("the pod's %s request is below its containers'", name)
 		}
-		for _, container := range to.Containers {
+		for _, container := range slices.Concat(to.InitContainers, to.Containers) {
 			if limit > 0 && amount(container.Resources.Limits, name) > limit {
 				return fmt.Errorf("the %s limit of %s is above the pod's", name, container.Name)
 			}

@@ -115,6 +115,8 @@ func TestWithoutCgroupsTheKubeletsFigureIsTold(t *testing.T) {
 	}
 }
 
+const limitAlone = "This raises the limit alone, as the request cannot go back now. A higher limit needs no room on the node."
+
 // The pod has 1 CPU with a limit of 2, and 50Mi with a limit of 60Mi. It is alone on a node of 5 CPUs and 500Mi.
 func TestRestore(t *testing.T) {
 	t.Parallel()
@@ -127,7 +129,7 @@ func TestRestore(t *testing.T) {
 		"CPU was raised, and stays":          {snapshot.Size{500, 1000, 100 * mi, 200 * mi}, memoryBack},
 		"a lone request that no longer fits": {snapshot.Size{snapshot.CPURequest: 6000, snapshot.MemoryRequest: 100 * mi, snapshot.MemoryLimit: 200 * mi}, memoryBack},
 		"a lone request that fits":           {snapshot.Size{1500, 2000, 50 * mi, 60 * mi}, "containers app requests cpu 1500m This sets the size back."},
-		"a limit's request no longer fits":   {snapshot.Size{1000, 2000, 600 * mi, 700 * mi}, ""},
+		"a limit's request no longer fits":   {snapshot.Size{1000, 2000, 600 * mi, 700 * mi}, "containers app limits memory 700Mi " + limitAlone},
 		"there was no limit":                 {snapshot.Size{1000, 2000, 50 * mi, snapshot.Unset}, ""},
 		"nothing was lowered":                {snapshot.Size{500, 1000, 50 * mi, 60 * mi}, ""},
 	} {
@@ -136,6 +138,45 @@ func TestRestore(t *testing.T) {
 		if got := brief(advice.Restore(state, &state.Pods[0], []snapshot.SizeChange{{Container: "app", Old: test.old}})); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
+	}
+}
+
+func TestAGuaranteedPodGetsNoLimitWithoutItsRequest(t *testing.T) {
+	t.Parallel()
+	now := specOf(list(1000, 50*mi), list(1000, 50*mi))
+	state := stateOf(5000, 500*mi, podOf("web", now, now, now))
+	old := snapshot.Size{snapshot.MemoryRequest: 600 * mi, snapshot.MemoryLimit: 600 * mi}
+	if got := advice.Restore(state, &state.Pods[0], []snapshot.SizeChange{{Container: "app", Old: old}}); got != nil {
+		t.Errorf("got %s, which changes the QoS class or does not fit", got.Patch)
+	}
+}
+
+func TestARestoringLineTakesBackAnotherContainersBlockedResize(t *testing.T) {
+	t.Parallel()
+	now := withProxy(specOf(cpus(1000), nil))
+	asked := withProxy(specOf(cpus(99000), nil))
+	for _, reason := range []string{corev1.PodReasonInfeasible, corev1.PodReasonDeferred} {
+		state := stateOf(5000, 500*mi, withCondition(podOf("web", asked, now, now), corev1.PodResizePending, reason, "", 1))
+		changes := []snapshot.SizeChange{{Container: "proxy", Old: snapshot.Size{snapshot.CPULimit: 4000}}}
+		got := brief(advice.Restore(state, &state.Pods[0], changes))
+		if !strings.HasPrefix(got, "containers app requests cpu 1 proxy limits cpu 4 ") || !strings.Contains(got, "takes back the resize that is blocked") {
+			t.Errorf("%s: got %q", reason, got)
+		}
+	}
+}
+
+func TestARestoringLineRaisesThePodsLimitToCoverItsSidecar(t *testing.T) {
+	t.Parallel()
+	now := specOf(list(0, 10*mi), nil)
+	now.Resources = &corev1.ResourceRequirements{Requests: list(0, 96*mi), Limits: list(0, 256*mi)}
+	now.InitContainers = []corev1.Container{{
+		Name: "proxy", RestartPolicy: new(corev1.ContainerRestartPolicyAlways),
+		Resources: corev1.ResourceRequirements{Requests: list(0, 32*mi), Limits: list(0, 64*mi)},
+	}}
+	state := stateOf(5000, 500*mi, podOf("web", now, now, now))
+	changes := []snapshot.SizeChange{{Container: "proxy", Old: snapshot.Size{snapshot.MemoryLimit: 512 * mi}}}
+	if got := brief(advice.Restore(state, &state.Pods[0], changes)); !strings.HasPrefix(got, "initContainers proxy limits memory 512Mi limits memory 512Mi") {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -2,12 +2,14 @@ package advicetest
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -48,8 +50,9 @@ func (d dice) cover(spec *corev1.PodSpec, guaranteed, isNew bool) {
 		if isNew || least > amount(spec.Resources.Requests, name) || d.oneIn(3) {
 			d.resize(spec.Resources, name, least, guaranteed, isNew && d.oneIn(2))
 		}
-		for _, container := range spec.Containers {
-			if limit := amount(spec.Resources.Limits, name); limit > 0 && amount(container.Resources.Limits, name) > limit {
+		for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
+			hasFinished := !isNew && !isSidecar(&container) && slices.ContainsFunc(spec.InitContainers, func(c corev1.Container) bool { return c.Name == container.Name })
+			if limit := amount(spec.Resources.Limits, name); limit > 0 && amount(container.Resources.Limits, name) > limit && !hasFinished {
 				container.Resources.Limits[name] = quantity(name, limit)
 			}
 		}
@@ -153,7 +156,10 @@ func (c *trial) check(given *snapshot.ResizeAdvice) (*corev1.PodSpec, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !c.fits(after) {
+	if given.LimitsAlone && !equality.Semantic.DeepEqual(requestsOf(after), requestsOf(c.desired)) {
+		return nil, errors.New("it changes a request")
+	}
+	if !given.LimitsAlone && !c.fits(after) {
 		return nil, fmt.Errorf("the pod then asks for %v", requestsOf(after))
 	}
 	desired, inForce := sizesOf(c.desired), sizesOf(c.inForce)
@@ -167,11 +173,11 @@ func (c *trial) check(given *snapshot.ResizeAdvice) (*corev1.PodSpec, error) {
 				return nil, fmt.Errorf("it does not say that the %s limit of %q falls", name, container)
 			}
 			isReturn := slices.ContainsFunc(c.earlier, func(spec *corev1.PodSpec) bool { return isSame(size, sizesOf(spec)[container], name) })
-			if !isReturn && ratio(size, name).Cmp(ratio(desired[container], name)) > 0 {
+			if !isReturn && !given.LimitsAlone && ratio(size, name).Cmp(ratio(desired[container], name)) > 0 {
 				return nil, fmt.Errorf("it raises the %s ratio of %q", name, container)
 			}
 		}
-		if len(c.earlier) == 1 && ratio(totalsOf(after), name).Cmp(ratio(totalsOf(c.desired), name)) > 0 &&
+		if len(c.earlier) == 1 && !given.LimitsAlone && ratio(totalsOf(after), name).Cmp(ratio(totalsOf(c.desired), name)) > 0 &&
 			ratio(totalsOf(after), name).Cmp(ratio(totalsOf(c.earlier[0]), name)) > 0 && ratio(totalsOf(c.earlier[0]), name).Sign() > 0 {
 			return nil, fmt.Errorf("it raises the whole pod's %s ratio", name)
 		}

@@ -13,6 +13,9 @@ import (
 
 // HarmAfterResizes words what closed resizes have done since.
 func (n *node) HarmAfterResizes() (found []suspect) {
+	if !n.HasFreshStatus() {
+		return nil // the confirmer keeps them as they were last seen, with their advice
+	}
 	for i := range n.Harms {
 		harm := &n.Harms[i]
 		next := suspect{Finding: ofPod(harm.Pod, harm.Container, snapshot.Finding{Kind: harm.Kind, About: []string{harm.Limit.Resource()}, Trace: harm.Resize.Trace})}
@@ -56,8 +59,10 @@ func (n *node) restore(harm *polldata.Harm) (*snapshot.ResizeAdvice, string) {
 	switch {
 	case harm.Pod.Status.Finished():
 		return nil, "The pod has ended. Run it again, and correct whatever asked for the resize."
+	case harm.Pod.Status.Deleting:
+		return nil, "The pod is being deleted. Correct whatever asked for the resize, or it may do so again."
 	case !harm.Change.Old[harm.Limit].IsSet():
-		return nil, "A limit cannot be removed in place. Raise it, or recreate the pod without it." + keepIt
+		return nil, "A limit cannot be removed in place, so raise it well above what is used. A higher limit needs no room on the node." + keepIt
 	}
 	change := harm.Change
 	for _, field := range snapshot.Fields() {
@@ -67,9 +72,18 @@ func (n *node) restore(harm *polldata.Harm) (*snapshot.ResizeAdvice, string) {
 	}
 	line := advice.Restore(n.State, harm.Pod, []snapshot.SizeChange{change})
 	if line == nil {
-		return nil, "The limit of " + old + " cannot be put back in place now. Recreate the pod at that size." + keepIt
+		return nil, explainNoLine(harm.Pod, old) + keepIt
 	}
 	return line, "Put the limit of " + old + " back." + keepIt
+}
+
+// explainNoLine never says to recreate the pod: on a full node its replacement would stay Pending.
+func explainNoLine(pod *snapshot.Pod, oldLimit string) string {
+	if pod.Status.QOSClass == "Guaranteed" && pod.Resize == nil {
+		return "The pod is Guaranteed, so its limit of " + oldLimit + " can only go back with its request, and the node has no room for that. " +
+			"Move or shrink other pods, and look again for the command."
+	}
+	return "No command is known to put the limit of " + oldLimit + " back safely now. Set back any resize of the pod that is blocked, and then raise the limit."
 }
 
 func describeStaleVariable(found *suspect, harm *polldata.Harm) {

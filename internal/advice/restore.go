@@ -1,0 +1,132 @@
+package advice
+
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// extent is how much of an old size a line puts back.
+type extent int
+
+const (
+	// withAllRequests also puts back a request that was lowered without its limit.
+	withAllRequests extent = iota
+	withOwnRequests
+	// limitsAlone needs no room on the node.
+	limitsAlone
+)
+
+// Restore returns the line that undoes what a closed resize lowered, or nil if there is no safe one. It puts back every
+// limit that the changes lowered, and as many requests as the node has room for. An amount that is Unknown in Old is left alone.
+func Restore(state *snapshot.State, pod *snapshot.Pod, changes []snapshot.SizeChange) *snapshot.ResizeAdvice {
+	if !canResize(pod) {
+		return nil
+	}
+	room := newNode(state).roomFor(pod)
+	for _, extent := range []extent{withAllRequests, withOwnRequests, limitsAlone} {
+		spec := newSpec(pod, state.KubeletVersion)
+		// The kubelet takes a pod's sizes as a whole, so a blocked resize would hold the line up.
+		if isBlocked(pod) && !spec.undoBlocked() {
+			return nil
+		}
+		if !spec.restore(oldSizes(changes), extent) || !spec.isSafe() {
+			continue
+		}
+		if extent != limitsAlone && !spec.fits(room.forReturn()) {
+			continue
+		}
+		advice := &snapshot.ResizeAdvice{
+			LimitsAlone:  extent == limitsAlone,
+			DropsBlocked: isBlocked(pod),
+			RoomUnknown:  extent != limitsAlone && !spec.fits(room.forLine()),
+		}
+		spec.writeLine(advice)
+		return advice
+	}
+	return nil
+}
+
+// undoBlocked advises the sizes from before the open resize.
+func (s *spec) undoBlocked() bool {
+	if s.pod.Resize.State(snapshot.Error) != nil {
+		s.forgetAllocation()
+	}
+	return s.undoAll()
+}
+
+// forgetAllocation is for a resize of which the kubelet has applied none of the allocated sizes.
+func (s *spec) forgetAllocation() {
+	for i := range s.parts {
+		s.parts[i].earlier = s.parts[i].inForce
+	}
+}
+
+// restore advises the old sizes, by container, wherever the advised ones are lower. It reports whether it raised any.
+func (s *spec) restore(old map[string]snapshot.Size, extent extent) bool {
+	s.waivesRatios = extent == limitsAlone
+	hasRaised := false
+	for i := range s.parts {
+		p := &s.parts[i]
+		for field, amount := range old[p.name()] {
+			p.earlier[field] = amount.Or(p.advised[field])
+		}
+		for _, r := range resources() {
+			// A pod-level request must cover those of its containers.
+			withLoneRequest := extent == withAllRequests || (extent == withOwnRequests && p == s.whole)
+			if !p.hasLowerLimit(r) && !(withLoneRequest && p.hasLowerRequestAlone(r)) {
+				continue
+			}
+			request := p.advised[r.request()]
+			if !p.setBack(r) {
+				return false
+			}
+			if extent == limitsAlone {
+				p.advised[r.request()] = request
+			}
+			hasRaised = true
+		}
+	}
+	for _, r := range resources() {
+		s.coverContainers(r)
+	}
+	return hasRaised
+}
+
+func (p *part) hasLowerLimit(r resource) bool {
+	return p.advised[r.limit()].IsBelow(p.earlier[r.limit()])
+}
+
+func (p *part) hasLowerRequestAlone(r resource) bool {
+	hasSameLimit := max(p.earlier[r.limit()], 0) == max(p.advised[r.limit()], 0)
+	return hasSameLimit && p.earlier[r.request()] > p.advised[r.request()]
+}
+
+// coverContainers raises the pod-level sizes to those that the line gives its containers, which can have no more than their pod.
+func (s *spec) coverContainers(r resource) {
+	if !slices.ContainsFunc(s.containers, func(p part) bool { return p.changes(r) }) {
+		return
+	}
+	whole := &s.whole.advised
+	request, limit := whole[r.request()], whole[r.limit()]
+	if request.IsSet() {
+		request = max(request, s.ofContainers(r.request(), advisedSize))
+	}
+	if limit.IsSet() {
+		limit = max(limit, request)
+		for i := range s.containers {
+			if p := &s.containers[i]; p.changes(r) {
+				limit = max(limit, p.advised[r.limit()])
+			}
+		}
+	}
+	if request == whole[r.request()] && limit == whole[r.limit()] {
+		return
+	}
+	if whole.IsGuaranteed() {
+		request = limit
+	}
+	s.waivesRatios = s.waivesRatios || request == whole[r.request()]
+	whole[r.request()] = request
+	whole[r.limit()] = limit
+}
