@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/advice"
 	"github.com/podresources/podresources-exporter/collector/internal/aftermath"
 	"github.com/podresources/podresources-exporter/collector/internal/findings"
 	"github.com/podresources/podresources-exporter/collector/internal/inventory"
@@ -15,7 +16,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/internal/resize"
 	"github.com/podresources/podresources-exporter/collector/internal/source"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/advice"
 )
 
 // pipeline is the stages of a poll, with what the last one left.

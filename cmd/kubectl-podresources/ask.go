@@ -12,9 +12,9 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/cluster"
-	"github.com/podresources/podresources-exporter/internal/cluster/report"
+	"github.com/podresources/podresources-exporter/exporters/clusterreport"
 )
 
 func (p *plugin) connect() error {
@@ -55,7 +55,7 @@ func (p *plugin) exporters(ctx context.Context, onlyNode string) (found []cluste
 }
 
 // survey asks every node, and prints the report.
-func (p *plugin) survey(ctx context.Context, into report.Cluster) error {
+func (p *plugin) survey(ctx context.Context, into clusterreport.Cluster) error {
 	exporters, err := p.exporters(ctx, "")
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (p *plugin) survey(ctx context.Context, into report.Cluster) error {
 }
 
 // askAll adds each node to a report, and returns those that gave no snapshot. It fails if none did and one was refused.
-func (p *plugin) askAll(ctx context.Context, exporters []cluster.Exporter, into report.Cluster) (unseen []report.Unseen, err error) {
+func (p *plugin) askAll(ctx context.Context, exporters []cluster.Exporter, into clusterreport.Cluster) (unseen []clusterreport.Unseen, err error) {
 	var refusal error
 	progress := newProgress(len(exporters))
 	defer progress.clear()
@@ -80,7 +80,7 @@ func (p *plugin) askAll(ctx context.Context, exporters []cluster.Exporter, into 
 		if exporter.Problem.Denied && exporter.URL != nil {
 			refusal = exporter.Err()
 		}
-		unseen = append(unseen, report.Unseen{Node: exporter.Name(), Exporter: exporter.Pod, Reason: exporter.Problem.Reason, Remedy: exporter.Problem.Remedy})
+		unseen = append(unseen, clusterreport.Unseen{Node: exporter.Name(), Exporter: exporter.Pod, Reason: exporter.Problem.Reason, Remedy: exporter.Problem.Remedy})
 		return nil
 	})
 	if err == nil && len(unseen) == len(exporters) {
@@ -89,7 +89,7 @@ func (p *plugin) askAll(ctx context.Context, exporters []cluster.Exporter, into 
 	return unseen, err
 }
 
-func (p *plugin) printCluster(from report.Cluster, unseen []report.Unseen) error {
+func (p *plugin) printCluster(from clusterreport.Cluster, unseen []clusterreport.Unseen) error {
 	return p.print(func(w io.Writer) (err error) {
 		p.exitCode, err = from.Write(w, unseen)
 		return err

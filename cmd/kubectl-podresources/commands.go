@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/podresources/podresources-exporter/internal/cluster/report"
+	"github.com/podresources/podresources-exporter/exporters/clusterreport"
 )
 
 func (p *plugin) findingsCommand() *cobra.Command {
@@ -11,7 +11,7 @@ func (p *plugin) findingsCommand() *cobra.Command {
 		Use: "findings", Args: cobra.NoArgs,
 		Short: "List what is wrong anywhere, worst first. Exits 0 for nothing, 1 for findings or a node that was not seen, 2 if it could not look.",
 		RunE: func(command *cobra.Command, _ []string) error {
-			return p.survey(command.Context(), report.Findings(p.options()))
+			return p.survey(command.Context(), clusterreport.Findings(p.options()))
 		},
 	}
 }
@@ -21,7 +21,7 @@ func (p *plugin) devicesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "devices", Args: cobra.NoArgs, Short: "Count the devices of each resource, and list who holds them.",
 		RunE: func(command *cobra.Command, _ []string) error {
-			return p.survey(command.Context(), report.Devices(p.options(), free))
+			return p.survey(command.Context(), clusterreport.Devices(p.options(), free))
 		},
 	}
 	command.Flags().BoolVar(&free, "free", false, "List what is idle, and where, in place of the holders.")

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/podresources/podresources-exporter/internal/admission"
-	"github.com/podresources/podresources-exporter/internal/cluster/report"
-	"github.com/podresources/podresources-exporter/internal/manifest"
+	"github.com/podresources/podresources-exporter/cmd/internal/manifest"
+	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
+	"github.com/podresources/podresources-exporter/exporters/clusterreport"
 )
 
 func (p *plugin) fitCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func (p *plugin) fitCommand() *cobra.Command {
 				return err
 			}
 			question.Settings = settings
-			return p.survey(command.Context(), report.Fit(p.options(), question))
+			return p.survey(command.Context(), clusterreport.Fit(p.options(), question))
 		},
 	}
 	command.Flags().StringVarP(&file, "filename", "f", "", "A Pod or a workload, in YAML or JSON, or - for standard input.")

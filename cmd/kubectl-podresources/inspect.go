@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
 	"github.com/podresources/podresources-exporter/collector/podsonly"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	nodereport "github.com/podresources/podresources-exporter/exporters/report"
-	"github.com/podresources/podresources-exporter/internal/cluster"
-	"github.com/podresources/podresources-exporter/internal/cluster/report"
+	"github.com/podresources/podresources-exporter/exporters/clusterreport"
+	"github.com/podresources/podresources-exporter/exporters/report"
 )
 
 func (p *plugin) inspectCommand() *cobra.Command {
@@ -39,7 +39,7 @@ func (p *plugin) inspectNode(ctx context.Context, node string) error {
 	if !snap.CouldLook() {
 		p.exitCode = exitUnable
 	}
-	return p.printWithOutages(snap, func(w io.Writer) error { return nodereport.Node(w, snap, p.options().Node()) })
+	return p.printWithOutages(snap, func(w io.Writer) error { return report.Node(w, snap, p.options().Node()) })
 }
 
 func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err error) {
@@ -59,23 +59,23 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 	if err != nil {
 		return err
 	}
-	if pods := nodereport.Source(snap, snapshot.SourcePods); pods.Name != "" && !pods.Up {
+	if pods := report.Source(snap, snapshot.SourcePods); pods.Name != "" && !pods.Up {
 		p.exitCode = exitUnable
 	}
-	return p.printWithOutages(snap, func(w io.Writer) error { return nodereport.Pod(w, snap, namespace, name, p.options().Node()) })
+	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options().Node()) })
 }
 
 func (p *plugin) inspectPodAlone(pod *corev1.Pod, why *cluster.Problem) error {
 	options := p.options().Node()
 	options.PodAlone = true
 	err := p.print(func(w io.Writer) error {
-		return nodereport.Pod(w, podsonly.Snapshot(pod, time.Now()), pod.Namespace, pod.Name, options)
+		return report.Pod(w, podsonly.Snapshot(pod, time.Now()), pod.Namespace, pod.Name, options)
 	})
 	if err != nil {
 		return err
 	}
-	return p.printRemark(func(w io.Writer, options report.Options) error {
-		return report.WriteNoExporter(w, options, why.Reason, why.Remedy)
+	return p.printRemark(func(w io.Writer, options clusterreport.Options) error {
+		return clusterreport.WriteNoExporter(w, options, why.Reason, why.Remedy)
 	})
 }
 
@@ -83,5 +83,7 @@ func (p *plugin) printWithOutages(snap *snapshot.Snapshot, write func(io.Writer)
 	if err := p.print(write); err != nil {
 		return err
 	}
-	return p.printRemark(func(w io.Writer, options report.Options) error { return report.WriteOutages(w, snap, options) })
+	return p.printRemark(func(w io.Writer, options clusterreport.Options) error {
+		return clusterreport.WriteOutages(w, snap, options)
+	})
 }

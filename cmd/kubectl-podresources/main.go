@@ -16,8 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
-	"github.com/podresources/podresources-exporter/internal/cluster"
-	"github.com/podresources/podresources-exporter/internal/text"
+	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 // exitUnable is for a wrong command line, and for a command that could not look.

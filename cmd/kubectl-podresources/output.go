@@ -8,16 +8,16 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/podresources/podresources-exporter/internal/cluster/report"
-	"github.com/podresources/podresources-exporter/internal/text"
+	"github.com/podresources/podresources-exporter/exporters/clusterreport"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 func isTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-func (p *plugin) options() report.Options {
-	options := report.Options{JSON: p.output == "json" || p.output == "yaml", Wide: p.output == "wide", Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
+func (p *plugin) options() clusterreport.Options {
+	options := clusterreport.Options{JSON: p.output == "json" || p.output == "yaml", Wide: p.output == "wide", Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
 	if !p.allNamespaces {
 		options.Namespace = *p.kube.Namespace
 	}
@@ -42,9 +42,9 @@ func (p *plugin) print(write func(io.Writer) error) error {
 }
 
 // printRemark adds text below a report. Beside JSON or YAML it goes to standard error.
-func (p *plugin) printRemark(write func(io.Writer, report.Options) error) error {
+func (p *plugin) printRemark(write func(io.Writer, clusterreport.Options) error) error {
 	if p.options().JSON {
-		return write(os.Stderr, report.Options{})
+		return write(os.Stderr, clusterreport.Options{})
 	}
 	return write(os.Stdout, p.options())
 }

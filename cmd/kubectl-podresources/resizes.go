@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podresources/podresources-exporter/collector/podsonly"
-	"github.com/podresources/podresources-exporter/internal/cluster/report"
+	"github.com/podresources/podresources-exporter/exporters/clusterreport"
 )
 
 func (p *plugin) resizesCommand() *cobra.Command {
@@ -17,7 +17,7 @@ func (p *plugin) resizesCommand() *cobra.Command {
 		Use: "resizes", Args: cobra.NoArgs, Short: "List the open resizes: since when, why, and what would fit. With no exporter to ask, it reads the pods alone.",
 		RunE: func(command *cobra.Command, _ []string) error {
 			if recent {
-				return p.survey(command.Context(), report.RecentResizes(p.options()))
+				return p.survey(command.Context(), clusterreport.RecentResizes(p.options()))
 			}
 			return p.openResizes(command.Context())
 		},
@@ -27,9 +27,9 @@ func (p *plugin) resizesCommand() *cobra.Command {
 }
 
 func (p *plugin) openResizes(ctx context.Context) error {
-	into := report.Resizes(p.options())
+	into := clusterreport.Resizes(p.options())
 	exporters, err := p.exporters(ctx, "")
-	var unseen []report.Unseen
+	var unseen []clusterreport.Unseen
 	if err == nil {
 		err = p.cluster.CheckInstalled(exporters)
 	}
@@ -37,7 +37,7 @@ func (p *plugin) openResizes(ctx context.Context) error {
 		unseen, err = p.askAll(ctx, exporters, into)
 	}
 	if problem := p.noExporter(err); problem != nil {
-		into, unseen = report.ResizesOfPods(p.options(), problem.Reason, problem.Remedy), nil
+		into, unseen = clusterreport.ResizesOfPods(p.options(), problem.Reason, problem.Remedy), nil
 		err = p.cluster.EachPod(ctx, p.options().Namespace, func(pod *corev1.Pod) error {
 			into.Add(podsonly.Snapshot(pod, time.Now()))
 			return into.Err()

@@ -7,9 +7,9 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 
+	"github.com/podresources/podresources-exporter/cmd/internal/manifest"
+	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
 	"github.com/podresources/podresources-exporter/exporters/report"
-	"github.com/podresources/podresources-exporter/internal/admission"
-	"github.com/podresources/podresources-exporter/internal/manifest"
 )
 
 type fitFlags struct {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/podresources/podresources-exporter/internal/relay"
+	"github.com/podresources/podresources-exporter/collector/relay"
 )
 
 // sendTimeout frees the place of a client that has stopped reading.

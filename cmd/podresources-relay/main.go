@@ -20,7 +20,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/podresources/podresources-exporter/internal/relay"
+	"github.com/podresources/podresources-exporter/collector/relay"
 )
 
 type config struct {

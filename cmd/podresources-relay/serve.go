@@ -15,7 +15,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/podresources/podresources-exporter/internal/relay"
+	"github.com/podresources/podresources-exporter/collector/relay"
 )
 
 // maxClients is for each socket, and bounds the relay's memory. Further clients wait.

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podresources/podresources-exporter/collector/advice"
 	"github.com/podresources/podresources-exporter/collector/internal/aftermath"
 	"github.com/podresources/podresources-exporter/collector/internal/findings"
 	"github.com/podresources/podresources-exporter/collector/internal/inventory"
@@ -15,7 +16,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/internal/resize"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/advice"
 )
 
 // stuckAfter is the exporter's default.

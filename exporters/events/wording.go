@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 const (

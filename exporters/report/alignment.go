@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // misalignedText has sentences on each of the first few holders that no one NUMA node has all of.

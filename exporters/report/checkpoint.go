@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/text"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 // Checkpoint writes a state file's condition and, if it can be believed, its contents.

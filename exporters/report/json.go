@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/admission"
 )
 
 // Snapshot writes a snapshot as one line of JSON.

@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/text"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 // Node writes what is wrong on the node, worst first, and then its requests, policies, holders and free resources.

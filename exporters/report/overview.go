@@ -2,8 +2,8 @@ package report
 
 import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/text"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 // Overview is a node's sections, which Node and the status page both lay out. Those that the node is known to have

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/text"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 // Pod writes one pod's resize, its sizes at every stage and what it holds; or, for a rejected pod, what it asked for

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/admission"
-	"github.com/podresources/podresources-exporter/internal/text"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 const maxRejectedRows = 20

@@ -2,8 +2,8 @@ package report
 
 import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/text"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 // Remedy is a command that resizes a pod, with what a reader should know before running it.

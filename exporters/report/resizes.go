@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/text"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 const maxChangeLines = 8

@@ -1,4 +1,4 @@
-// Package differential holds internal/admission to the kubelet's own code. It is a module of its own, as nothing else
+// Package differential holds collector/kubelet/admission to the kubelet's own code. It is a module of its own, as nothing else
 // may import k8s.io/kubernetes.
 package differential
 

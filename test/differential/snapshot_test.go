@@ -11,8 +11,8 @@ import (
 	pluginapi "k8s.io/kubelet/pkg/apis/deviceplugin/v1beta1"
 	memorystate "k8s.io/kubernetes/pkg/kubelet/cm/memorymanager/state"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 // snapshot has only what an exporter can see: no init container's holding but in the state files, no device that is
@@ -21,7 +21,7 @@ func (k *kubelet) snapshot(rejected []snapshot.Pod) *snapshot.Snapshot {
 	status := k.node().Status
 	state := &snapshot.State{
 		Config: &k.config, KubeletVersion: "v1.37.2", HasPodStatus: true, NodeSpec: &snapshot.NodeSpec{}, Rejected: rejected,
-		NodeAllocatable: podspec.Quantities(status.Allocatable), NodeCapacity: podspec.Quantities(status.Capacity), Allocatable: &snapshot.Holding{},
+		NodeAllocatable: sizes.Quantities(status.Allocatable), NodeCapacity: sizes.Quantities(status.Capacity), Allocatable: &snapshot.Holding{},
 	}
 	for _, node := range k.machine.Topology {
 		for _, core := range node.Cores {
@@ -51,11 +51,11 @@ func refOf(pod *corev1.Pod) snapshot.PodRef {
 }
 
 func (k *kubelet) listPod(spec *corev1.Pod) snapshot.Pod {
-	pod := snapshot.Pod{PodRef: refOf(spec), Status: &snapshot.PodStatus{Phase: "Running", StartedAt: time.Unix(1, 0)}, Requests: podspec.Requests(spec)}
+	pod := snapshot.Pod{PodRef: refOf(spec), Status: &snapshot.PodStatus{Phase: "Running", StartedAt: time.Unix(1, 0)}, Requests: sizes.Requests(spec)}
 	var ofInit snapshot.IDSet
 	listed := map[string]int64{}
 	for i, written := range slices.Concat(spec.Spec.InitContainers, spec.Spec.Containers) {
-		container := podspec.Container(&written, i < len(spec.Spec.InitContainers))
+		container := sizes.Container(&written, i < len(spec.Spec.InitContainers))
 		cpus := snapshot.NewIDSet(k.cpus.GetExclusiveCPUs(string(spec.UID), written.Name).List()...)
 		if container.Init {
 			ofInit = ofInit.With(cpus)

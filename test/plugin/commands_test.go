@@ -6,14 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/podresources/podresources-exporter/exporters/report"
-	"github.com/podresources/podresources-exporter/internal/cluster"
-	clusterreport "github.com/podresources/podresources-exporter/internal/cluster/report"
-	"github.com/podresources/podresources-exporter/internal/manifest"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
 	"github.com/podresources/podresources-exporter/test/harness/recording"
@@ -139,31 +135,4 @@ func TestItCanBeTriedOnTheDemo(t *testing.T) {
 	expect(t, in, "resizes"+url, 0, "demo-node", "deployment web")
 	expect(t, in, "inspect shop/cache-0"+url, 0, "back to")
 	expect(t, in, "inspect demo-node"+url, 0, "Example A1")
-}
-
-// An exporter on a node that someone has taken over can answer anything.
-func FuzzAReply(f *testing.F) {
-	f.Add([]byte(`{"node":"n","findings":[{"kind":"drift","pod":{}}],"sources":[{"name":"pods","up":true},{"name":"podresources","up":true},{"name":"allocatable","up":true}],
-"pods":[{"resize":{"stuck":true,"advice":{"headroom":[{}]}},"containers":[{"holding":{"devices":[{"devices":[{}]}],"draDevices":[{}]}}]}],
-"recentSince":"2026-01-01T00:00:00Z","recentResizes":[{"aftermath":[{}]}],"rejected":[{}],"numa":[{"resource":"a/b","free":1}],"draPools":[{"devices":[{"free":true}]}],"cpus":[{}]}`))
-	pods, err := manifest.Read([]string{"cpu=1", "memory=1Gi", "a/b=1"}, "", nil)
-	harness.Must(f, err)
-	f.Fuzz(func(t *testing.T, reply []byte) {
-		snap, problem := cluster.Decode(reply, "", time.Time{})
-		if problem != nil {
-			return
-		}
-		var text strings.Builder
-		options := clusterreport.Options{Wide: true}
-		for _, into := range []clusterreport.Cluster{
-			clusterreport.Findings(options), clusterreport.Resizes(options), clusterreport.RecentResizes(options), clusterreport.Devices(options, false), clusterreport.Devices(options, true), clusterreport.Fit(options, pods),
-		} {
-			into.Add(snap)
-			_, err := into.Write(&text, nil)
-			harness.Must(t, err)
-		}
-		if harness.Must(t, report.Node(&text, snap, options.Node())); strings.Contains(text.String(), "\x1b") {
-			t.Error("the reply's text reached the terminal as a control sequence")
-		}
-	})
 }

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/exporters/report"
-	"github.com/podresources/podresources-exporter/internal/cluster"
 	"github.com/podresources/podresources-exporter/test/harness"
 	"github.com/podresources/podresources-exporter/test/harness/standin"
 )
@@ -115,20 +113,4 @@ func TestANoteChangesNoExitCode(t *testing.T) {
 	in := standin.Start(t, serving(t, "noted", noted), serving(t, "warned", warned))
 	expect(t, in, "findings -l name=noted", 0, "note noted shop/web")
 	expect(t, in, "findings", 1, "warning warned", "note noted")
-}
-
-func TestWhatAnExporterReallySaysIsNeverWithheld(t *testing.T) {
-	t.Parallel()
-	for _, release := range []string{"1.31.4", "1.38.0-rc.0"} {
-		snap := recorded(t, release, "3-stuck")
-		var sent, got strings.Builder
-		harness.Must(t, report.Snapshot(&sent, snap))
-		decoded, problem := cluster.Decode([]byte(sent.String()), snap.Node, snap.TakenAt)
-		if problem != nil {
-			t.Fatal(problem)
-		}
-		if harness.Must(t, report.Snapshot(&got, decoded)); got.String() != sent.String() {
-			t.Errorf("%s: sent:\n%s\ngot:\n%s", release, &sent, &got)
-		}
-	}
 }

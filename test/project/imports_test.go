@@ -45,7 +45,7 @@ func readLayers(t *testing.T) (layers []layer) {
 func TestImportsFollowTheArchitecture(t *testing.T) {
 	banned := regexp.MustCompile(`^(C|k8s\.io/kubernetes(/.*)?|k8s\.io/client-go/(kubernetes|informers)(/.*)?)$`)
 	// The root process stays small, and the stand-in shares no mistake with the code that it tests.
-	isAlone := regexp.MustCompile(`^(cmd/podresources-relay|internal/(relay|simnode))/`)
+	isAlone := regexp.MustCompile(`^(cmd/podresources-relay|collector/relay|internal/simnode)/`)
 	layers, checked := readLayers(t), 0
 	harness.Must(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {

@@ -68,7 +68,7 @@ func publicNames(t *testing.T) (names []string) {
 	add("value", keysOf("", values)...)
 
 	// A field of a report's JSON may move between these packages.
-	for _, dir := range []string{"collector/snapshot", "exporters/report", "internal/admission", "internal/cluster/*"} {
+	for _, dir := range []string{"collector/snapshot", "exporters/report", "exporters/clusterreport", "collector/kubelet/*"} {
 		add("json", matches(`json:"(\w+)`, sourceOf(t, dir))...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))

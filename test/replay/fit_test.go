@@ -10,11 +10,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/podresources/podresources-exporter/collector"
+	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/report"
-	"github.com/podresources/podresources-exporter/internal/admission"
-	"github.com/podresources/podresources-exporter/internal/manifest"
 	"github.com/podresources/podresources-exporter/test/harness"
+	"github.com/podresources/podresources-exporter/test/harness/question"
 	"github.com/podresources/podresources-exporter/test/harness/recording"
 )
 
@@ -28,9 +28,8 @@ func TestFitAgreesWithRealKubelets(t *testing.T) {
 			for name, amount := range step.Verdict.Asks {
 				asks = append(asks, name+"="+amount)
 			}
-			question, err := manifest.Read(asks, "", nil)
-			harness.Must(t, err)
-			holdToVerdict(t, step, &question.Pods[0], admission.Settings{TopologyPolicy: "single-numa-node", TopologyScope: "container", CPUOptions: "none"})
+			asked := question.OfArguments(t, asks...)
+			holdToVerdict(t, step, &asked.Pods[0], admission.Settings{TopologyPolicy: "single-numa-node", TopologyScope: "container", CPUOptions: "none"})
 		}
 	}
 }
@@ -73,11 +72,10 @@ func TestFitNamesTheObstacle(t *testing.T) {
 		"example.com/absent=1":               "2 A DRA driver may serve it",
 		"cpu=1 memory=5Gi":                   "1 5Gi of memory, which the topology policy single-numa-node keeps to one NUMA node",
 	} {
-		question, err := manifest.Read(strings.Fields(asks), "", nil)
-		harness.Must(t, err)
-		question.Settings = admission.Settings{TopologyPolicy: "single-numa-node", CPUOptions: "none"}
+		asked := question.OfArguments(t, strings.Fields(asks)...)
+		asked.Settings = admission.Settings{TopologyPolicy: "single-numa-node", CPUOptions: "none"}
 		var text strings.Builder
-		exitCode, err := report.Fit(&text, snap, question, report.Options{})
+		exitCode, err := report.Fit(&text, snap, asked, report.Options{})
 		harness.Must(t, err)
 		if said := strings.Join(strings.Fields(text.String()), " "); fmt.Sprint(exitCode) != want[:1] || !strings.Contains(said, want[2:]) {
 			t.Errorf("%s: want %s; got %d and:\n%s", asks, want, exitCode, &text)

@@ -1,4 +1,4 @@
-// Package advicetest tries internal/advice on pods as the API server has them, read by the exporter's own pod source.
+// Package advicetest tries collector/advice on pods as the API server has them, read by the exporter's own pod source.
 package advicetest
 
 import (
@@ -10,9 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
 
+	"github.com/podresources/podresources-exporter/collector/advice"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/advice"
 )
 
 const (

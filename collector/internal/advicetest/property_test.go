@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	resourcehelper "k8s.io/component-helpers/resource"
 
+	"github.com/podresources/podresources-exporter/collector/advice"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/advice"
-	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 type dice struct{ *rand.Rand }
@@ -130,10 +130,10 @@ func (c *trial) state(pod *corev1.Pod, withCheckpoints bool) *snapshot.State {
 	state := stateOf(amount(c.room, cpu)+1000, amount(c.room, memory)+mi, pod, running("other", list(1000, mi)))
 	if trimmed := &state.Pods[0]; withCheckpoints {
 		allocated, inForce := sizesOf(c.allocated), sizesOf(c.inForce)
-		trimmed.Sizes.Allocated, trimmed.Sizes.Actuated = podspec.Size(allocated[""], snapshot.Unknown), podspec.Size(inForce[""], snapshot.Unknown)
+		trimmed.Sizes.Allocated, trimmed.Sizes.Actuated = sizes.Size(allocated[""], snapshot.Unknown), sizes.Size(inForce[""], snapshot.Unknown)
 		for i := range trimmed.Containers {
 			container := &trimmed.Containers[i]
-			container.Sizes.Allocated, container.Sizes.Actuated = podspec.Size(allocated[container.Name], snapshot.Unset), podspec.Size(inForce[container.Name], snapshot.Unset)
+			container.Sizes.Allocated, container.Sizes.Actuated = sizes.Size(allocated[container.Name], snapshot.Unset), sizes.Size(inForce[container.Name], snapshot.Unset)
 		}
 	}
 	return state
@@ -304,7 +304,7 @@ func TestTheLineThatRestoresASizePutsEveryLimitBack(t *testing.T) {
 		c := &trial{desired: now, allocated: now, inForce: now, earlier: []*corev1.PodSpec{old}, room: d.roomFor(now, old)}
 		var changes []snapshot.SizeChange
 		for container, size := range sizesOf(old) {
-			changes = append(changes, snapshot.SizeChange{Container: container, Old: podspec.Size(size, snapshot.Unset), New: podspec.Size(sizesOf(now)[container], snapshot.Unset)})
+			changes = append(changes, snapshot.SizeChange{Container: container, Old: sizes.Size(size, snapshot.Unset), New: sizes.Size(sizesOf(now)[container], snapshot.Unset)})
 		}
 		state := c.state(podOf("web", now, now, now), d.oneIn(2))
 		given := advice.Restore(state, &state.Pods[0], changes)

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/podresources/podresources-exporter/collector/advice"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/advice"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // HarmAfterResizes words what closed resizes have done since.

@@ -2,7 +2,7 @@ package findings
 
 import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // DamagedCheckpoints finds the state files that cannot be believed.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // nextStart is the configuration that the kubelet will next start with. Its checks follow the kubelet's own.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // LostDevices finds the devices that nobody holds, and that the kubelet has offered and no longer does.

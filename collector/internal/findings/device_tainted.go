@@ -6,7 +6,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // TaintedDevices finds the DRA devices that their driver keeps claims off. Drivers leave a broken GPU in its slice, tainted.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // UnhealthyDevices finds each device that a pod's status calls unhealthy.

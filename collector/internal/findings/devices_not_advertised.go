@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // UnadvertisedDevices finds the resources of which the kubelet has more healthy devices than the scheduler is told.

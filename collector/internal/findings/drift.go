@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // Drift compares cgroups with what the kubelet last applied. Where it cannot be sure, it finds nothing.

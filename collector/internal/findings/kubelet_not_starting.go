@@ -5,7 +5,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // KubeletNotStarting finds a kubelet that exits at each start. It opens its socket first, and answers with empty lists.

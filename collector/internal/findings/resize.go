@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // Resizes finds each state in which a resize is blocked, and each resize that is stuck without one.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/words"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // unbalancedWait is for the memory manager's accounts, which each admission leaves unbalanced for a moment.

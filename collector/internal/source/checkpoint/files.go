@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/relay"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/relay"
 )
 
 // stateFiles gives the bytes of each state file once, from the kubelet's root or from a relay.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
+	"github.com/podresources/podresources-exporter/collector/relay"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/podspec"
-	"github.com/podresources/podresources-exporter/internal/relay"
 )
 
 // MaxFileSize is the largest state file that is read.
@@ -167,7 +167,7 @@ func contentFailure(path string, file *snapshot.CheckpointContents) *snapshot.Fa
 		remedy = "the kubelet will not start with it: drain the node and remove the file before the kubelet next restarts"
 	case file.State == snapshot.CheckpointUnsupported:
 		remedy = "upgrade the exporter, or pass --no-source.checkpoints"
-	case strings.HasPrefix(file.Problem, podspec.ErrQuantityRange.Error()):
+	case strings.HasPrefix(file.Problem, sizes.ErrQuantityRange.Error()):
 		remedy = "correct that pod's resources"
 	default:
 		return nil

@@ -5,8 +5,8 @@ import (
 	"k8s.io/utils/dump"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 // requestEntries is requests by pod UID, container and resource.
@@ -56,7 +56,7 @@ func requestsChecksum(entries requestEntries, statuses resizeStatuses) uint64 {
 				list = corev1.ResourceList{}
 			}
 			for resource, text := range requests {
-				list[corev1.ResourceName(resource)], _ = podspec.ParseQuantity(text)
+				list[corev1.ResourceName(resource)], _ = sizes.ParseQuantity(text)
 			}
 			parsed[uid][name] = list
 		}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 // sizesLayout stands until the document tells which of these releases wrote it.
@@ -76,19 +76,19 @@ func decodePodSizes(contents *snapshot.CheckpointContents, document scanner, uid
 }
 
 // addPod appends a pod. A quantity that is out of range costs only itself, since any user can put one in a pod.
-func addPod(contents *snapshot.CheckpointContents, pod snapshot.CheckpointEntry, sizes podSizes) error {
+func addPod(contents *snapshot.CheckpointContents, pod snapshot.CheckpointEntry, written podSizes) error {
 	var malformed error
 	amount := func(resource, text string) snapshot.Amount {
 		if text == "" {
 			return snapshot.Unset
 		}
-		quantity, err := podspec.ParseQuantity(text)
-		if errors.Is(err, podspec.ErrQuantitySyntax) {
+		quantity, err := sizes.ParseQuantity(text)
+		if errors.Is(err, sizes.ErrQuantitySyntax) {
 			malformed = err
-		} else if amount := podspec.Amount(resource, quantity); err == nil && amount != snapshot.Unknown {
+		} else if amount := sizes.Amount(resource, quantity); err == nil && amount != snapshot.Unknown {
 			return amount
 		}
-		contents.Problem = fmt.Sprintf("%v, and is left out (%s of pod %.36q)", podspec.ErrQuantityRange, resource, pod.UID)
+		contents.Problem = fmt.Sprintf("%v, and is left out (%s of pod %.36q)", sizes.ErrQuantityRange, resource, pod.UID)
 		return snapshot.Unknown
 	}
 	size := func(from requirements) (size snapshot.Size) {
@@ -101,14 +101,14 @@ func addPod(contents *snapshot.CheckpointContents, pod snapshot.CheckpointEntry,
 		}
 		return size
 	}
-	if sizes.PodLevelResources != nil {
-		pod.Size = size(*sizes.PodLevelResources)
+	if written.PodLevelResources != nil {
+		pod.Size = size(*written.PodLevelResources)
 	}
-	pod.Containers = make([]snapshot.CheckpointEntry, 0, len(sizes.ContainerResources))
-	for name, container := range sizes.ContainerResources {
+	pod.Containers = make([]snapshot.CheckpointEntry, 0, len(written.ContainerResources))
+	for name, container := range written.ContainerResources {
 		pod.Containers = append(pod.Containers, snapshot.CheckpointEntry{Name: name, Size: size(container)})
 	}
-	for name, limit := range sizes.EmptyDirVolumeLimits {
+	for name, limit := range written.EmptyDirVolumeLimits {
 		pod.Volumes = append(pod.Volumes, snapshot.CheckpointEntry{Name: name, Size: snapshot.Size{snapshot.MemoryLimit: amount(snapshot.ResourceMemory, limit)}})
 	}
 	sortByName(pod.Containers)

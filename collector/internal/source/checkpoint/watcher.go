@@ -5,7 +5,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/podresources/podresources-exporter/internal/relay"
+	"github.com/podresources/podresources-exporter/collector/relay"
 )
 
 // Watcher tells when a state file changes. It watches the directory, since the kubelet replaces each file by rename.

@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/apiserver"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
-	"github.com/podresources/podresources-exporter/internal/apiserver"
 )
 
 // askAgainAfter is for a claim that could not be read. One that was does not change while a pod has it.

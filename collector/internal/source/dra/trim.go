@@ -7,8 +7,8 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 func trim(object *resourceSlice) *polldata.Slice {
@@ -68,7 +68,7 @@ func counters(sets []counterSet) polldata.CounterSets {
 	for _, set := range sets {
 		amounts := map[string]int64{}
 		for name, counter := range set.Counters {
-			quantity, _ := podspec.ParseQuantity(counter.Value) // the API server has checked it
+			quantity, _ := sizes.ParseQuantity(counter.Value) // the API server has checked it
 			amounts[name] = quantity.Value()
 		}
 		all[set.Name+set.CounterSet] = amounts

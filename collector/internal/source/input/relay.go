@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/relay"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/relay"
 )
 
 // Relay is the directory of a relay's sockets, or empty where the exporter reads the node by itself.

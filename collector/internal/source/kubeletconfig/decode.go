@@ -13,8 +13,8 @@ import (
 	"go.yaml.in/yaml/v2"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 const (
@@ -212,13 +212,13 @@ func (f *fields) addAmounts(set polldata.Settings) error {
 
 // amount reads a quantity as millicores or bytes.
 func amount(setting polldata.Setting, resource, text string) (int64, error) {
-	quantity, err := podspec.ParseQuantity(text)
+	quantity, err := sizes.ParseQuantity(text)
 	if err != nil {
 		return 0, fmt.Errorf("in %s, %w", setting, err)
 	}
-	switch value := podspec.Amount(resource, quantity); value {
+	switch value := sizes.Amount(resource, quantity); value {
 	case snapshot.Unknown:
-		return 0, fmt.Errorf("in %s, %w", setting, podspec.ErrQuantityRange)
+		return 0, fmt.Errorf("in %s, %w", setting, sizes.ErrQuantityRange)
 	case snapshot.Unset:
 		return 0, nil
 	default:

@@ -15,10 +15,10 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/podresources/podresources-exporter/collector/apiserver"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/apiserver"
 )
 
 // maxReplySize is some eighty times a usual reply.

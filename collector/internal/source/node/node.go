@@ -10,11 +10,11 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/apiserver"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/apiserver"
-	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 const (
@@ -80,8 +80,8 @@ func (r *Reader) get(ctx context.Context, now time.Time, afresh bool) *snapshot.
 	if err := request.Do(apiserver.Quiet(ctx)).Into(&node); err != nil {
 		return r.server.OptionalFailure("nodes", err)
 	}
-	read := &polldata.Node{Allocatable: podspec.Quantities(node.Status.Allocatable), KubeletVersion: input.Text(node.Status.NodeInfo.KubeletVersion)}
-	read.Capacity = podspec.Quantities(node.Status.Capacity)
+	read := &polldata.Node{Allocatable: sizes.Quantities(node.Status.Allocatable), KubeletVersion: input.Text(node.Status.NodeInfo.KubeletVersion)}
+	read.Capacity = sizes.Quantities(node.Status.Capacity)
 	read.Spec = snapshot.NodeSpec{Labels: node.Labels, Cordoned: node.Spec.Unschedulable}
 	for _, taint := range node.Spec.Taints {
 		read.Spec.Taints = append(read.Spec.Taints, snapshot.Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 // maxLimitVariables bounds what is kept of one container's environment.
@@ -25,7 +25,7 @@ func trimContainers(pod *corev1.Pod) []snapshot.Container {
 		statusIndex := polldata.IndexByName(statuses, func(status *corev1.ContainerStatus) string { return status.Name })
 		for i := range specs {
 			spec := &specs[i]
-			container := podspec.Container(spec, init)
+			container := sizes.Container(spec, init)
 			if at := statusIndex.Of(spec.Name); at >= 0 {
 				if ended := statuses[at].State.Terminated; container.Init && ended != nil && ended.ExitCode == 0 {
 					continue
@@ -76,8 +76,8 @@ func isWorkloadPartitioned(pod *corev1.Pod) bool {
 
 func addStatus(container *snapshot.Container, status *corev1.ContainerStatus) {
 	container.Unhealthy = unhealthyDevices(status)
-	container.Sizes.Allocated = podspec.Size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
-	container.Sizes.Actual = podspec.Size(status.Resources, snapshot.Unknown)
+	container.Sizes.Allocated = sizes.Size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
+	container.Sizes.Actual = sizes.Size(status.Resources, snapshot.Unknown)
 	container.LastOOMKill = lastOOMKill(status)
 	if status.State.Running == nil {
 		return
@@ -124,9 +124,9 @@ func limitVariables(spec *corev1.Container) (variables []snapshot.LimitVariable)
 			if from.Resource != "limits."+limit.Resource() {
 				continue
 			}
-			divisor := podspec.Amount(limit.Resource(), from.Divisor)
+			divisor := sizes.Amount(limit.Resource(), from.Divisor)
 			if !divisor.IsSet() {
-				divisor = podspec.Amount(limit.Resource(), *resource.NewQuantity(1, resource.DecimalSI))
+				divisor = sizes.Amount(limit.Resource(), *resource.NewQuantity(1, resource.DecimalSI))
 			}
 			variables = append(variables, snapshot.LimitVariable{Name: clipName(env.Name), Container: clipName(cmp.Or(from.ContainerName, spec.Name)), Limit: limit, Divisor: divisor})
 		}

@@ -10,8 +10,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/internal/podspec"
 )
 
 // Trim keeps identity, sizes and status. Env values, arguments and all else go with the original.
@@ -25,12 +25,12 @@ func Trim(pod *corev1.Pod) *snapshot.Pod {
 		trimmed.Containers = killedContainers(pod)
 		return trimmed
 	}
-	trimmed.Sizes, trimmed.Requests = podLevelSizes(pod), podspec.Requests(pod)
+	trimmed.Sizes, trimmed.Requests = podLevelSizes(pod), sizes.Requests(pod)
 	trimmed.Containers = trimContainers(pod)
 	for i := range pod.Spec.Volumes {
 		volume := &pod.Spec.Volumes[i]
 		if dir := volume.EmptyDir; dir != nil && dir.Medium == corev1.StorageMediumMemory && dir.SizeLimit != nil {
-			desired := snapshot.Size{snapshot.MemoryLimit: podspec.Amount(snapshot.ResourceMemory, *dir.SizeLimit)}
+			desired := snapshot.Size{snapshot.MemoryLimit: sizes.Amount(snapshot.ResourceMemory, *dir.SizeLimit)}
 			trimmed.Volumes = append(trimmed.Volumes, snapshot.Volume{Name: input.Text(volume.Name), Sizes: snapshot.Sizes{Desired: desired}})
 		}
 	}
@@ -72,17 +72,17 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 
 // podLevelSizes keeps the values that spec.resources sets. The status has them on every pod, with overhead added.
 func podLevelSizes(pod *corev1.Pod) snapshot.Sizes {
-	sizes := snapshot.Sizes{Desired: podspec.Size(pod.Spec.Resources, snapshot.Unknown)}
-	allocated := podspec.Size(&corev1.ResourceRequirements{Requests: pod.Status.AllocatedResources}, snapshot.Unknown)
-	actual := podspec.Size(pod.Status.Resources, snapshot.Unknown)
-	overhead := podspec.Size(&corev1.ResourceRequirements{Requests: pod.Spec.Overhead, Limits: pod.Spec.Overhead}, snapshot.Unknown)
+	whole := snapshot.Sizes{Desired: sizes.Size(pod.Spec.Resources, snapshot.Unknown)}
+	allocated := sizes.Size(&corev1.ResourceRequirements{Requests: pod.Status.AllocatedResources}, snapshot.Unknown)
+	actual := sizes.Size(pod.Status.Resources, snapshot.Unknown)
+	overhead := sizes.Size(&corev1.ResourceRequirements{Requests: pod.Spec.Overhead, Limits: pod.Spec.Overhead}, snapshot.Unknown)
 	for _, field := range snapshot.Fields() {
-		if sizes.Desired[field].IsSet() {
-			sizes.Allocated[field] = max(allocated[field]-max(overhead[field], 0), snapshot.Unknown)
-			sizes.Actual[field] = max(actual[field]-max(overhead[field], 0), snapshot.Unknown)
+		if whole.Desired[field].IsSet() {
+			whole.Allocated[field] = max(allocated[field]-max(overhead[field], 0), snapshot.Unknown)
+			whole.Actual[field] = max(actual[field]-max(overhead[field], 0), snapshot.Unknown)
 		}
 	}
-	return sizes
+	return whole
 }
 
 const (

@@ -1,0 +1,121 @@
+package admission
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
+)
+
+// counted returns what another pod takes of a resource, for whoever judges this pod. The kubelet counts what it has
+// admitted. The scheduler counts every pod that is bound, and a resize at its desired size unless that is infeasible.
+func (m *machine) counted(pod *Pod, other *snapshot.Pod, resource string) int64 {
+	switch {
+	case other.Requests == nil || other.Status == nil || (pod.isBound() && !isAdmitted(other)):
+		return 0
+	case pod.isBound() || slices.ContainsFunc(other.Status.Reported, func(state snapshot.ResizeState) bool { return state.Name == snapshot.Infeasible }):
+		return m.inForce(other, resource)
+	default:
+		return max(m.inForce(other, resource), other.Requests.Desired.Of(resource))
+	}
+}
+
+// inForce follows 1.37, which adds a running pod's overhead to a total from its status that has the overhead already.
+func (m *machine) inForce(pod *snapshot.Pod, resource string) int64 {
+	if m.minor == 37 && pod.Status != nil && pod.Requests != nil && pod.Status.Phase == "Running" {
+		return pod.Counted(resource) + pod.Requests.Overhead.Of(resource)
+	}
+	return pod.Counted(resource)
+}
+
+// checkRequests holds a pod's total requests against the Node's allocatable.
+func (j *judgement) checkRequests() {
+	if j.NodeAllocatable == nil {
+		j.addDoubt(needsSource("The Node's allocatable is unknown", snapshot.SourceNode))
+		j.checkHardware()
+		return
+	}
+	if !j.knowsRequests() {
+		j.addDoubt(needsSource("What the node's pods request is unknown", snapshot.SourcePods))
+		return
+	}
+	for _, request := range j.pod.requests {
+		if request.Amount <= 0 || (snapshot.IsDevice(request.Resource) && !j.checkExtended(request)) {
+			continue
+		}
+		left := j.NodeAllocatable.Of(request.Resource)
+		var resizing []snapshot.PodRef
+		for _, other := range j.staying() {
+			taken := j.counted(j.pod, other, request.Resource)
+			if left -= taken; taken > j.inForce(other, request.Resource) {
+				resizing = append(resizing, other.PodRef)
+			}
+		}
+		j.roomFor = min(j.roomFor, int(min(max(left, 0)/request.Amount, maxReplicas)))
+		if j.minor == 37 && j.pod.spec != nil { // an earlier replica may be running by then; see inForce
+			overhead := sizes.Quantities(j.pod.spec.Overhead).Of(request.Resource)
+			j.sureRoomFor = min(j.sureRoomFor, int(min((max(left, 0)+overhead)/(request.Amount+overhead), maxReplicas)))
+		}
+		if left < request.Amount {
+			j.addLack(request, left, resizing)
+		}
+	}
+}
+
+func (j *judgement) addLack(request snapshot.Quantity, left int64, resizing []snapshot.PodRef) {
+	resource, allocatable := request.Resource, j.NodeAllocatable.Of(request.Resource)
+	sentence := fmt.Sprintf("Requests on the whole node leave %s of %s, and the pod needs %s.", amount(resource, max(left, 0)), resourceName(resource), words.Quantity(request))
+	switch {
+	case resource == snapshot.ResourcePods:
+		sentence = "The node has as many pods as it allows, which is " + amount(resource, allocatable) + "."
+	case allocatable < request.Amount:
+		sentence = fmt.Sprintf("The node has %s of %s to allocate in all, and the pod needs %s.", amount(resource, allocatable), resourceName(resource), words.Quantity(request))
+	case resizing != nil:
+		sentence += " The scheduler counts the size that a pending resize asks for, as of " + words.Pods(resizing) + "."
+	}
+	if j.pod.isBound() && j.pod.isCritical() && allocatable >= request.Amount {
+		j.addDoubt(sentence + " The kubelet may evict others for a critical pod.")
+		return
+	}
+	j.obstacles = append(j.obstacles, sentence)
+	j.lacks = append(j.lacks, shortage{Lack{Resource: resource, Asks: request.Amount, Free: max(left, 0), NodeWide: true}, request.Amount - left})
+}
+
+// checkHardware finds, without the Node, a request for more CPUs than the machine has.
+func (j *judgement) checkHardware() {
+	if asks, cpus := j.pod.requests.Of(snapshot.ResourceCPU), len(j.CPUs); cpus > 0 && asks > int64(cpus)*millicores {
+		j.exclude(fmt.Sprintf("The machine has %s, and the pod needs %s.", words.Counted(cpus, "CPU"), words.Millicores(asks)))
+	}
+}
+
+// checkExtended reports whether an extended resource is to be checked against the Node like any other.
+func (j *judgement) checkExtended(request snapshot.Quantity) bool {
+	resource, name := request.Resource, resourceName(request.Resource)
+	listed := j.NodeAllocatable.Of(resource)
+	if j.manages(resource) {
+		// A kubelet goes by its device manager's count, which is newer than the Node's.
+		offered, _ := j.emptied().freeOn(snapshot.IDSet{}, resource)
+		requested, _ := j.Requested(resource)
+		if !j.pod.isBound() && listed < offered && listed < requested+request.Amount {
+			j.addDoubt(fmt.Sprintf("The kubelet offers %d of %s, but the scheduler goes by the Node, which had %d when it was last read.", offered, name, listed))
+			return false
+		}
+		return !j.pod.isBound()
+	}
+	absent := "The Node does not list " + name
+	switch {
+	case listed > 0 || j.NodeCapacity.Of(resource) > 0:
+		return true
+	case slices.ContainsFunc(j.Pods, func(pod snapshot.Pod) bool { return isAdmitted(&pod) && pod.Counted(resource) > 0 }):
+		j.addDoubt(absent + ", but a running pod has it. The kubelet ignores such a resource, and whatever scheduled that pod decides.")
+	case len(j.DRAPools) > 0 || slices.Contains(j.down, snapshot.SourceSlices):
+		j.addDoubt(absent + ". A DRA driver may serve it through a DeviceClass, which the scheduler decides.")
+	case j.pod.spec != nil && j.pod.isBound():
+		j.addDoubt(absent + ", or lists none. If it never did, the kubelet starts a pod with a nodeName without it.")
+	default:
+		return true
+	}
+	return false
+}

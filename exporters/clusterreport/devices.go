@@ -1,0 +1,160 @@
+package clusterreport
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
+	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/exporters/text"
+)
+
+// Devices reports the totals of each device resource and DRA driver, and then who holds what or, with
+// onlyFree, what is idle and where.
+func Devices(options Options, onlyFree bool) Cluster {
+	return &clusterDevices{options: options, onlyFree: onlyFree, byResource: map[string]*deviceTotal{}}
+}
+
+type clusterDevices struct {
+	options    Options
+	onlyFree   bool
+	byResource map[string]*deviceTotal
+	coverage
+	Totals  []*deviceTotal `json:"totals"`
+	Holders []deviceHolder `json:"holders,omitzero"`
+	Free    []freeDevices  `json:"free,omitzero"`
+}
+
+type freeDevices struct {
+	Resource string `json:"resource"`
+	Node     string `json:"node"`
+	// Place is NUMA nodes, or a DRA pool. Count is nil where it is unknown.
+	Place string   `json:"place"`
+	Count *int64   `json:"count"`
+	IDs   []string `json:"ids"`
+}
+
+func (*clusterDevices) Topic() snapshot.Topic { return snapshot.TopicDevices }
+
+func (c *clusterDevices) Add(snap *snapshot.Snapshot) {
+	if !c.recordNode(snap, snapshot.SourcePodResources, snapshot.SourceAllocatable) {
+		return
+	}
+	c.recordOutages(snap, snapshot.SourceCheckpoints, snapshot.SourcePods, snapshot.SourceNode, snapshot.SourceSlices)
+	c.addTotals(snap)
+	for _, account := range snap.NUMA {
+		if snapshot.IsDevice(account.Resource) {
+			c.addFree(freeDevices{account.Resource, snap.Node, report.NodeName(account.NUMA), account.Free, freeIDs(snap, account)})
+		}
+	}
+	for _, pool := range snap.DRAPools {
+		free := freeDevices{pool.Driver, snap.Node, "pool " + pool.Name, widen(pool.Free), []string{}}
+		for _, device := range pool.Devices {
+			if device.Free && len(free.IDs) < report.MaxIDsOfOnePod {
+				free.IDs = append(free.IDs, device.Name)
+			}
+		}
+		c.addFree(free)
+	}
+	for i := 0; !c.onlyFree && i < len(snap.Pods); i++ {
+		if pod := &snap.Pods[i]; c.options.includes(pod.PodRef) {
+			if holders := deviceHoldersOf(snap, pod); c.keep(holders) {
+				c.Holders = append(c.Holders, holders...)
+			}
+		}
+	}
+}
+
+func (c *clusterDevices) addFree(free freeDevices) {
+	if c.onlyFree && (free.Count == nil || *free.Count > 0) && c.keep(free) {
+		c.Free = append(c.Free, free)
+	}
+}
+
+// freeIDs names a few free devices, or none where a holder's list may hide one.
+func freeIDs(snap *snapshot.Snapshot, account snapshot.NUMAAccount) []string {
+	ids, held := []string{}, map[string]bool{}
+	if snap.Allocatable == nil || ptr.Deref(account.Free, 0) == 0 || snap.AvailabilityOf(account.Resource) != snapshot.Free {
+		return ids
+	}
+	for i := range snap.Pods {
+		for j := range snap.Pods[i].Containers {
+			for _, device := range snap.Pods[i].Containers[j].Holding.DevicesOf(account.Resource) {
+				held[device.ID] = true
+			}
+		}
+	}
+	for _, device := range (snapshot.Holding{Devices: snap.HeldElsewhere}).DevicesOf(account.Resource) {
+		held[device.ID] = true
+	}
+	for _, device := range snap.Allocatable.DevicesOf(account.Resource) {
+		if !held[device.ID] && device.NUMA.Same(account.NUMA) && len(ids) < report.MaxIDsOfOnePod {
+			ids = append(ids, device.ID)
+		}
+	}
+	return ids
+}
+
+func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
+	c.finish(unseen)
+	c.Totals = slices.AppendSeq([]*deviceTotal{}, maps.Values(c.byResource))
+	slices.SortFunc(c.Totals, func(a, b *deviceTotal) int { return cmp.Compare(a.Resource, b.Resource) })
+	if c.onlyFree {
+		c.Free = append([]freeDevices{}, c.Free...)
+	} else if c.Holders == nil {
+		c.Holders = []deviceHolder{}
+	}
+	slices.SortStableFunc(c.Free, func(a, b freeDevices) int {
+		return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Node, b.Node))
+	})
+	slices.SortStableFunc(c.Holders, func(a, b deviceHolder) int { return cmp.Or(cmp.Compare(a.Resource, b.Resource), a.Pod.Compare(b.Pod)) })
+	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *text.Screen) {
+		s.Line(text.Strong("Devices " + c.summary()))
+		s.Blank()
+		c.writeTotals(s)
+		if c.onlyFree {
+			s.Heading("Free")
+			s.TableOr(c.freeTable(), c.noneText("No device is free."))
+		} else {
+			s.Heading("Holders")
+			s.TableOr(c.holdersTable(), c.noneText("No device is held."))
+		}
+	})
+}
+
+func (c *clusterDevices) idsText(ids []string, count int) string {
+	if !c.options.Wide {
+		ids = ids[:min(len(ids), report.MaxIDsOfHolder)]
+	}
+	if len(ids) == 0 {
+		return ""
+	}
+	return words.AndMore(ids, count)
+}
+
+func (c *clusterDevices) freeTable() *text.Table {
+	t := text.NewTable("Resource", "Node", "Where", "Free", "Devices")
+	for _, free := range c.Free {
+		t.Add(text.Plain(free.Resource), text.Plain(free.Node), text.Plain(free.Place), text.Plain(report.FigureText(free.Resource, free.Count)), text.Plain(c.idsText(free.IDs, int(ptr.Deref(free.Count, 0)))))
+	}
+	return t
+}
+
+func (c *clusterDevices) holdersTable() *text.Table {
+	t := text.NewTable("Resource", "Pod", "Container", "Node", "Count", "Share", "Fault", "Devices")
+	for _, h := range c.Holders {
+		share := text.Faint(words.Unknown)
+		if h.Share > 0 {
+			share = text.Plain(strconv.FormatFloat(math.Round(h.Share*1e4)/1e4, 'f', -1, 64))
+		}
+		t.Add(text.Plain(h.Resource), text.Plain(h.Pod.String()), text.Plain(h.Container), text.Plain(h.Node), text.Plain(strconv.Itoa(h.Count)), share, text.Bad(h.Fault), text.Plain(c.idsText(h.IDs, h.Count)))
+	}
+	return t
+}

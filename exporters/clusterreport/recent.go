@@ -1,0 +1,186 @@
+package clusterreport
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
+	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/exporters/text"
+)
+
+const (
+	// maxRecentResizes is how many of the worst are kept, of the million that a large cluster can remember.
+	maxRecentResizes = 10_000
+	// A table that is not wide has at most these many resizes, and exporters.
+	maxRecentRows  = 50
+	maxLookingRows = 10
+)
+
+// RecentResizes reports the resizes that have ended, worst first, and since when each exporter has been looking.
+func RecentResizes(options Options) Cluster {
+	return &recentResizes{options: options, Recent: []*closedResize{}, Looking: []looking{}}
+}
+
+type recentResizes struct {
+	options Options
+	coverage
+	// Total also counts those that Recent leaves out.
+	Total   int             `json:"total"`
+	Recent  []*closedResize `json:"recent"`
+	Looking []looking       `json:"looking"`
+	harmful int
+}
+
+type closedResize struct {
+	Node string `json:"node"`
+	snapshot.ClosedResize
+	takenAt time.Time
+}
+
+// looking says from when on an exporter has all of its node's closed resizes.
+type looking struct {
+	Node    string    `json:"node"`
+	Since   time.Time `json:"since"`
+	takenAt time.Time
+}
+
+func (*recentResizes) Topic() snapshot.Topic { return snapshot.TopicResizes }
+
+func (c *recentResizes) Add(snap *snapshot.Snapshot) {
+	if snap.RecentSince.IsZero() {
+		c.recordUnseen(snap.Node, "its exporter has not begun to look for resizes that end")
+		return
+	}
+	c.recordResizeSources(snap)
+	if row := (looking{snap.Node, snap.RecentSince, snap.TakenAt}); c.keep(row) {
+		c.Looking = append(c.Looking, row)
+	}
+	for i := range snap.RecentResizes {
+		row := &closedResize{snap.Node, snap.RecentResizes[i], snap.TakenAt}
+		if !c.options.includes(row.Pod) || !c.keep(row) {
+			continue
+		}
+		if c.Total++; row.didHarm() {
+			c.harmful++
+		}
+		if c.Recent = append(c.Recent, row); len(c.Recent) == 2*maxRecentResizes {
+			c.keepWorst()
+		}
+	}
+}
+
+// keepWorst sorts by what followed, then by the outcome, and then puts the newest first.
+func (c *recentResizes) keepWorst() {
+	outcomes := []snapshot.Outcome{snapshot.Abandoned, snapshot.Reverted, snapshot.Completed}
+	slices.SortFunc(c.Recent, func(a, b *closedResize) int {
+		return cmp.Or(cmp.Compare(a.severityRank(), b.severityRank()), cmp.Compare(slices.Index(outcomes, a.Outcome), slices.Index(outcomes, b.Outcome)),
+			b.End.Compare(a.End), a.Pod.Compare(b.Pod), cmp.Compare(a.Node, b.Node))
+	})
+	kept := min(len(c.Recent), maxRecentResizes)
+	for _, dropped := range c.Recent[kept:] {
+		c.release(dropped)
+	}
+	c.Recent = slices.Delete(c.Recent, kept, len(c.Recent))
+}
+
+// severityRank is lowest for the worst that followed, and highest where nothing did.
+func (r *closedResize) severityRank() int {
+	rank := len(snapshot.Severities())
+	for _, then := range r.Aftermath {
+		rank = min(rank, slices.Index(snapshot.Severities(), then.Severity))
+	}
+	return rank
+}
+
+func (r *closedResize) didHarm() bool {
+	return slices.ContainsFunc(r.Aftermath, func(then snapshot.Consequence) bool { return then.Severity != snapshot.Info })
+}
+
+func (c *recentResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
+	c.finish(unseen)
+	c.keepWorst()
+	slices.SortFunc(c.Looking, func(a, b looking) int { return cmp.Or(b.Since.Compare(a.Since), cmp.Compare(a.Node, b.Node)) })
+	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *text.Screen) {
+		var harm text.Cell
+		if c.harmful > 0 {
+			harm = text.Bad(fmt.Sprintf("; harm followed %d", c.harmful))
+		}
+		s.Line(text.Strong(words.Counted(c.Total, "recent resize")+" "+c.summary()), harm)
+		if shown := firstUnlessWide(c.options, c.Recent, maxRecentRows); len(shown) > 0 {
+			s.Blank()
+			s.Table(c.resizesTable(shown))
+			s.Blank()
+			if len(shown) < c.Total {
+				s.Note(fmt.Sprintf("These are the worst %d. With -o wide, json or yaml there are up to %d, and -n NAMESPACE narrows them.", len(shown), maxRecentResizes))
+			}
+			s.Note("For one pod's story and its next step, run: kubectl podresources inspect NAMESPACE/POD")
+		}
+		c.writeLooking(s)
+	})
+}
+
+func firstUnlessWide[T any](options Options, rows []T, most int) []T {
+	if options.Wide {
+		return rows
+	}
+	return rows[:min(len(rows), most)]
+}
+
+func (c *recentResizes) resizesTable(shown []*closedResize) *text.Table {
+	t := text.NewTable("Pod", "Node", "Ended", "Took", "Outcome", "Asked by", "Change", "What followed")
+	for _, r := range shown {
+		took := words.Age(r.Start, r.End)
+		if r.Undated {
+			took = "at least " + took
+		}
+		changes, followed := report.ChangeLines(r.Changes), r.followedCells()
+		rows := make([][]text.Cell, max(len(changes), len(followed)))
+		for i := range rows {
+			if rows[i] = make([]text.Cell, 2); i < len(changes) {
+				rows[i][0] = text.Plain(changes[i])
+			}
+			if i < len(followed) {
+				rows[i][1] = followed[i]
+			}
+		}
+		t.AddGroup([]text.Cell{
+			text.Plain(r.Pod.String()), text.Plain(r.Node), text.Plain(words.Age(r.End, r.takenAt) + " ago"), text.Plain(took), text.Plain(string(r.Outcome)), c.options.ifWide(r.AskedBy),
+		}, rows)
+	}
+	return t
+}
+
+func (r *closedResize) followedCells() (cells []text.Cell) {
+	for _, then := range r.Aftermath[:min(len(r.Aftermath), words.MaxNamesInSentence)] {
+		cell := text.Plain(cmp.Or(then.Container, words.WholePod) + ": " + then.Title)
+		if then.Severity != snapshot.Info {
+			cell.Tone = text.ToneWarn
+		}
+		cells = append(cells, cell)
+	}
+	if len(r.Restarted) > 0 {
+		cells = append(cells, text.Faint(words.FirstOf(r.Restarted, words.MaxNamesInSentence, words.Itself)+": restarted by its resizePolicy"))
+	}
+	return cells
+}
+
+func (c *recentResizes) writeLooking(s *text.Screen) {
+	shown := firstUnlessWide(c.options, c.Looking, maxLookingRows)
+	if len(shown) == 0 {
+		return
+	}
+	t := text.NewTable("Node", "Looking since", "For")
+	for _, row := range shown {
+		t.Add(text.Plain(row.Node), text.Plain(row.Since.UTC().Format(time.DateTime+" MST")), text.Plain(words.Age(row.Since, row.takenAt)))
+	}
+	s.Heading("How far back each exporter's list goes")
+	s.Table(t)
+	if others := len(c.Looking) - len(shown); others > 0 {
+		s.Note("The exporters of " + words.Counted(others, "other node") + " have been looking at least as long. To list them, add -o wide.")
+	}
+}

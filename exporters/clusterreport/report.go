@@ -1,0 +1,84 @@
+// Package clusterreport words the snapshots of many nodes, as text or JSON.
+package clusterreport
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/exporters/text"
+)
+
+// Options chooses a report's form.
+type Options struct {
+	JSON bool
+	// Color adds ANSI colours to text.
+	Color bool
+	// Wide adds columns and advice to the tables of a cluster.
+	Wide bool
+	// Namespace, if set, keeps a cluster's report to the pods in it.
+	Namespace string
+}
+
+// Node returns the options for a report on one node.
+func (o Options) Node() report.Options { return report.Options{JSON: o.JSON, Color: o.Color} }
+
+// Cluster is a report on many nodes. It keeps only what it will show of each.
+type Cluster interface {
+	// Topic is the excerpt of each snapshot that Add needs.
+	Topic() snapshot.Topic
+	// Add takes one node. It is for one goroutine at a time.
+	Add(*snapshot.Snapshot)
+	// Err is set once the report has more to keep than its limit, and then it must not be written.
+	Err() error
+	// Write ends the report, and names the nodes that did not answer. Its exit code is 2 if it could not be written.
+	Write(w io.Writer, unseen []Unseen) (exitCode int, err error)
+}
+
+// writeCluster writes a document as JSON or, through write, for a terminal.
+func writeCluster(w io.Writer, options Options, document any, c *coverage, exitCode int, write func(*text.Screen)) (int, error) {
+	var err error
+	if options.JSON {
+		err = streamJSON(w, document)
+	} else {
+		s := text.NewScreen(w, options.Color)
+		write(s)
+		writeUnseen(s, c.Unseen)
+		err = s.Close()
+	}
+	if err != nil {
+		return report.ExitCouldNotLook, err
+	}
+	return exitCode, nil
+}
+
+// streamJSON gives what text.WriteJSON does, which would hold several copies of a whole cluster's document.
+func streamJSON(w io.Writer, document any) error {
+	out := bufio.NewWriter(w)
+	err := json.MarshalEncode(jsontext.NewEncoder(text.JSONEscapingWriter(out), jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  ")), document)
+	if err == nil {
+		err = out.Flush()
+	}
+	if err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return nil
+}
+
+func (o Options) includes(pod snapshot.PodRef) bool {
+	return o.Namespace == "" || pod.Namespace == o.Namespace
+}
+
+// ifWide leaves a column empty, and so out, unless the table is wide.
+func (o Options) ifWide(phrase string) text.Cell {
+	if !o.Wide {
+		return text.Cell{}
+	}
+	return text.Plain(phrase)
+}

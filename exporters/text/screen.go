@@ -1,0 +1,155 @@
+// Package text lays out lines and tables for a terminal or a page, and escapes what others wrote.
+package text
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
+)
+
+// The layout of a screen.
+const (
+	ScreenWidth = 100
+	Indent      = "  "
+	columnGap   = "  "
+	// MaxCellRunes has room for the longest namespace and pod name.
+	MaxCellRunes = 320
+)
+
+// Screen lays out text for a terminal. All text passes through Visible here, so callers need not think of it.
+type Screen struct {
+	out   *bufio.Writer
+	color bool
+}
+
+// NewScreen returns a screen that writes to w, with ANSI colours if color is set.
+func NewScreen(w io.Writer, color bool) *Screen {
+	return &Screen{bufio.NewWriter(w), color}
+}
+
+// Close returns the first error of any write.
+func (s *Screen) Close() error {
+	if err := s.out.Flush(); err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return nil
+}
+
+func (s *Screen) paint(text string, t Tone) string {
+	if !s.color || t == "" || strings.TrimSpace(text) == "" {
+		return text
+	}
+	var code string
+	switch t {
+	case ToneStrong:
+		code = "1"
+	case ToneFaint:
+		code = "2"
+	case ToneBad:
+		code = "31"
+	case ToneGood:
+		code = "32"
+	case ToneWarn:
+		code = "33"
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (s *Screen) write(line string) { _, _ = s.out.WriteString(strings.TrimRight(line, " ") + "\n") }
+
+// Line writes the cells end to end.
+func (s *Screen) Line(cells ...Cell) {
+	var line strings.Builder
+	for _, c := range cells {
+		line.WriteString(s.paint(Visible(words.Clip(c.Text, MaxCellRunes)), c.Tone))
+	}
+	s.write(line.String())
+}
+
+// Blank writes an empty line.
+func (s *Screen) Blank() { s.write("") }
+
+// Heading starts a section.
+func (s *Screen) Heading(title string) {
+	s.Blank()
+	s.Line(Cell{title, ToneStrong})
+}
+
+// Say writes an indented paragraph.
+func (s *Screen) Say(text string) { s.Paragraph(Indent, Plain(text)) }
+
+// Command writes a command on one line, neither wrapped nor cut, so that it can be copied.
+func (s *Screen) Command(margin, command string) { s.write(margin + Visible(command)) }
+
+// Note is Say for what matters less.
+func (s *Screen) Note(text string) { s.Paragraph(Indent, Faint(text)) }
+
+// Paragraph wraps the text, and hangs its later lines under the end of the label. Empty text writes nothing.
+func (s *Screen) Paragraph(label string, text Cell) {
+	var line string
+	flush := func() {
+		s.write(s.paint(label, ToneFaint) + s.paint(line, text.Tone))
+		label, line = strings.Repeat(" ", Width(label)), ""
+	}
+	for word := range strings.FieldsSeq(words.Clip(text.Text, 2*words.MaxMessageRunes)) {
+		word = Visible(word)
+		if line != "" && Width(label)+Width(line)+1+Width(word) > ScreenWidth {
+			flush()
+		}
+		if line != "" {
+			line += " "
+		}
+		line += word
+	}
+	if line != "" {
+		flush()
+	}
+}
+
+// Table writes a table without its empty columns.
+func (s *Screen) Table(t *Table) {
+	t = t.WithoutEmptyColumns()
+	header := make([]Cell, len(t.Header))
+	for i, name := range t.Header {
+		header[i] = Faint(strings.ToUpper(name))
+	}
+	rows := append([][]Cell{header}, t.Rows...)
+	widths := make([]int, len(header))
+	for _, row := range rows {
+		for i := range row {
+			row[i].Text = Visible(words.Clip(row[i].Text, MaxCellRunes))
+			widths[i] = max(widths[i], Width(row[i].Text))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, c := range row {
+			line.WriteString(s.paint(c.Text, c.Tone) + strings.Repeat(" ", widths[i]-Width(c.Text)) + columnGap)
+		}
+		s.write(Indent + line.String())
+	}
+}
+
+// TableOr writes the table, or the sentence if it has no rows.
+func (s *Screen) TableOr(t *Table, sentence string) {
+	if len(t.Rows) == 0 {
+		s.Say(sentence)
+		return
+	}
+	s.Table(t)
+}
+
+// Explain writes what happened, the kubelet's own words and what to do.
+func (s *Screen) Explain(margin string, e snapshot.Explanation) {
+	s.Paragraph(margin, Plain(e.Summary))
+	s.Paragraph(margin+"Kubelet: ", Plain(e.Message))
+	s.Paragraph(margin+"Next: ", Plain(e.NextStep))
+}
+
+// Width is the number of columns that text takes.
+func Width(text string) int { return utf8.RuneCountInString(text) }
