@@ -27,7 +27,8 @@ func (c *Collector) Run(ctx context.Context) {
 // awaitPoll returns when the next poll is due.
 func (c *Collector) awaitPoll(ctx context.Context, lastPoll time.Time) {
 	sources := c.pipeline.sources
-	c.wait(ctx, polldata.Earliest(lastPoll.Add(c.config.PollInterval), sources.Deadline(), c.pipeline.stateDeadline()), sources.Changes())
+	due := polldata.Earliest(lastPoll.Add(c.config.PollInterval), sources.Deadline(), c.pipeline.stateDeadline())
+	c.wait(ctx, due, sources.Changes())
 	c.wait(ctx, lastPoll.Add(minPollGap), nil)
 }
 
@@ -50,12 +51,16 @@ func (c *Collector) publish(snap *snapshot.Snapshot, events []snapshot.Event) {
 	if snap == nil {
 		return
 	}
-	snap.Node, snap.PollInterval = c.config.NodeName, c.config.PollInterval.Seconds()
-	if last := c.Snapshot(); len(snap.NotSeen) > 0 && (last == nil || !slices.Equal(last.Features, snap.Features)) {
+	snap.Node = c.config.NodeName
+	snap.PollInterval = c.config.PollInterval.Seconds()
+	last := c.Snapshot()
+	if len(snap.NotSeen) > 0 && (last == nil || !slices.Equal(last.Features, snap.Features)) {
 		c.config.Logger.Info("Some things cannot be seen", "what", strings.Join(snap.NotSeen, " "))
 	}
-	for i := 0; len(events) > 0 && i < len(c.subscribers); i++ {
-		c.subscribers[i](events)
+	if len(events) > 0 {
+		for _, take := range c.subscribers {
+			take(events)
+		}
 	}
 	c.published.Store(snap)
 	c.heartbeat.Store(&snap.TakenAt)

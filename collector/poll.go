@@ -36,9 +36,11 @@ type pipeline struct {
 func newPipeline(sources *source.Sources, now time.Time, stuckAfter time.Duration) *pipeline {
 	var seed [32]byte
 	_, _ = rand.Read(seed[:])
-	p, ids := &pipeline{sources: sources, state: &snapshot.State{}}, polldata.NewIDs(seed)
+	ids := polldata.NewIDs(seed)
+	p := &pipeline{sources: sources, state: &snapshot.State{}}
 	emit := func(event snapshot.Event) { p.events = append(p.events, event) }
-	p.inventory, p.resizes = inventory.NewKeeper(now, ids, emit), resize.NewTracker(stuckAfter, ids, emit)
+	p.inventory = inventory.NewKeeper(now, ids, emit)
+	p.resizes = resize.NewTracker(stuckAfter, ids, emit)
 	p.history = aftermath.NewHistory(now, emit)
 	return p
 }
@@ -49,34 +51,53 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 	if ctx.Err() != nil {
 		return nil, nil
 	}
-	if p.isNews(in) {
-		inventory := p.inventory.Update(in, p.state.Pods)
-		joined := join.Join(in, inventory)
-		p.resizes.Update(in, joined)
-		p.history.Update(in, joined, p.events)
-		advice.Add(joined.State)
-		p.findings.Update(in, inventory, joined)
-		p.history.AddResizes(in.Now, joined)
-		if p.inputs = in; slices.ContainsFunc(in.PodUpdates, isChange) || !reflect.DeepEqual(joined.State, p.state) {
-			p.state, p.focus = joined.State, focusOf(joined.State)
-		}
-		p.focus.Shrunk, p.focus.NodeReadDue = p.history.Shrunk(), p.findings.NodeReadDue()
+	if p.hasChanged(in) || p.isDue(in.Now) {
+		p.runStages(in)
 	}
 	events := p.events
-	if p.events = nil; in.HealthChange != nil {
+	p.events = nil
+	if in.HealthChange != nil {
 		events = append(events, *in.HealthChange)
 	}
 	return &snapshot.Snapshot{TakenAt: in.Now, Sources: in.Health, Outcomes: p.resizes.Outcomes(), Interference: in.Interference, State: p.state}, events
 }
 
-// isChange spares comparing every pod, as a watch passes on only the changes that matter.
-func isChange(update polldata.PodUpdate) bool { return update.Kind == polldata.Changed }
+// runStages makes the next state. No stage writes into the inputs.
+func (p *pipeline) runStages(in *polldata.Inputs) {
+	inventory := p.inventory.Update(in, p.state.Pods)
+	joined := join.Join(in, inventory)
+	p.resizes.Update(in, joined)
+	p.history.Update(in, joined, p.events)
+	advice.Add(joined.State)
+	p.findings.Update(in, inventory, joined)
+	p.history.AddResizes(in.Now, joined)
 
-// isNews reports whether the stages could make another state of these inputs than of the last.
-func (p *pipeline) isNews(in *polldata.Inputs) bool {
+	p.inputs = in
+	if hasChangedPod(in) || !reflect.DeepEqual(joined.State, p.state) {
+		p.state = joined.State
+		p.focus = focusOf(joined.State)
+	}
+	p.focus.Shrunk = p.history.Shrunk()
+	p.focus.NodeReadDue = p.findings.NodeReadDue()
+}
+
+// hasChangedPod spares comparing every pod, as a watch passes on only the changes that matter.
+func hasChangedPod(in *polldata.Inputs) bool {
+	return slices.ContainsFunc(in.PodUpdates, func(update polldata.Update[polldata.Pod]) bool { return update.Kind == polldata.Changed })
+}
+
+// hasChanged reports whether the inputs differ from those of which the state was made.
+func (p *pipeline) hasChanged(in *polldata.Inputs) bool {
+	if p.inputs == nil || in.Readings != p.inputs.Readings || len(in.PodUpdates) > 0 {
+		return true
+	}
+	haveSameFailure := func(a, b snapshot.Source) bool { return reflect.DeepEqual(a.Failure, b.Failure) }
+	return !slices.EqualFunc(in.Health, p.inputs.Health, haveSameFailure)
+}
+
+func (p *pipeline) isDue(now time.Time) bool {
 	deadline := p.stateDeadline()
-	return p.inputs == nil || in.Readings != p.inputs.Readings || len(in.PodUpdates) > 0 || (!deadline.IsZero() && !in.Now.Before(deadline)) ||
-		!slices.EqualFunc(in.Health, p.inputs.Health, func(a, b snapshot.Source) bool { return reflect.DeepEqual(a.Failure, b.Failure) })
+	return !deadline.IsZero() && !now.Before(deadline)
 }
 
 // stateDeadline returns when time alone next changes the state, or zero.

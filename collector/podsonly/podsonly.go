@@ -26,7 +26,7 @@ const stuckAfter = 2 * time.Minute
 func Snapshot(pod *corev1.Pod, now time.Time) *snapshot.Snapshot {
 	trimmed := pods.Trim(pod)
 	in := &polldata.Inputs{Now: now, WatchesPods: true, Health: []snapshot.Source{{Name: snapshot.SourcePods, Up: true, LastSuccess: now}}}
-	in.Pods = polldata.Reading[polldata.Pods]{Fresh: true, Value: &polldata.Pods{HasStatus: true, ByNodeUID: map[string]*snapshot.Pod{trimmed.NodeUID: trimmed}}}
+	in.Pods = polldata.Reading[polldata.Pods]{Fresh: true, Value: &polldata.Pods{HasStatus: true, ByNodeUID: map[string]*polldata.Pod{trimmed.NodeUID: trimmed}}}
 
 	ids, discard := polldata.NewIDs([32]byte{}), func(snapshot.Event) {}
 	live := inventory.NewKeeper(now, ids, discard).Update(in, nil)

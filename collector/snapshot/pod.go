@@ -119,8 +119,7 @@ type Container struct {
 	// Previous has, for an hour, the fields that its last resize changed, as they were before.
 	Previous Size `json:"previous,omitzero"`
 	// RestartsOn has the resources for whose resize its resizePolicy restarts it.
-	RestartsOn     []string        `json:"restartsOn,omitempty"`
-	LimitVariables []LimitVariable `json:"-"`
+	RestartsOn []string `json:"restartsOn,omitempty"`
 	// OtherRequests are the huge pages and devices that the spec asks for.
 	OtherRequests []Quantity `json:"otherRequests,omitempty"`
 	// Claims counts the resource claims that its spec names.
@@ -143,16 +142,6 @@ type Container struct {
 	// PlacedByPlatform is set where an annotation asks the runtime for other CPUs than the kubelet's.
 	PlacedByPlatform bool            `json:"placedByPlatform,omitempty"`
 	Unchecked        UncheckedReason `json:"unchecked,omitempty"`
-}
-
-// LimitVariable is an environment variable that a resourceFieldRef sets from a limit. Its value is never kept.
-type LimitVariable struct {
-	Name string
-	// Container and Limit say which limit it is. The container can be another of the pod's.
-	Container string
-	Limit     Field
-	// Divisor is the unit to which its value is rounded up.
-	Divisor Amount
 }
 
 // Volume is a memory-backed volume with a sizeLimit, which is kept as its MemoryLimit.

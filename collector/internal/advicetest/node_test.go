@@ -128,11 +128,11 @@ func stateOf(millicores, bytes int64, all ...*corev1.Pod) *snapshot.State {
 		NodeAllocatable: snapshot.Quantities{{Resource: "cpu", Amount: millicores}, {Resource: "memory", Amount: bytes}},
 	}
 	for _, pod := range all {
-		trimmed := pods.Trim(pod)
+		trimmed := pods.Trim(pod).Publish()
 		if trimmed.Status.Reported != nil {
 			trimmed.Resize = &snapshot.Resize{States: trimmed.Status.Reported}
 		}
-		state.Pods = append(state.Pods, *trimmed)
+		state.Pods = append(state.Pods, trimmed)
 	}
 	return state
 }

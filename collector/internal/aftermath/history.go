@@ -45,7 +45,7 @@ func (h *History) Deadline() time.Time { return h.deadline }
 func (h *History) Update(in *polldata.Inputs, joined *polldata.Joined, events []snapshot.Event) {
 	state := joined.State
 	for i := range state.Pods {
-		if pod := &state.Pods[i]; hasAnythingToFollow(pod) {
+		if pod := &state.Pods[i]; hasAnythingToFollow(in, pod) {
 			h.historyOf(pod.PodRef).nodeUID = pod.NodeUID
 		}
 	}
@@ -58,7 +58,10 @@ func (h *History) Update(in *polldata.Inputs, joined *polldata.Joined, events []
 	}
 	h.deadline = time.Time{}
 	for ref, past := range h.pods {
-		pod := cmp.Or(state.Pod(ref), finishedPod(in, past.nodeUID))
+		pod := state.Pod(ref)
+		if pod == nil {
+			pod = finishedPod(in, past.nodeUID)
+		}
 		if pod != nil && in.HasFreshStatus() {
 			past.observe(in, pod)
 		}
@@ -75,6 +78,7 @@ func (h *History) Update(in *polldata.Inputs, joined *polldata.Joined, events []
 			past.noteOpenResize(in.Now, pod)
 		}
 		joined.Harms = append(joined.Harms, past.harms(in.Now, pod)...)
+		joined.Harms = append(joined.Harms, past.staleVariables(pod, in.SourcePod(pod.NodeUID))...)
 		h.deadline = polldata.Earliest(h.deadline, past.deadline(in.Now))
 		if !pod.Status.Finished() {
 			past.describe(in.Now, pod)
@@ -84,9 +88,10 @@ func (h *History) Update(in *polldata.Inputs, joined *polldata.Joined, events []
 	h.forgetOld(in.Now)
 }
 
-func hasAnythingToFollow(pod *snapshot.Pod) bool {
-	for i := range pod.Containers {
-		if pod.Containers[i].LimitVariables != nil || !pod.Containers[i].LastOOMKill.IsZero() {
+func hasAnythingToFollow(in *polldata.Inputs, pod *snapshot.Pod) bool {
+	source := in.SourcePod(pod.NodeUID)
+	for i := 0; source != nil && i < len(source.Containers); i++ {
+		if source.Containers[i].LimitVariables != nil || !source.Containers[i].LastOOMKill.IsZero() {
 			return true
 		}
 	}
@@ -102,10 +107,11 @@ func (h *History) historyOf(ref snapshot.PodRef) *podHistory {
 
 // finishedPod returns a pod that has ended and is not deleted yet, or nil. A kill can be what ended it.
 func finishedPod(in *polldata.Inputs, nodeUID string) *snapshot.Pod {
-	if !in.HasStatus() {
+	pod := in.SourcePod(nodeUID)
+	if pod == nil || pod.Status == nil {
 		return nil
 	}
-	return in.Pods.Value.ByNodeUID[nodeUID]
+	return new(pod.Publish())
 }
 
 func (h *History) remember(closed *snapshot.ResizeClosed) *snapshot.ClosedResize {

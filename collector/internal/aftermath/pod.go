@@ -172,7 +172,7 @@ func (p *podHistory) harms(now time.Time, pod *snapshot.Pod) (harms []polldata.H
 		}
 	}
 	p.shrinks = slices.DeleteFunc(p.shrinks, func(s *shrink) bool { return !now.Before(s.harmUntil) && now.Sub(s.resize.End) >= watchedFor })
-	return append(harms, p.staleVariables(pod)...)
+	return harms
 }
 
 func (p *podHistory) deadline(now time.Time) (next time.Time) {

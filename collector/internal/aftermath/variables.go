@@ -23,10 +23,13 @@ type limitChange struct {
 }
 
 // staleVariables returns a harm for each variable that would have another value if its container started now.
-func (p *podHistory) staleVariables(pod *snapshot.Pod) (harms []polldata.Harm) {
+func (p *podHistory) staleVariables(pod *snapshot.Pod, source *polldata.Pod) (harms []polldata.Harm) {
+	if source == nil {
+		return nil
+	}
 	containerIndex := polldata.IndexContainers(pod.Containers)
-	for i := range pod.Containers {
-		container := &pod.Containers[i]
+	for i := range source.Containers {
+		container := &source.Containers[i]
 		if container.LimitVariables == nil || !container.Running {
 			continue
 		}
@@ -56,7 +59,7 @@ func (p *podHistory) staleVariables(pod *snapshot.Pod) (harms []polldata.Harm) {
 // startedDuringResize stands for the limit of a container that may have read the old one or the new. It gets the new.
 const startedDuringResize snapshot.Amount = -2
 
-func newLimitsAtStart(pod *snapshot.Pod, container *snapshot.Container, containerIndex polldata.Index[snapshot.Container]) *limitsAtStart {
+func newLimitsAtStart(pod *snapshot.Pod, container *polldata.Container, containerIndex polldata.Index[snapshot.Container]) *limitsAtStart {
 	count := len(container.LimitVariables)
 	start := &limitsAtStart{runtimeID: container.RuntimeID, limits: make([]snapshot.Amount, count), changes: make([]limitChange, count)}
 	for i, variable := range container.LimitVariables {
@@ -82,7 +85,7 @@ func isHeldBack(open *snapshot.Resize) bool {
 }
 
 // limitOf returns the limit in the spec that a variable stands for. A container with none has its pod's.
-func limitOf(pod *snapshot.Pod, containerIndex polldata.Index[snapshot.Container], variable snapshot.LimitVariable) snapshot.Amount {
+func limitOf(pod *snapshot.Pod, containerIndex polldata.Index[snapshot.Container], variable polldata.LimitVariable) snapshot.Amount {
 	at := containerIndex.Of(variable.Container)
 	if at < 0 {
 		return snapshot.Unknown
@@ -94,7 +97,7 @@ func limitOf(pod *snapshot.Pod, containerIndex polldata.Index[snapshot.Container
 }
 
 // limitBefore returns what a variable's limit was before an open resize, given what that asks for.
-func limitBefore(open *snapshot.Resize, desired snapshot.Amount, variable snapshot.LimitVariable) snapshot.Amount {
+func limitBefore(open *snapshot.Resize, desired snapshot.Amount, variable polldata.LimitVariable) snapshot.Amount {
 	for _, name := range [...]string{variable.Container, ""} {
 		for _, change := range open.Changes {
 			if change.Volume == "" && change.Container == name && change.New[variable.Limit] == desired {

@@ -18,7 +18,7 @@ type identities struct {
 	pods polldata.Reading[polldata.Pods]
 	// last is the newest pods that there have been, even if they have expired.
 	last   *polldata.Pods
-	byName map[podName]*snapshot.Pod
+	byName map[podName]*polldata.Pod
 	// deleted has the names of deleted pods that the kubelet may still list.
 	deleted map[podName]bool
 	// ended has what the kubelet listed for pods that had ended, when the pods were last fresh.
@@ -40,7 +40,7 @@ func (t *identities) update(in *polldata.Inputs) {
 	t.pods = in.Pods
 	for _, update := range in.PodUpdates {
 		if update.Kind == polldata.Deleted {
-			t.noteDeleted(update.Pods[0])
+			t.noteDeleted(update.Items[0])
 		}
 	}
 	if !changed {
@@ -67,7 +67,7 @@ func (t *identities) update(in *polldata.Inputs) {
 	}
 }
 
-func (t *identities) noteDeleted(pod *snapshot.Pod) {
+func (t *identities) noteDeleted(pod *polldata.Pod) {
 	// A static pod runs on when only its mirror is deleted.
 	if pod.Status != nil && (pod.UID == pod.NodeUID || pod.Status.Finished()) {
 		t.deleted[nameOf(&pod.PodRef)] = true
@@ -81,7 +81,7 @@ const (
 	started
 )
 
-func aliveness(pod *snapshot.Pod) int {
+func aliveness(pod *polldata.Pod) int {
 	switch status := pod.Status; {
 	case status.Finished():
 		return finished

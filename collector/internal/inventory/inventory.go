@@ -26,7 +26,7 @@ type Keeper struct {
 // NewKeeper returns a Keeper that hands assignments and releases to emit.
 func NewKeeper(now time.Time, ids *polldata.IDs, emit func(snapshot.Event)) *Keeper {
 	return &Keeper{
-		identities: identities{byName: map[podName]*snapshot.Pod{}, deleted: map[podName]bool{}},
+		identities: identities{byName: map[podName]*polldata.Pod{}, deleted: map[podName]bool{}},
 		offers:     offers{most: map[string]int{}, reslicedAt: map[string]time.Time{}},
 		ledger:     ledger{started: now, ids: ids, emit: emit, accounts: map[podName]*account{}},
 	}
@@ -84,7 +84,7 @@ func (k *Keeper) livePods(in *polldata.Inputs, lastPods []snapshot.Pod) []pollda
 	}
 	for i := 0; in.Pods.Value == nil && i < len(lastPods); i++ {
 		if pod := &lastPods[i]; pod.Resize != nil {
-			live = append(live, polldata.LivePod{Pod: &snapshot.Pod{PodRef: pod.PodRef, NodeUID: pod.NodeUID}})
+			live = append(live, polldata.LivePod{Pod: &polldata.Pod{PodRef: pod.PodRef, NodeUID: pod.NodeUID}})
 		}
 	}
 	slices.SortStableFunc(live, func(a, b polldata.LivePod) int { return a.Compare(b.PodRef) })
@@ -92,7 +92,7 @@ func (k *Keeper) livePods(in *polldata.Inputs, lastPods []snapshot.Pod) []pollda
 }
 
 // livePod gives a pod what is in its account, which may be nil, unless the kubelet's list has expired.
-func livePod(pod *snapshot.Pod, held *account, in *polldata.Inputs) polldata.LivePod {
+func livePod(pod *polldata.Pod, held *account, in *polldata.Inputs) polldata.LivePod {
 	live := polldata.LivePod{Pod: pod}
 	switch {
 	case held == nil || in.Listing.Value == nil:
@@ -108,10 +108,10 @@ func livePod(pod *snapshot.Pod, held *account, in *polldata.Inputs) polldata.Liv
 }
 
 // pod returns all that is known of a pod that has no status.
-func (a *account) pod() *snapshot.Pod {
-	pod := &snapshot.Pod{PodRef: a.PodRef, NodeUID: a.nodeUID}
+func (a *account) pod() *polldata.Pod {
+	pod := &polldata.Pod{PodRef: a.PodRef, NodeUID: a.nodeUID}
 	for _, holder := range a.holders[1:] {
-		pod.Containers = append(pod.Containers, snapshot.Container{Name: holder.Name})
+		pod.Containers = append(pod.Containers, polldata.Container{Name: holder.Name})
 	}
 	return pod
 }

@@ -18,9 +18,9 @@ func stale[T any](reading polldata.Reading[T]) polldata.Reading[T] {
 }
 
 func withStatus(phase, name, uid string) polldata.Reading[polldata.Pods] {
-	pod := podHolding(name, uid)
+	pod := polldata.Pod{PodRef: snapshot.PodRef{Namespace: "ml", Name: name, UID: uid}, NodeUID: uid}
 	pod.Status = &snapshot.PodStatus{Phase: phase, StartedAt: epoch()}
-	return fresh(polldata.Pods{HasStatus: true, ByNodeUID: map[string]*snapshot.Pod{uid: &pod}})
+	return fresh(polldata.Pods{HasStatus: true, ByNodeUID: map[string]*polldata.Pod{uid: &pod}})
 }
 
 // listing has one pod, "a", with these devices.

@@ -54,7 +54,7 @@ func joinPods(live []polldata.LivePod, files sizeFiles, cgroups *polldata.Cgroup
 	pods := make([]snapshot.Pod, len(live))
 	for i := range live {
 		pod := &pods[i]
-		*pod = *live[i].Pod
+		*pod = live[i].Publish()
 		addSizes(pod, files)
 		addHoldings(pod, live[i].Holders)
 		if cgroups != nil && pod.Status != nil {
@@ -88,7 +88,7 @@ func rejectedPods(in *polldata.Inputs) (rejected []snapshot.Pod) {
 	}
 	for _, pod := range in.Pods.Value.ByNodeUID {
 		if pod.Status.Rejection != nil {
-			rejected = append(rejected, *pod)
+			rejected = append(rejected, pod.Publish())
 		}
 	}
 	slices.SortFunc(rejected, func(a, b snapshot.Pod) int {

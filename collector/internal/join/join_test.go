@@ -31,14 +31,14 @@ func memory(bytes int64, nodes ...int) []snapshot.MemoryBlock {
 
 // testNode has CPUs 0 and 1 on NUMA node 0 and CPU 2 on node 1. Its one pod holds CPU 1, 30 bytes and a GPU.
 func testNode() (*polldata.Inputs, *polldata.Inventory) {
-	pod := &snapshot.Pod{
+	pod := &polldata.Pod{
 		PodRef: snapshot.PodRef{Namespace: "ml", Name: "a", UID: "a-1"}, NodeUID: "a-1",
 		Status:     &snapshot.PodStatus{Phase: "Running", StartedAt: time.Unix(1, 0)},
-		Containers: []snapshot.Container{{Name: "main", OtherRequests: []snapshot.Quantity{{Resource: gpu, Amount: 1}}}},
+		Containers: []polldata.Container{{Name: "main", OtherRequests: []snapshot.Quantity{{Resource: gpu, Amount: 1}}}},
 	}
 	in := &polldata.Inputs{Readings: polldata.Readings{
 		Listing:     fresh(polldata.Listing{}),
-		Pods:        fresh(polldata.Pods{HasStatus: true, ByNodeUID: map[string]*snapshot.Pod{"a-1": pod}}),
+		Pods:        fresh(polldata.Pods{HasStatus: true, ByNodeUID: map[string]*polldata.Pod{"a-1": pod}}),
 		Allocatable: fresh(snapshot.Holding{CPUs: snapshot.NewIDSet(0, 1), Memory: memory(100, 0), Devices: gpus("GPU-0", "GPU-1")}),
 		Topology: fresh(polldata.Topology{CPUs: []snapshot.CPU{
 			{ID: 0, Core: 0, NUMA: snapshot.NewIDSet(0)}, {ID: 1, Core: 1, NUMA: snapshot.NewIDSet(0)}, {ID: 2, Core: 2, NUMA: snapshot.NewIDSet(1)},

@@ -1,8 +1,6 @@
 package join
 
 import (
-	"slices"
-
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -10,25 +8,25 @@ import (
 // sizeFiles are the two checkpoints that hold sizes. Either may be nil.
 type sizeFiles struct{ allocated, actuated *snapshot.CheckpointContents }
 
-// sizedUpdates puts the joined pod, which has the checkpoints' sizes, in place of the newest version of each unfinished
-// pod. Those sizes would be too new for the other versions.
-func sizedUpdates(in *polldata.Inputs, joined []snapshot.Pod) []polldata.PodUpdate {
-	updates, state := slices.Clone(in.PodUpdates), snapshot.State{Pods: joined}
-	for i := range updates {
-		pods := slices.Clone(updates[i].Pods)
-		for j, pod := range pods {
-			if sized := state.Pod(pod.PodRef); sized != nil && in.Pods.Value != nil && in.Pods.Value.ByNodeUID[sized.NodeUID] == pod {
-				pods[j] = sized
+// sizedUpdates gives the newest version of each unfinished pod the checkpoints' sizes, which would be too new for its
+// other versions.
+func sizedUpdates(in *polldata.Inputs, joined []snapshot.Pod) (updates []polldata.Update[snapshot.Pod]) {
+	state := snapshot.State{Pods: joined}
+	for _, update := range in.PodUpdates {
+		pods := make([]*snapshot.Pod, len(update.Items))
+		for i, pod := range update.Items {
+			pods[i] = state.Pod(pod.PodRef)
+			if pods[i] == nil || in.SourcePod(pods[i].NodeUID) != pod {
+				pods[i] = new(pod.Publish())
 			}
 		}
-		updates[i].Pods = pods
+		updates = append(updates, polldata.Update[snapshot.Pod]{Kind: update.Kind, Items: pods, Failure: update.Failure, Arrival: update.Arrival})
 	}
 	return updates
 }
 
-// addSizes gives a shallow copy of a pod its own containers and volumes, with their allocated and actuated sizes.
+// addSizes gives a pod, its containers and its volumes their allocated and actuated sizes.
 func addSizes(pod *snapshot.Pod, files sizeFiles) {
-	pod.Containers, pod.Volumes = slices.Clone(pod.Containers), slices.Clone(pod.Volumes)
 	if pod.NodeUID == "" {
 		return
 	}

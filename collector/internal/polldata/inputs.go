@@ -69,7 +69,7 @@ type Inputs struct {
 	// WatchesPods is set where the pod source gives status, whether or not it is up.
 	WatchesPods bool
 	// PodUpdates are the steps from the last poll's pods to these. All came before the state files were read.
-	PodUpdates []PodUpdate
+	PodUpdates []Update[Pod]
 	// Interference goes into the snapshot as it is.
 	Interference []snapshot.Interference
 	Health       []snapshot.Source

@@ -28,7 +28,7 @@ type Inventory struct {
 
 // LivePod is a pod as its source gives it, with what it holds.
 type LivePod struct {
-	*snapshot.Pod
+	*Pod
 	// Holders are the containers that the kubelet lists, after the pod itself, which has no name.
 	Holders []Holder
 }
@@ -45,7 +45,7 @@ type Joined struct {
 	// FreshPods are State.Pods without the sizes from any stale checkpoint.
 	FreshPods []snapshot.Pod
 	// PodUpdates are those of the inputs, with the sizes from the checkpoints.
-	PodUpdates []PodUpdate
+	PodUpdates []Update[snapshot.Pod]
 	// Devices are the held devices of each resource by ID, once for each container that holds them.
 	Devices map[string]HeldDevices
 	// Claims has the holders of each DRA device, but for those with admin access.

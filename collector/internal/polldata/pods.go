@@ -1,6 +1,7 @@
 package polldata
 
 import (
+	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -8,34 +9,97 @@ import (
 
 // Pods is what the pod source gives, finished pods too.
 type Pods struct {
-	ByNodeUID map[string]*snapshot.Pod
+	ByNodeUID map[string]*Pod
 	// HasStatus is false where the pods have a name and a UID, and nothing else.
 	HasStatus bool
 }
 
-// MaxSilence is how long a watch may deliver nothing before it is made anew.
-const MaxSilence = 2 * time.Minute
+// SourcePod returns a pod as its source gives it, fresh or stale, or nil.
+func (r *Readings) SourcePod(nodeUID string) *Pod {
+	if r.Pods.Value == nil {
+		return nil
+	}
+	return r.Pods.Value.ByNodeUID[nodeUID]
+}
 
-// UpdateKind says what a PodUpdate holds.
-type UpdateKind int
+// Pod is what is kept of a pod's spec and status. A field that snapshot.Pod also has is described there.
+type Pod struct {
+	snapshot.PodRef
+	NodeUID  string
+	Status   *snapshot.PodStatus
+	Requests *snapshot.Requests
+	Sizes    snapshot.Sizes
+	// Containers are the unfinished ones. Of a finished pod, they are those that were killed for memory.
+	Containers []Container
+	Volumes    []snapshot.Volume
+}
 
-const (
-	// Synced holds every pod of the node. The watch is current from now until Failed.
-	Synced UpdateKind = iota
-	// Changed holds a pod that is new or different.
-	Changed
-	// Deleted holds a pod that has gone.
-	Deleted
-	// Failed holds the reason why the watch is not current.
-	Failed
-)
+// Container is what is kept of a container's spec and status. A field that snapshot.Container also has is described there.
+type Container struct {
+	Name             string
+	Init, Sidecar    bool
+	Running          bool
+	RuntimeID        string
+	StartedAt        time.Time
+	LastOOMKill      time.Time
+	Sizes            snapshot.Sizes
+	RestartsOn       []string
+	OtherRequests    []snapshot.Quantity
+	Claims           int
+	Unhealthy        []snapshot.UnhealthyDevice
+	ChosenGPUs       []snapshot.ChosenGPU
+	PlacedByPlatform bool
 
-// PodUpdate is one step of the pod watch.
-type PodUpdate struct {
-	Kind    UpdateKind
-	Pods    []*snapshot.Pod
-	Failure *snapshot.Failure
-	Arrival time.Time
+	LimitVariables []LimitVariable
+}
+
+// LimitVariable is an environment variable that a resourceFieldRef sets from a limit. Its value is never kept.
+type LimitVariable struct {
+	Name string
+	// Container and Limit say which limit it is. The container can be another of the pod's.
+	Container string
+	Limit     snapshot.Field
+	// Divisor is the unit to which its value is rounded up.
+	Divisor snapshot.Amount
+}
+
+// Publish starts the pod of a snapshot. The stages may set its fields, and those of its containers and volumes.
+// Whatever else it points to is still the source's.
+func (p *Pod) Publish() snapshot.Pod {
+	pod := snapshot.Pod{
+		PodRef:   p.PodRef,
+		NodeUID:  p.NodeUID,
+		Status:   p.Status,
+		Requests: p.Requests,
+		Sizes:    p.Sizes,
+		Volumes:  slices.Clone(p.Volumes),
+	}
+	if p.Containers != nil {
+		pod.Containers = make([]snapshot.Container, len(p.Containers))
+	}
+	for i := range p.Containers {
+		pod.Containers[i] = p.Containers[i].publish()
+	}
+	return pod
+}
+
+func (c *Container) publish() snapshot.Container {
+	return snapshot.Container{
+		Name:             c.Name,
+		Init:             c.Init,
+		Sidecar:          c.Sidecar,
+		Running:          c.Running,
+		RuntimeID:        c.RuntimeID,
+		StartedAt:        c.StartedAt,
+		LastOOMKill:      c.LastOOMKill,
+		Sizes:            c.Sizes,
+		RestartsOn:       c.RestartsOn,
+		OtherRequests:    c.OtherRequests,
+		Claims:           c.Claims,
+		Unhealthy:        c.Unhealthy,
+		ChosenGPUs:       c.ChosenGPUs,
+		PlacedByPlatform: c.PlacedByPlatform,
+	}
 }
 
 // ReportedByStatus reads the resize status of Kubernetes 1.27 to 1.32, which has neither a message nor a time.

@@ -24,7 +24,7 @@ func play(t *testing.T, release string) *timeline {
 		if pod := pods.Trim(event.Pod); event.Type == watch.Deleted {
 			l.remove(pod.NodeUID)
 		} else {
-			l.see(pod)
+			l.see(new(pod.Publish()))
 		}
 	}
 	l.wait(time.Hour)

@@ -42,17 +42,17 @@ func (t *Tracker) notEarlier(at time.Time) time.Time {
 	return t.now
 }
 
-func (t *Tracker) apply(now time.Time, update polldata.PodUpdate) {
+func (t *Tracker) apply(now time.Time, update polldata.Update[snapshot.Pod]) {
 	switch update.Kind {
 	case polldata.Failed:
 		t.Suspend(now)
 		return
 	case polldata.Deleted:
-		t.Forget(now, update.Pods[0].NodeUID)
+		t.Forget(now, update.Items[0].NodeUID)
 	case polldata.Synced:
-		t.resync(now, update.Pods)
+		t.resync(now, update.Items)
 	case polldata.Changed:
-		t.Observe(now, update.Pods[0], update.Pods[0].Status.Reported)
+		t.Observe(now, update.Items[0], update.Items[0].Status.Reported)
 	}
 	t.lastUpdate = now
 }

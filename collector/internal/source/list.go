@@ -32,9 +32,9 @@ func (s *Sources) addAll() {
 		addPolled(s, snapshot.SourceCheckpoints, config.KubeletRootDir, &into.Files, whole(checkpoint.NewReader(config.KubeletRootDir, config.Relay).Read)).relay = config.Relay
 	}
 	if config.PodWatch != nil {
-		s.pods = addWatched(s, snapshot.SourcePods, &into.Pods, &watched[snapshot.Pod, polldata.Pods]{
-			watch: config.PodWatch, key: func(pod *snapshot.Pod) string { return pod.NodeUID }, amend: withRejectionTime,
-			wrap: func(pods map[string]*snapshot.Pod) *polldata.Pods {
+		s.pods = addWatched(s, snapshot.SourcePods, &into.Pods, &watched[polldata.Pod, polldata.Pods]{
+			watch: config.PodWatch, key: func(pod *polldata.Pod) string { return pod.NodeUID }, amend: withRejectionTime,
+			wrap: func(pods map[string]*polldata.Pod) *polldata.Pods {
 				return &polldata.Pods{ByNodeUID: pods, HasStatus: true}
 			},
 		})

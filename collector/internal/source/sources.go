@@ -61,7 +61,7 @@ type Sources struct {
 	caches          []expirer
 	followers       []func(ctx context.Context, notify func())
 	// Each of these is nil unless it is watched.
-	pods   *watched[snapshot.Pod, polldata.Pods]
+	pods   *watched[polldata.Pod, polldata.Pods]
 	slices *watched[polldata.Slice, polldata.Slices]
 	files  *checkpoint.Watcher
 	// cgroups is nil unless those are read.
@@ -114,7 +114,7 @@ func addLookup[T any](s *Sources, into *polldata.Reading[T], read readFunc[T]) *
 
 func addWatched[T, V any](s *Sources, name snapshot.SourceName, into *polldata.Reading[V], added *watched[T, V]) *watched[T, V] {
 	added.health, added.reading, added.clock = s.addHealth(name, added.watch.Target), into, s.config.Clock
-	added.updates, added.objects = make(chan *timedUpdate[T], updateBacklog), map[string]*T{}
+	added.updates, added.objects = make(chan *polldata.Update[T], updateBacklog), map[string]*T{}
 	s.caches, s.followers = append(s.caches, added), append(s.followers, added.follow)
 	return added
 }
@@ -189,9 +189,7 @@ func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inpu
 	}
 	// The kubelet writes a checkpoint before the status that goes with it. In this order, no checkpoint is the older.
 	if s.pods != nil {
-		for _, update := range s.pods.take(started) {
-			in.PodUpdates = append(in.PodUpdates, polldata.PodUpdate{Kind: update.Kind, Pods: update.Items, Failure: update.Failure, Arrival: update.arrival})
-		}
+		in.PodUpdates = s.pods.take(started)
 	}
 	if s.slices != nil {
 		s.slices.take(started)

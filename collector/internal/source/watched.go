@@ -25,24 +25,19 @@ type watched[T, V any] struct {
 	// wrap makes a reading of objects by key.
 	wrap func(map[string]*T) *V
 	// amend may replace an object as it arrives, given the one that it follows. It may be nil.
-	amend func(object, before *T, update timedUpdate[T]) *T
+	amend func(object, before *T, update polldata.Update[T]) *T
 
-	updates chan *timedUpdate[T]
+	updates chan *polldata.Update[T]
 	// objects are those of the reading, which are never changed.
 	objects map[string]*T
-}
-
-type timedUpdate[T any] struct {
-	watch.Update[T]
-	arrival time.Time
 }
 
 // follow queues the watch's updates until ctx ends, and calls notify after each. It leaves out those that change
 // nothing that is kept of an object, which most do not.
 func (w *watched[T, V]) follow(ctx context.Context, notify func()) {
 	queued := map[string]*T{}
-	w.watch.Run(ctx, func(step watch.Update[T]) {
-		update := timedUpdate[T]{step, w.clock.Now()}
+	w.watch.Run(ctx, func(update polldata.Update[T]) {
+		update.Arrival = w.clock.Now()
 		for i := 0; w.amend != nil && i < len(update.Items); i++ {
 			update.Items[i] = w.amend(update.Items[i], queued[w.key(update.Items[i])], update)
 		}
@@ -59,17 +54,17 @@ func (w *watched[T, V]) follow(ctx context.Context, notify func()) {
 }
 
 // take brings the reading up to date with the queued updates, and returns them.
-func (w *watched[T, V]) take(now time.Time) (taken []timedUpdate[T]) {
+func (w *watched[T, V]) take(now time.Time) (taken []polldata.Update[T]) {
 	w.readStart, w.readEnd = now, now
 	var next *V
 	for range len(w.updates) {
 		update := *<-w.updates
 		taken = append(taken, update)
 		if update.Kind == polldata.Synced || update.Kind == polldata.Failed {
-			w.record(update.arrival, update.Failure)
+			w.record(update.Arrival, update.Failure)
 		}
 		if update.Kind == polldata.Failed {
-			w.store(update.arrival, nil)
+			w.store(update.Arrival, nil)
 			continue
 		}
 		if next == nil {
@@ -77,7 +72,7 @@ func (w *watched[T, V]) take(now time.Time) (taken []timedUpdate[T]) {
 			next = w.wrap(w.objects)
 		}
 		w.apply(w.objects, update)
-		w.store(update.arrival, next)
+		w.store(update.Arrival, next)
 	}
 	if w.Up {
 		w.LastSuccess = now // the watch reports a silence that lasts too long
@@ -85,7 +80,7 @@ func (w *watched[T, V]) take(now time.Time) (taken []timedUpdate[T]) {
 	return taken
 }
 
-func (w *watched[T, V]) apply(objects map[string]*T, update timedUpdate[T]) {
+func (w *watched[T, V]) apply(objects map[string]*T, update polldata.Update[T]) {
 	if update.Kind == polldata.Synced {
 		clear(objects)
 	}

@@ -125,7 +125,7 @@ type pinnedContainer struct {
 
 // pinnedContainers is in the order of the listing.
 func pinnedContainers(node Node) (pinned []pinnedContainer) {
-	var byName map[snapshot.PodRef]*snapshot.Pod
+	var byName map[snapshot.PodRef]*polldata.Pod
 	for i, listed := range node.Listing.Pods {
 		for _, holder := range listed.Containers() {
 			cpus := holder.Holding.CPUs
@@ -148,8 +148,8 @@ func pinnedContainers(node Node) (pinned []pinnedContainer) {
 }
 
 // admittedByName has references with no UID, as the kubelet's list has.
-func admittedByName(pods *polldata.Pods) map[snapshot.PodRef]*snapshot.Pod {
-	byName := make(map[snapshot.PodRef]*snapshot.Pod, len(pods.ByNodeUID))
+func admittedByName(pods *polldata.Pods) map[snapshot.PodRef]*polldata.Pod {
+	byName := make(map[snapshot.PodRef]*polldata.Pod, len(pods.ByNodeUID))
 	for _, pod := range pods.ByNodeUID {
 		if !pod.Status.Finished() && !pod.Status.StartedAt.IsZero() {
 			byName[snapshot.PodRef{Namespace: pod.Namespace, Name: pod.Name}] = pod

@@ -42,11 +42,11 @@ func newMachine(t *testing.T, unified bool) *machine {
 }
 
 func (m *machine) run(runtimeID string, cpus ...int) {
-	pod := snapshot.Pod{PodRef: snapshot.PodRef{Namespace: "shop", Name: "a"}, Status: &snapshot.PodStatus{StartedAt: m.now}, Containers: []snapshot.Container{
+	pod := polldata.Pod{PodRef: snapshot.PodRef{Namespace: "shop", Name: "a"}, Status: &snapshot.PodStatus{StartedAt: m.now}, Containers: []polldata.Container{
 		{Name: "main", RuntimeID: runtimeID},
 	}}
 	listed := polldata.ListedPod{PodRef: pod.PodRef, Holders: []polldata.Holder{{}, {Name: "main", Holding: snapshot.Holding{CPUs: snapshot.NewIDSet(cpus...)}}}}
-	m.node.Listing, m.node.Pods = &polldata.Listing{Pods: []polldata.ListedPod{listed}}, &polldata.Pods{ByNodeUID: map[string]*snapshot.Pod{"a": &pod}}
+	m.node.Listing, m.node.Pods = &polldata.Listing{Pods: []polldata.ListedPod{listed}}, &polldata.Pods{ByNodeUID: map[string]*polldata.Pod{"a": &pod}}
 }
 
 func (m *machine) write(path, format string, values ...any) {

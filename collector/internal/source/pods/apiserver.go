@@ -7,12 +7,12 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/apiserver"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
-	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // Watch follows the node's pods through one server.
-type Watch = watch.Watch[snapshot.Pod]
+type Watch = watch.Watch[polldata.Pod]
 
 // WatchAPIServer follows one node's pods.
 func WatchAPIServer(server *apiserver.Server, node string, timeout time.Duration, clock clock.WithDelayedExecution) (*Watch, error) {
@@ -20,6 +20,6 @@ func WatchAPIServer(server *apiserver.Server, node string, timeout time.Duration
 	if err != nil {
 		return nil, err
 	}
-	pods := &watch.NodeResource[corev1.Pod, snapshot.Pod]{Server: server, Client: client, Name: "pods", Node: node, Trim: Trim}
+	pods := &watch.NodeResource[corev1.Pod, polldata.Pod]{Server: server, Client: client, Name: "pods", Node: node, Trim: Trim}
 	return pods.Watch(timeout, clock), nil
 }

@@ -18,26 +18,27 @@ import (
 const maxLimitVariables = 16
 
 // trimContainers returns the unfinished containers, with init containers and sidecars first.
-func trimContainers(pod *corev1.Pod) []snapshot.Container {
-	containers := make([]snapshot.Container, 0, len(pod.Spec.Containers))
-	chosen, isPartitioned, seen := chosenGPUs(pod), isWorkloadPartitioned(pod), map[string]bool{}
-	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool, firstPlace int) {
-		statusIndex := polldata.IndexByName(statuses, func(status *corev1.ContainerStatus) string { return status.Name })
+func trimContainers(pod *corev1.Pod) []polldata.Container {
+	containers := make([]polldata.Container, 0, len(pod.Spec.Containers))
+	chosen := chosenGPUs(pod)
+	isPartitioned := isWorkloadPartitioned(pod)
+	seen := map[string]bool{}
+	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, amongInit bool, firstPlace int) {
+		statusOf := sizes.StatusesByName(statuses)
 		for i := range specs {
 			spec := &specs[i]
-			container := sizes.Container(spec, init)
-			if at := statusIndex.Of(spec.Name); at >= 0 {
-				if ended := statuses[at].State.Terminated; container.Init && ended != nil && ended.ExitCode == 0 {
-					continue
-				}
-				addStatus(&container, &statuses[at])
+			container := trimSpec(spec, amongInit)
+			status := statusOf[spec.Name]
+			if seen[container.Name] || (container.Init && hasSucceeded(status)) {
+				continue
 			}
-			container.RestartsOn, container.LimitVariables, container.ChosenGPUs = restartsOn(spec), limitVariables(spec), chosen[firstPlace+i]
-			container.Claims = countClaims(spec)
+			seen[container.Name] = true
+			if status != nil {
+				addStatus(&container, status)
+			}
+			container.ChosenGPUs = chosen[firstPlace+i]
 			container.PlacedByPlatform = isPartitioned || pod.Annotations["cpu-shared.crio.io/"+spec.Name] == "enable"
-			if !seen[container.Name] {
-				containers, seen[container.Name] = append(containers, container), true
-			}
+			containers = append(containers, container)
 		}
 	}
 	add(pod.Spec.InitContainers, pod.Status.InitContainerStatuses, true, 0)
@@ -45,11 +46,29 @@ func trimContainers(pod *corev1.Pod) []snapshot.Container {
 	return containers
 }
 
+func trimSpec(spec *corev1.Container, amongInit bool) polldata.Container {
+	asked := sizes.Container(spec, amongInit)
+	return polldata.Container{
+		Name:           asked.Name,
+		Init:           asked.Init,
+		Sidecar:        asked.Sidecar,
+		Sizes:          asked.Sizes,
+		OtherRequests:  asked.OtherRequests,
+		RestartsOn:     restartsOn(spec),
+		Claims:         countClaims(spec),
+		LimitVariables: limitVariables(spec),
+	}
+}
+
+func hasSucceeded(status *corev1.ContainerStatus) bool {
+	return status != nil && status.State.Terminated != nil && status.State.Terminated.ExitCode == 0
+}
+
 // killedContainers is all that is kept of a finished pod's. A kill can be what ended it.
-func killedContainers(pod *corev1.Pod) (killed []snapshot.Container) {
+func killedContainers(pod *corev1.Pod) (killed []polldata.Container) {
 	for i := range pod.Status.ContainerStatuses {
 		if status := &pod.Status.ContainerStatuses[i]; !lastOOMKill(status).IsZero() {
-			killed = append(killed, snapshot.Container{Name: clipName(status.Name), LastOOMKill: lastOOMKill(status)})
+			killed = append(killed, polldata.Container{Name: clipName(status.Name), LastOOMKill: lastOOMKill(status)})
 		}
 	}
 	return killed
@@ -74,7 +93,7 @@ func isWorkloadPartitioned(pod *corev1.Pod) bool {
 	return false
 }
 
-func addStatus(container *snapshot.Container, status *corev1.ContainerStatus) {
+func addStatus(container *polldata.Container, status *corev1.ContainerStatus) {
 	container.Unhealthy = unhealthyDevices(status)
 	container.Sizes.Allocated = sizes.Size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
 	container.Sizes.Actual = sizes.Size(status.Resources, snapshot.Unknown)
@@ -82,7 +101,8 @@ func addStatus(container *snapshot.Container, status *corev1.ContainerStatus) {
 	if status.State.Running == nil {
 		return
 	}
-	container.Running, container.StartedAt = true, status.State.Running.StartedAt.UTC()
+	container.Running = true
+	container.StartedAt = status.State.Running.StartedAt.UTC()
 	_, container.RuntimeID, _ = strings.Cut(status.ContainerID, "://")
 	for _, field := range snapshot.Limits() {
 		// A status that gives sizes gives every limit in force, so one that it lacks was never applied.
@@ -111,11 +131,11 @@ func restartsOn(spec *corev1.Container) (resources []string) {
 	return resources
 }
 
-func limitVariables(spec *corev1.Container) (variables []snapshot.LimitVariable) {
+func limitVariables(spec *corev1.Container) (variables []polldata.LimitVariable) {
 	for i := range spec.Env {
 		env := &spec.Env[i]
 		// A later entry with the same name replaces an earlier one.
-		variables = slices.DeleteFunc(variables, func(earlier snapshot.LimitVariable) bool { return earlier.Name == env.Name })
+		variables = slices.DeleteFunc(variables, func(earlier polldata.LimitVariable) bool { return earlier.Name == env.Name })
 		if env.ValueFrom == nil || env.ValueFrom.ResourceFieldRef == nil || len(variables) == maxLimitVariables {
 			continue
 		}
@@ -128,7 +148,7 @@ func limitVariables(spec *corev1.Container) (variables []snapshot.LimitVariable)
 			if !divisor.IsSet() {
 				divisor = sizes.Amount(limit.Resource(), *resource.NewQuantity(1, resource.DecimalSI))
 			}
-			variables = append(variables, snapshot.LimitVariable{Name: clipName(env.Name), Container: clipName(cmp.Or(from.ContainerName, spec.Name)), Limit: limit, Divisor: divisor})
+			variables = append(variables, polldata.LimitVariable{Name: clipName(env.Name), Container: clipName(cmp.Or(from.ContainerName, spec.Name)), Limit: limit, Divisor: divisor})
 		}
 	}
 	return variables

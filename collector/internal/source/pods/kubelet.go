@@ -40,7 +40,7 @@ func WatchKubelet(socket input.Socket, timeout time.Duration, clock clock.WithDe
 	}
 }
 
-type attempt = watch.Attempt[snapshot.Pod]
+type attempt = watch.Attempt[polldata.Pod]
 
 func followKubelet(attempt *attempt, socket *input.Socket) *snapshot.Failure {
 	var receiving sync.WaitGroup
@@ -106,7 +106,7 @@ type kubeletLister struct {
 	client  api.PodsClient
 	seed    maphash.Seed
 	// known is by the hash of each pod's bytes, and nil before the first list.
-	known map[uint64]*snapshot.Pod
+	known map[uint64]*polldata.Pod
 }
 
 func (l *kubeletLister) list() *snapshot.Failure {
@@ -117,8 +117,8 @@ func (l *kubeletLister) list() *snapshot.Failure {
 		return l.socket.Fail("ListPods", err)
 	}
 	before, present := l.known, map[string]bool{}
-	l.known = make(map[uint64]*snapshot.Pod, len(reply.GetPods()))
-	var changed []*snapshot.Pod
+	l.known = make(map[uint64]*polldata.Pod, len(reply.GetPods()))
+	var changed []*polldata.Pod
 	for _, encoded := range reply.GetPods() {
 		hash := maphash.Bytes(l.seed, encoded)
 		pod := before[hash]

@@ -30,14 +30,14 @@ func (r *LogReader) Read(ctx context.Context) (*polldata.Pods, *snapshot.Failure
 		return r.last, nil
 	}
 	// A pod that was made again leaves its old directory for a while, and the newer one takes its place here.
-	newest := map[string]*snapshot.Pod{}
+	newest := map[string]*polldata.Pod{}
 	for _, name := range names {
 		if parts := strings.Split(input.Text(name), "_"); len(parts) == 3 && !slices.Contains(parts, "") {
-			pod := &snapshot.Pod{PodRef: snapshot.PodRef{Namespace: parts[0], Name: parts[1], UID: parts[2]}, NodeUID: parts[2]}
+			pod := &polldata.Pod{PodRef: snapshot.PodRef{Namespace: parts[0], Name: parts[1], UID: parts[2]}, NodeUID: parts[2]}
 			newest[pod.String()] = pod
 		}
 	}
-	r.names, r.last = names, &polldata.Pods{ByNodeUID: make(map[string]*snapshot.Pod, len(newest))}
+	r.names, r.last = names, &polldata.Pods{ByNodeUID: make(map[string]*polldata.Pod, len(newest))}
 	for _, pod := range newest {
 		r.last.ByNodeUID[pod.NodeUID] = pod
 	}

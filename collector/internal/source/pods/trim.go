@@ -9,14 +9,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // Trim keeps identity, sizes and status. Env values, arguments and all else go with the original.
-func Trim(pod *corev1.Pod) *snapshot.Pod {
-	trimmed := &snapshot.Pod{
+func Trim(pod *corev1.Pod) *polldata.Pod {
+	trimmed := &polldata.Pod{
 		PodRef:  snapshot.PodRef{Namespace: input.Text(pod.Namespace), Name: input.Text(pod.Name), UID: input.Text(string(pod.UID))},
 		NodeUID: input.Text(cmp.Or(pod.Annotations[corev1.MirrorPodAnnotationKey], string(pod.UID))),
 		Status:  trimStatus(pod),
@@ -25,7 +26,8 @@ func Trim(pod *corev1.Pod) *snapshot.Pod {
 		trimmed.Containers = killedContainers(pod)
 		return trimmed
 	}
-	trimmed.Sizes, trimmed.Requests = podLevelSizes(pod), sizes.Requests(pod)
+	trimmed.Sizes = podLevelSizes(pod)
+	trimmed.Requests = sizes.Requests(pod)
 	trimmed.Containers = trimContainers(pod)
 	for i := range pod.Spec.Volumes {
 		volume := &pod.Spec.Volumes[i]
@@ -56,14 +58,15 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 	if status.Deleting {
 		status.DeletedAt = pod.DeletionTimestamp.UTC()
 	}
-	for i := 0; status.HasClaims && i < len(pod.Status.Conditions); i++ {
-		if condition := &pod.Status.Conditions[i]; condition.Type == corev1.PodReadyToStartContainers && condition.Status == corev1.ConditionFalse {
+	for _, condition := range pod.Status.Conditions {
+		if status.HasClaims && condition.Type == corev1.PodReadyToStartContainers && condition.Status == corev1.ConditionFalse {
 			status.NoSandboxSince = condition.LastTransitionTime.UTC()
 		}
 	}
 	for _, entry := range pod.ManagedFields {
 		if entry.Subresource == "resize" && entry.Time != nil && entry.Time.After(status.ResizeAskedAt) {
-			status.ResizeAskedAt, status.ResizeAskedBy = entry.Time.UTC(), input.Text(entry.Manager)
+			status.ResizeAskedAt = entry.Time.UTC()
+			status.ResizeAskedBy = input.Text(entry.Manager)
 		}
 	}
 	status.Rejection = rejection(pod, status.StartedAt)

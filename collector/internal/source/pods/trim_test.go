@@ -7,11 +7,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/test/harness"
 )
 
-func trimYAML(t *testing.T, text string) *snapshot.Pod {
+func trimYAML(t *testing.T, text string) *polldata.Pod {
 	t.Helper()
 	var pod corev1.Pod
 	harness.Must(t, yaml.UnmarshalStrict([]byte(text), &pod))

@@ -13,8 +13,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/apiserver"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
-	"github.com/podresources/podresources-exporter/collector/internal/source/watch"
-	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
 )
@@ -23,13 +21,13 @@ import (
 type follower struct {
 	node    *simnode.Node
 	clock   *clocktesting.FakeClock
-	updates chan watch.Update[snapshot.Pod]
+	updates chan polldata.Update[polldata.Pod]
 }
 
 // follow returns once the first list has come.
 func follow(t *testing.T, viaKubelet bool) *follower {
 	t.Helper()
-	f := &follower{node: harness.StartNode(t), clock: clocktesting.NewFakeClock(time.Now()), updates: make(chan watch.Update[snapshot.Pod], 1024)}
+	f := &follower{node: harness.StartNode(t), clock: clocktesting.NewFakeClock(time.Now()), updates: make(chan polldata.Update[polldata.Pod], 1024)}
 	server, err := apiserver.New(f.node.Kubeconfig())
 	harness.Must(t, err)
 	const timeout = 24 * time.Hour // so that no step of the clock overtakes an answer
@@ -40,14 +38,14 @@ func follow(t *testing.T, viaKubelet bool) *follower {
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { pods.Run(ctx, func(update watch.Update[snapshot.Pod]) { f.updates <- update }) })
+	running.Go(func() { pods.Run(ctx, func(update polldata.Update[polldata.Pod]) { f.updates <- update }) })
 	t.Cleanup(func() { stop(); running.Wait() })
 	f.expect(t, 0, polldata.Synced)
 	return f
 }
 
 // expect moves the clock in steps until the next update comes, and wants it to be of one kind.
-func (f *follower) expect(t *testing.T, step time.Duration, kind polldata.UpdateKind) (update watch.Update[snapshot.Pod]) {
+func (f *follower) expect(t *testing.T, step time.Duration, kind polldata.UpdateKind) (update polldata.Update[polldata.Pod]) {
 	t.Helper()
 	harness.Eventually(t, func() error {
 		select {

@@ -12,6 +12,7 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/podresources/podresources-exporter/collector/apiserver"
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/test/harness"
 )
@@ -48,7 +49,7 @@ func TestAListThatNeverEndsFailsByItsLengthOrItsTime(t *testing.T) {
 		watch := pods.Watch(timeout, clock)
 		pods.maxListMiB = test.maxListMiB
 		ctx, stop := context.WithCancel(t.Context())
-		watch.Run(ctx, func(update Update[item]) {
+		watch.Run(ctx, func(update polldata.Update[item]) {
 			if stop(); update.Failure == nil || update.Failure.Reason != want || !strings.Contains(update.Failure.Message, test.says) || seen < 2*listTimeouts {
 				t.Errorf("after %d pods, got the failure %v, want %s", seen, update.Failure, want)
 			}

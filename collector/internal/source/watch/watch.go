@@ -20,13 +20,6 @@ import (
 // maxTimeoutGrowth lets the deadline grow, so that a loaded server is not asked for ever with one that it cannot meet.
 const maxTimeoutGrowth = 8
 
-// Update is one step of a watch.
-type Update[T any] struct {
-	Kind    polldata.UpdateKind
-	Items   []*T
-	Failure *snapshot.Failure
-}
-
 // Watch follows a list of objects through one server.
 type Watch[T any] struct {
 	// Target is the address or path of the server.
@@ -44,7 +37,7 @@ type Watch[T any] struct {
 }
 
 // Run sends updates in order until ctx ends. It reconnects by itself, with a backoff and jitter.
-func (w *Watch[T]) Run(ctx context.Context, send func(Update[T])) {
+func (w *Watch[T]) Run(ctx context.Context, send func(polldata.Update[T])) {
 	retry, timeout, hasWorked := w.FirstRetry, w.Timeout, false
 	for {
 		attempt := &Attempt[T]{Clock: w.Clock, Timeout: timeout, send: send}
@@ -57,8 +50,9 @@ func (w *Watch[T]) Run(ctx context.Context, send func(Update[T])) {
 			retry, timeout = w.FirstRetry, w.Timeout
 		}
 		pause := w.FirstRetry // the source counts as up meanwhile
-		if w.Relay.AddHint(failure); failure != nil {
-			send(Update[T]{Kind: polldata.Failed, Failure: new(*failure)})
+		if failure != nil {
+			w.Relay.AddHint(failure)
+			send(polldata.Update[T]{Kind: polldata.Failed, Failure: new(*failure)})
 			pause, retry = retry, min(2*retry, w.MaxRetry)
 			// A server that is starting refuses what it will soon allow, so a watch that has worked is tried sooner.
 			if w.RefusedRetry > 0 && failure.IsRefusal() && (!hasWorked || pause == w.MaxRetry) {
@@ -95,7 +89,7 @@ type Attempt[T any] struct {
 	Clock   clock.Clock
 	Timeout time.Duration
 
-	send     func(Update[T])
+	send     func(polldata.Update[T])
 	deadline clock.Timer
 	syncedAt time.Time
 }
@@ -110,10 +104,10 @@ func (a *Attempt[T]) Answered() { a.deadline.Stop() }
 func (a *Attempt[T]) Synced(items []*T) {
 	a.Answered()
 	a.syncedAt = a.Clock.Now()
-	a.send(Update[T]{Kind: polldata.Synced, Items: items})
+	a.send(polldata.Update[T]{Kind: polldata.Synced, Items: items})
 }
 
 // Send sends an item that has changed or was deleted.
 func (a *Attempt[T]) Send(kind polldata.UpdateKind, item *T) {
-	a.send(Update[T]{Kind: kind, Items: []*T{item}})
+	a.send(polldata.Update[T]{Kind: kind, Items: []*T{item}})
 }
