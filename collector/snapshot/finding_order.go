@@ -7,6 +7,16 @@ import (
 
 // WorstFirst orders findings for a reader: those that count, the unconfirmed and then notes, each by severity.
 func WorstFirst(a, b *Finding) int {
-	group := func(f *Finding) int { return slices.Index([]bool{f.Counts(), !f.IsNote(), true}, true) }
-	return cmp.Or(cmp.Compare(group(a), group(b)), cmp.Compare(slices.Index(Severities(), a.Severity), slices.Index(Severities(), b.Severity)))
+	return cmp.Or(cmp.Compare(a.group(), b.group()), cmp.Compare(slices.Index(Severities(), a.Severity), slices.Index(Severities(), b.Severity)))
+}
+
+func (f *Finding) group() int {
+	switch {
+	case f.Counts():
+		return 0
+	case !f.IsNote():
+		return 1
+	default:
+		return 2
+	}
 }

@@ -70,7 +70,7 @@ func Rules() []Rule {
 		Kind: KindDeviceUnhealthy, Severity: Warning, Wait: 30 * time.Second, Needs: sources{SourcePods}, NeedsToClear: sources{SourcePodResources}, OneForEachAbout: true,
 		Means: "A pod's status [calls a device unhealthy](devices.md#health)", About: "the device",
 	}, {
-		Kind: KindDeviceLost, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourceAllocatable}, NeedsToClear: sources{SourceNode},
+		Kind: KindDeviceLost, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourceAllocatable},
 		Means: "The kubelet [no longer offers](devices.md#health) a device that nobody holds", About: "the device, for a resource's first eight, or the resource if the ID is unknown",
 	}, {
 		Kind: KindDeviceTainted, Severity: Warning, Wait: time.Minute, Needs: sources{SourceSlices},

@@ -21,7 +21,7 @@ func (n *node) UnpreparedClaims() (found []suspect) {
 			continue
 		}
 		if slices.ContainsFunc(pod.Containers, lacksAClaim) && n.kubeletListsClaims() {
-			found = append(found, suspect{notBefore: n.afterRestart(pod.Status.NoSandboxSince.Add(prepareWait)), Finding: ofPod(pod, "", snapshot.Finding{
+			found = append(found, suspect{dueAt: n.afterRestart(pod.Status.NoSandboxSince.Add(prepareWait)), Finding: ofPod(pod, "", snapshot.Finding{
 				Kind: snapshot.KindClaimNotPrepared, Title: "waits for a claim that is not prepared", Since: pod.Status.NoSandboxSince,
 				Explanation: words.Advise("The pod has no sandbox, and the kubelet does not list all of its claims. The devices stay allocated to it meanwhile.",
 					"Read the pod's events, and check that the DRA driver's pod runs on this node. A volume that cannot be mounted also holds claims back."),

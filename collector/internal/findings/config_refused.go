@@ -16,11 +16,14 @@ func (n *node) ConfigRefused() (found []suspect) {
 	}
 	file := n.Config.Value.File
 	for _, fault := range n.configFaults(file) {
-		refused := suspect{knownSince: file.EditedAt, Finding: ofNode(fault.stateFile, snapshot.Finding{
-			Kind: snapshot.KindConfigRefused, Title: "the kubelet's next start will fail", Explanation: fault.explain(),
-		})}
+		refused := suspect{Finding: ofNode(fault.stateFile, snapshot.Finding{Since: file.EditedAt, Explanation: fault.explain()})}
 		if n.kubeletIsDown() {
-			refused.Kind, refused.Title, refused.Since = snapshot.KindStateRefused, "the kubelet will not start with its config.yaml", file.EditedAt
+			refused.Kind = snapshot.KindStateRefused
+			refused.Title = "the kubelet will not start with its config.yaml"
+		} else {
+			refused.Kind = snapshot.KindConfigRefused
+			refused.Title = "the kubelet's next start will fail"
+			refused.dueAt = polldata.After(file.EditedAt, refused.Kind.Rule().Wait)
 		}
 		found = append(found, refused)
 	}

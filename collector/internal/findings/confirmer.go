@@ -12,11 +12,12 @@ import (
 // maxTimedParts bounds the timers of one finding when a plugin with many IDs goes away. The rest go by the last one.
 const maxTimedParts = 4096
 
-// dated is a finding with its dates, and with what the snapshot's evidence is derived from.
+// dated is a finding with its timers. It is plain data, and a round's are all that the next round remembers.
 type dated struct {
 	snapshot.Finding
-	parts      []datedPart
-	cannotTell func(*node) bool
+	// parts are all confirmed or all not. A finding whose check gives no parts has one, with no name.
+	parts       []datedPart
+	restsOnNode bool
 	evidence
 }
 
@@ -25,137 +26,159 @@ type datedPart struct {
 	snapshot.Suspicion
 }
 
+// round is what one run of the checks comes to.
+type round struct {
+	// findings has the confirmed ones first, and then goes by the table of kinds.
+	findings []dated
+	// deadline is when time alone next changes them, or zero. It is always after the round.
+	deadline time.Time
+	// nodeReadDue is when the Node must be read again for one to be confirmed, or zero.
+	nodeReadDue time.Time
+}
+
 type timerKey struct{ findingID, part string }
 
-// confirmer owns every timer. It confirms what is seen in every round for long enough, and keeps what it has confirmed
-// until fresh data shows that it is gone.
+type timers map[timerKey]snapshot.Suspicion
+
+func timersOf(findings []dated) timers {
+	all := timers{}
+	for i := range findings {
+		for _, part := range findings[i].timedParts() {
+			all[timerKey{findings[i].ID, part.name}] = part.Suspicion
+		}
+	}
+	return all
+}
+
+func (d *dated) timedParts() []datedPart { return d.parts[:min(len(d.parts), maxTimedParts)] }
+
+// confirmer makes one round.
 type confirmer struct {
-	now           time.Time
-	before, round map[timerKey]snapshot.Suspicion
-	// last is the last round's findings.
-	last []dated
-	// deadline is when the next suspect of this round is due to be confirmed, or zero.
-	deadline time.Time
-	// readDue is the same for those that then need a new read.
-	readDue time.Time
+	node   *node
+	rules  []snapshot.Rule
+	before timers
+	round
 }
 
-// confirm returns a round's findings: the confirmed ones first, and then in the order of the rules.
-func (c *confirmer) confirm(n *node, suspects []suspect) []dated {
-	last := c.last
-	*c = confirmer{now: n.Now, before: c.round, round: map[timerKey]snapshot.Suspicion{}}
-	rules := snapshot.Rules()
-	rowOf := func(kind snapshot.FindingKind) int {
-		return slices.IndexFunc(rules, func(rule snapshot.Rule) bool { return rule.Kind == kind })
-	}
-	isConfirmed := map[string]bool{}
+// confirm confirms what every round has seen for long enough, and keeps what is confirmed until fresh data shows it gone.
+func confirm(n *node, suspects []suspect, last []dated) round {
+	c := confirmer{node: n, rules: snapshot.Rules(), before: timersOf(last)}
 	for i := range suspects {
-		rule := &rules[rowOf(suspects[i].Kind)]
-		for _, found := range c.date(&suspects[i], rule, n.anyIsDown(rule.Needs, suspects[i].Subject)) {
-			c.last, isConfirmed[found.ID] = append(c.last, found), isConfirmed[found.ID] || found.Confirmed
-		}
+		c.add(&suspects[i])
 	}
+	seen := timersOf(c.findings)
 	for _, old := range last {
-		rule := &rules[rowOf(old.Kind)]
-		if !old.Confirmed || n.anyHasGone(old.AllPods()) {
-			continue
-		}
-		isHidden := !isConfirmed[old.ID] && n.anyIsDown(slices.Concat(rule.Needs, rule.NeedsToClear), old.Subject)
-		if isHidden || (old.cannotTell != nil && old.cannotTell(n)) {
-			c.keep(old)
+		if old.Confirmed && !seen.confirmAnyOf(&old) && n.mayStillHold(&old, c.ruleOf(old.Kind)) {
+			old.Stale = true
+			c.findings = append(c.findings, old)
 		}
 	}
-	slices.SortStableFunc(c.last, func(a, b dated) int {
-		if a.Confirmed != b.Confirmed {
-			return map[bool]int{true: -1, false: 1}[a.Confirmed]
-		}
-		return cmp.Compare(rowOf(a.Kind), rowOf(b.Kind))
-	})
-	return c.last
+	slices.SortStableFunc(c.findings, c.compare)
+	return c.round
 }
 
-// date makes one finding of a suspect's confirmed parts, and one of the rest. Stale data shows only the first.
-func (c *confirmer) date(s *suspect, rule *snapshot.Rule, isStale bool) (found []dated) {
-	s.ID, s.Severity, s.Stale = rule.Identify(&s.Finding), rule.Severity, isStale
-	if c.now.Before(s.notBefore) && !c.before[timerKey{findingID: s.ID}].Confirmed {
-		c.deadline = polldata.Earliest(c.deadline, s.notBefore)
-		return nil
+func (t timers) confirmAnyOf(finding *dated) bool {
+	return slices.ContainsFunc(finding.timedParts(), func(part datedPart) bool {
+		return t[timerKey{finding.ID, part.name}].Confirmed
+	})
+}
+
+func (c *confirmer) rowOf(kind snapshot.FindingKind) int {
+	return slices.IndexFunc(c.rules, func(rule snapshot.Rule) bool { return rule.Kind == kind })
+}
+
+func (c *confirmer) ruleOf(kind snapshot.FindingKind) *snapshot.Rule { return &c.rules[c.rowOf(kind)] }
+
+func (c *confirmer) compare(a, b dated) int {
+	switch {
+	case a.Confirmed == b.Confirmed:
+		return cmp.Compare(c.rowOf(a.Kind), c.rowOf(b.Kind))
+	case a.Confirmed:
+		return -1
+	default:
+		return 1
 	}
+}
+
+// add makes one finding of a suspect's confirmed parts, and one of the rest.
+func (c *confirmer) add(s *suspect) {
+	rule := c.ruleOf(s.Kind)
+	s.ID = rule.Identify(&s.Finding)
+	s.Stale = c.node.anyIsDown(rule.Needs, s.Subject)
+	s.Severity = rule.Severity
 	if s.isRaised {
 		s.Severity = rule.Raised
 	}
-	names, wait := s.parts, cmp.Or(s.wait, rule.Wait)
-	if names == nil {
-		names = []string{""}
+	s.wait = cmp.Or(s.wait, rule.Wait)
+	if s.parts == nil {
+		s.parts = []string{""}
 	}
-	var confirmed, unconfirmed []datedPart
-	var suspicion snapshot.Suspicion
-	for i, name := range names {
+
+	var confirmed, waiting []datedPart
+	var timer snapshot.Suspicion
+	for i, name := range s.parts {
 		if i < maxTimedParts {
-			suspicion = c.runTimer(timerKey{s.ID, name}, s, wait, isStale)
+			timer = c.runTimer(s, name)
 		}
-		if suspicion.Confirmed {
-			confirmed = append(confirmed, datedPart{name, suspicion})
-		} else if !isStale {
-			unconfirmed = append(unconfirmed, datedPart{name, suspicion})
-		}
-	}
-	for _, parts := range [...][]datedPart{confirmed, unconfirmed} {
-		if parts != nil {
-			found = append(found, s.withParts(parts, wait > 0))
+		if timer.Confirmed {
+			confirmed = append(confirmed, datedPart{name, timer})
+		} else {
+			waiting = append(waiting, datedPart{name, timer})
 		}
 	}
-	return found
+	if confirmed != nil {
+		c.findings = append(c.findings, s.withParts(confirmed))
+	}
+	if waiting != nil && s.wait > 0 && !s.Stale {
+		c.findings = append(c.findings, s.withParts(waiting))
+	}
 }
 
-// withParts dates a finding by its timers if it waited for them. Otherwise only its check knows when it began.
-func (s *suspect) withParts(parts []datedPart, hasWaited bool) dated {
-	found := dated{Finding: s.Finding, parts: parts, cannotTell: s.cannotTell, evidence: s.evidence}
+// runTimer starts or continues the timer of one part. Stale data only continues one that has run out.
+func (c *confirmer) runTimer(s *suspect, part string) snapshot.Suspicion {
+	timer := c.before[timerKey{s.ID, part}]
+	if timer.Confirmed || s.Stale {
+		return timer
+	}
+	now := c.node.Now
+	timer.Since = cmp.Or(timer.Since, now)
+	due := cmp.Or(s.dueAt, timer.Since.Add(s.wait))
+	seenAt := now
+	if s.restsOnNode {
+		seenAt = c.node.Node.Value.ReadAt
+	}
+	timer.Confirmed = !seenAt.Before(due)
+	if timer.Confirmed {
+		return timer
+	}
+	c.wakeAt(due)
+	if s.restsOnNode {
+		c.nodeReadDue = polldata.Earliest(c.nodeReadDue, due)
+	}
+	return timer
+}
+
+// wakeAt passes over a time that has come. What is still waiting then waits for data, which no faster poll brings.
+func (c *confirmer) wakeAt(at time.Time) {
+	if at.After(c.node.Now) {
+		c.deadline = polldata.Earliest(c.deadline, at)
+	}
+}
+
+func (s *suspect) withParts(parts []datedPart) dated {
+	found := dated{Finding: s.Finding, parts: parts, restsOnNode: s.restsOnNode, evidence: s.evidence}
+	found.Confirmed = parts[0].Confirmed
 	names := make([]string, len(parts))
 	for i, part := range parts {
-		names[i], found.Confirmed, found.FirstSeen = part.name, part.Confirmed, polldata.Earliest(found.FirstSeen, part.Since)
+		names[i] = part.name
+		found.FirstSeen = polldata.Earliest(found.FirstSeen, part.Since)
 	}
-	if hasWaited {
+	// Only its check knows when a finding began that needed no watching.
+	if s.wait > 0 {
 		found.Since = cmp.Or(found.Since, found.FirstSeen)
 	}
 	if s.describe != nil {
 		s.describe(&found.Finding, names)
 	}
 	return found
-}
-
-// runTimer starts or continues a timer. Stale data only continues one that has run out.
-func (c *confirmer) runTimer(key timerKey, s *suspect, wait time.Duration, isStale bool) snapshot.Suspicion {
-	suspicion := c.before[key]
-	if isStale && !suspicion.Confirmed {
-		return snapshot.Suspicion{}
-	}
-	suspicion.Since = cmp.Or(suspicion.Since, s.knownSince, c.now)
-	due := suspicion.Since.Add(wait)
-	if suspicion.Confirmed = suspicion.Confirmed || !cmp.Or(s.readAt, c.now).Before(due); !suspicion.Confirmed {
-		c.deadline = polldata.Earliest(c.deadline, due)
-		if !s.readAt.IsZero() {
-			c.readDue = polldata.Earliest(c.readDue, due)
-		}
-	}
-	c.round[key] = suspicion
-	return suspicion
-}
-
-// keep carries a confirmed finding that cannot be checked into this round, with its timers.
-func (c *confirmer) keep(old dated) {
-	old.Stale = true
-	c.last = append(c.last, old)
-	for _, part := range old.parts[:min(len(old.parts), maxTimedParts)] {
-		c.round[timerKey{old.ID, part.name}] = part.Suspicion
-	}
-}
-
-func (n *node) anyIsDown(sources []snapshot.SourceName, subject string) bool {
-	return slices.ContainsFunc(sources, func(source snapshot.SourceName) bool { return n.IsDown(source, subject) })
-}
-
-// anyHasGone reports whether fresh status lacks one of some pods.
-func (n *node) anyHasGone(pods []snapshot.PodRef) bool {
-	return n.HasFreshStatus() && slices.ContainsFunc(pods, func(ref snapshot.PodRef) bool { return n.State.Pod(ref) == nil })
 }

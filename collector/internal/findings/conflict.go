@@ -37,7 +37,8 @@ func (n *node) Conflicts() (sorted []suspect) {
 }
 
 func addCPUConflicts(found conflicts, state *snapshot.State) {
-	firstHolder, holders := make(map[int]*snapshot.Pod, len(state.CPUs)), map[int][]*snapshot.Pod{}
+	firstHolder := make(map[int]*snapshot.Pod, len(state.CPUs))
+	holders := map[int][]*snapshot.Pod{}
 	for i := range state.Pods {
 		for _, cpu := range state.Pods[i].CPUs.List() {
 			if firstHolder[cpu] == nil {
@@ -65,7 +66,8 @@ func addClaimConflicts(found conflicts, n *node) {
 		claims := map[polldata.ClaimName]bool{}
 		for _, holder := range holders {
 			if holder.ShareID == "" && !holder.MayBeForAdmin && holder.Pod.Status != nil {
-				pods, claims[holder.ClaimName()] = append(pods, holder.Pod), true
+				pods = append(pods, holder.Pod)
+				claims[holder.ClaimName()] = true
 			}
 		}
 		if len(claims) > 1 {
@@ -88,9 +90,11 @@ func addConflictsAcrossNames(found conflicts, n *node) {
 		if !slices.ContainsFunc(whole, func(use polldata.DeviceUse) bool { return !use.HasNameOf(whole[0]) }) {
 			continue
 		}
-		resource, pods := whole[0].Resource, []*snapshot.Pod(nil)
+		resource := whole[0].Resource
+		var pods []*snapshot.Pod
 		for _, use := range whole {
-			resource, pods = min(resource, use.Resource), append(pods, use.Pod)
+			resource = min(resource, use.Resource)
+			pods = append(pods, use.Pod)
 		}
 		if added := found.add(resource, key, pods); added != nil {
 			added.describe = describeConflictAcrossNames

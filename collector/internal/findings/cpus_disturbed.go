@@ -7,8 +7,10 @@ import (
 
 // DisturbedCPUs finds the containers on whose exclusive CPUs other tasks have lately run.
 func (n *node) DisturbedCPUs() (found []suspect) {
-	for i := 0; n.Disturbances != nil && i < len(n.Disturbances.Containers); i++ {
-		name := n.Disturbances.Containers[i]
+	if n.Disturbances == nil {
+		return nil
+	}
+	for _, name := range n.Disturbances.Containers {
 		if pod := n.State.Pod(name.Pod); pod != nil {
 			found = append(found, suspect{Finding: ofPod(pod, name.Container, snapshot.Finding{
 				Kind: snapshot.KindCPUsDisturbed, About: []string{snapshot.ResourceCPU}, Title: "is not alone on its CPUs",

@@ -27,7 +27,7 @@ func (n *node) LostDevices() (found []suspect) {
 
 // LostDevicesOfNode finds those that were gone before the exporter started. The Node's capacity still counts them.
 func (n *node) LostDevicesOfNode() (found []suspect) {
-	if n.Node.Value == nil || n.State.Allocatable == nil || n.Listing.Value == nil {
+	if !n.Node.Fresh || n.State.Allocatable == nil || n.Listing.Value == nil {
 		return nil
 	}
 	for _, capacity := range n.Node.Value.Capacity {
@@ -35,36 +35,49 @@ func (n *node) LostDevicesOfNode() (found []suspect) {
 		if !snapshot.IsDevice(resource) || n.Inventory.Resliced[resource] {
 			continue
 		}
-		offered, advertised := n.State.Allocatable.DevicesOf(resource), n.Node.Value.Allocatable.Of(resource)
-		// Each device that is known by its ID has a finding of its own, held or not.
-		missing := n.Inventory.Missing.DevicesOf(resource)
-		named := int64(len(offered) + len(missing))
-		for holders := range n.Devices[resource].ByDevice() {
-			if device := *holders[0].Device; !polldata.HasDevice(offered, device) && !polldata.HasDevice(missing, device) {
-				named++
-			}
-		}
+		advertised := n.Node.Value.Allocatable.Of(resource)
 		// The Node lags behind the kubelet, so its allocatable may still count some that are missing.
-		unknown := capacity.Amount - max(advertised, named)
-		if unknown <= 0 {
+		unnamed := int(capacity.Amount - max(advertised, n.countNamedDevices(resource)))
+		if unnamed <= 0 {
 			continue
 		}
-		// A kubelet that starts gives the Node a capacity of 0 until the plugin has registered again.
-		hasNoCapacity := func(later *node) bool { return later.Node.Value != nil && later.Node.Value.Capacity.Of(resource) == 0 }
-		found = append(found, suspect{readAt: n.Node.Value.ReadAt, cannotTell: hasNoCapacity, evidence: evidence{unnamed: int(unknown)}, Finding: ofNode(resource, snapshot.Finding{
-			Kind: snapshot.KindDeviceLost, Resource: resource, Title: "has lost " + words.Counted(int(unknown), "idle device"),
-			Explanation: words.Advise(
-				fmt.Sprintf("The Node has a capacity of %d, and %d allocatable. The kubelet does not name a device that was unhealthy before the exporter started.", capacity.Amount, advertised),
-				checkThePlugin),
-		})})
+		summary := fmt.Sprintf("The Node has a capacity of %d, and %d allocatable. ", capacity.Amount, advertised) +
+			"The kubelet does not name a device that was unhealthy before the exporter started."
+		finding := ofNode(resource, snapshot.Finding{
+			Kind:        snapshot.KindDeviceLost,
+			Resource:    resource,
+			Title:       "has lost " + words.Counted(unnamed, "idle device"),
+			Explanation: words.Advise(summary, checkThePlugin),
+		})
+		found = append(found, suspect{Finding: finding, restsOnNode: true, evidence: evidence{unnamed: unnamed}})
 	}
 	return found
+}
+
+// countNamedDevices counts those that are known by their IDs: offered, missing or held.
+func (n *node) countNamedDevices(resource string) int64 {
+	offered := n.State.Allocatable.DevicesOf(resource)
+	missing := n.Inventory.Missing.DevicesOf(resource)
+	named := int64(len(offered) + len(missing))
+	for holders := range n.Devices[resource].ByDevice() {
+		device := *holders[0].Device
+		if !polldata.HasDevice(offered, device) && !polldata.HasDevice(missing, device) {
+			named++
+		}
+	}
+	return named
+}
+
+// cannotCountLostDevices is true while the Node has a capacity of 0, as from a kubelet's start until the plugin registers.
+func (n *node) cannotCountLostDevices(old *dated) bool {
+	return old.unnamed > 0 && n.Node.Value != nil && n.Node.Value.Capacity.Of(old.Resource) == 0
 }
 
 const checkThePlugin = "Check the device plugin's pod and the kernel's log. If a device was removed on purpose, follow the runbook of KubeletDeviceLost."
 
 func describeLost(finding *snapshot.Finding, ids []string) {
-	finding.About, finding.Title = firstFew(ids), "has lost "+words.Counted(len(ids), "idle device")
+	finding.About = firstFew(ids)
+	finding.Title = "has lost " + words.Counted(len(ids), "idle device")
 	finding.Explanation = words.Advise(
 		"The kubelet no longer offers "+words.FirstOf(ids, words.MaxNamesInSentence, words.Itself)+". A device is unhealthy or gone, or its plugin is down.",
 		checkThePlugin)

@@ -32,7 +32,8 @@ func (n *node) UnavailableDevices() (found []suspect) {
 }
 
 func describeUnavailable(finding *snapshot.Finding, ids []string) {
-	finding.About, finding.Title = firstFew(ids), "holds "+words.Counted(len(ids), "unavailable device")
+	finding.About = firstFew(ids)
+	finding.Title = "holds " + words.Counted(len(ids), "unavailable device")
 	finding.Explanation = words.Advise(
 		fmt.Sprintf("The kubelet no longer offers %s (%s). A device is unhealthy or gone, or its plugin is down.",
 			words.FirstOf(ids, words.MaxNamesInSentence, words.Itself), words.Clip(finding.Resource, words.MaxNameRunes)),

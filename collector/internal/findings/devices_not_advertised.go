@@ -9,7 +9,7 @@ import (
 
 // UnadvertisedDevices finds the resources of which the kubelet has more healthy devices than the scheduler is told.
 func (n *node) UnadvertisedDevices() (found []suspect) {
-	if n.Node.Value == nil || n.State.Allocatable == nil {
+	if !n.Node.Fresh || n.State.Allocatable == nil {
 		return nil
 	}
 	for _, group := range n.State.Allocatable.Devices {
@@ -17,7 +17,7 @@ func (n *node) UnadvertisedDevices() (found []suspect) {
 		if int64(len(group.Devices)) <= advertised {
 			continue
 		}
-		found = append(found, suspect{readAt: n.Node.Value.ReadAt, Finding: ofNode(group.Resource, snapshot.Finding{
+		found = append(found, suspect{restsOnNode: true, Finding: ofNode(group.Resource, snapshot.Finding{
 			Kind: snapshot.KindDevicesNotAdvertised, Resource: group.Resource, Title: "has devices that the Node does not advertise",
 			Explanation: words.Advise(
 				fmt.Sprintf("The kubelet offers %s, and the Node's allocatable says %d. The scheduler sends no pod for the rest.", words.Counted(len(group.Devices), "device"), advertised),

@@ -61,8 +61,8 @@ func (n *node) containerDrift(pod *snapshot.Pod, container *snapshot.Container, 
 		if kernel.CPUShares > 0 {
 			weight = words.Counted(int(kernel.CPUShares), "share")
 		}
-		add(snapshot.CPURequest.String(), "", "", withLimit(snapshot.CPURequest, request)).Summary =
-			"The kernel gives it " + weight + ", which is not what its CPU request of " + words.Amount(snapshot.CPURequest, request) + " comes to."
+		drift := add(snapshot.CPURequest.String(), "", "", withLimit(snapshot.CPURequest, request))
+		drift.Summary = "The kernel gives it " + weight + ", which is not what its CPU request of " + words.Amount(snapshot.CPURequest, request) + " comes to."
 	}
 	if n.runsOnOtherCPUs(container, expectedCPUs, pinned) {
 		drift := add(snapshot.SettingCPUSet, words.CPUs(kernel.CPUs), words.CPUs(expectedCPUs), snapshot.Cgroup{CPUs: expectedCPUs})

@@ -19,11 +19,13 @@ func (n *node) markUnchecked() {
 
 // addFindings gives the state its findings, and derives from them the evidence that it shows.
 func (n *node) addFindings(found []dated) {
-	state, containers := n.State, map[*snapshot.Pod]polldata.Index[snapshot.Container]{}
+	state := n.State
+	containers := map[*snapshot.Pod]polldata.Index[snapshot.Container]{}
 	state.Findings = make([]snapshot.Finding, len(found))
 	for i := range found {
 		finding := &found[i]
-		if state.Findings[i] = finding.Finding; finding.Pod == nil {
+		state.Findings[i] = finding.Finding
+		if finding.Pod == nil {
 			n.addEvidenceOfNode(finding)
 			continue
 		}
@@ -51,9 +53,11 @@ func addEvidenceOfContainer(container *snapshot.Container, finding *dated) {
 	if finding.Kind == snapshot.KindDrift {
 		container.Drift = append(container.Drift, finding.drift())
 	}
-	for i := 0; finding.Kind == snapshot.KindDeviceUnavailable && i < len(finding.parts); i++ {
-		part := finding.parts[i]
-		container.Unavailable = append(container.Unavailable, snapshot.UnavailableDevice{Resource: finding.Resource, ID: part.name, Suspicion: part.Suspicion})
+	if finding.Kind == snapshot.KindDeviceUnavailable {
+		for _, part := range finding.parts {
+			device := snapshot.UnavailableDevice{Resource: finding.Resource, ID: part.name, Suspicion: part.Suspicion}
+			container.Unavailable = append(container.Unavailable, device)
+		}
 	}
 }
 
@@ -62,24 +66,37 @@ func (d *dated) drift() snapshot.Drift {
 }
 
 func (n *node) addEvidenceOfNode(finding *dated) {
-	switch state := n.State; {
-	case finding.Kind == snapshot.KindConflict:
-		conflict := snapshot.Conflict{Resource: finding.Resource, Pods: finding.Pods, Suspicion: snapshot.Suspicion{Since: finding.Since, Confirmed: finding.Confirmed}}
-		for _, part := range finding.parts {
-			conflict.IDs = append(conflict.IDs, part.name)
-		}
-		state.Conflicts = append(state.Conflicts, conflict)
-	case finding.Kind == snapshot.KindDeviceLost && finding.Confirmed:
-		at, found := slices.BinarySearchFunc(state.LostDevices, finding.Resource, func(group snapshot.DeviceGroup, name string) int { return cmp.Compare(group.Resource, name) })
-		if !found {
-			state.LostDevices = slices.Insert(state.LostDevices, at, snapshot.DeviceGroup{Resource: finding.Resource, Devices: []snapshot.Device{}})
-		}
-		lost, missing := &state.LostDevices[at], n.Inventory.Missing.DevicesOf(finding.Resource)
-		lost.Omitted += finding.unnamed
-		for _, part := range finding.parts {
-			if i, found := slices.BinarySearchFunc(missing, snapshot.Device{ID: part.name}, snapshot.Device.Compare); found {
-				lost.Devices = append(lost.Devices, missing[i])
-			}
+	if finding.Kind == snapshot.KindConflict {
+		n.addConflict(finding)
+	}
+	if finding.Kind == snapshot.KindDeviceLost && finding.Confirmed {
+		n.addLostDevices(finding)
+	}
+}
+
+func (n *node) addConflict(finding *dated) {
+	conflict := snapshot.Conflict{Resource: finding.Resource, Pods: finding.Pods}
+	conflict.Suspicion = snapshot.Suspicion{Since: finding.Since, Confirmed: finding.Confirmed}
+	for _, part := range finding.parts {
+		conflict.IDs = append(conflict.IDs, part.name)
+	}
+	n.State.Conflicts = append(n.State.Conflicts, conflict)
+}
+
+func (n *node) addLostDevices(finding *dated) {
+	state := n.State
+	at, isListed := slices.BinarySearchFunc(state.LostDevices, finding.Resource, func(group snapshot.DeviceGroup, name string) int {
+		return cmp.Compare(group.Resource, name)
+	})
+	if !isListed {
+		state.LostDevices = slices.Insert(state.LostDevices, at, snapshot.DeviceGroup{Resource: finding.Resource, Devices: []snapshot.Device{}})
+	}
+	lost := &state.LostDevices[at]
+	lost.Omitted += finding.unnamed
+	missing := n.Inventory.Missing.DevicesOf(finding.Resource)
+	for _, part := range finding.parts {
+		if i, found := slices.BinarySearchFunc(missing, snapshot.Device{ID: part.name}, snapshot.Device.Compare); found {
+			lost.Devices = append(lost.Devices, missing[i])
 		}
 	}
 }

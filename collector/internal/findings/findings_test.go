@@ -77,12 +77,10 @@ func drifted(n *node) { n.State.Pods[0].Containers[0].Cgroup.Limits[snapshot.Mem
 
 func withoutGPU(n *node) { n.State.Allocatable.Devices = gpus("GPU-b") }
 
-func withCPUState(change func(*snapshot.CheckpointContents)) func(*node) {
-	return func(n *node) {
-		file := snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{File: "cpu_manager_state"}, SharedPool: new(snapshot.NewIDSet(0, 1))}
-		change(&file)
-		n.Contents[polldata.CPUFile], n.State.SharedPool = fresh(file), file.SharedPool
-	}
+func addCPUState(n *node) *snapshot.CheckpointContents {
+	n.State.SharedPool = new(snapshot.NewIDSet(0, 1))
+	n.Contents[polldata.CPUFile] = fresh(snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{File: "cpu_manager_state"}, SharedPool: n.State.SharedPool})
+	return n.Contents[polldata.CPUFile].Value
 }
 
 func resizing(stuck bool, state snapshot.StateName) func(*node) {
@@ -97,86 +95,144 @@ func harmed(kind snapshot.FindingKind, limit snapshot.Field) func(*node) {
 	}
 }
 
-// fault is a change to the healthy node that gives one finding, and what that is about.
+// fault is a change to the healthy node that gives one finding. Its figures are the manual's, and not read from the rules.
 type fault struct {
 	change func(*node)
-	about  string
+	// want is the confirmed finding, as findAt spells it, and wait the seconds until then.
+	want string
+	wait int
+	// heldWithout has each source without which it must not clear.
+	heldWithout []snapshot.SourceName
 }
 
-func faults() map[snapshot.FindingKind]fault {
-	return map[snapshot.FindingKind]fault{
-		snapshot.KindKubeletNotStarting: {func(n *node) { n.Kubelet.ListsNoPod = true }, "kubelet"},
-		snapshot.KindSourceDown:         {func(n *node) { n.Health = []snapshot.Source{{Name: snapshot.SourcePods}} }, "pods"},
-		snapshot.KindCheckpoint: {func(n *node) {
-			n.State.Checkpoints = []snapshot.Checkpoint{{File: "a", State: snapshot.CheckpointCorrupt}, {File: "b", State: snapshot.CheckpointUnverified}}
-		}, "a"},
-		snapshot.KindStateRefused: {withCPUState(func(file *snapshot.CheckpointContents) { file.Refusal = "the shared pool is empty" }), "cpu_manager_state"},
-		snapshot.KindConfigRefused: {func(n *node) {
-			withCPUState(func(file *snapshot.CheckpointContents) { file.Policy = "static" })(n)
-			edited := polldata.Settings{polldata.CPUPolicy: "none"}
-			n.Config = fresh(polldata.Config{File: polldata.ConfigFile{Settings: edited, EverSet: edited}})
-		}, "cpu_manager_state"},
-		snapshot.KindCPUsLeaked: {func(n *node) {
-			withCPUState(func(*snapshot.CheckpointContents) {})(n)
-			n.State.Allocatable.CPUs = snapshot.NewIDSet(1, 2)
-		}, "cpu_manager_state"},
-		snapshot.KindResize:               {resizing(false, snapshot.Deferred), "deferred"},
-		snapshot.KindOOMAfterResize:       {harmed(snapshot.KindOOMAfterResize, snapshot.MemoryLimit), "memory"},
-		snapshot.KindThrottledAfterResize: {harmed(snapshot.KindThrottledAfterResize, snapshot.CPULimit), "cpu"},
-		snapshot.KindStaleLimit:           {harmed(snapshot.KindStaleLimit, snapshot.CPULimit), "GOMAXPROCS"},
-		snapshot.KindDeviceTainted: {func(n *node) {
-			n.State.DRAPools = []snapshot.DRAPool{{Driver: "a", Name: "b", Tainted: 1, Devices: []snapshot.PublishedDevice{{Name: "c", Taints: []snapshot.Taint{{Key: "lost"}}}}}}
-		}, "a/b/c"},
-		snapshot.KindDevicesNotAdvertised: {func(n *node) { n.Node = fresh(polldata.Node{ReadAt: n.Now}) }, gpu},
-		snapshot.KindReleaseStuck:         {func(n *node) { n.State.Pods[0].Status.DeletedAt = time.Unix(1, 0) }, gpu},
-		snapshot.KindClaimNotPrepared: {func(n *node) {
-			n.State.KubeletVersion, n.State.Pods[0].Status.NoSandboxSince, n.State.Pods[0].Containers[0].Claims = "v1.34.3", time.Unix(1, 0), 1
-		}, ""},
-		snapshot.KindCPUsDisturbed: {func(n *node) {
-			n.Disturbances = &polldata.Disturbances{Containers: []polldata.ContainerName{{Pod: n.State.Pods[0].PodRef, Container: "main"}}}
-		}, "cpu"},
-		snapshot.KindDeviceUnavailable: {withoutGPU, "GPU-a"},
-		snapshot.KindDeviceUnhealthy: {func(n *node) {
-			n.State.Pods[0].Containers[0].Unhealthy = []snapshot.UnhealthyDevice{{Resource: gpu, ID: "GPU-a"}}
-		}, "GPU-a"},
-		snapshot.KindDeviceLost: {func(n *node) { n.Inventory.Missing.Devices = gpus("GPU-c") }, "GPU-c"},
-		snapshot.KindDrift:      {drifted, "memory_limit"},
-		snapshot.KindNotPinned: {func(n *node) {
-			withCPUState(func(*snapshot.CheckpointContents) {})(n)
-			n.State.Pods[0].Status.QOSClass, n.State.Pods[0].Containers[0].Sizes.Desired[snapshot.CPURequest] = "Guaranteed", 2000
-		}, "cpu"},
-		snapshot.KindConflict: {func(n *node) {
-			n.State.Pods[0].CPUs, n.State.Pods[1].CPUs = snapshot.NewIDSet(1, 2), snapshot.NewIDSet(2)
-		}, "cpu"},
+func faults() []fault {
+	const (
+		list, offers, pods = snapshot.SourcePodResources, snapshot.SourceAllocatable, snapshot.SourcePods
+		cgroups, cpuFile   = snapshot.SourceCgroups, snapshot.FileOfCPUs
+	)
+	type sources = []snapshot.SourceName
+	return []fault{
+		{notStarting, "critical kubelet_not_starting [kubelet]", 60, sources{list}},
+		{func(n *node) { n.Health = []snapshot.Source{{Name: pods}} }, "warning source_down [pods]", 0, nil},
+		{corruptFile, "critical checkpoint [a]", 0, sources{snapshot.SourceCheckpoints}},
+		{refusedFile, "critical state_refused [cpu_manager_state]", 0, sources{cpuFile, list, offers, snapshot.SourceTopology}},
+		{editedPolicy, "warning config_refused [cpu_manager_state]", 60, sources{cpuFile}},
+		{leakedCPU, "warning cpus_leaked [cpu_manager_state]", 60, sources{cpuFile, offers}},
+		{resizing(false, snapshot.Deferred), "info resize [deferred]", 0, sources{pods}},
+		{harmed(snapshot.KindOOMAfterResize, snapshot.MemoryLimit), "warning oom_after_resize [memory]", 0, sources{pods}},
+		{harmed(snapshot.KindThrottledAfterResize, snapshot.CPULimit), "warning throttled_after_resize [cpu]", 60, sources{pods, cgroups}},
+		{harmed(snapshot.KindStaleLimit, snapshot.CPULimit), "info stale_limit [GOMAXPROCS]", 0, sources{pods}},
+		{withoutGPU, "warning device_unavailable [GPU-a]", 60, sources{list, offers}},
+		{unhealthyGPU, "warning device_unhealthy [GPU-a]", 30, sources{list, pods}},
+		{lost("GPU-c"), "warning device_lost [GPU-c]", 60, sources{list, offers}},
+		{lostUnnamed, "warning device_lost [example.com/gpu]", 60, sources{list, offers, snapshot.SourceNode}},
+		{taintedDevice, "warning device_tainted [a/b/c]", 60, sources{snapshot.SourceSlices}},
+		{notAdvertised, "warning devices_not_advertised [example.com/gpu]", 60, sources{offers, snapshot.SourceNode}},
+		{deletedLongAgo, "warning release_stuck [example.com/gpu]", 0, sources{list, pods}},
+		{unpreparedClaim, "warning claim_not_prepared []", 0, sources{list, pods}},
+		{drifted, "warning drift [memory_limit]", 30, sources{list, pods, cgroups, cpuFile, snapshot.FilesOfSizes}},
+		{notPinned, "warning not_pinned [cpu]", 60, sources{list, pods, cpuFile}},
+		{disturbed, "info cpus_disturbed [cpu]", 60, sources{list, pods, cgroups}},
+		{sharedCPU, "critical conflict [cpu]", 60, sources{list, pods}},
 	}
 }
 
-// eachRule gives each kind's fault, and how findAt spells its confirmed finding.
-func eachRule(t *testing.T, test func(t *testing.T, rule snapshot.Rule, change func(*node), want string)) {
-	for _, rule := range snapshot.Rules() {
-		t.Run(string(rule.Kind), func(t *testing.T) {
-			fault, found := faults()[rule.Kind]
-			if !found {
-				t.Fatal("this kind has no example in faults")
-			}
-			test(t, rule, fault.change, fmt.Sprintf("%s %s [%s]", rule.Severity, rule.Kind, fault.about))
+func notStarting(n *node) { n.Kubelet.ListsNoPod = true }
+
+func corruptFile(n *node) {
+	n.State.Checkpoints = []snapshot.Checkpoint{{File: "a", State: snapshot.CheckpointCorrupt}, {File: "b", State: snapshot.CheckpointUnverified}}
+}
+
+func refusedFile(n *node) { addCPUState(n).Refusal = "the shared pool is empty" }
+
+func editedPolicy(n *node) {
+	addCPUState(n).Policy = "static"
+	edited := polldata.Settings{polldata.CPUPolicy: "none"}
+	n.Config = fresh(polldata.Config{File: polldata.ConfigFile{Settings: edited, EverSet: edited}})
+}
+
+func leakedCPU(n *node) {
+	addCPUState(n)
+	n.State.Allocatable.CPUs = snapshot.NewIDSet(1, 2)
+}
+
+func unhealthyGPU(n *node) {
+	n.State.Pods[0].Containers[0].Unhealthy = []snapshot.UnhealthyDevice{{Resource: gpu, ID: "GPU-a"}}
+}
+
+func lost(ids ...string) func(*node) {
+	return func(n *node) { n.Inventory.Missing.Devices = gpus(ids...) }
+}
+
+func withNode(capacity, allocatable int64) func(*node) {
+	return func(n *node) {
+		n.Node = fresh(polldata.Node{
+			ReadAt:      n.Now,
+			Capacity:    snapshot.Quantities{{Resource: gpu, Amount: capacity}},
+			Allocatable: snapshot.Quantities{{Resource: gpu, Amount: allocatable}},
 		})
 	}
 }
 
+func lostUnnamed(n *node) { withNode(4, 2)(n) }
+
+func notAdvertised(n *node) { withNode(2, 1)(n) }
+
+func taintedDevice(n *node) {
+	device := snapshot.PublishedDevice{Name: "c", Taints: []snapshot.Taint{{Key: "lost", Effect: "NoSchedule"}}}
+	n.State.DRAPools = []snapshot.DRAPool{{Driver: "a", Name: "b", Tainted: 1, Devices: []snapshot.PublishedDevice{device}}}
+}
+
+func deletedLongAgo(n *node) { n.State.Pods[0].Status.DeletedAt = time.Unix(1, 0) }
+
+func unpreparedClaim(n *node) {
+	n.State.KubeletVersion = "v1.34.3"
+	n.State.Pods[0].Status.NoSandboxSince = time.Unix(1, 0)
+	n.State.Pods[0].Containers[0].Claims = 1
+}
+
+func notPinned(n *node) {
+	addCPUState(n)
+	n.State.Pods[0].Status.QOSClass = "Guaranteed"
+	n.State.Pods[0].Containers[0].Sizes.Desired[snapshot.CPURequest] = 2000
+}
+
+func disturbed(n *node) {
+	n.Disturbances = &polldata.Disturbances{Containers: []polldata.ContainerName{{Pod: n.State.Pods[0].PodRef, Container: "main"}}}
+}
+
+func sharedCPU(n *node) {
+	n.State.Pods[0].CPUs = snapshot.NewIDSet(1, 2)
+	n.State.Pods[1].CPUs = snapshot.NewIDSet(2)
+}
+
+func eachFault(t *testing.T, test func(*testing.T, fault)) {
+	for _, fault := range faults() {
+		t.Run(fault.want, func(t *testing.T) { test(t, fault) })
+	}
+}
+
+func TestEachKindHasAnExample(t *testing.T) {
+	for _, rule := range snapshot.Rules() {
+		if !slices.ContainsFunc(faults(), func(f fault) bool { return strings.Fields(f.want)[1] == string(rule.Kind) }) {
+			t.Errorf("%s has no row in faults", rule.Kind)
+		}
+	}
+}
+
 func TestEachKindIsConfirmedAfterItsWait(t *testing.T) {
-	eachRule(t, func(t *testing.T, rule snapshot.Rule, change func(*node), want string) {
+	eachFault(t, func(t *testing.T, f fault) {
 		var finder Finder
-		wait := int(rule.Wait.Seconds())
-		if findAt(&finder, 0, change); wait > 0 {
-			if got := findAt(&finder, wait-1, change); got != want+"?" || finder.Deadline().Unix() != int64(1000+wait) {
-				t.Errorf("a second early: got %q with the deadline %s, want %q unconfirmed", got, finder.Deadline(), want)
+		findAt(&finder, 0, f.change)
+		if f.wait > 0 {
+			if got := findAt(&finder, f.wait-1, f.change); got != f.want+"?" || finder.Deadline().Unix() != int64(1000+f.wait) {
+				t.Errorf("a second early: got %q with the deadline %s, want it unconfirmed", got, finder.Deadline())
 			}
 		}
-		if got := findAt(&finder, wait, change); got != want {
-			t.Errorf("got %q, want %q", got, want)
+		if got := findAt(&finder, f.wait, f.change); got != f.want {
+			t.Errorf("got %q", got)
 		}
-		if got := findAt(&finder, wait+1); got != "" {
+		if got := findAt(&finder, f.wait+1); got != "" {
 			t.Errorf("once mended, got %q", got)
 		}
 	})
@@ -196,38 +252,96 @@ func takingDown(source snapshot.SourceName) func(*node) {
 			snapshot.SourceNode:         func() { expire(&n.Node) },
 			snapshot.SourceSlices:       func() { expire(&n.Slices) },
 			snapshot.FileOfCPUs:         func() { expire(&n.Contents[polldata.CPUFile]) },
-			snapshot.FileOfSubject:      func() { expire(&n.Contents[polldata.CPUFile]) },
 			snapshot.FilesOfSizes:       func() { n.Contents[polldata.ActuatedFile].Value = &snapshot.CheckpointContents{} },
 		}[source]()
 		n.Health = []snapshot.Source{{Name: source, Up: true}} // in use, and with no finding of its own
 	}
 }
 
-func TestNoFindingClearsWhileASourceThatItNeedsIsDown(t *testing.T) {
-	eachRule(t, func(t *testing.T, rule snapshot.Rule, change func(*node), want string) {
-		for _, source := range slices.Concat(rule.Needs, rule.NeedsToClear) {
+func TestAFindingClearsUnlessASourceThatItNeedsIsDown(t *testing.T) {
+	all := []snapshot.SourceName{
+		snapshot.SourcePodResources, snapshot.SourceAllocatable, snapshot.SourceCheckpoints, snapshot.SourcePods, snapshot.SourceTopology,
+		snapshot.SourceCgroups, snapshot.SourceNode, snapshot.SourceSlices, snapshot.FileOfCPUs, snapshot.FilesOfSizes,
+	}
+	eachFault(t, func(t *testing.T, f fault) {
+		for _, source := range all {
 			var finder Finder
-			findAt(&finder, 0, change)
-			findAt(&finder, 60, change)
+			findAt(&finder, 0, f.change)
+			findAt(&finder, 60, f.change)
+			if !slices.Contains(f.heldWithout, source) {
+				if got := findAt(&finder, 70, takingDown(source)); got != "" {
+					t.Errorf("mended without %s, got %q", source, got)
+				}
+				continue
+			}
 			for _, second := range []int{70, 4000} {
-				if got := findAt(&finder, second, takingDown(source)); got != want+" (stale)" {
+				if got := findAt(&finder, second, takingDown(source)); got != f.want+" (stale)" {
 					t.Errorf("without %s, got %q", source, got)
 				}
 			}
-			if got := findAt(&finder, 4001, change); got != want {
-				t.Errorf("with %s back, got %q, want %q at once", source, got, want)
+			if got := findAt(&finder, 4001, f.change); got != f.want {
+				t.Errorf("with %s back, got %q", source, got)
 			}
 		}
 	})
 }
 
 func TestACheckWritesNothing(t *testing.T) {
-	eachRule(t, func(t *testing.T, _ snapshot.Rule, change func(*node), _ string) {
-		checked, untouched := nodeAt(0, change), nodeAt(0, change)
+	eachFault(t, func(t *testing.T, f fault) {
+		checked, untouched := nodeAt(0, f.change), nodeAt(0, f.change)
 		if len(checked.runChecks()) == 0 || !reflect.DeepEqual(checked, untouched) {
 			t.Error("the checks found nothing, or changed the node")
 		}
 	})
+}
+
+func TestAnUnnamedLostDeviceIsKeptBesideANamedOne(t *testing.T) {
+	const named, unnamed = "warning device_lost [GPU-c]", "warning device_lost [example.com/gpu]"
+	for name, outage := range map[string]func(*node){
+		"the Node has expired": takingDown(snapshot.SourceNode),
+		"the Node is stale": func(n *node) {
+			withNode(3, 2)(n)
+			n.Node.Fresh = false
+			n.Health = []snapshot.Source{{Name: snapshot.SourceNode, Up: true}}
+		},
+		"the Node has no capacity": func(n *node) {
+			withNode(0, 2)(n)
+		},
+	} {
+		var finder Finder
+		findAt(&finder, 0, lost("GPU-c"), lostUnnamed)
+		findAt(&finder, 60, lost("GPU-c"), lostUnnamed)
+		if got := findAt(&finder, 70, lost("GPU-c"), outage); got != named+", "+unnamed+" (stale)" {
+			t.Errorf("while %s, got %q", name, got)
+		}
+		if got := findAt(&finder, 80, lost("GPU-c"), withNode(3, 2)); got != named {
+			t.Errorf("once mended after %s, got %q", name, got)
+		}
+	}
+}
+
+func TestAFindingThatWaitsForTheNodeSetsNoDeadlineInThePast(t *testing.T) {
+	readAtStart := func(n *node) { n.Node.Value.ReadAt = time.Unix(1000, 0) }
+	for _, change := range []func(*node){lostUnnamed, notAdvertised} {
+		var finder Finder
+		findAt(&finder, 0, change)
+		got := findAt(&finder, 90, change, readAtStart)
+		if !strings.HasSuffix(got, "?") || !finder.Deadline().IsZero() || finder.NodeReadDue().Unix() != 1060 {
+			t.Errorf("got %q, with the deadline %s and a read due at %s", got, finder.Deadline(), finder.NodeReadDue())
+		}
+	}
+}
+
+func TestAnOldEditOfTheConfigurationIsConfirmedAtOnce(t *testing.T) {
+	editedAt := func(second int64) func(*node) {
+		return func(n *node) { n.Config.Value.File.EditedAt = time.Unix(1000+second, 0) }
+	}
+	const want = "warning config_refused [cpu_manager_state]"
+	recent := findAt(new(Finder), 0, editedPolicy, editedAt(-59))
+	old := findAt(new(Finder), 0, editedPolicy, editedAt(-60))
+	if recent != want+"?" || old != want {
+		t.Errorf("got %q and %q", recent, old)
+	}
 }
 
 func TestAResizeIsRaisedOnceItIsStuck(t *testing.T) {
@@ -247,14 +361,13 @@ func TestAStaleFindingGoesWithItsPod(t *testing.T) {
 
 func TestASecondLostDeviceJoinsTheSameFindingAfterItsOwnWait(t *testing.T) {
 	var finder Finder
-	lost := func(ids ...string) func(*node) { return func(n *node) { n.Inventory.Missing.Devices = gpus(ids...) } }
 	findAt(&finder, 0, lost("GPU-x"))
 	if got := findAt(&finder, 60, lost("GPU-x", "GPU-y")); got != "warning device_lost [GPU-x], warning device_lost [GPU-y]?" {
 		t.Errorf("got %q", got)
 	}
-	id := finder.confirmer.last[0].ID
-	if got := findAt(&finder, 120, lost("GPU-x", "GPU-y")); got != "warning device_lost [GPU-x GPU-y]" || finder.confirmer.last[0].ID != id {
-		t.Errorf("got %q, with the ID %s after %s", got, finder.confirmer.last[0].ID, id)
+	id := finder.last.findings[0].ID
+	if got := findAt(&finder, 120, lost("GPU-x", "GPU-y")); got != "warning device_lost [GPU-x GPU-y]" || finder.last.findings[0].ID != id {
+		t.Errorf("got %q, with the ID %s after %s", got, finder.last.findings[0].ID, id)
 	}
 }
 
@@ -274,10 +387,10 @@ func TestStaleDataOpensClosesAndConfirmsNothing(t *testing.T) {
 
 func TestAKubeletThatHasJustRestartedMayCatchUp(t *testing.T) {
 	restarted := func(n *node) { n.Kubelet.RestartedAt = time.Unix(1000, 0) }
-	for _, kind := range []snapshot.FindingKind{snapshot.KindReleaseStuck, snapshot.KindClaimNotPrepared} {
+	for _, change := range []func(*node){deletedLongAgo, unpreparedClaim} {
 		var finder Finder
-		if early, late := findAt(&finder, 59, faults()[kind].change, restarted), findAt(&finder, 60, faults()[kind].change, restarted); early != "" || late == "" {
-			t.Errorf("%s: got %q and then %q", kind, early, late)
+		if early, late := findAt(&finder, 59, change, restarted), findAt(&finder, 60, change, restarted); early != "" || late == "" {
+			t.Errorf("got %q and then %q", early, late)
 		}
 	}
 }

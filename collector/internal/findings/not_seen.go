@@ -13,7 +13,8 @@ import (
 func noteWhatIsNotSeen(n *node) {
 	say := func(sentence string) { n.State.NotSeen = append(n.State.NotSeen, sentence) }
 	feature := func(name snapshot.FeatureName, available bool, otherwise string) {
-		if n.State.Features = append(n.State.Features, snapshot.Feature{Name: name, Available: available}); !available && otherwise != "" {
+		n.State.Features = append(n.State.Features, snapshot.Feature{Name: name, Available: available})
+		if !available && otherwise != "" {
 			say(otherwise)
 		}
 	}
@@ -36,7 +37,8 @@ func noteWhatIsNotSeen(n *node) {
 	feature(snapshot.FeatureKubeletConfig, n.State.Config != nil, whyConfigIsUnknown(n.Config.Value))
 
 	// On a node that pins nothing, there is nothing to miss.
-	canMeasure, whyNot := n.Disturbances != nil && n.Disturbances.CanMeasure, ""
+	canMeasure := n.Disturbances != nil && n.Disturbances.CanMeasure
+	whyNot := ""
 	if slices.ContainsFunc(n.State.Pods, func(pod snapshot.Pod) bool { return !pod.CPUs.IsEmpty() }) {
 		whyNot = "What others take of exclusive CPUs is not measured, because that needs pod status, the cgroups source and the stat file of --path.procfs."
 	}

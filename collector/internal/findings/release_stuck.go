@@ -21,7 +21,7 @@ func (n *node) StuckReleases() (found []suspect) {
 			continue
 		}
 		if held := heldResources(pod); held != nil {
-			found = append(found, suspect{notBefore: n.afterRestart(pod.Status.DeletedAt.Add(releaseWait)), Finding: ofPod(pod, "", snapshot.Finding{
+			found = append(found, suspect{dueAt: n.afterRestart(pod.Status.DeletedAt.Add(releaseWait)), Finding: ofPod(pod, "", snapshot.Finding{
 				Kind: snapshot.KindReleaseStuck, About: firstFew(held), Title: "was deleted, and has not let go", Since: pod.Status.DeletedAt,
 				Explanation: words.Advise(
 					"Its grace period is over, and it still holds "+words.FirstOf(held, words.MaxNamesInSentence, words.Resource)+", which no other pod can have.",

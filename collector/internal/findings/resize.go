@@ -37,7 +37,8 @@ func (n *node) Resizes() (found []suspect) {
 
 func resizeFinding(pod *snapshot.Pod, title string, explanation snapshot.Explanation, since time.Time, states ...string) suspect {
 	finding := snapshot.Finding{Kind: snapshot.KindResize, About: states, Title: title, Explanation: explanation, Advice: pod.Resize.Advice}
-	if since = cmp.Or(since, pod.Resize.Start); !pod.Resize.IsFirstSight(since) {
+	since = cmp.Or(since, pod.Resize.Start)
+	if !pod.Resize.IsFirstSight(since) {
 		finding.Since = since
 	}
 	return suspect{Finding: ofPod(pod, "", finding), isRaised: pod.Resize.Stuck}
