@@ -1,0 +1,59 @@
+package collector
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	clocktesting "k8s.io/utils/clock/testing"
+	"k8s.io/utils/dump"
+
+	"github.com/podresources/podresources-exporter/test/harness"
+	"github.com/podresources/podresources-exporter/test/harness/recording"
+)
+
+// A source hands out one value for many polls, and readers share a snapshot without locks.
+func TestNoStageWritesIntoItsInputsOrAnEarlierState(t *testing.T) {
+	releases, err := recording.Releases()
+	harness.Must(t, err)
+	for _, release := range releases {
+		t.Run(release, func(t *testing.T) {
+			t.Parallel()
+			steps, err := recording.Steps(release)
+			harness.Must(t, err)
+			node := harness.StartNode(t)
+			clock := clocktesting.NewFakeClock(steps[0].RecordedAt)
+			config := Config{NodeName: node.Name(), RootFS: node.Root(), Kubeconfig: node.Kubeconfig(), PollTimeout: harness.Patience, Clock: clock}
+			c, err := New(config)
+			harness.Must(t, err)
+
+			dumps := map[any]string{}
+			for _, step := range steps {
+				harness.Must(t, step.Play(node))
+				// New sources have the step's pods at their first read, where a running watch would get them at any time.
+				sources, err := c.config.sources()
+				harness.Must(t, err)
+				stop := sources.Start(t.Context())
+				in := sources.Read(t.Context(), c.pipeline.focus)
+				stop()
+				if !in.HasFreshStatus() {
+					t.Fatalf("step %s has no pods: %+v", step.Name, in.Health)
+				}
+				dumps[in] = dump.ForHash(in)
+				// The second run closes the resizes that have settled, and confirms the findings.
+				later := *in
+				later.Now = in.Now.Add(2 * time.Minute)
+				later.PodUpdates = nil
+				c.pipeline.runStages(in)
+				dumps[c.pipeline.state] = dump.ForHash(c.pipeline.state)
+				c.pipeline.runStages(&later)
+				clock.SetTime(later.Now)
+			}
+			for value, before := range dumps {
+				if after := dump.ForHash(value); after != before {
+					t.Errorf("a stage wrote into a %T (-before +after):\n%s", value, cmp.Diff(before, after))
+				}
+			}
+		})
+	}
+}
