@@ -58,9 +58,10 @@ func (o *offers) update(now time.Time, offered *snapshot.Holding) {
 		o.most[group.Resource] = max(o.most[group.Resource], len(group.Devices))
 	}
 	if len(known) > 0 {
-		hasReturned := o.returnTest(now, gained)
+		hasReturned := o.hasReturnedAmong(now, gained)
 		for resource, devices := range known {
-			if known[resource] = slices.DeleteFunc(devices, hasReturned); len(known[resource]) < len(devices) {
+			known[resource] = slices.DeleteFunc(devices, hasReturned)
+			if len(known[resource]) < len(devices) {
 				o.reslicedAt[resource] = now
 			}
 		}
@@ -68,13 +69,15 @@ func (o *offers) update(now time.Time, offered *snapshot.Holding) {
 	o.setMissing(now, known)
 }
 
-// returnTest returns a test of whether a missing device is among some new ones, as a GPU that is sliced anew is.
-func (o *offers) returnTest(now time.Time, gained snapshot.Holding) func(snapshot.Device) bool {
+// hasReturnedAmong returns a test of whether a missing device is among some new ones, as a GPU that is sliced anew is.
+func (o *offers) hasReturnedAmong(now time.Time, gained snapshot.Holding) func(snapshot.Device) bool {
 	isSliced, hasNewMIG, hasNewGPU := map[string]bool{}, false, false
 	for _, group := range gained.Devices {
 		for _, device := range group.Devices {
 			parent := device.ParentID()
-			isSliced[parent], hasNewMIG, hasNewGPU = parent != device.ID, hasNewMIG || snapshot.IsMIG(parent), hasNewGPU || snapshot.IsGPU(parent)
+			isSliced[parent] = parent != device.ID
+			hasNewMIG = hasNewMIG || snapshot.IsMIG(parent)
+			hasNewGPU = hasNewGPU || snapshot.IsGPU(parent)
 		}
 	}
 	return func(device snapshot.Device) bool {
@@ -91,7 +94,8 @@ func (o *offers) returnTest(now time.Time, gained snapshot.Holding) func(snapsho
 // setMissing leaves out a resource that has as many devices as ever, as one has whose plugin makes its IDs up.
 func (o *offers) setMissing(now time.Time, known map[string][]snapshot.Device) {
 	before := o.missingSince
-	o.missing, o.missingSince = snapshot.Holding{}, map[string]time.Time{}
+	o.missing = snapshot.Holding{}
+	o.missingSince = map[string]time.Time{}
 	for _, resource := range slices.Sorted(maps.Keys(known)) {
 		devices, most := known[resource], o.most[resource]
 		if len(devices) == 0 || len(o.last.DevicesOf(resource)) >= most {
@@ -114,7 +118,8 @@ func byResource(groups []snapshot.DeviceGroup) map[string][]snapshot.Device {
 	for _, group := range groups {
 		for _, device := range group.Devices {
 			if key := [2]string{group.Resource, device.ID}; !seen[key] {
-				devices[group.Resource], seen[key] = append(devices[group.Resource], device), true
+				devices[group.Resource] = append(devices[group.Resource], device)
+				seen[key] = true
 			}
 		}
 	}

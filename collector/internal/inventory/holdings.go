@@ -47,16 +47,20 @@ func keepMissing(held, seen snapshot.Holding) (kept snapshot.Holding, fellShort 
 	}
 	gained := without(seen, held)
 	if lost.Devices != nil && gained.Devices == nil {
-		seen.Devices, fellShort = held.Devices, true
+		seen.Devices = held.Devices
+		fellShort = true
 	}
 	if lost.DRA != nil && gained.DRA == nil {
-		seen.DRA, fellShort = held.DRA, true
+		seen.DRA = held.DRA
+		fellShort = true
 	}
 	if lost.Memory != nil && gained.Memory == nil {
-		seen.Memory, fellShort = held.Memory, true
+		seen.Memory = held.Memory
+		fellShort = true
 	}
 	if !lost.CPUs.IsEmpty() && seen.CPUs.IsEmpty() {
-		seen.CPUs, fellShort = held.CPUs, true
+		seen.CPUs = held.CPUs
+		fellShort = true
 	}
 	return seen, fellShort
 }

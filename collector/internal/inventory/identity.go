@@ -103,7 +103,8 @@ func (t *identities) identify(listing polldata.Reading[polldata.Listing]) []list
 	live := make([]listedPod, 0, len(entries))
 	deleted, ended := map[podName]bool{}, map[podName]*polldata.ListedPod{}
 	for i := range entries {
-		entry, name := &entries[i], nameOf(&entries[i].PodRef)
+		entry := &entries[i]
+		name := nameOf(&entries[i].PodRef)
 		known := t.byName[name]
 		// Until the kubelet has taken on a successor, what it lists under the name is the old pod's.
 		if t.deleted[name] && (!listing.Fresh || known == nil || aliveness(known) < beingDeleted) {
@@ -115,17 +116,21 @@ func (t *identities) identify(listing polldata.Reading[polldata.Listing]) []list
 			deleted[name] = deleted[name] && hasEnded
 		}
 		if hasEnded {
-			if ended[name] = entry; t.pods.Value != nil {
+			ended[name] = entry
+			if t.pods.Value != nil {
 				continue
 			}
 		}
 		pod := listedPod{PodRef: entry.PodRef, entry: entry, mayHaveEnded: hasEnded}
 		if known != nil && !known.Status.Finished() {
-			pod.PodRef, pod.nodeUID, pod.status = known.PodRef, known.NodeUID, known.Status
+			pod.PodRef = known.PodRef
+			pod.nodeUID = known.NodeUID
+			pod.status = known.Status
 		}
 		live = append(live, pod)
 	}
-	t.deleted, t.ended = deleted, ended
+	t.deleted = deleted
+	t.ended = ended
 	return live
 }
 

@@ -48,12 +48,15 @@ func (k *Keeper) Update(in *polldata.Inputs, lastPods []snapshot.Pod) *polldata.
 	inventory.ListIsWhole = k.listIsWhole(in, inventory.Pods)
 	inventory.KnowsEveryUID = in.Pods.Fresh && (in.HasStatus() || inventory.ListIsWhole) &&
 		!slices.ContainsFunc(inventory.Pods, func(pod polldata.LivePod) bool { return pod.NodeUID == "" })
-	if k.offers.update(in.Now, in.Allocatable.IfFresh()); !k.offers.hasHeld && in.Allocatable.Fresh && in.Listing.Fresh && inventory.ListIsWhole {
+	k.offers.update(in.Now, in.Allocatable.IfFresh())
+	if !k.offers.hasHeld && in.Allocatable.Fresh && in.Listing.Fresh && inventory.ListIsWhole {
 		k.offers.addHeld(in.Now, inventory.Pods)
 	}
-	inventory.Missing, inventory.Resliced = k.offers.missing, map[string]bool{}
+	inventory.Missing = k.offers.missing
+	inventory.Resliced = map[string]bool{}
 	for resource, at := range k.offers.reslicedAt {
-		inventory.Resliced[resource], k.deadline = true, polldata.Earliest(k.deadline, at.Add(resliceTime))
+		inventory.Resliced[resource] = true
+		k.deadline = polldata.Earliest(k.deadline, at.Add(resliceTime))
 	}
 	inventory.Withdrawn = k.withdrawn(in, inventory.Missing)
 	inventory.Orphans = k.countOrphans(in, inventory)
@@ -74,7 +77,8 @@ func (k *Keeper) livePods(in *polldata.Inputs, lastPods []snapshot.Pod) []pollda
 			if held != nil && held.nodeUID != pod.NodeUID && (held.nodeUID != "" || k.identities.byName[name] != pod) {
 				held = nil // a namesake's
 			}
-			live, placed[held] = append(live, livePod(pod, held, in)), true
+			live = append(live, livePod(pod, held, in))
+			placed[held] = true
 		}
 	}
 	for _, held := range k.ledger.accounts {
@@ -82,8 +86,8 @@ func (k *Keeper) livePods(in *polldata.Inputs, lastPods []snapshot.Pod) []pollda
 			live = append(live, livePod(held.pod(), held, in))
 		}
 	}
-	for i := 0; in.Pods.Value == nil && i < len(lastPods); i++ {
-		if pod := &lastPods[i]; pod.Resize != nil {
+	for i := range lastPods {
+		if pod := &lastPods[i]; in.Pods.Value == nil && pod.Resize != nil {
 			live = append(live, polldata.LivePod{Pod: &polldata.Pod{PodRef: pod.PodRef, NodeUID: pod.NodeUID}})
 		}
 	}
@@ -152,7 +156,8 @@ func (k *Keeper) withdrawn(in *polldata.Inputs, missing snapshot.Holding) map[st
 		}
 	}
 	for resource, since := range k.notOfferedSince {
-		if withdrawn[resource] = hasLasted(since, in.Now); !withdrawn[resource] {
+		withdrawn[resource] = hasLasted(since, in.Now)
+		if !withdrawn[resource] {
 			k.deadline = polldata.Earliest(k.deadline, since.Add(polldata.RestartGrace))
 		}
 	}

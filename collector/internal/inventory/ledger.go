@@ -122,7 +122,9 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 		l.accounts[nameOf(&pod.PodRef)] = held
 	}
 	if pod.nodeUID != "" {
-		held.PodRef, held.nodeUID, held.workload = pod.PodRef, pod.nodeUID, pod.status.WorkloadOrZero()
+		held.PodRef = pod.PodRef
+		held.nodeUID = pod.nodeUID
+		held.workload = pod.status.WorkloadOrZero()
 	}
 	if held.agreesWith == pod.entry {
 		return time.Time{}
@@ -147,7 +149,8 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 		}
 		holder.shortSince = timer(holder.shortSince, reply.now, fellShort && reply.fresh)
 		if hasLasted(holder.shortSince, reply.now) || (fellShort && reply.hasHandedOn(without(next, seen), held)) {
-			next, holder.shortSince = seen, time.Time{}
+			next = seen
+			holder.shortSince = time.Time{}
 		}
 		deadline = polldata.Earliest(deadline, polldata.After(holder.shortSince, polldata.RestartGrace))
 		if !held.unreported {

@@ -42,7 +42,8 @@ func (k *Keeper) countOrphans(in *polldata.Inputs, inventory *polldata.Inventory
 				k.orphanedSince[entry] = since
 				counts[file.File]++
 			case inventory.KnowsEveryUID:
-				k.orphanedSince[entry], k.deadline = since, polldata.Earliest(k.deadline, due)
+				k.orphanedSince[entry] = since
+				k.deadline = polldata.Earliest(k.deadline, due)
 			}
 		}
 	}

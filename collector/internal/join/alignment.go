@@ -31,7 +31,8 @@ func addAlignment(pod *snapshot.Pod, container *snapshot.Container, state *snaps
 	knowsCPUs := len(cpus) > 0
 	for _, id := range cpus {
 		node := snapshot.NodeOfCPU(state.CPUs, id)
-		parts.CPUs, knowsCPUs = parts.CPUs.With(node), knowsCPUs && !node.IsEmpty()
+		parts.CPUs = parts.CPUs.With(node)
+		knowsCPUs = knowsCPUs && !node.IsEmpty()
 	}
 	local := parts.CPUs.With(parts.Memory)
 	candidates := local
@@ -42,7 +43,8 @@ func addAlignment(pod *snapshot.Pod, container *snapshot.Container, state *snaps
 		return (local.IsEmpty() || local.Contains(node)) && !slices.ContainsFunc(parts.Devices, func(nodes snapshot.IDSet) bool { return !nodes.Contains(node) })
 	})
 	if !isAligned && !candidates.IsEmpty() {
-		container.NUMAAligned, container.Misaligned = new(false), parts
+		container.NUMAAligned = new(false)
+		container.Misaligned = parts
 	} else if knowsCPUs {
 		container.NUMAAligned = new(true)
 	}

@@ -26,12 +26,15 @@ func newCoreMap(state *snapshot.State) coreMap {
 		for _, kept := range pod.KeptByInit {
 			hold(kept.Container, kept.CPUs)
 		}
-		for j := 0; !pod.CPUs.IsEmpty() && j < len(pod.Containers); j++ {
+		for j := range pod.Containers {
 			hold(pod.Containers[j].Name, pod.Containers[j].Holding.CPUs)
 		}
 	}
-	for i := 0; len(m.holders) > 0 && i < len(state.CPUs); i++ {
-		m.threads[state.CPUs[i].Core] = append(m.threads[state.CPUs[i].Core], state.CPUs[i].ID)
+	if len(m.holders) == 0 {
+		return m
+	}
+	for _, cpu := range state.CPUs {
+		m.threads[cpu.Core] = append(m.threads[cpu.Core], cpu.ID)
 	}
 	return m
 }
@@ -48,7 +51,8 @@ func (m coreMap) isolationOf(own snapshot.IDSet) *snapshot.Isolation {
 		if cpu == nil {
 			return nil
 		}
-		if knowsCaches = knowsCaches && cpu.L3 != nil; knowsCaches && !slices.Contains(caches, *cpu.L3) {
+		knowsCaches = knowsCaches && cpu.L3 != nil
+		if knowsCaches && !slices.Contains(caches, *cpu.L3) {
 			caches = append(caches, *cpu.L3)
 		}
 		if !slices.Contains(cores, cpu.Core) {
@@ -73,8 +77,10 @@ func (m coreMap) addCore(isolation *snapshot.Isolation, core int, own snapshot.I
 			neighbour.Pod = new(*neighbour.Pod) // so that it keeps no list of pods alive
 		}
 		pool, allocatable := m.state.SharedPool, m.state.Allocatable
-		neighbour.CPU, neighbour.Reserved = thread, !isHeld && pool != nil && !pool.Contains(thread) && allocatable != nil && !allocatable.CPUs.Contains(thread)
-		isolation.Neighbours, isShared = append(isolation.Neighbours, neighbour), isShared || !neighbour.Reserved
+		neighbour.CPU = thread
+		neighbour.Reserved = !isHeld && pool != nil && !pool.Contains(thread) && allocatable != nil && !allocatable.CPUs.Contains(thread)
+		isolation.Neighbours = append(isolation.Neighbours, neighbour)
+		isShared = isShared || !neighbour.Reserved
 	}
 	isolation.SharedCores += int(oneIf(isShared))
 }

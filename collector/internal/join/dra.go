@@ -59,7 +59,8 @@ func countPools(pools []snapshot.DRAPool, in *polldata.Inputs, inventory *pollda
 
 // takenDevices adds what the kubelet does not list, such as an init container's claim, from the DRA manager's state.
 func takenDevices(in *polldata.Inputs, inventory *polldata.Inventory, claims map[polldata.DRAName][]polldata.HeldClaim) (taken map[polldata.DRAName]bool, known bool) {
-	taken, known = map[polldata.DRAName]bool{}, inventory.ListIsWhole
+	taken = map[polldata.DRAName]bool{}
+	known = inventory.ListIsWhole
 	for name := range claims {
 		taken[name] = true
 	}
@@ -111,7 +112,8 @@ func poolOf(generation []*polldata.Slice) snapshot.DRAPool {
 	for _, slice := range generation {
 		for _, device := range slice.Devices {
 			for set, amounts := range device.Consumes {
-				pool.SharesCounters, device.Partition = true, device.Partition || !maps.Equal(amounts, totals[set])
+				pool.SharesCounters = true
+				device.Partition = device.Partition || !maps.Equal(amounts, totals[set])
 			}
 			pool.Devices = append(pool.Devices, device.PublishedDevice)
 		}
@@ -134,9 +136,11 @@ func countPool(pool *snapshot.DRAPool, taken map[polldata.DRAName]bool) {
 	heldWhole, heldInPart := map[string]bool{}, map[string]bool{}
 	for i := range pool.Devices {
 		if device := &pool.Devices[i]; isTaken(device) {
-			held, device.HeldElsewhere = held+1, false
+			held++
+			device.HeldElsewhere = false
 			freeIsKnown = freeIsKnown && !device.Shareable
-			heldWhole[device.UUID], heldInPart[device.ParentUUID] = device.UUID != "", device.ParentUUID != ""
+			heldWhole[device.UUID] = device.UUID != ""
+			heldInPart[device.ParentUUID] = device.ParentUUID != ""
 		}
 	}
 	for i := 0; !pool.SharesCounters && i < len(pool.Devices); i++ {
@@ -144,7 +148,8 @@ func countPool(pool *snapshot.DRAPool, taken map[polldata.DRAName]bool) {
 		device.Free = !isTaken(device) && !device.HeldElsewhere && device.Taints == nil && !heldWhole[device.ParentUUID] && !heldInPart[device.UUID]
 		free += int(oneIf(device.Free))
 	}
-	if pool.Held = &held; freeIsKnown {
+	pool.Held = &held
+	if freeIsKnown {
 		pool.Free = &free
 	}
 }

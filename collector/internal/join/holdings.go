@@ -19,10 +19,12 @@ func addHoldings(pod *snapshot.Pod, holders []polldata.Holder) {
 		}
 		i := containerIndex.Of(holder.Name)
 		if i < 0 { // the pod's status may be an older namesake's, which must not hide a holder
-			i, pod.Containers = len(pod.Containers), append(pod.Containers, snapshot.Container{Name: holder.Name})
+			i = len(pod.Containers)
+			pod.Containers = append(pod.Containers, snapshot.Container{Name: holder.Name})
 		}
 		pod.Containers[i].Holding = holder.Holding
-		pod.CPUs, pod.Memory = pod.CPUs.With(holder.Holding.CPUs), addBlocks(pod.Memory, holder.Holding.Memory)
+		pod.CPUs = pod.CPUs.With(holder.Holding.CPUs)
+		pod.Memory = addBlocks(pod.Memory, holder.Holding.Memory)
 	}
 	own := holders[0].Holding
 	if !own.CPUs.IsEmpty() {

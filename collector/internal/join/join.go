@@ -13,15 +13,19 @@ import (
 // Join returns the node as the inputs show it.
 func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 	state := &snapshot.State{Allocatable: in.Allocatable.Value, Checkpoints: checkpoints(in.Files.Value, inventory.Orphans), Rejected: rejectedPods(in)}
-	if state.HasPodStatus = in.HasStatus(); in.Node.Value != nil {
-		state.NodeAllocatable, state.KubeletVersion, state.NodeSpec = in.Node.Value.Allocatable, in.Node.Value.KubeletVersion, &in.Node.Value.Spec
+	state.HasPodStatus = in.HasStatus()
+	if in.Node.Value != nil {
+		state.NodeAllocatable = in.Node.Value.Allocatable
+		state.KubeletVersion = in.Node.Value.KubeletVersion
+		state.NodeSpec = &in.Node.Value.Spec
 		state.NodeCapacity = in.Node.Value.Capacity
 	}
 	if in.Config.Value != nil {
 		state.Config = in.Config.Value.Running
 	}
 	if in.Topology.Value != nil {
-		state.CPUs, state.KernelFreeHugePages = in.Topology.Value.CPUs, in.Topology.Value.FreeHugePages
+		state.CPUs = in.Topology.Value.CPUs
+		state.KernelFreeHugePages = in.Topology.Value.FreeHugePages
 	}
 	if in.Locations.Value != nil {
 		state.DeviceLocations = in.Locations.Value.Devices
@@ -30,7 +34,8 @@ func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 		state.SharedPool = manager.SharedPool
 	}
 	allocated, actuated := in.Contents[polldata.AllocatedFile], in.Contents[polldata.ActuatedFile]
-	shown, fresh := sizeFiles{allocated.Value, actuated.Value}, sizeFiles{allocated.IfFresh(), actuated.IfFresh()}
+	shown := sizeFiles{allocated.Value, actuated.Value}
+	fresh := sizeFiles{allocated.IfFresh(), actuated.IfFresh()}
 	state.Pods = joinPods(inventory.Pods, shown, in.Cgroups.Value)
 
 	joined := &polldata.Joined{State: state, FreshPods: state.Pods, Devices: heldDevices(state.Pods)}
@@ -39,7 +44,8 @@ func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 	}
 	joined.PodUpdates = sizedUpdates(in, joined.FreshPods)
 	addKeptByInit(state.Pods, inventory.Pods, managerState(in, polldata.CPUFile))
-	joined.Claims, state.DRAPools = heldClaims(state.Pods, in.AdminAccess.Value), publishedPools(in.Slices.Value)
+	joined.Claims = heldClaims(state.Pods, in.AdminAccess.Value)
+	state.DRAPools = publishedPools(in.Slices.Value)
 	physical := newPhysicalDevices(joined)
 	physical.markHeldElsewhere(joined.Devices)
 	joined.Uses = physical.uses

@@ -29,7 +29,8 @@ func memoryGroups(pods []snapshot.Pod, manager *snapshot.CheckpointContents, kno
 		group := snapshot.MemoryGroup{NUMANode: node}
 		for i := range pods {
 			if pinnedOn[pods[i].NodeUID].Contains(node) {
-				group.Group, group.Pods = manager.Groups[node], append(group.Pods, pods[i].PodRef)
+				group.Group = manager.Groups[node]
+				group.Pods = append(group.Pods, pods[i].PodRef)
 			}
 		}
 		groups = append(groups, group)

@@ -36,7 +36,8 @@ func countCPUs(counts numaCounts, state *snapshot.State, allocatable snapshot.ID
 	takenCores := make(map[int]bool, len(state.CPUs))
 	for _, cpu := range state.CPUs {
 		count := counts.of(snapshot.ResourceCPU, cpu.NUMA)
-		count.allocatableUnknown, count.assignedUnknown = allocatable.IsEmpty(), !known
+		count.allocatableUnknown = allocatable.IsEmpty()
+		count.assignedUnknown = !known
 		free := allocatable.Contains(cpu.ID) && !held[cpu.ID] && !leaked.Contains(cpu.ID)
 		count.allocatable += oneIf(allocatable.Contains(cpu.ID))
 		count.assigned += oneIf(held[cpu.ID])

@@ -20,7 +20,8 @@ func countDevices(counts numaCounts, allocatable snapshot.Holding, joined *polld
 	for _, group := range joined.State.HeldElsewhere {
 		for _, device := range group.Devices {
 			count := counts.of(group.Resource, device.NUMA)
-			count.free, count.heldElsewhere = count.free-1, count.heldElsewhere+1
+			count.free--
+			count.heldElsewhere++
 		}
 	}
 	for _, group := range inventory.Missing.Devices {
@@ -60,11 +61,13 @@ func takeKeptDevices(counts numaCounts, pods []snapshot.Pod) {
 	for resource, amount := range kept {
 		var free, largest int64
 		for _, count := range counts[resource] {
-			free, largest = free+count.free, max(largest, count.free)
+			free += count.free
+			largest = max(largest, count.free)
 		}
 		for _, count := range counts[resource] {
 			if taken := min(count.free, amount); amount >= free || largest == free {
-				count.free, count.assigned = count.free-taken, count.assigned+taken
+				count.free -= taken
+				count.assigned += taken
 			} else {
 				count.freeUnknown = count.freeUnknown || taken > 0
 			}
@@ -85,7 +88,8 @@ func markUnlistedDevicesUnknown(counts numaCounts, pod polldata.LivePod, statusI
 			}
 			missing := statusIsFresh && !container.Init && !pod.Status.Deleting && (pod.Holders == nil || at >= 0)
 			for _, count := range counts[request.Resource] {
-				count.freeUnknown, count.assignedUnknown = true, count.assignedUnknown || missing
+				count.freeUnknown = true
+				count.assignedUnknown = count.assignedUnknown || missing
 			}
 		}
 	}

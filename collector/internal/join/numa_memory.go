@@ -39,15 +39,18 @@ func countPinnedInState(of func(string, snapshot.IDSet) *numaCount, manager *sna
 			continue
 		}
 		blocks := entry.Memory // a pod-level assignment includes its containers'
-		for i := 0; entry.Memory == nil && i < len(entry.Containers); i++ {
-			blocks = append(blocks, entry.Containers[i].Memory...)
+		if blocks == nil {
+			for _, container := range entry.Containers {
+				blocks = append(blocks, container.Memory...)
+			}
 		}
 		for _, block := range blocks {
 			// As the kubelet will: take what the first node has, and the rest from the next.
 			for _, node := range block.NUMA.List() {
 				key := accountKey{block.Resource, snapshot.NewIDSet(node).String()}
 				share := min(block.Bytes, pinned[key])
-				pinned[key], block.Bytes = pinned[key]-share, block.Bytes-share
+				pinned[key] -= share
+				block.Bytes -= share
 			}
 		}
 	}

@@ -58,7 +58,8 @@ func (p *physicalDevices) addPool(pool *snapshot.DRAPool, withUUID bool) {
 	}
 	for i := range pool.Devices {
 		device := &pool.Devices[i]
-		uuid, address := cmp.Or(device.ParentUUID, device.UUID), pciKey(device.PCIAddress)
+		uuid := cmp.Or(device.ParentUUID, device.UUID)
+		address := pciKey(device.PCIAddress)
 		if snapshot.MayBeIOMMUGroup(uuid) { // a plain number is no UUID, whatever a driver calls it
 			uuid = ""
 		}
@@ -150,7 +151,8 @@ func (p *physicalDevices) markHeldElsewhere(held map[string]polldata.HeldDevices
 		var taken []snapshot.Device
 		for _, device := range group.Devices {
 			if parent, form := device.Parent(group.Resource); parent != lastParent {
-				lastParent, isTaken = parent, p.isHeldElsewhere(p.keyOf(group.Resource, parent), polldata.DeviceUse{Resource: group.Resource, IsWhole: form == snapshot.WholeDevice})
+				lastParent = parent
+				isTaken = p.isHeldElsewhere(p.keyOf(group.Resource, parent), polldata.DeviceUse{Resource: group.Resource, IsWhole: form == snapshot.WholeDevice})
 			}
 			if isTaken && !held[group.Resource].Has(device.ID) {
 				taken = append(taken, device)

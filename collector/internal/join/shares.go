@@ -42,7 +42,8 @@ func countSlices(joined *polldata.Joined, missing snapshot.Holding, resource str
 	if joined.State.Allocatable != nil {
 		offered = joined.State.Allocatable.DevicesOf(resource)
 	}
-	lost, counts := missing.DevicesOf(resource), map[string]int{}
+	lost := missing.DevicesOf(resource)
+	counts := map[string]int{}
 	// A held device is missing even if its plugin never registered, so only an idle one shows that it once did.
 	if offered == nil && !slices.ContainsFunc(lost, func(device snapshot.Device) bool { return !joined.Devices[resource].Has(device.ID) }) {
 		return nil
@@ -76,11 +77,13 @@ func addPluginShares(container *snapshot.Container, group snapshot.DeviceGroup, 
 		case form == snapshot.EqualSlice && slicesOf != nil:
 			share /= float64(slicesOf[parent])
 		case form == snapshot.SchedulingSlot && i < len(container.ChosenGPUs) && container.ChosenGPUs[i].CorePercent > 0:
-			parent, share = container.ChosenGPUs[i].UUID, float64(container.ChosenGPUs[i].CorePercent)/100
+			parent = container.ChosenGPUs[i].UUID
+			share = float64(container.ChosenGPUs[i].CorePercent) / 100
 		case form == snapshot.MemoryUnit && len(slicesOf) == 1: // on a node with one GPU, the kubelet's choice is the plugin's
 			share /= float64(slicesOf[parent])
 		case form == snapshot.MemoryUnit && len(container.ChosenGPUs) == 1 && haveEqualSlices(slicesOf):
-			parent, share = container.ChosenGPUs[0].UUID, share/float64(slicesOf[parent])
+			share /= float64(slicesOf[parent])
+			parent = container.ChosenGPUs[0].UUID
 		default:
 			continue
 		}
@@ -93,7 +96,8 @@ func addPluginShares(container *snapshot.Container, group snapshot.DeviceGroup, 
 func haveEqualSlices(slicesOf map[string]int) bool {
 	var first int
 	for _, count := range slicesOf {
-		if first = cmp.Or(first, count); count != first {
+		first = cmp.Or(first, count)
+		if count != first {
 			return false
 		}
 	}
@@ -144,8 +148,11 @@ func capShares(pods []snapshot.Pod, physical *physicalDevices) {
 		for _, share := range shares {
 			total += share.Share
 		}
-		for i := 0; total > 1+shareStep && i < len(shares); i++ {
-			shares[i].Share = roundDown(shares[i].Share / total)
+		if total <= 1+shareStep {
+			continue
+		}
+		for _, share := range shares {
+			share.Share = roundDown(share.Share / total)
 		}
 	}
 }

@@ -43,7 +43,8 @@ func addSizes(pod *snapshot.Pod, files sizeFiles) {
 			set = pod.Sizes.Allocated[field]
 		}
 		if !set.IsSet() {
-			pod.Sizes.Allocated[field], pod.Sizes.Actuated[field] = snapshot.Unknown, snapshot.Unknown
+			pod.Sizes.Allocated[field] = snapshot.Unknown
+			pod.Sizes.Actuated[field] = snapshot.Unknown
 		}
 	}
 }

@@ -83,7 +83,8 @@ func (s Settings) SetReservedMemory(blocks []snapshot.MemoryBlock) {
 		}
 	}
 	slices.Sort(parts)
-	s[ReservedMemory], s[ReservedMemoryTotal] = strings.Join(parts, ","), strconv.FormatInt(total, 10)
+	s[ReservedMemory] = strings.Join(parts, ",")
+	s[ReservedMemoryTotal] = strconv.FormatInt(total, 10)
 }
 
 // Sum adds amounts up. It is not known if one of them is missing, or is no amount.

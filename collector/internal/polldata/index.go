@@ -24,12 +24,15 @@ func IndexByName[T any](items []T, nameOf func(*T) string) Index[T] {
 
 // Of returns where the first item with a name is, or -1.
 func (x Index[T]) Of(name string) int {
-	for i := 0; x.byName == nil && i < len(x.items); i++ {
+	if x.byName != nil {
+		return x.byName[name] - 1
+	}
+	for i := range x.items {
 		if x.nameOf(&x.items[i]) == name {
 			return i
 		}
 	}
-	return x.byName[name] - 1
+	return -1
 }
 
 // IndexContainers is IndexByName for a pod's containers.

@@ -26,16 +26,20 @@ type health struct {
 // record takes the result of one read, and logs it if it changes the source's health.
 func (h *health) record(now time.Time, failure *snapshot.Failure) {
 	wasOff := h.off
-	if h.off = h.optional && failure != nil && (failure.IsRefusal() || wasOff || h.neverDown); h.off {
+	h.off = h.optional && failure != nil && (failure.IsRefusal() || wasOff || h.neverDown)
+	if h.off {
 		if !wasOff {
 			h.logger.Info("Source is off", "name", h.Name, "err", input.Text(failure.Message), "remedy", failure.Remedy)
 		}
-		h.Up, h.Failure = false, nil
+		h.Up = false
+		h.Failure = nil
 		return
 	}
 	before := h.Failure
 	if failure == nil {
-		h.Up, h.Failure, h.LastSuccess = true, nil, now
+		h.Up = true
+		h.Failure = nil
+		h.LastSuccess = now
 		if before != nil {
 			h.changed = true
 			h.logger.Info("Source is up again", "name", h.Name)
@@ -49,7 +53,9 @@ func (h *health) record(now time.Time, failure *snapshot.Failure) {
 	counts := map[snapshot.Reason]uint64{} // published snapshots share the old map
 	maps.Copy(counts, h.Errors)
 	counts[failure.Reason]++
-	h.Up, h.Failure, h.Errors = false, failure, counts
+	h.Up = false
+	h.Failure = failure
+	h.Errors = counts
 	if before == nil || before.Reason != failure.Reason {
 		h.changed = true
 		h.logger.Warn("Source is down", "name", h.Name, "reason", failure.Reason, "err", failure.Message, "remedy", failure.Remedy)
@@ -62,7 +68,8 @@ func reportHealth(sources []*health, pollStart, now time.Time) ([]snapshot.Sourc
 	all := make([]snapshot.Source, len(sources))
 	changed := false
 	for i, source := range sources {
-		all[i], changed = source.Source, changed || source.changed
+		all[i] = source.Source
+		changed = changed || source.changed
 	}
 	if !changed {
 		return all, nil

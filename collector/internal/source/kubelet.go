@@ -38,7 +38,8 @@ func (k *kubeletStarts) update(now time.Time) time.Time {
 		}
 		kubelet.StartedAt = made
 	}
-	if kubelet.KeepsRestarting = len(k.replacedAt) == restartsInLoop && now.Sub(k.replacedAt[0]) < restartWindow; kubelet.KeepsRestarting {
+	kubelet.KeepsRestarting = len(k.replacedAt) == restartsInLoop && now.Sub(k.replacedAt[0]) < restartWindow
+	if kubelet.KeepsRestarting {
 		return k.replacedAt[0].Add(restartWindow)
 	}
 	return time.Time{}
@@ -46,11 +47,13 @@ func (k *kubeletStarts) update(now time.Time) time.Time {
 
 // verifyList refuses an empty list while pods run or, where no fresh status tells, just after a restart.
 func (k *kubeletStarts) verifyList(listing *polldata.Listing) *snapshot.Failure {
-	now, kubelet := k.clock.Now(), &k.readings.Kubelet
+	now := k.clock.Now()
+	kubelet := &k.readings.Kubelet
 	k.update(now)
 	switch {
 	case len(listing.Pods) > 0:
-		k.isStarting, kubelet.ListsNoPod = false, false
+		k.isStarting = false
+		kubelet.ListsNoPod = false
 	case k.readings.HasFreshStatus():
 		kubelet.ListsNoPod = somePodRuns(k.readings.Pods.Value)
 		k.isStarting = kubelet.ListsNoPod

@@ -20,12 +20,15 @@ func (s *Sources) addAll() {
 	config, into := &s.config, &s.readings
 
 	kubelet := podresources.NewClient(config.KubeletRootDir, config.Relay, config.MaxReplySize)
-	list, allocatable := kubelet.List(), kubelet.Allocatable()
+	list := kubelet.List()
+	allocatable := kubelet.Allocatable()
 	listSource := addPolled(s, snapshot.SourcePodResources, kubelet.Path(), &into.Listing, whole(list.Read))
 	allocatableSource := addPolled(s, snapshot.SourceAllocatable, kubelet.Path(), &into.Allocatable, whole(allocatable.Read))
-	listSource.relay, allocatableSource.relay = config.Relay, config.Relay
+	listSource.relay = config.Relay
+	allocatableSource.relay = config.Relay
 	s.kubelet = &kubeletStarts{readings: into, clock: config.Clock, path: kubelet.Path(), socketTime: list.SocketTime}
-	listSource.verify, allocatableSource.verify = s.kubelet.verifyList, s.kubelet.verifyOffers
+	listSource.verify = s.kubelet.verifyList
+	allocatableSource.verify = s.kubelet.verifyOffers
 	s.cleanups = append(s.cleanups, listSource.wait, list.Close, allocatableSource.wait, allocatable.Close)
 
 	if config.Checkpoints {
@@ -65,7 +68,8 @@ func (s *Sources) addAll() {
 			watch: config.SliceWatch, key: func(slice *polldata.Slice) string { return slice.Name },
 			wrap: func(byName map[string]*polldata.Slice) *polldata.Slices { return &polldata.Slices{ByName: byName} },
 		})
-		if s.slices.optional = !config.SlicesRequired; s.slices.optional {
+		s.slices.optional = !config.SlicesRequired
+		if s.slices.optional {
 			config.SliceWatch.RefusedRetry = 10 * time.Minute
 		}
 		into.AdminAccess = polldata.Reading[polldata.AdminAccess]{Value: &polldata.AdminAccess{}, Fresh: true} // each claim is unknown until it is asked for
@@ -91,6 +95,7 @@ func (s *Sources) addKubeletConfig() {
 	})
 	if config.KubeletPort != nil {
 		source.health = s.addHealth(snapshot.SourceConfig, config.KubeletPort.URL)
-		source.optional, source.neverDown = true, true
+		source.optional = true
+		source.neverDown = true
 	}
 }

@@ -100,7 +100,8 @@ func (s *Sources) addHealth(name snapshot.SourceName, target string) *health {
 
 func addPolled[T any](s *Sources, name snapshot.SourceName, target string, into *polldata.Reading[T], read readFunc[T]) *polled[T] {
 	added := &polled[T]{health: s.addHealth(name, target), cache: cache[T]{reading: into}, clock: s.config.Clock, read: read}
-	s.polled, s.caches = append(s.polled, added), append(s.caches, added)
+	s.polled = append(s.polled, added)
+	s.caches = append(s.caches, added)
 	return added
 }
 
@@ -113,9 +114,13 @@ func addLookup[T any](s *Sources, into *polldata.Reading[T], read readFunc[T]) *
 }
 
 func addWatched[T, V any](s *Sources, name snapshot.SourceName, into *polldata.Reading[V], added *watched[T, V]) *watched[T, V] {
-	added.health, added.reading, added.clock = s.addHealth(name, added.watch.Target), into, s.config.Clock
-	added.updates, added.objects = make(chan *polldata.Update[T], updateBacklog), map[string]*T{}
-	s.caches, s.followers = append(s.caches, added), append(s.followers, added.follow)
+	added.health = s.addHealth(name, added.watch.Target)
+	added.reading = into
+	added.clock = s.config.Clock
+	added.updates = make(chan *polldata.Update[T], updateBacklog)
+	added.objects = map[string]*T{}
+	s.caches = append(s.caches, added)
+	s.followers = append(s.followers, added.follow)
 	return added
 }
 
@@ -179,7 +184,8 @@ func (s *Sources) Deadline() time.Time { return s.deadline }
 
 // Read reads every source.
 func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inputs {
-	started, in := s.config.Clock.Now(), &polldata.Inputs{WatchesPods: s.pods != nil}
+	started := s.config.Clock.Now()
+	in := &polldata.Inputs{WatchesPods: s.pods != nil}
 	if s.files != nil {
 		s.files.Rearm()
 	}
@@ -205,7 +211,8 @@ func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inpu
 	}
 	in.Readings = s.readings
 	if measured := s.interference.Value; measured != nil {
-		in.Interference, in.Disturbances = measured.Containers, measured.Disturbances
+		in.Interference = measured.Containers
+		in.Disturbances = measured.Disturbances
 	}
 	in.Health, in.HealthChange = reportHealth(s.health, started, in.Now)
 	for _, source := range in.Health {
@@ -220,7 +227,8 @@ func (s *Sources) readTogether(ctx context.Context, sources []poller, focus poll
 	ctx, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
 	wanted := request{pods: s.readings.Pods.Value, listing: s.readings.Listing.Value, allocatable: s.readings.Allocatable.Value, focus: focus}
-	wanted.cgroups, wanted.topology = s.readings.Cgroups.Value, s.readings.Topology.Value
+	wanted.cgroups = s.readings.Cgroups.Value
+	wanted.topology = s.readings.Topology.Value
 	// Without pod status, nothing shows that an empty list is from a kubelet that is about to exit.
 	if s.readings.Listing.Fresh && (len(wanted.listing.Pods) > 0 || s.readings.HasFreshStatus()) {
 		wanted.kubeletStart = s.readings.Kubelet.StartedAt

@@ -38,8 +38,10 @@ func (w *watched[T, V]) follow(ctx context.Context, notify func()) {
 	queued := map[string]*T{}
 	w.watch.Run(ctx, func(update polldata.Update[T]) {
 		update.Arrival = w.clock.Now()
-		for i := 0; w.amend != nil && i < len(update.Items); i++ {
-			update.Items[i] = w.amend(update.Items[i], queued[w.key(update.Items[i])], update)
+		for i, object := range update.Items {
+			if w.amend != nil {
+				update.Items[i] = w.amend(object, queued[w.key(object)], update)
+			}
 		}
 		if update.Kind == polldata.Changed && reflect.DeepEqual(queued[w.key(update.Items[0])], update.Items[0]) {
 			return
@@ -55,7 +57,8 @@ func (w *watched[T, V]) follow(ctx context.Context, notify func()) {
 
 // take brings the reading up to date with the queued updates, and returns them.
 func (w *watched[T, V]) take(now time.Time) (taken []polldata.Update[T]) {
-	w.readStart, w.readEnd = now, now
+	w.readStart = now
+	w.readEnd = now
 	var next *V
 	for range len(w.updates) {
 		update := *<-w.updates

@@ -55,7 +55,8 @@ func (r *ClaimReader) Read(ctx context.Context, listing *polldata.Listing) *poll
 	if listing == nil {
 		return r.last
 	}
-	now, before := r.clock.Now(), r.claims
+	now := r.clock.Now()
+	before := r.claims
 	read := &polldata.AdminAccess{Devices: map[polldata.ClaimedDevice]bool{}, Answered: map[polldata.ClaimName]bool{}}
 	// What has been answered so far must be returned before the poll stops waiting.
 	if deadline, found := ctx.Deadline(); found {
@@ -66,7 +67,8 @@ func (r *ClaimReader) Read(ctx context.Context, listing *polldata.Listing) *poll
 	r.claims = map[polldata.ClaimName]*claim{}
 	for name := range heldClaims(listing) {
 		known := cmp.Or(r.claims[name], before[name], &claim{askAt: now})
-		if r.claims[name] = known; !known.askAt.IsZero() && !now.Before(known.askAt) && ctx.Err() == nil {
+		r.claims[name] = known
+		if !known.askAt.IsZero() && !now.Before(known.askAt) && ctx.Err() == nil {
 			r.ask(ctx, name, known)
 		}
 		read.Answered[name] = known.isAnswered
@@ -117,13 +119,15 @@ func (r *ClaimReader) ask(ctx context.Context, name polldata.ClaimName, into *cl
 	}
 	if err != nil || json.Unmarshal(body, &object) != nil {
 		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
-			into.askAt, into.isAnswered = r.clock.Now().Add(askAgainAfter), true
+			into.askAt = r.clock.Now().Add(askAgainAfter)
+			into.isAnswered = true
 		} else {
 			into.askAt = r.clock.Now().Add(askAgainAfter / 10)
 		}
 		return
 	}
-	into.askAt, into.isAnswered = time.Time{}, true
+	into.askAt = time.Time{}
+	into.isAnswered = true
 	for _, result := range object.Status.Allocation.Devices.Results {
 		if result.AdminAccess {
 			into.forAdmin = append(into.forAdmin, result.DRAName)

@@ -37,7 +37,8 @@ func WatchSlices(server *apiserver.Server, node string, timeout time.Duration, c
 	newest := *each[0]
 	newest.Follow = func(attempt *watch.Attempt[polldata.Slice]) (failure *snapshot.Failure) {
 		for _, version := range each {
-			if failure = version.Follow(attempt); failure == nil || failure.Reason != snapshot.ReasonAbsent {
+			failure = version.Follow(attempt)
+			if failure == nil || failure.Reason != snapshot.ReasonAbsent {
 				break
 			}
 		}

@@ -58,7 +58,8 @@ func (r *Reader) Read(ctx context.Context, due time.Time) (*polldata.Node, *snap
 		repeated.IsRepeated = true
 		return nil, &repeated
 	}
-	switch r.failure = r.get(ctx, now, isDue); {
+	r.failure = r.get(ctx, now, isDue)
+	switch {
 	case r.failure == nil:
 		r.next = now.Add(readEvery)
 		return r.last, nil
@@ -90,7 +91,8 @@ func (r *Reader) get(ctx context.Context, now time.Time, afresh bool) *snapshot.
 		read.ReadAt = r.last.ReadAt
 	}
 	if afresh || !reflect.DeepEqual(read, r.last) {
-		r.last, read.ReadAt = read, now
+		r.last = read
+		read.ReadAt = now
 	}
 	return nil
 }

@@ -117,7 +117,8 @@ func (c *Call[T]) interpret(reply []byte) (*T, *snapshot.Failure) {
 			Remedy:  "check that this is the kubelet's own socket, and what its device plugins report",
 		}
 	}
-	c.fingerprint, c.last = sum, value
+	c.fingerprint = sum
+	c.last = value
 	return value, nil
 }
 

@@ -53,7 +53,9 @@ func chosenGPUs(pod *corev1.Pod) map[int][]snapshot.ChosenGPU {
 		return nil
 	}
 	// HAMi's older releases leave the init containers out, and Volcano's every container that asks for no GPU.
-	chosen, ofContainers, asking := map[int][]snapshot.ChosenGPU{}, strings.Split(annotation, ";"), placesAskingFor(pod, "volcano.sh/vgpu-")
+	chosen := map[int][]snapshot.ChosenGPU{}
+	ofContainers := strings.Split(annotation, ";")
+	asking := placesAskingFor(pod, "volcano.sh/vgpu-")
 	for place, text := range ofContainers {
 		if len(ofContainers) == len(asking) {
 			place = asking[place]

@@ -58,7 +58,8 @@ func followKubelet(attempt *attempt, socket *input.Socket) *snapshot.Failure {
 	if err != nil {
 		return socket.Fail("WatchPods", err)
 	}
-	changes, ended := make(chan struct{}, 1), make(chan error, 1)
+	changes := make(chan struct{}, 1)
+	ended := make(chan error, 1)
 	receiving.Go(func() { ended <- signalChanges(stream, changes) })
 	silence := attempt.Clock.NewTimer(polldata.MaxSilence)
 	defer silence.Stop()
@@ -89,7 +90,8 @@ func signalChanges(stream api.Pods_WatchPodsClient, changes chan<- struct{}) err
 		if err != nil {
 			return err
 		}
-		if synced = synced || event.GetType() == api.EventType_INITIAL_SYNC_COMPLETE; !synced {
+		synced = synced || event.GetType() == api.EventType_INITIAL_SYNC_COMPLETE
+		if !synced {
 			continue
 		}
 		select {
@@ -130,7 +132,8 @@ func (l *kubeletLister) list() *snapshot.Failure {
 			pod = Trim(&whole)
 			changed = append(changed, pod)
 		}
-		l.known[hash], present[pod.NodeUID] = pod, true
+		l.known[hash] = pod
+		present[pod.NodeUID] = true
 	}
 	if before == nil {
 		l.attempt.Synced(changed)

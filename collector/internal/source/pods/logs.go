@@ -37,7 +37,8 @@ func (r *LogReader) Read(ctx context.Context) (*polldata.Pods, *snapshot.Failure
 			newest[pod.String()] = pod
 		}
 	}
-	r.names, r.last = names, &polldata.Pods{ByNodeUID: make(map[string]*polldata.Pod, len(newest))}
+	r.names = names
+	r.last = &polldata.Pods{ByNodeUID: make(map[string]*polldata.Pod, len(newest))}
 	for _, pod := range newest {
 		r.last.ByNodeUID[pod.NodeUID] = pod
 	}

@@ -23,12 +23,14 @@ func reportedStates(status *corev1.PodStatus) []snapshot.ResizeState {
 		state := snapshot.ResizeState{Name: snapshot.InProgress, Since: condition.LastTransitionTime.UTC(), Message: clip(condition.Message)}
 		switch {
 		case pending && condition.Reason == corev1.PodReasonInfeasible:
-			state.Name, state.Cause = snapshot.Infeasible, infeasibleCause(condition.Message)
+			state.Name = snapshot.Infeasible
+			state.Cause = infeasibleCause(condition.Message)
 		case pending:
 			state.Name = snapshot.Deferred
 			readShortfall(&state, condition.Message)
 		case condition.Reason == corev1.PodReasonError:
-			state.Name, state.Cause = snapshot.Error, errorCause(condition.Message)
+			state.Name = snapshot.Error
+			state.Cause = errorCause(condition.Message)
 			state.MemoryInUse = memoryInUse(condition.Message)
 		}
 		states = append(states, state)
@@ -54,7 +56,8 @@ func readShortfall(state *snapshot.ResizeState, message string) {
 	if err != nil || min(requested, used, capacity) < 0 || max(requested, used) > largest || requested+used <= capacity {
 		return
 	}
-	state.Capacity, state.UsedByOthers = capacity, used
+	state.Capacity = capacity
+	state.UsedByOthers = used
 	state.Shortfall = snapshot.Quantity{Resource: resource, Amount: requested + used - capacity}
 }
 

@@ -25,8 +25,8 @@ import (
 const (
 	// minWatchLife tells a watch that the server ends as soon as it opens from one that has run its course.
 	minWatchLife = time.Second
-	// trialTime is longer than the three seconds after which a lagging server ends a watch with an error.
-	trialTime = 5 * time.Second
+	// verifyTime is longer than the three seconds after which a lagging server ends a watch with an error.
+	verifyTime = 5 * time.Second
 )
 
 var (
@@ -47,10 +47,10 @@ type NodeResource[O, T any] struct {
 
 	// version is the newest that was seen, so that a new list is no older.
 	version string
-	// onTrial is set after a watch that broke at once. The next list then counts only once its watch holds.
-	onTrial    bool
-	budget     budget
-	maxListMiB int64
+	// unverifiedWatch is set after a watch that broke at once. The next list then counts only once its watch holds.
+	unverifiedWatch bool
+	budget          budget
+	maxListMiB      int64
 }
 
 // Watch returns a Watch of the resource.
@@ -99,10 +99,12 @@ func (r *NodeResource[O, T]) list(attempt *Attempt[T]) ([]*T, error) {
 		return nil, err
 	}
 	defer body.Close()
-	items, end := []*T{}, attempt.Clock.Now().Add(listTimeouts*attempt.Timeout)
+	items := []*T{}
+	end := attempt.Clock.Now().Add(listTimeouts * attempt.Timeout)
 	r.budget = budget{byObject: map[string]int{}}
 	version, err := decodeList(http.MaxBytesReader(nil, body, r.maxListMiB<<20), func(object *O) error {
-		if apiserver.NextObject(body); attempt.Clock.Now().Before(end) {
+		apiserver.NextObject(body)
+		if attempt.Clock.Now().Before(end) {
 			attempt.ExpectAnswer()
 		}
 		kept, err := r.keep(object)
@@ -136,7 +138,8 @@ func (r *NodeResource[O, T]) watch(attempt *Attempt[T], listed []*T) error {
 	s := &stream[O, T]{resource: r, attempt: attempt, listed: listed, silence: attempt.Clock.NewTimer(polldata.MaxSilence)}
 	defer s.silence.Stop()
 	for {
-		opened, wasOnTrial := attempt.Clock.Now(), r.onTrial
+		opened := attempt.Clock.Now()
+		wasUnverified := r.unverifiedWatch
 		err := s.follow()
 		life := attempt.Clock.Since(opened)
 		switch {
@@ -148,9 +151,9 @@ func (r *NodeResource[O, T]) watch(attempt *Attempt[T], listed []*T) error {
 			err = errEndedAtOnce
 		}
 		_, isUnreachable := errors.AsType[*url.Error](err)
-		r.onTrial = life < trialTime && !isUnreachable
+		r.unverifiedWatch = life < verifyTime && !isUnreachable
 		// One expired version is routine. Only one that follows a new list at once is a fault of the server.
-		if (isExpired(err) || errors.Is(err, errEndedAtOnce)) && (!wasOnTrial || s.listed == nil) {
+		if (isExpired(err) || errors.Is(err, errEndedAtOnce)) && (!wasUnverified || s.listed == nil) {
 			return nil
 		}
 		return err
@@ -177,15 +180,15 @@ func (s *stream[O, T]) follow() error {
 	}
 	defer events.Stop()
 	s.attempt.Answered()
-	var trialOver <-chan time.Time
-	if s.resource.onTrial {
-		trialOver = s.attempt.Clock.After(trialTime)
+	var verified <-chan time.Time
+	if s.resource.unverifiedWatch {
+		verified = s.attempt.Clock.After(verifyTime)
 	} else {
 		s.sync()
 	}
 	for {
 		select {
-		case <-trialOver:
+		case <-verified:
 			s.sync()
 		case <-s.silence.C():
 			return errSilent
@@ -203,7 +206,8 @@ func (s *stream[O, T]) follow() error {
 func (s *stream[O, T]) sync() {
 	if s.listed != nil {
 		s.attempt.Synced(s.listed)
-		s.listed, s.resource.onTrial = nil, false
+		s.listed = nil
+		s.resource.unverifiedWatch = false
 	}
 }
 

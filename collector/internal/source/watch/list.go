@@ -25,7 +25,8 @@ func decodeList[O any](body io.Reader, take func(*O) error) (version string, err
 		switch {
 		case err != nil:
 		case key == "items":
-			hasItems, err = true, decodeItems(decoder, take)
+			hasItems = true
+			err = decodeItems(decoder, take)
 		case key == "metadata":
 			err = decoder.Decode(&metadata)
 		default:

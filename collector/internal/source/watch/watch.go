@@ -47,13 +47,15 @@ func (w *Watch[T]) Run(ctx context.Context, send func(polldata.Update[T])) {
 		}
 		hasWorked = hasWorked || !attempt.syncedAt.IsZero()
 		if !attempt.syncedAt.IsZero() && w.Clock.Since(attempt.syncedAt) > w.MaxRetry {
-			retry, timeout = w.FirstRetry, w.Timeout
+			retry = w.FirstRetry
+			timeout = w.Timeout
 		}
 		pause := w.FirstRetry // the source counts as up meanwhile
 		if failure != nil {
 			w.Relay.AddHint(failure)
 			send(polldata.Update[T]{Kind: polldata.Failed, Failure: new(*failure)})
-			pause, retry = retry, min(2*retry, w.MaxRetry)
+			pause = retry
+			retry = min(2*retry, w.MaxRetry)
 			// A server that is starting refuses what it will soon allow, so a watch that has worked is tried sooner.
 			if w.RefusedRetry > 0 && failure.IsRefusal() && (!hasWorked || pause == w.MaxRetry) {
 				pause = w.RefusedRetry
