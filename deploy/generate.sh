@@ -7,7 +7,7 @@ out=$(cd "$1" && pwd)
 cd "$(dirname "$0")/.."
 notice='# Generated from deploy/chart by `make generate`.'
 
-# A chart can read only its own files, so the dashboards are there, and dashboards/json is a link to them.
+# A chart can read only its own files, so the dashboards are there.
 rm -f "$out"/deploy/chart/dashboards/*.json
 go -C dashboards run . "$out/deploy/chart/dashboards"
 

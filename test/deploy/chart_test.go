@@ -344,7 +344,7 @@ func TestEachDashboardGetsAConfigMap(t *testing.T) {
 		}
 	}
 	for name := range loadDashboards(t) {
-		want["podresources-"+name+".json"] = parse(read(t, root+"dashboards/json/"+name+".json"))
+		want["podresources-"+name+".json"] = parse(read(t, root+"deploy/chart/dashboards/"+name+".json"))
 	}
 	expect(t, "dashboards", got, want)
 }

@@ -52,7 +52,7 @@ func loadDashboards(t *testing.T) map[string]dashboard {
 	boards := map[string]dashboard{}
 	for _, name := range []string{"fleet", "node", "workload", "resizes", "devices"} {
 		var board dashboard
-		harness.Must(t, json.Unmarshal([]byte(read(t, root+"dashboards/json/"+name+".json")), &board))
+		harness.Must(t, json.Unmarshal([]byte(read(t, root+"deploy/chart/dashboards/"+name+".json")), &board))
 		if len(board.Panels) == 0 {
 			t.Fatalf("%s has no panels", name)
 		}

@@ -37,7 +37,7 @@ func main() {
 }
 
 func run(ctx context.Context, nodes int) error {
-	boards, err := readDashboards("dashboards/json")
+	boards, err := readDashboards("deploy/chart/dashboards")
 	if err != nil {
 		return err
 	}

@@ -37,10 +37,7 @@ func (j *judgement) checkNode() {
 	}
 	j.checkUnknowns()
 	if j.NodeSpec == nil {
-		if j.NodeAllocatable != nil {
-			j.addDoubt("This exporter does not give the Node's labels and taints. Upgrade it.")
-		}
-		return
+		return // checkRequests says that the Node is unknown
 	}
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: j.name, Labels: j.NodeSpec.Labels}}
 	if matches, _ := nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, nil).Match(node); !matches {
