@@ -47,14 +47,18 @@ func (c *coverage) recordNode(snap *snapshot.Snapshot, needed ...snapshot.Source
 const inspectRemedy = "run `kubectl podresources inspect NODE`, which says what to change"
 
 func (c *coverage) recordUnseen(node, reason string) {
-	if unseen := (Unseen{Node: node, Reason: reason, Remedy: inspectRemedy}); c.keep(unseen) {
-		c.Unseen = append(c.Unseen, unseen)
-	}
+	c.record(Unseen{Node: node, Reason: reason, Remedy: inspectRemedy})
 }
 
 // recordOutages notes that a node was seen only in part, if any of some sources is down. With none named, all count.
 func (c *coverage) recordOutages(snap *snapshot.Snapshot, used ...snapshot.SourceName) {
-	if unseen := (Unseen{Node: snap.Node, Partly: true, Reason: outagesText(snap, used), Remedy: inspectRemedy}); unseen.Reason != "" && c.keep(unseen) {
+	if reason := outagesText(snap, used); reason != "" {
+		c.record(Unseen{Node: snap.Node, Partly: true, Reason: reason, Remedy: inspectRemedy})
+	}
+}
+
+func (c *coverage) record(unseen Unseen) {
+	if c.keep(unseen) {
 		c.Unseen = append(c.Unseen, unseen)
 	}
 }
@@ -70,7 +74,8 @@ func outagesText(snap *snapshot.Snapshot, used []snapshot.SourceName) string {
 	if down == nil {
 		return ""
 	}
-	return "what its exporter reads from these sources is missing or old, since they are down: " + words.AndMore(down[:min(len(down), words.MaxNamesInSentence)], len(down))
+	return "what its exporter reads from these sources is missing or old, since they are down: " +
+		words.FirstOf(down, words.MaxNamesInSentence, words.Itself)
 }
 
 // WriteOutages follows the report on one node or pod with what it could not see, if a source is down.

@@ -51,7 +51,8 @@ func (c *clusterDevices) Add(snap *snapshot.Snapshot) {
 	c.addTotals(snap)
 	for _, account := range snap.NUMA {
 		if snapshot.IsDevice(account.Resource) {
-			c.addFree(freeDevices{account.Resource, snap.Node, report.NodeName(account.NUMA), account.Free, freeIDs(snap, account)})
+			ids := snap.FreeDeviceIDs(account, report.MaxIDsOfOnePod)
+			c.addFree(freeDevices{account.Resource, snap.Node, report.NodeName(account.NUMA), account.Free, ids})
 		}
 	}
 	for _, pool := range snap.DRAPools {
@@ -76,30 +77,6 @@ func (c *clusterDevices) addFree(free freeDevices) {
 	if c.onlyFree && (free.Count == nil || *free.Count > 0) && c.keep(free) {
 		c.Free = append(c.Free, free)
 	}
-}
-
-// freeIDs names a few free devices, or none where a holder's list may hide one.
-func freeIDs(snap *snapshot.Snapshot, account snapshot.NUMAAccount) []string {
-	ids, held := []string{}, map[string]bool{}
-	if snap.Allocatable == nil || ptr.Deref(account.Free, 0) == 0 || snap.AvailabilityOf(account.Resource) != snapshot.Free {
-		return ids
-	}
-	for i := range snap.Pods {
-		for j := range snap.Pods[i].Containers {
-			for _, device := range snap.Pods[i].Containers[j].Holding.DevicesOf(account.Resource) {
-				held[device.ID] = true
-			}
-		}
-	}
-	for _, device := range (snapshot.Holding{Devices: snap.HeldElsewhere}).DevicesOf(account.Resource) {
-		held[device.ID] = true
-	}
-	for _, device := range snap.Allocatable.DevicesOf(account.Resource) {
-		if !held[device.ID] && device.NUMA.Same(account.NUMA) && len(ids) < report.MaxIDsOfOnePod {
-			ids = append(ids, device.ID)
-		}
-	}
-	return ids
 }
 
 func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
@@ -142,7 +119,9 @@ func (c *clusterDevices) idsText(ids []string, count int) string {
 func (c *clusterDevices) freeTable() *text.Table {
 	t := text.NewTable("Resource", "Node", "Where", "Free", "Devices")
 	for _, free := range c.Free {
-		t.Add(text.Plain(free.Resource), text.Plain(free.Node), text.Plain(free.Place), text.Plain(report.FigureText(free.Resource, free.Count)), text.Plain(c.idsText(free.IDs, int(ptr.Deref(free.Count, 0)))))
+		count := report.FigureText(free.Resource, free.Count)
+		ids := c.idsText(free.IDs, int(ptr.Deref(free.Count, 0)))
+		t.Add(text.PlainCells([]string{free.Resource, free.Node, free.Place, count, ids})...)
 	}
 	return t
 }
@@ -154,7 +133,8 @@ func (c *clusterDevices) holdersTable() *text.Table {
 		if h.Share > 0 {
 			share = text.Plain(strconv.FormatFloat(math.Round(h.Share*1e4)/1e4, 'f', -1, 64))
 		}
-		t.Add(text.Plain(h.Resource), text.Plain(h.Pod.String()), text.Plain(h.Container), text.Plain(h.Node), text.Plain(strconv.Itoa(h.Count)), share, text.Bad(h.Fault), text.Plain(c.idsText(h.IDs, h.Count)))
+		row := text.PlainCells([]string{h.Resource, h.Pod.String(), h.Container, h.Node, strconv.Itoa(h.Count)})
+		t.Add(append(row, share, text.Bad(h.Fault), text.Plain(c.idsText(h.IDs, h.Count)))...)
 	}
 	return t
 }

@@ -70,15 +70,15 @@ func (c *clusterFindings) Write(w io.Writer, unseen []Unseen) (int, error) {
 		plainFindings[i] = c.Findings[i].Finding
 	}
 	summary := report.FindingsSummary(plainFindings)
-	var exitCode int
+	exitCode := report.ExitClean
 	switch {
 	case c.Seen == 0:
-		exitCode, c.Result, summary = report.ExitCouldNotLook, "could_not_look", text.Bad("Could not look: no node was seen")
+		exitCode = report.ExitCouldNotLook
+		summary = text.Bad("Could not look: no node was seen")
 	case len(c.Unseen) > 0 || slices.ContainsFunc(c.Findings, (*nodeFinding).Counts):
-		exitCode, c.Result = report.ExitFindings, "findings"
-	default:
-		exitCode, c.Result = report.ExitClean, "ok"
+		exitCode = report.ExitFindings
 	}
+	c.Result = report.CheckResult(exitCode)
 	if c.Seen > 0 {
 		summary.Text = strings.TrimSuffix(words.Sentence(summary.Text+" "+c.summary()), ".")
 	}

@@ -103,7 +103,8 @@ func (c *clusterFit) Write(w io.Writer, unseen []Unseen) (int, error) {
 func (c *clusterFit) replicasInAll(nodes []report.FitDocument, wanted int) *admission.Replicas {
 	total := &admission.Replicas{Wanted: wanted}
 	for _, node := range nodes {
-		total.Admitted, total.AtMost = min(total.Admitted+node.Replicas.Admitted, wanted), min(total.AtMost+node.Replicas.AtMost, wanted)
+		total.Admitted = min(total.Admitted+node.Replicas.Admitted, wanted)
+		total.AtMost = min(total.AtMost+node.Replicas.AtMost, wanted)
 	}
 	if c.missesANode() {
 		total.AtMost = wanted
@@ -112,7 +113,8 @@ func (c *clusterFit) replicasInAll(nodes []report.FitDocument, wanted int) *admi
 }
 
 func (c *clusterFit) writePod(s *text.Screen, pod *podFit) {
-	results, t := map[admission.Result]int{}, text.NewTable("Node", "Verdict", "Replicas", "Why", "Room without")
+	results := map[admission.Result]int{}
+	t := text.NewTable("Node", "Verdict", "Replicas", "Why", "Room without")
 	for _, node := range pod.Nodes {
 		results[node.Result]++
 		var replicas text.Cell

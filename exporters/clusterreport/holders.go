@@ -23,14 +23,17 @@ type deviceHolder struct {
 
 func deviceHoldersOf(snap *snapshot.Snapshot, pod *snapshot.Pod) (holders []deviceHolder) {
 	for i := range pod.Containers {
-		container, first := &pod.Containers[i], len(holders)
+		container := &pod.Containers[i]
+		first := len(holders)
 		add := func(resource, id string) *deviceHolder {
 			at := slices.IndexFunc(holders[first:], func(h deviceHolder) bool { return h.Resource == resource })
 			if at < 0 {
-				at, holders = len(holders)-first, append(holders, newDeviceHolder(snap, pod.PodRef, container, resource))
+				at = len(holders) - first
+				holders = append(holders, newDeviceHolder(snap, pod.PodRef, container, resource))
 			}
 			h := &holders[first+at]
-			if h.Count++; len(h.IDs) < report.MaxIDsOfOnePod {
+			h.Count++
+			if len(h.IDs) < report.MaxIDsOfOnePod {
 				h.IDs = append(h.IDs, id)
 			}
 			return h
@@ -48,7 +51,9 @@ func deviceHoldersOf(snap *snapshot.Snapshot, pod *snapshot.Pod) (holders []devi
 	}
 	for _, kept := range pod.KeptByInit {
 		if kept.Resource != snapshot.ResourceCPU {
-			holders = append(holders, deviceHolder{Resource: kept.Resource, Node: snap.Node, Pod: pod.PodRef, Container: "(init)", Count: int(kept.Count), IDs: []string{}})
+			holders = append(holders, deviceHolder{
+				Resource: kept.Resource, Node: snap.Node, Pod: pod.PodRef, Container: "(init)", Count: int(kept.Count), IDs: []string{},
+			})
 		}
 	}
 	return holders

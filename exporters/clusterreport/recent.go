@@ -52,10 +52,6 @@ type looking struct {
 func (*recentResizes) Topic() snapshot.Topic { return snapshot.TopicResizes }
 
 func (c *recentResizes) Add(snap *snapshot.Snapshot) {
-	if snap.RecentSince.IsZero() {
-		c.recordUnseen(snap.Node, "its exporter has not begun to look for resizes that end")
-		return
-	}
 	c.recordResizeSources(snap)
 	if row := (looking{snap.Node, snap.RecentSince, snap.TakenAt}); c.keep(row) {
 		c.Looking = append(c.Looking, row)
@@ -65,10 +61,12 @@ func (c *recentResizes) Add(snap *snapshot.Snapshot) {
 		if !c.options.includes(row.Pod) || !c.keep(row) {
 			continue
 		}
-		if c.Total++; row.didHarm() {
+		c.Total++
+		if row.didHarm() {
 			c.harmful++
 		}
-		if c.Recent = append(c.Recent, row); len(c.Recent) == 2*maxRecentResizes {
+		c.Recent = append(c.Recent, row)
+		if len(c.Recent) == 2*maxRecentResizes {
 			c.keepWorst()
 		}
 	}
@@ -116,7 +114,8 @@ func (c *recentResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 			s.Table(c.resizesTable(shown))
 			s.Blank()
 			if len(shown) < c.Total {
-				s.Note(fmt.Sprintf("These are the worst %d. With -o wide, json or yaml there are up to %d, and -n NAMESPACE narrows them.", len(shown), maxRecentResizes))
+				s.Note(fmt.Sprintf("These are the worst %d. With -o wide, json or yaml there are up to %d, and -n NAMESPACE narrows them.",
+					len(shown), maxRecentResizes))
 			}
 			s.Note("For one pod's story and its next step, run: kubectl podresources inspect NAMESPACE/POD")
 		}
@@ -134,34 +133,18 @@ func firstUnlessWide[T any](options Options, rows []T, most int) []T {
 func (c *recentResizes) resizesTable(shown []*closedResize) *text.Table {
 	t := text.NewTable("Pod", "Node", "Ended", "Took", "Outcome", "Asked by", "Change", "What followed")
 	for _, r := range shown {
-		took := words.Age(r.Start, r.End)
-		if r.Undated {
-			took = "at least " + took
-		}
-		changes, followed := report.ChangeLines(r.Changes), r.followedCells()
-		rows := make([][]text.Cell, max(len(changes), len(followed)))
-		for i := range rows {
-			if rows[i] = make([]text.Cell, 2); i < len(changes) {
-				rows[i][0] = text.Plain(changes[i])
-			}
-			if i < len(followed) {
-				rows[i][1] = followed[i]
-			}
-		}
-		t.AddGroup([]text.Cell{
-			text.Plain(r.Pod.String()), text.Plain(r.Node), text.Plain(words.Age(r.End, r.takenAt) + " ago"), text.Plain(took), text.Plain(string(r.Outcome)), c.options.ifWide(r.AskedBy),
-		}, rows)
+		leading := text.PlainCells([]string{
+			r.Pod.String(), r.Node, words.Age(r.End, r.takenAt) + " ago", report.DurationText(&r.ClosedResize), string(r.Outcome),
+		})
+		changes := text.PlainCells(report.ChangeLines(r.Changes))
+		t.AddGroup(append(leading, c.options.ifWide(r.AskedBy)), text.SideBySide(changes, r.followedCells()))
 	}
 	return t
 }
 
 func (r *closedResize) followedCells() (cells []text.Cell) {
 	for _, then := range r.Aftermath[:min(len(r.Aftermath), words.MaxNamesInSentence)] {
-		cell := text.Plain(cmp.Or(then.Container, words.WholePod) + ": " + then.Title)
-		if then.Severity != snapshot.Info {
-			cell.Tone = text.ToneWarn
-		}
-		cells = append(cells, cell)
+		cells = append(cells, report.ConsequenceCell(then))
 	}
 	if len(r.Restarted) > 0 {
 		cells = append(cells, text.Faint(words.FirstOf(r.Restarted, words.MaxNamesInSentence, words.Itself)+": restarted by its resizePolicy"))

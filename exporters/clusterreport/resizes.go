@@ -76,9 +76,11 @@ func (c *clusterResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 	slices.SortFunc(c.Resizes, func(a, b *nodeResize) int {
 		return cmp.Or(a.Resize.Start.Compare(b.Resize.Start), a.Pod.Compare(b.Pod))
 	})
-	exitCode, scope := c.exitCode(), " "+c.summary()
+	exitCode := c.exitCode()
+	scope := " " + c.summary()
 	if c.PodsAlone != nil {
-		exitCode, scope = report.ExitClean, ", from the pods alone"
+		exitCode = report.ExitClean
+		scope = ", from the pods alone"
 	}
 	return writeCluster(w, c.options, c, &c.coverage, exitCode, func(s *text.Screen) {
 		s.Line(text.Strong(words.Counted(len(c.Resizes), "open resize") + scope))
@@ -99,7 +101,8 @@ func (c *clusterResizes) explainBlocked(s *text.Screen) {
 		if !r.Resize.Stuck && !slices.ContainsFunc(r.Resize.States, func(state snapshot.ResizeState) bool { return state.Name.IsBlocked() }) {
 			continue
 		}
-		if explained++; explained > maxExplainedResizes && !c.options.Wide {
+		explained++
+		if explained > maxExplainedResizes && !c.options.Wide {
 			s.Blank()
 			s.Note("To have the others explained, add -o wide or -n NAMESPACE.")
 			break

@@ -82,7 +82,8 @@ func (c *clusterDevices) addHeldFaults(snap *snapshot.Snapshot) {
 				if total == nil || counted[device] {
 					continue
 				}
-				if counted[device] = true; device.Fault == snapshot.FaultUnhealthy {
+				counted[device] = true
+				if device.Fault == snapshot.FaultUnhealthy {
 					total.Unhealthy = plus(total.Unhealthy, new(int64(1)))
 				} else {
 					total.Unavailable++
@@ -102,16 +103,19 @@ func (c *clusterDevices) total(resource string, isDRA bool, snap *snapshot.Snaps
 		}
 	}
 	if total.lastNode != snap.Node {
-		total.Nodes, total.lastNode = total.Nodes+1, snap.Node
+		total.Nodes++
+		total.lastNode = snap.Node
 	}
-	if !snap.HasPodStatus || !snap.IsUp(snapshot.SourcePods) {
+	if !snap.KnowsPodStatus() {
 		total.Unhealthy = nil
 	}
 	return total
 }
 
 func (t *deviceTotal) add(offered, held, free *int64) {
-	t.Offered, t.Held, t.Free = plus(t.Offered, offered), plus(t.Held, held), plus(t.Free, free)
+	t.Offered = plus(t.Offered, offered)
+	t.Held = plus(t.Held, held)
+	t.Free = plus(t.Free, free)
 }
 
 func plus(sum, more *int64) *int64 {

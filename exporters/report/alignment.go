@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -10,15 +11,11 @@ import (
 
 // misalignedText has sentences on each of the first few holders that no one NUMA node has all of.
 func misalignedText(holders []*Holder) (notes []string) {
-	count := 0
-	for _, h := range holders {
-		if where := h.container.Misaligned; where != nil {
-			if count++; count <= words.MaxNamesInSentence {
-				notes = append(notes, "Not within one NUMA node: "+h.Name()+". "+whereText(where))
-			}
-		}
+	misaligned := slices.DeleteFunc(slices.Clone(holders), func(h *Holder) bool { return h.container.Misaligned == nil })
+	for _, h := range misaligned[:min(len(misaligned), words.MaxNamesInSentence)] {
+		notes = append(notes, "Not within one NUMA node: "+h.Name()+". "+whereText(h.container.Misaligned))
 	}
-	if rest := count - len(notes); rest > 0 {
+	if rest := len(misaligned) - len(notes); rest > 0 {
 		notes = append(notes, fmt.Sprintf("Not within one NUMA node either: %d more.", rest))
 	}
 	return notes

@@ -18,21 +18,28 @@ const (
 	ExitCouldNotLook = 2
 )
 
+// CheckResult is the JSON's word for an exit code of Check.
+func CheckResult(exitCode int) string {
+	switch exitCode {
+	case ExitClean:
+		return "ok"
+	case ExitFindings:
+		return "findings"
+	default:
+		return "could_not_look"
+	}
+}
+
 // Check writes whether each source can be read, and the findings. The exit code is 1 for a confirmed finding that is no
 // note, 0 for none, and 2 if nothing of the kubelet's could be read or the report could not be written.
 func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int, err error) {
 	findings := FindingsOf(snap)
-	result, verdict := "ok", FindingsSummary(findings)
 	switch {
 	case !snap.CouldLook():
-		exitCode, result = ExitCouldNotLook, "could_not_look"
-		verdict = text.Bad("could not look: neither the kubelet's socket, its state files nor the pod list can be read")
+		exitCode = ExitCouldNotLook
 	case CountConfirmed(findings) > 0:
-		exitCode, result = ExitFindings, "findings"
-	default:
-		exitCode = ExitClean
+		exitCode = ExitFindings
 	}
-
 	if options.JSON {
 		err = text.WriteJSON(w, struct {
 			Node        string                `json:"node"`
@@ -43,30 +50,9 @@ func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int,
 			Findings    []Finding             `json:"findings"`
 			Features    []snapshot.Feature    `json:"features,omitempty"`
 			NotSeen     []string              `json:"notSeen,omitempty"`
-		}{snap.Node, snap.TakenAt, result, snap.Sources, snap.Checkpoints, findings, snap.Features, snap.NotSeen})
+		}{snap.Node, snap.TakenAt, CheckResult(exitCode), snap.Sources, snap.Checkpoints, findings, snap.Features, snap.NotSeen})
 	} else {
-		s := text.NewScreen(w, options.Color)
-		s.Line(text.Strong("Sources"))
-		s.Table(SourcesTable(snap))
-		if !snap.KnowsPodStatus() && exitCode != ExitCouldNotLook && (snap.Features == nil || !snap.IsUp(snapshot.SourcePods)) {
-			s.Note("Pod status is not available, so most resizes, and all rejections, cannot be seen.")
-		}
-		if len(snap.Checkpoints) > 0 {
-			s.Heading("Checkpoints")
-			s.Table(CheckpointsTable(snap))
-		}
-		faults, notes := splitNotes(findings)
-		writeFindings(s, "Findings", faults, snap.TakenAt)
-		writeFindings(s, "Notes", notes, snap.TakenAt)
-		if len(snap.NotSeen) > 0 {
-			s.Heading("Not seen")
-		}
-		for _, sentence := range snap.NotSeen {
-			s.Say(sentence)
-		}
-		s.Blank()
-		s.Line(text.Strong("Node "+snap.Node), text.Plain(": "), verdict)
-		err = s.Close()
+		err = writeCheck(text.NewScreen(w, options.Color), snap, findings)
 	}
 	if err != nil {
 		return ExitCouldNotLook, err
@@ -74,11 +60,37 @@ func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int,
 	return exitCode, nil
 }
 
+func writeCheck(s *text.Screen, snap *snapshot.Snapshot, findings []Finding) error {
+	s.Line(text.Strong("Sources"))
+	s.Table(SourcesTable(snap))
+	if snap.CouldLook() && !snap.IsUp(snapshot.SourcePods) {
+		s.Note("Pod status is not available, so most resizes, and all rejections, cannot be seen.")
+	}
+	s.Section(text.Section{Title: "Checkpoints", Table: CheckpointsTable(snap)})
+	faults, notes := splitNotes(findings)
+	writeFindings(s, "Findings", faults, snap.TakenAt)
+	writeFindings(s, "Notes", notes, snap.TakenAt)
+	if len(snap.NotSeen) > 0 {
+		s.Heading("Not seen")
+	}
+	for _, sentence := range snap.NotSeen {
+		s.Say(sentence)
+	}
+	summary := FindingsSummary(findings)
+	if !snap.CouldLook() {
+		summary = text.Bad("could not look: neither the kubelet's socket, its state files nor the pod list can be read")
+	}
+	s.Blank()
+	s.Line(text.Strong("Node "+snap.Node), text.Plain(": "), summary)
+	return s.Close()
+}
+
 // SourcesTable has the health of each source.
 func SourcesTable(snap *snapshot.Snapshot) *text.Table {
 	t := text.NewTable("Source", "State", "Last read", "Reads")
 	for _, s := range snap.Sources {
-		state, lastRead := text.Good("up"), ""
+		state := text.Good("up")
+		lastRead := ""
 		if !s.Up {
 			state = text.Bad("down")
 			if s.Failure != nil {

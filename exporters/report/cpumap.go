@@ -12,35 +12,46 @@ import (
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
-// cpuUse is what a CPU is used for. Its fields serve the page too.
-type cpuUse struct {
+// cpuSign is how a CPU's use, or a mark on it, is drawn. Its fields serve the page too.
+type cpuSign struct {
 	Class, Symbol, Meaning string
 	Tone                   text.Tone
 }
 
-func heldCPU(h *Holder) cpuUse { return cpuUse{"held", h.Key, h.Name(), text.ToneStrong} }
-func sharedCPU() cpuUse        { return cpuUse{"shared", ".", "shared", text.ToneFaint} }
-func reservedCPU() cpuUse      { return cpuUse{"reserved", "-", "reserved for the system", text.ToneFaint} }
-func unlistedCPU() cpuUse {
-	return cpuUse{"unlisted", "+", "in neither the shared pool nor a running container", ""}
+// signOf draws a held CPU with the key of its holder.
+func signOf(use snapshot.CPUUse, holders []*Holder) cpuSign {
+	class := string(use)
+	switch {
+	case use == snapshot.CPUHeld && len(holders) > 0:
+		return cpuSign{class, holders[0].Key, holders[0].Name(), text.ToneStrong}
+	case use == snapshot.CPUContested:
+		return cpuSign{class, "!", "held by more than one pod", text.ToneBad}
+	case use == snapshot.CPUReserved:
+		return cpuSign{class, "-", "reserved for the system", text.ToneFaint}
+	case use == snapshot.CPUShared:
+		return cpuSign{class, ".", "shared", text.ToneFaint}
+	case use == snapshot.CPUUnlisted:
+		return cpuSign{class, "+", "in neither the shared pool nor a running container", ""}
+	default:
+		return cpuSign{class, words.Unknown, "unknown", text.ToneFaint}
+	}
 }
-func contestedCPU() cpuUse {
-	return cpuUse{"contested", "!", "held by more than one pod", text.ToneBad}
-}
-func unknownCPU() cpuUse { return cpuUse{"unknown", words.Unknown, "unknown", text.ToneFaint} }
 
-func sharedCoreMark() cpuUse {
-	return cpuUse{"shared-core", "~", "on a core that it shares with another container or the pool", text.ToneWarn}
-}
-func disturbedMark() cpuUse {
-	return cpuUse{"disturbed", "*", "disturbed by other tasks", text.ToneWarn}
+func marksOf(cpu snapshot.UsedCPU) (marks []cpuSign) {
+	if cpu.SharesCore {
+		marks = append(marks, cpuSign{"shared-core", "~", "on a core that it shares with another container or the pool", text.ToneWarn})
+	}
+	if cpu.Disturbed {
+		marks = append(marks, cpuSign{"disturbed", "*", "disturbed by other tasks", text.ToneWarn})
+	}
+	return marks
 }
 
 // CPUMap says who has each CPU, by NUMA node and physical core.
 type CPUMap struct {
 	Nodes []*mappedNode
 	// Legend has each use in the map but those of holders.
-	Legend []cpuUse
+	Legend []cpuSign
 	Notes  []string
 }
 
@@ -52,10 +63,10 @@ type mappedNode struct {
 
 type mappedCPU struct {
 	ID int
-	cpuUse
+	cpuSign
 	Holders []*Holder
 	// Marks say how an exclusive CPU is not alone.
-	Marks []cpuUse
+	Marks []cpuSign
 }
 
 // Signs is the symbols of the marks, end to end.
@@ -78,19 +89,12 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*Holder) *CPUMap {
 	if pool := snap.SharedPool; pool != nil {
 		m.Notes = append(m.Notes, sharedPoolText(*pool))
 	}
-	holdersOfCPU := map[int][]*Holder{}
-	for _, h := range holders {
-		for _, id := range h.holding.CPUs.List() {
-			// A pod comes before its containers, and its CPUs include theirs.
-			holdersOfCPU[id] = append(slices.DeleteFunc(holdersOfCPU[id], func(other *Holder) bool { return other.Pod == h.Pod }), h)
-		}
-	}
-	cpus := slices.Clone(snap.CPUs)
-	slices.SortFunc(cpus, func(a, b snapshot.CPU) int {
+	holdersOfCPU := holdersByCPU(holders)
+	cpus := snap.UsedCPUs()
+	slices.SortFunc(cpus, func(a, b snapshot.UsedCPU) int {
 		return cmp.Or(compareNodes(a.NUMA, b.NUMA), cmp.Compare(a.Core, b.Core), cmp.Compare(a.ID, b.ID))
 	})
 
-	onSharedCores, disturbed := snap.CPUsOnSharedCores(), snap.DisturbedCPUs()
 	var node *mappedNode
 	for i, cpu := range cpus {
 		if i == 0 || !cpu.NUMA.Same(cpus[i-1].NUMA) {
@@ -100,13 +104,8 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*Holder) *CPUMap {
 		if len(node.Cores) == 0 || cpu.Core != cpus[i-1].Core {
 			node.Cores = append(node.Cores, nil)
 		}
-		mapped := mappedCPU{ID: cpu.ID, cpuUse: useOf(snap, cpu.ID, holdersOfCPU[cpu.ID]), Holders: holdersOfCPU[cpu.ID]}
-		if onSharedCores.Contains(cpu.ID) {
-			mapped.Marks = append(mapped.Marks, sharedCoreMark())
-		}
-		if disturbed.Contains(cpu.ID) {
-			mapped.Marks = append(mapped.Marks, disturbedMark())
-		}
+		mapped := mappedCPU{ID: cpu.ID, Holders: holdersOfCPU[cpu.ID], Marks: marksOf(cpu)}
+		mapped.cpuSign = signOf(cpu.Use, mapped.Holders)
 		last := len(node.Cores) - 1
 		node.Cores[last] = append(node.Cores[last], mapped)
 		for _, h := range mapped.Holders {
@@ -114,15 +113,15 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*Holder) *CPUMap {
 				node.Holders = append(node.Holders, h)
 			}
 		}
-		if len(mapped.Holders) != 1 {
-			m.addToLegend(mapped.cpuUse)
+		if cpu.Use != snapshot.CPUHeld {
+			m.addToLegend(mapped.cpuSign)
 		}
 		m.addToLegend(mapped.Marks...)
 	}
 	return m
 }
 
-func (m *CPUMap) addToLegend(uses ...cpuUse) {
+func (m *CPUMap) addToLegend(uses ...cpuSign) {
 	for _, use := range uses {
 		if !slices.Contains(m.Legend, use) {
 			m.Legend = append(m.Legend, use)
@@ -130,25 +129,16 @@ func (m *CPUMap) addToLegend(uses ...cpuUse) {
 	}
 }
 
-func useOf(snap *snapshot.Snapshot, cpu int, holders []*Holder) cpuUse {
-	// Without the static policy no CPU is allocatable, and that reserves none.
-	static := snap.Allocatable != nil && !snap.Allocatable.CPUs.IsEmpty()
-	switch {
-	case len(holders) > 1:
-		return contestedCPU()
-	case len(holders) == 1:
-		return heldCPU(holders[0])
-	case static && !snap.Allocatable.CPUs.Contains(cpu):
-		return reservedCPU()
-	case snap.SharedPool != nil && snap.SharedPool.Contains(cpu):
-		return sharedCPU()
-	case !snap.KnowsHolders():
-		return unknownCPU()
-	case snap.SharedPool != nil:
-		return unlistedCPU()
-	default:
-		return sharedCPU()
+// holdersByCPU keeps one holder of each pod: the container if there is one, as that comes after its pod.
+func holdersByCPU(holders []*Holder) map[int][]*Holder {
+	byCPU := map[int][]*Holder{}
+	for _, h := range holders {
+		for _, id := range h.holding.CPUs.List() {
+			ofOtherPods := slices.DeleteFunc(byCPU[id], func(other *Holder) bool { return other.Pod == h.Pod })
+			byCPU[id] = append(ofOtherPods, h)
+		}
 	}
+	return byCPU
 }
 
 func sharedPoolText(pool snapshot.IDSet) string {
@@ -161,7 +151,7 @@ func sharedPoolText(pool snapshot.IDSet) string {
 // writeCPUMap draws each core as a box, with its CPUs' numbers above their holders' keys, and any marks below those.
 func writeCPUMap(s *text.Screen, m *CPUMap) {
 	s.Heading("CPUs by core")
-	labelWidth, cpuWidth, threads := 0, 0, 0
+	var labelWidth, cpuWidth, threads int
 	for _, node := range m.Nodes {
 		labelWidth = max(labelWidth, text.Width(node.Name))
 		for _, core := range node.Cores {

@@ -125,7 +125,8 @@ func deviceListsOf(snap *snapshot.Snapshot, holders []*Holder) []*DeviceList {
 		group := snap.Allocatable.Devices[i]
 		idle := availabilityText(snap.AvailabilityOf(group.Resource))
 		d.each(group, func(e *DeviceEntry) {
-			if e.Idle = idle; snap.IsHeldElsewhere(group.Resource, e.fullID) {
+			e.Idle = idle
+			if snap.IsHeldElsewhere(group.Resource, e.fullID) {
 				e.Idle = availabilityText(snapshot.HeldElsewhere)
 			}
 		})
@@ -143,7 +144,8 @@ func deviceListsOf(snap *snapshot.Snapshot, holders []*Holder) []*DeviceList {
 func (d deviceLists) addLost(group snapshot.DeviceGroup) {
 	if group.Omitted > 0 {
 		e := d.list(group.Resource).entry(words.Unknown)
-		e.Fault, e.Details = snapshot.FaultLost, words.Counted(group.Omitted, "device")+" of unknown ID"
+		e.Fault = snapshot.FaultLost
+		e.Details = words.Counted(group.Omitted, "device") + " of unknown ID"
 	}
 	group.Omitted = 0
 	d.each(group, func(e *DeviceEntry) { e.Fault = snapshot.FaultLost })
@@ -180,7 +182,8 @@ func (d deviceLists) addHeld(h *Holder) {
 		d.each(group, func(e *DeviceEntry) { e.holders = append(e.holders, h.Name()) })
 	}
 	for _, device := range h.holding.DRA {
-		id, name := draName(device), h.Name()
+		id := draName(device)
+		name := h.Name()
 		if device.Device != "" {
 			id = device.Pool + "/" + device.Device
 		}
@@ -194,14 +197,19 @@ func (d deviceLists) addHeld(h *Holder) {
 	}
 }
 
-// FreeText is the word for a free device.
-const FreeText = "free"
-
 func availabilityText(availability snapshot.Availability) string {
-	return map[snapshot.Availability]string{
-		snapshot.HolderUnknown: "holder unknown", snapshot.Free: FreeText, snapshot.MayOverlap: "may overlap a held one",
-		snapshot.HeldElsewhere: "held under another name", snapshot.NotFree: "not free",
-	}[availability]
+	switch availability {
+	case snapshot.Free:
+		return "free"
+	case snapshot.MayOverlap:
+		return "may overlap a held one"
+	case snapshot.HeldElsewhere:
+		return "held under another name"
+	case snapshot.NotFree:
+		return "not free"
+	default:
+		return "holder unknown"
+	}
 }
 
 func devicesTable(lists []*DeviceList) *text.Table {

@@ -55,7 +55,14 @@ type FitDocument struct {
 
 // FitExitCode returns the exit code that stands for a result.
 func FitExitCode(result admission.Result) int {
-	return map[admission.Result]int{admission.Fits: ExitClean, admission.DoesNotFit: ExitFindings, admission.Unknown: ExitCouldNotLook}[result]
+	switch result {
+	case admission.Fits:
+		return ExitClean
+	case admission.DoesNotFit:
+		return ExitFindings
+	default:
+		return ExitCouldNotLook
+	}
 }
 
 // VerdictCell words a verdict in brief.
@@ -89,7 +96,14 @@ func ReplicasText(replicas admission.Replicas) string {
 
 // ConfigurationText words the verdict under one configuration, as the flags that ask for it.
 func ConfigurationText(verdict admission.ConfigurationVerdict) string {
-	return verdict.String() + ": " + map[admission.Result]string{admission.Fits: "admitted", admission.DoesNotFit: "refused", admission.Unknown: "cannot be told"}[verdict.Result]
+	switch verdict.Result {
+	case admission.Fits:
+		return verdict.String() + ": admitted"
+	case admission.DoesNotFit:
+		return verdict.String() + ": refused"
+	default:
+		return verdict.String() + ": cannot be told"
+	}
 }
 
 func writeObstacles(s *text.Screen, verdict admission.Verdict) {
@@ -129,7 +143,8 @@ func writeAsks(s *text.Screen, snap *snapshot.Snapshot, pod *admission.Pod, with
 	pinned := slices.DeleteFunc(slices.Clone(snap.NUMA), func(account snapshot.NUMAAccount) bool {
 		return !snap.KnowsFree() || !slices.ContainsFunc(asks, func(ask admission.Ask) bool { return ask.WhyNotPinned == "" && ask.Resource == account.Resource })
 	})
-	columns, heading := nodeColumns(nil, pinned), "Asked for, beside what is free now"
+	columns := nodeColumns(nil, pinned)
+	heading := "Asked for, beside what is free now"
 	names := nodeNames(columns)
 	if len(columns) == 0 {
 		heading = "Asked for"

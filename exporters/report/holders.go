@@ -44,7 +44,7 @@ func holdersOf(pods []snapshot.Pod) (holders []*Holder) {
 	none := &snapshot.Container{}
 	for i := range pods {
 		pod := &pods[i]
-		if holdsBeyondContainers(pod) {
+		if pod.HoldsBeyondContainers() {
 			holders = append(holders, &Holder{Pod: pod.PodRef, holding: snapshot.Holding{CPUs: pod.CPUs, Memory: pod.Memory}, container: none})
 		}
 		for j := range pod.Containers {
@@ -63,25 +63,10 @@ func holdersOf(pods []snapshot.Pod) (holders []*Holder) {
 	return holders
 }
 
-func holdsBeyondContainers(pod *snapshot.Pod) bool {
-	cpus, bytes := pod.CPUs, totalBytes(pod.Memory)
-	for i := range pod.Containers {
-		cpus = cpus.Without(pod.Containers[i].Holding.CPUs)
-		bytes -= totalBytes(pod.Containers[i].Holding.Memory)
-	}
-	return !cpus.IsEmpty() || bytes > 0
-}
-
-func totalBytes(blocks []snapshot.MemoryBlock) (bytes int64) {
-	for _, block := range blocks {
-		bytes += block.Bytes
-	}
-	return bytes
-}
-
 // keyedHolders names the holders of CPUs A to Z, then AA and onward.
 func keyedHolders(snap *snapshot.Snapshot) []*Holder {
-	holders, keyed := holdersOf(snap.Pods), 0
+	holders := holdersOf(snap.Pods)
+	keyed := 0
 	for _, h := range holders {
 		if h.holding.CPUs.IsEmpty() {
 			continue
@@ -114,7 +99,8 @@ func holdersSection(snap *snapshot.Snapshot, holders []*Holder) text.Section {
 
 // heldSection is holdersSection for one pod.
 func heldSection(snap *snapshot.Snapshot, pod *snapshot.Pod) text.Section {
-	t, holders := text.NewTable("Container", "Resource", "NUMA", "Holds"), holdersOf([]snapshot.Pod{*pod})
+	t := text.NewTable("Container", "Resource", "NUMA", "Holds")
+	holders := holdersOf([]snapshot.Pod{*pod})
 	for _, h := range holders {
 		t.AddGroup([]text.Cell{text.Plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, MaxIDsOfOnePod))
 	}
@@ -149,7 +135,8 @@ func (h *Holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]text.Cell) {
 		add(block.Resource, block.NUMA, words.Bytes(block.Bytes))
 	}
 	for _, group := range h.holding.Devices {
-		add(group.Resource, snapshot.Holding{Devices: []snapshot.DeviceGroup{group}}.NUMANodes(nil), deviceIDs(group, maxIDs)+sharesText(h.container.Shares, group.Resource, maxIDs))
+		numa := snapshot.Holding{Devices: []snapshot.DeviceGroup{group}}.NUMANodes(nil)
+		add(group.Resource, numa, deviceIDs(group, maxIDs)+sharesText(h.container.Shares, group.Resource, maxIDs))
 	}
 	for rest := h.holding.DRA; len(rest) > 0; {
 		end := 1

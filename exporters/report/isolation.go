@@ -11,7 +11,7 @@ import (
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
-// aspect is one way in which a pinned container may not be alone. Only a fault has a remedy.
+// aspect is one way in which a pinned container may not be alone. It has a remedy only where the container is not.
 type aspect struct {
 	name, finding, remedy string
 }
@@ -25,10 +25,16 @@ func writeIsolation(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) 
 		}
 		measured := cmp.Or(snap.InterferenceOf(pod.PodRef, c.Name), &snapshot.Interference{})
 		s.Heading("Isolation of " + c.Name + ", on " + cpusText(c.Holding.CPUs))
-		for _, a := range [...]aspect{
-			coresAspect(c.Isolation), cachesAspect(c.Isolation), memoryAspect(measured), tasksAspect(measured), interruptsAspect(measured, c.Holding.CPUs),
-		} {
-			label, finding := fmt.Sprintf("%s%-13s", text.Indent, a.name), text.Plain(a.finding)
+		aspects := []aspect{
+			coresAspect(c.Isolation),
+			cachesAspect(c.Isolation),
+			memoryAspect(measured),
+			tasksAspect(measured),
+			interruptsAspect(measured, c.Holding.CPUs),
+		}
+		for _, a := range aspects {
+			label := fmt.Sprintf("%s%-13s", text.Indent, a.name)
+			finding := text.Plain(a.finding)
 			if a.remedy != "" {
 				finding.Tone = text.ToneWarn
 			}
@@ -46,14 +52,16 @@ func cpusText(cpus snapshot.IDSet) string {
 }
 
 func coresAspect(isolation *snapshot.Isolation) aspect {
-	a := aspect{name: "Cores", finding: "Unknown: the CPU topology could not be read."}
-	switch {
-	case isolation == nil:
-	case len(isolation.Neighbours) == 0:
+	a := aspect{name: "Cores"}
+	switch isolation.CoresVerdict() {
+	case snapshot.IsolationUnknown:
+		a.finding = "Unknown: the CPU topology could not be read."
+	case snapshot.Isolated:
 		a.finding = "It has its physical cores to itself."
-	case isolation.SharedCores == 0:
-		a.finding = "It shares no core with a container. The other threads of its cores are " + neighboursText(isolation.Neighbours) + "."
-	default:
+		if len(isolation.Neighbours) > 0 {
+			a.finding = "It shares no core with a container. The other threads of its cores are " + neighboursText(isolation.Neighbours) + "."
+		}
+	case snapshot.NotIsolated:
 		a.finding = "It shares " + words.Counted(isolation.SharedCores, "physical core") + ", with " + neighboursText(isolation.Neighbours) + "."
 		a.remedy = "Ask for whole cores: a number of CPUs that is a multiple of the threads in a core. " +
 			"With the CPU manager's option full-pcpus-only the kubelet gives out only those, and rejects a pod that asks for any other number."
@@ -77,12 +85,12 @@ func neighboursText(neighbours []snapshot.Neighbour) string {
 
 func cachesAspect(isolation *snapshot.Isolation) aspect {
 	a := aspect{name: "L3 cache"}
-	switch {
-	case isolation == nil || isolation.L3Caches == 0:
+	switch isolation.CachesVerdict() {
+	case snapshot.IsolationUnknown:
 		a.finding = "Unknown: sysfs does not say which CPUs share one."
-	case isolation.L3Caches == 1:
+	case snapshot.Isolated:
 		a.finding = "Its CPUs are within one."
-	default:
+	case snapshot.NotIsolated:
 		a.finding = fmt.Sprintf("Its CPUs span %d L3 caches, between which data moves slowly.", isolation.L3Caches)
 		a.remedy = "If its CPUs would fit in fewer, set the CPU manager's option prefer-align-cpus-by-uncorecache, and recreate the pod."
 	}
@@ -91,13 +99,13 @@ func cachesAspect(isolation *snapshot.Isolation) aspect {
 
 func memoryAspect(measured *snapshot.Interference) aspect {
 	a := aspect{name: "Memory"}
-	switch remote := measured.RemoteMemoryBytes; {
-	case remote == nil:
+	switch measured.MemoryVerdict() {
+	case snapshot.IsolationUnknown:
 		a.finding = "Unknown: its cgroup has not told which NUMA nodes its memory is on."
-	case *remote == 0:
+	case snapshot.Isolated:
 		a.finding = "All of its anonymous memory is on the NUMA nodes of its CPUs."
-	default:
-		a.finding = words.Bytes(*remote) + " of its anonymous memory is remote, on NUMA nodes where it has no CPU."
+	case snapshot.NotIsolated:
+		a.finding = words.Bytes(*measured.RemoteMemoryBytes) + " of its anonymous memory is remote, on NUMA nodes where it has no CPU."
 		a.remedy = "Use the memory manager's policy Static with the topology policy single-numa-node, and recreate the pod."
 	}
 	return a
@@ -119,11 +127,13 @@ func shareText(cpus float64) string {
 
 func tasksAspect(measured *snapshot.Interference) aspect {
 	a := aspect{name: "Other tasks", finding: notMeasured}
-	if measured.RecentTasks != nil {
+	verdict := measured.TasksVerdict()
+	if verdict != snapshot.IsolationUnknown {
 		a.finding = "They lately took " + shareText(*measured.RecentTasks) + "."
 	}
-	if !measured.DisturbedCPUs.IsEmpty() {
-		a.remedy = "Look on the node for what runs on " + cpusText(measured.DisturbedCPUs) + ". Keep the host's services on the reserved CPUs with systemd's CPUAffinity."
+	if verdict == snapshot.NotIsolated {
+		a.remedy = "Look on the node for what runs on " + cpusText(measured.DisturbedCPUs) + ". " +
+			"Keep the host's services on the reserved CPUs with systemd's CPUAffinity."
 	}
 	return a
 }
@@ -134,14 +144,16 @@ func interruptsAspect(measured *snapshot.Interference, cpus snapshot.IDSet) aspe
 		sentences = append(sentences, "They lately took "+shareText(*measured.RecentInterrupts)+".")
 	}
 	a := aspect{name: "Interrupts"}
-	switch {
-	case len(measured.Interrupts) > 0:
+	switch measured.InterruptsVerdict() {
+	case snapshot.NotIsolated:
 		sentences = append(sentences, "These fired there: "+words.FirstOf(measured.Interrupts, words.MaxNamesInSentence, interruptText)+".")
 		a.remedy = "Unless it needs them there, add " + cpusText(cpus) + " to irqbalance's IRQBALANCE_BANNED_CPULIST, or set each interrupt's smp_affinity_list."
-	case measured.Interrupts != nil:
+	case snapshot.Isolated:
 		sentences = append(sentences, "No device's interrupt fired there.")
-	case sentences != nil:
-		sentences = append(sentences, "Which ones fired is unknown.")
+	case snapshot.IsolationUnknown:
+		if sentences != nil {
+			sentences = append(sentences, "Which ones fired is unknown.")
+		}
 	}
 	a.finding = cmp.Or(strings.Join(sentences, " "), notMeasured)
 	return a

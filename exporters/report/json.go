@@ -44,11 +44,11 @@ type podDocument struct {
 	IDsOmitted    int                     `json:"idsOmitted,omitempty"`
 }
 
-func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []Finding) podDocument {
+func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []Finding, options Options) podDocument {
 	var limit idLimit
 	limited := limit.pod(*pod)
 	return podDocument{
-		Node: snap.Node, TakenAt: snap.TakenAt, Pod: limited, Findings: findings, IDsOmitted: limit.omitted,
+		Node: snap.Node, TakenAt: snap.TakenAt, Pod: limited, PodAlone: options.PodAlone, Findings: findings, IDsOmitted: limit.omitted,
 		Differences: []snapshot.Difference{}, Explanations: []snapshot.Explanation{},
 	}
 }
@@ -66,7 +66,8 @@ func cut[T any](limit *idLimit, items []T) []T {
 }
 
 func (l *idLimit) holding(h snapshot.Holding) snapshot.Holding {
-	h.DRA, h.Devices = cut(l, h.DRA), slices.Clone(h.Devices)
+	h.DRA = cut(l, h.DRA)
+	h.Devices = slices.Clone(h.Devices)
 	for i := range h.Devices {
 		group := &h.Devices[i]
 		count := group.Count()
@@ -81,7 +82,8 @@ func (l *idLimit) pod(pod snapshot.Pod) snapshot.Pod {
 	pod.Containers = slices.Clone(pod.Containers)
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
-		c.Holding, c.Unavailable = l.holding(c.Holding), cut(l, c.Unavailable)
+		c.Holding = l.holding(c.Holding)
+		c.Unavailable = cut(l, c.Unavailable)
 		c.Shares = c.Shares[:min(len(c.Shares), maxIDsInJSON)]
 	}
 	return pod
@@ -89,14 +91,16 @@ func (l *idLimit) pod(pod snapshot.Pod) snapshot.Pod {
 
 func (l *idLimit) state(whole *snapshot.State) *snapshot.State {
 	state := *whole
-	state.Pods, state.Conflicts = make([]snapshot.Pod, len(whole.Pods)), slices.Clone(whole.Conflicts)
+	state.Pods = make([]snapshot.Pod, len(whole.Pods))
+	state.Conflicts = slices.Clone(whole.Conflicts)
 	for i, pod := range whole.Pods {
 		state.Pods[i] = l.pod(pod)
 	}
 	for i := range state.Conflicts {
 		state.Conflicts[i].IDs = cut(l, state.Conflicts[i].IDs)
 	}
-	state.LostDevices, state.DRAPools = l.holding(snapshot.Holding{Devices: whole.LostDevices}).Devices, slices.Clone(whole.DRAPools)
+	state.LostDevices = l.holding(snapshot.Holding{Devices: whole.LostDevices}).Devices
+	state.DRAPools = slices.Clone(whole.DRAPools)
 	state.HeldElsewhere = l.holding(snapshot.Holding{Devices: whole.HeldElsewhere}).Devices
 	for i := range state.DRAPools {
 		state.DRAPools[i].Devices = cut(l, state.DRAPools[i].Devices)

@@ -13,7 +13,8 @@ func Node(w io.Writer, snap *snapshot.Snapshot, options Options) error {
 		return text.WriteJSON(w, newSnapshotDocument(snap))
 	}
 
-	s, o := text.NewScreen(w, options.Color), NewOverview(snap)
+	s := text.NewScreen(w, options.Color)
+	o := NewOverview(snap)
 	s.Line(text.Strong("Node "+snap.Node), text.Plain(": "+o.Counts+", "), o.Summary)
 	writeFindings(s, o.Faults.Title, o.Faults.Findings, snap.TakenAt)
 	o.Resizes.Notes = append(o.Resizes.Notes, "For the cause and the next step, run: inspect NAMESPACE/POD")

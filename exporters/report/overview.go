@@ -24,7 +24,8 @@ type Overview struct {
 
 // NewOverview words a snapshot.
 func NewOverview(snap *snapshot.Snapshot) *Overview {
-	findings, holders := FindingsOf(snap), keyedHolders(snap)
+	findings := FindingsOf(snap)
+	holders := keyedHolders(snap)
 	faults, notes := splitNotes(besidesResizes(findings))
 	return &Overview{
 		Counts:   countsText(snap),

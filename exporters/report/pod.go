@@ -40,9 +40,10 @@ func notFoundText(snap *snapshot.Snapshot, pod string) string {
 func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Options) error {
 	findings := findingsOfPod(snap, pod)
 	if options.JSON {
-		document := newPodDocument(snap, pod, findings)
-		document.PodAlone, document.Differences = options.PodAlone, pod.Differences()
-		document.RecentResizes, document.RecentSince = snap.RecentResizesOf(pod.String()), snap.RecentSince
+		document := newPodDocument(snap, pod, findings, options)
+		document.Differences = pod.Differences()
+		document.RecentResizes = snap.RecentResizesOf(pod.String())
+		document.RecentSince = snap.RecentSince
 		document.Interference = slices.DeleteFunc(slices.Clone(snap.Interference), func(other snapshot.Interference) bool { return other.Pod != pod.PodRef })
 		if pod.Resize != nil {
 			document.Explanations = words.ExplainResize(pod.Resize)

@@ -19,7 +19,8 @@ func policiesSection(snap *snapshot.Snapshot) text.Section {
 	t.Add(text.Plain("CPU"), text.Plain(config.CPUPolicy), text.Cell{}, optionsCell(config.CPUOptions))
 	t.Add(text.Plain("memory"), text.Plain(config.MemoryPolicy))
 	t.Add(text.Plain("topology"), text.Plain(config.TopologyPolicy), text.Plain(config.TopologyScope), optionsCell(config.TopologyOptions))
-	section.Table, section.Notes = t, []string{lastReadText(snap, snapshot.SourceConfig)}
+	section.Table = t
+	section.Notes = []string{lastReadText(snap, snapshot.SourceConfig)}
 	return section
 }
 

@@ -43,10 +43,6 @@ func writeRecentResizes(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.P
 
 func writeClosedResize(s *text.Screen, resize *snapshot.ClosedResize, pod *snapshot.Pod, now time.Time) {
 	const margin = text.Indent + text.Indent
-	wait := words.Age(resize.Start, resize.End)
-	if resize.Undated {
-		wait = "at least " + wait
-	}
 	var remarks string
 	if resize.AskedBy != "" {
 		remarks += ", asked for by " + words.Clip(resize.AskedBy, words.MaxNameRunes)
@@ -54,7 +50,7 @@ func writeClosedResize(s *text.Screen, resize *snapshot.ClosedResize, pod *snaps
 	if resize.Pod != pod.PodRef {
 		remarks += ", on an earlier pod of this name"
 	}
-	s.Line(text.Plain(text.Indent+words.Age(resize.End, now)+" ago: "), text.Strong(string(resize.Outcome)), text.Plain(" after "+wait), text.Faint(remarks))
+	s.Line(text.Plain(text.Indent+words.Age(resize.End, now)+" ago: "), text.Strong(string(resize.Outcome)), text.Plain(" after "+DurationText(resize)), text.Faint(remarks))
 	for _, change := range ChangeLines(resize.Changes) {
 		s.Paragraph(margin, text.Plain(change))
 	}
@@ -62,15 +58,28 @@ func writeClosedResize(s *text.Screen, resize *snapshot.ClosedResize, pod *snaps
 		s.Paragraph(margin, text.Plain("It restarted "+words.FirstOf(resize.Restarted, words.MaxNamesInSentence, words.Itself)+", as the resizePolicy asks."))
 	}
 	for _, then := range resize.Aftermath[:min(len(resize.Aftermath), words.MaxNamesInSentence)] {
-		what := text.Plain(cmp.Or(then.Container, words.WholePod) + ": " + then.Title)
-		if then.Severity != snapshot.Info {
-			what.Tone = text.ToneWarn
-		}
-		s.Paragraph(margin+words.Age(resize.End, then.At)+" later: ", what)
+		s.Paragraph(margin+words.Age(resize.End, then.At)+" later: ", ConsequenceCell(then))
 	}
 	if len(resize.Aftermath) == 0 && resize.Outcome == snapshot.Completed {
 		s.Paragraph(margin, text.Faint("No harm was seen to follow."))
 	}
+}
+
+// DurationText words how long a closed resize was open.
+func DurationText(resize *snapshot.ClosedResize) string {
+	if resize.Undated {
+		return "at least " + words.Age(resize.Start, resize.End)
+	}
+	return words.Age(resize.Start, resize.End)
+}
+
+// ConsequenceCell words one thing that followed a resize.
+func ConsequenceCell(then snapshot.Consequence) text.Cell {
+	cell := text.Plain(cmp.Or(then.Container, words.WholePod) + ": " + then.Title)
+	if then.Severity != snapshot.Info {
+		cell.Tone = text.ToneWarn
+	}
+	return cell
 }
 
 // unseenResizeText has what the pod itself tells of a last resize that ended before the exporter began to look.
@@ -86,7 +95,8 @@ func unseenResizeText(snap *snapshot.Snapshot, pod *snapshot.Pod) (sentences []s
 	sentences = []string{asked + ". The size before that is unknown."}
 	for i := range pod.Containers {
 		if c := &pod.Containers[i]; c.WasKilledSoonAfter(askedAt) && len(sentences) <= words.MaxNamesInSentence {
-			sentences = append(sentences, "The container "+c.Name+" was OOM-killed "+words.Age(askedAt, c.LastOOMKill)+" later. If that resize lowered its memory limit, raise it again.")
+			sentences = append(sentences, "The container "+c.Name+" was OOM-killed "+words.Age(askedAt, c.LastOOMKill)+" later. "+
+				"If that resize lowered its memory limit, raise it again.")
 		}
 	}
 	return sentences

@@ -3,8 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -39,14 +37,19 @@ func RejectedTable(snap *snapshot.Snapshot) *text.Table {
 }
 
 func rejectedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Options) error {
-	rejection, findings := rejectionOf(pod), findingsOfPod(snap, pod)
+	rejection := rejectionOf(pod)
+	findings := findingsOfPod(snap, pod)
+	asked := admission.RejectedPod(pod)
+	var verdict *admission.Verdict
+	if rejection.IsAboutRoom() && !options.PodAlone {
+		verdict = new(admission.Fit(snap, &asked, admission.Settings{}))
+	}
 	if options.JSON {
-		document := newPodDocument(snap, pod, findings)
+		document := newPodDocument(snap, pod, findings, options)
 		document.Explanations = []snapshot.Explanation{words.ExplainRejection(rejection)}
-		document.NUMA, document.FreeCores, document.PodAlone = snap.NUMA, snap.FreeCores, options.PodAlone
-		if isAboutRoom(rejection) && !options.PodAlone {
-			document.Fit = new(admission.Fit(snap, new(admission.RejectedPod(pod)), admission.Settings{}))
-		}
+		document.NUMA = snap.NUMA
+		document.FreeCores = snap.FreeCores
+		document.Fit = verdict
 		return text.WriteJSON(w, document)
 	}
 
@@ -58,21 +61,14 @@ func rejectedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, option
 	s.Line(text.Strong("Pod "+pod.String()), text.Plain(" on "+snap.Node+": rejected"+when+", "), text.Bad(rejection.Reason))
 	s.Explain(text.Indent, words.ExplainRejection(rejection))
 
-	if isAboutRoom(rejection) && !options.PodAlone {
-		asked := admission.RejectedPod(pod)
-		writeAsks(s, snap, &asked, rejection.Reason == "SMTAlignmentError")
-		writeVerdictNow(s, admission.Fit(snap, &asked, admission.Settings{}))
+	if verdict != nil {
+		writeAsks(s, snap, &asked, rejection.IsAboutWholeCores())
+		writeVerdictNow(s, *verdict)
 	}
 	if len(findings) > 0 || !options.PodAlone {
 		writeFindings(s, "Findings", findings, snap.TakenAt)
 	}
 	return s.Close()
-}
-
-// isAboutRoom is false for a rejection that has nothing to do with resources, as under disk pressure.
-func isAboutRoom(rejection snapshot.Rejection) bool {
-	return strings.HasPrefix(rejection.Reason, "OutOf") || strings.HasSuffix(rejection.Reason, "TopologyAffinityError") ||
-		slices.Contains([]string{"SMTAlignmentError", "UnexpectedAdmissionError", "EmptyPodSharedPoolError"}, rejection.Reason)
 }
 
 // writeVerdictNow says what the kubelet would make of the same pod today.

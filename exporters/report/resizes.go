@@ -76,7 +76,8 @@ func ChangeLines(changes []snapshot.SizeChange) (lines []string) {
 		for _, resourceName := range [...]string{snapshot.ResourceCPU, snapshot.ResourceMemory} {
 			var steps []string
 			for _, field := range snapshot.Fields() {
-				if from, to := change.Old[field], change.New[field]; field.Resource() == resourceName && from != to && to != snapshot.Unknown {
+				from, to := change.Old[field], change.New[field]
+				if field.Resource() == resourceName && from != to && to != snapshot.Unknown {
 					kind := strings.TrimPrefix(field.String(), resourceName+"_")
 					steps = append(steps, fmt.Sprintf("%s %s → %s", kind, words.Amount(field, from), words.Amount(field, to)))
 				}
@@ -126,16 +127,5 @@ func writeOpenResize(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod)
 
 // ResizeRows has a column of states and one of changes, and at least one row.
 func ResizeRows(resize *snapshot.Resize) [][]text.Cell {
-	states, changes := StateCells(resize), ChangeLines(resize.Changes)
-	rows := make([][]text.Cell, max(len(states), len(changes)))
-	for i := range rows {
-		rows[i] = make([]text.Cell, 2)
-		if i < len(states) {
-			rows[i][0] = states[i]
-		}
-		if i < len(changes) {
-			rows[i][1] = text.Plain(changes[i])
-		}
-	}
-	return rows
+	return text.SideBySide(StateCells(resize), text.PlainCells(ChangeLines(resize.Changes)))
 }

@@ -78,7 +78,8 @@ func (t *sizesTable) rows(part *snapshot.SizedPart) (rows [][]text.Cell) {
 			case c.Amounts[at].IsSet():
 				row = append(row, text.Plain(amount))
 			default:
-				row, t.hasUnknown = append(row, text.Faint(amount)), t.hasUnknown || c.Amounts[at] == snapshot.Unknown
+				row = append(row, text.Faint(amount))
+				t.hasUnknown = t.hasUnknown || c.Amounts[at] == snapshot.Unknown
 			}
 		}
 		rows = append(rows, append(row, text.Faint(words.FirstOf(c.Allowances, len(c.Allowances), func(a snapshot.Allowance) string { return string(a) }))))

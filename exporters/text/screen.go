@@ -94,7 +94,8 @@ func (s *Screen) Paragraph(label string, text Cell) {
 	var line string
 	flush := func() {
 		s.write(s.paint(label, ToneFaint) + s.paint(line, text.Tone))
-		label, line = strings.Repeat(" ", Width(label)), ""
+		label = strings.Repeat(" ", Width(label))
+		line = ""
 	}
 	for word := range strings.FieldsSeq(words.Clip(text.Text, 2*words.MaxMessageRunes)) {
 		word = Visible(word)

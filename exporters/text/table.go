@@ -27,6 +27,15 @@ type Cell struct {
 // Plain is for ordinary text.
 func Plain(text string) Cell { return Cell{Text: text} }
 
+// PlainCells has a plain cell for each text.
+func PlainCells(texts []string) []Cell {
+	cells := make([]Cell, len(texts))
+	for i, text := range texts {
+		cells[i] = Plain(text)
+	}
+	return cells
+}
+
 // Faint is for what matters less.
 func Faint(text string) Cell { return Cell{text, ToneFaint} }
 
@@ -62,6 +71,23 @@ func (t *Table) AddGroup(leading []Cell, rows [][]Cell) {
 	}
 }
 
+// SideBySide makes rows of two columns, which may differ in length.
+func SideBySide(left, right []Cell) [][]Cell {
+	rows := make([][]Cell, max(len(left), len(right)))
+	for i := range rows {
+		rows[i] = []Cell{cellAt(left, i), cellAt(right, i)}
+	}
+	return rows
+}
+
+// cellAt returns an empty cell beyond the end.
+func cellAt(cells []Cell, i int) Cell {
+	if i < len(cells) {
+		return cells[i]
+	}
+	return Cell{}
+}
+
 // WithoutEmptyColumns leaves out each column in which no row has text.
 func (t *Table) WithoutEmptyColumns() *Table {
 	used := make([]bool, len(t.Header))
@@ -77,11 +103,7 @@ func (t *Table) WithoutEmptyColumns() *Table {
 		}
 		kept.Header = append(kept.Header, name)
 		for r, row := range t.Rows {
-			var c Cell
-			if i < len(row) {
-				c = row[i]
-			}
-			kept.Rows[r] = append(kept.Rows[r], c)
+			kept.Rows[r] = append(kept.Rows[r], cellAt(row, i))
 		}
 	}
 	return kept

@@ -90,9 +90,11 @@ func (y yamlWriter) member(margin string) error {
 // yamlString quotes whatever YAML could read as anything but that string. Go's escapes are all YAML's too.
 func yamlString(text string) string {
 	lower := strings.ToLower(text)
-	if text == "" || lower[0] < 'a' || lower[0] > 'z' || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) ||
-		strings.Contains(text+" ", ": ") || strings.Contains(text, " #") || strings.HasSuffix(text, " ") ||
-		slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, lower) {
+	startsWithLetter := text != "" && lower[0] >= 'a' && lower[0] <= 'z'
+	isPrintableASCII := !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+	hasSyntax := strings.Contains(text+" ", ": ") || strings.Contains(text, " #") || strings.HasSuffix(text, " ")
+	isKeyword := slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, lower)
+	if !startsWithLetter || !isPrintableASCII || hasSyntax || isKeyword {
 		return strconv.Quote(text)
 	}
 	return text

@@ -1,0 +1,24 @@
+package snapshot
+
+// FreeDeviceIDs names up to limit of an account's free devices, or none where a holder's list may hide one.
+func (s *Snapshot) FreeDeviceIDs(account NUMAAccount, limit int) []string {
+	ids := []string{}
+	if account.Free == nil || *account.Free == 0 || s.AvailabilityOf(account.Resource) != Free {
+		return ids
+	}
+	held := map[string]bool{}
+	for i := range s.Pods {
+		for j := range s.Pods[i].Containers {
+			for _, device := range s.Pods[i].Containers[j].Holding.DevicesOf(account.Resource) {
+				held[device.ID] = true
+			}
+		}
+	}
+	for _, device := range s.Allocatable.DevicesOf(account.Resource) {
+		isFree := !held[device.ID] && !s.IsHeldElsewhere(account.Resource, device.ID)
+		if isFree && device.NUMA.Same(account.NUMA) && len(ids) < limit {
+			ids = append(ids, device.ID)
+		}
+	}
+	return ids
+}
