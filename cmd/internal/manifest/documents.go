@@ -37,7 +37,8 @@ func readDocuments(name string, file io.Reader, visit func(number int, document 
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	parts, number := yaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text))), 1
+	parts := yaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
+	number := 1
 	for {
 		part, err := parts.Read()
 		if errors.Is(err, io.EOF) {
@@ -47,15 +48,17 @@ func readDocuments(name string, file io.Reader, visit func(number int, document 
 		if err == nil {
 			documents, err = toJSON(part, &left)
 		}
-		for i := 0; err == nil && i < len(documents); i++ {
-			if string(documents[i]) != "null" {
-				if err = visit(number, documents[i]); err == nil {
-					number++
-				}
-			}
-		}
 		if err != nil {
 			return fmt.Errorf("%s, document %d: %w", name, number, err)
+		}
+		for _, document := range documents {
+			if string(document) == "null" {
+				continue
+			}
+			if err := visit(number, document); err != nil {
+				return fmt.Errorf("%s, document %d: %w", name, number, err)
+			}
+			number++
 		}
 	}
 }
@@ -103,7 +106,8 @@ func mostEntries(text []byte) (count int) {
 type budget struct{ bytes, entries int }
 
 func (b *budget) spend(bytes, entries int) error {
-	b.bytes, b.entries = b.bytes-bytes, b.entries-entries
+	b.bytes -= bytes
+	b.entries -= entries
 	switch {
 	case b.bytes < 0:
 		return errTooLarge

@@ -77,12 +77,24 @@ func decodeSpec(written object, isStrict bool) (*corev1.PodSpec, error) {
 	case len(spec.Containers)+len(spec.InitContainers) > maxContainers:
 		return nil, fmt.Errorf("it has more than the limit of %d containers", maxContainers)
 	}
-	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil && spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
-		if _, err := nodeaffinity.NewNodeSelector(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution); err != nil {
-			return nil, fmt.Errorf("its node affinity is not valid: %.300q", err.Error())
-		}
+	if err := checkNodeAffinity(spec.Affinity); err != nil {
+		return nil, err
 	}
 	return spec, setDefaults(spec)
+}
+
+func checkNodeAffinity(affinity *corev1.Affinity) error {
+	if affinity == nil || affinity.NodeAffinity == nil {
+		return nil
+	}
+	required := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	if required == nil {
+		return nil
+	}
+	if _, err := nodeaffinity.NewNodeSelector(required); err != nil {
+		return fmt.Errorf("its node affinity is not valid: %.300q", err.Error())
+	}
+	return nil
 }
 
 // checkQuantities runs before decoding, which names no bad quantity, and would take hours over one such as 1e-999999999.
@@ -141,6 +153,7 @@ func isResourceName(name string) bool {
 	return slices.Contains([]string{"cpu", "memory", "ephemeral-storage", "storage"}, name) || (snapshot.IsDevice(name) && validation.IsQualifiedName(name) == nil)
 }
 
+// setDefaults follows SetDefaults_Pod in pkg/apis/core/v1/defaults.go.
 func setDefaults(spec *corev1.PodSpec) error {
 	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range containers {
@@ -167,6 +180,7 @@ func setDefaults(spec *corev1.PodSpec) error {
 }
 
 // setRequests gives a limit with no request that request. For a whole pod, its containers' total comes first.
+// Its errors follow validateResourceRequirements in pkg/apis/core/validation/validation.go.
 func setRequests(resources *corev1.ResourceRequirements, ofContainers corev1.ResourceList) error {
 	requests := corev1.ResourceList{}
 	for name, limit := range resources.Limits {

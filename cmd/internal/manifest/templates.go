@@ -75,7 +75,8 @@ func (f *finder) addDocument(document any, position string) error {
 		}
 		return nil
 	}
-	before, root := len(f.Pods), placeOf(document, 1)
+	before := len(f.Pods)
+	root := placeOf(document, 1)
 	err := f.search(document, root)
 	if len(f.Pods) == before {
 		f.WithoutPods = append(f.WithoutPods, cmp.Or(root.String(), position))
@@ -152,14 +153,16 @@ func runsImages(spec object) bool {
 }
 
 func namesContainers(spec object) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(spec)), func(key string) bool { return key == "containers" || key == "container" })
+	_, hasContainers := spec["containers"]
+	_, hasContainer := spec["container"]
+	return hasContainers || hasContainer
 }
 
 // isLikeContainers allows for one letter that is missing, added or wrong, and for two that are swapped.
 func isLikeContainers(key string) bool {
 	const right = "containers"
 	key = strings.ToLower(key)
-	start, end := 0, 0
+	var start, end int
 	for start < min(len(key), len(right)) && key[start] == right[start] {
 		start++
 	}
@@ -183,10 +186,12 @@ func (f *finder) add(at place, template, written object, isStrict bool) error {
 		return fmt.Errorf("%q: %w", at, err)
 	}
 	if at.kind == "daemonset" {
-		at.replicas, spec.Tolerations = admission.EachNode, append(spec.Tolerations, daemonSetTolerations()...)
+		at.replicas = admission.EachNode
+		spec.Tolerations = append(spec.Tolerations, daemonSetTolerations()...)
 	}
 	pod := admission.NewPod(spec)
-	pod.Name, pod.Replicas = at.String(), at.replicas
+	pod.Name = at.String()
+	pod.Replicas = at.replicas
 	f.Pods = append(f.Pods, pod)
 	return nil
 }

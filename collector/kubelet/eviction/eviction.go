@@ -1,4 +1,7 @@
 // Package eviction chooses the pods that would have to leave a node to make room.
+//
+// Like the scheduler's pkg/scheduler/framework/preemption/preemption.go, it first keeps the highest priority low.
+// The rest of the order is ours, since a person evicts these pods and not Kubernetes.
 package eviction
 
 import (
@@ -8,7 +11,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// MayLeave is false for a pod that would come straight back to this node.
+// MayLeave is false for a pod that would come straight back to this node. kubectl's pkg/drain/filters.go skips the same.
 func MayLeave(pod *snapshot.Pod) bool {
 	return pod.Status != nil && pod.Status.Workload.Type != snapshot.WorkloadDaemonSet && pod.Status.Workload.Type != snapshot.WorkloadStaticPod
 }
@@ -39,8 +42,8 @@ func Choose(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot.Pod, n
 	}
 	chosen := preferLowAndSmall(cheapestSet(candidates, needs), candidates, needs)
 	refs := make([]snapshot.PodRef, len(chosen))
-	for i, leaver := range chosen {
-		refs[i] = leaver.pod.PodRef
+	for i, c := range chosen {
+		refs[i] = c.pod.PodRef
 	}
 	slices.SortFunc(refs, snapshot.PodRef.Compare)
 	return refs, true
@@ -61,7 +64,9 @@ type candidate struct {
 }
 
 func candidatesOf(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot.Pod, need int) int64) []*candidate {
-	all, amounts := make([]candidate, len(pods)), make([]int64, len(pods)*len(needs))
+	// One allocation serves all pods, since advice asks this for each stuck resize.
+	all := make([]candidate, len(pods))
+	amounts := make([]int64, len(pods)*len(needs))
 	candidates := make([]*candidate, 0, len(pods))
 	for i, pod := range pods {
 		if !MayLeave(pod) {
@@ -72,10 +77,12 @@ func candidatesOf(pods []*snapshot.Pod, needs []int64, frees func(pod *snapshot.
 		for j, need := range needs {
 			if need > 0 {
 				amount := max(frees(pod, j), 0)
-				c.frees[j], c.size = min(amount, need), c.size+float64(amount)/float64(need)
+				c.frees[j] = min(amount, need)
+				c.size += float64(amount) / float64(need)
 			}
 		}
-		if c.share = lacking(needs).shareOf(c, needs); c.share > 0 {
+		c.share = lacking(needs).shareOf(c, needs)
+		if c.share > 0 {
 			candidates = append(candidates, c)
 		}
 	}
@@ -109,7 +116,8 @@ func preferLowAndSmall(chosen, candidates []*candidate, needs []int64) []*candid
 		for _, other := range candidates {
 			if other == first || (!other.isChosen && other.hasLoss == first.hasLoss && lack.isMetBy(other)) {
 				first.isChosen = false
-				chosen[i], other.isChosen = other, true
+				chosen[i] = other
+				other.isChosen = true
 				break
 			}
 		}
@@ -126,7 +134,8 @@ func withoutNeedless(chosen []*candidate, needs []int64) []*candidate {
 			if c.hasLoss != hasLoss {
 				return false
 			}
-			if lack.putBack(c); lack.isMet() {
+			lack.putBack(c)
+			if lack.isMet() {
 				return true
 			}
 			lack.take(c)
@@ -139,9 +148,9 @@ func withoutNeedless(chosen []*candidate, needs []int64) []*candidate {
 // lacking is what is left of each need. It is negative where more than enough is freed.
 type lacking []int64
 
-func lackAfter(needs []int64, leavers []*candidate) lacking {
+func lackAfter(needs []int64, chosen []*candidate) lacking {
 	lack := lacking(slices.Clone(needs))
-	for _, c := range leavers {
+	for _, c := range chosen {
 		lack.take(c)
 	}
 	return lack

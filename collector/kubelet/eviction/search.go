@@ -49,14 +49,17 @@ func cheapestSet(candidates []*candidate, needs []int64) []*candidate {
 // greedySet keeps taking the candidate that meets the most of what is left. With one need, no set is smaller.
 func greedySet(candidates []*candidate, lack lacking) (chosen []*candidate) {
 	for candidates = slices.Clone(candidates); !lack.isMet() && len(candidates) > 0; {
-		best, bestShare := 0, 0.0
+		best := 0
+		bestShare := 0.0
 		for i, c := range candidates {
 			if share := lack.shareOf(c, lack); share > bestShare {
-				best, bestShare = i, share
+				best = i
+				bestShare = share
 			}
 		}
 		lack.take(candidates[best])
-		chosen, candidates = append(chosen, candidates[best]), slices.Delete(candidates, best, best+1)
+		chosen = append(chosen, candidates[best])
+		candidates = slices.Delete(candidates, best, best+1)
 	}
 	return chosen
 }
@@ -86,23 +89,28 @@ func (s *search) lossCost() int { return len(s.candidates) + 1 }
 
 func (s *search) summarize() {
 	for need := range s.needs {
-		largest, total := make([]int64, len(s.candidates)+1), make([]int64, len(s.candidates)+1)
+		largest := make([]int64, len(s.candidates)+1)
+		total := make([]int64, len(s.candidates)+1)
 		for i, c := range slices.Backward(s.candidates) {
-			largest[i], total[i] = max(largest[i+1], c.frees[need]), total[i+1]+c.frees[need]
+			largest[i] = max(largest[i+1], c.frees[need])
+			total[i] = total[i+1] + c.frees[need]
 		}
-		s.largest, s.total = append(s.largest, largest), append(s.total, total)
+		s.largest = append(s.largest, largest)
+		s.total = append(s.total, total)
 	}
 }
 
 // extend tries each candidate from an index on as the next of the chosen ones, which have a cost so far.
 func (s *search) extend(from, cost int) {
 	if s.lack.isMet() {
-		s.best, s.bestCost = slices.Clone(s.chosen), cost
+		s.best = slices.Clone(s.chosen)
+		s.bestCost = cost
 		return
 	}
 	for i := from; i < len(s.candidates) && s.steps < maxSearchSteps; i++ {
 		c := s.candidates[i]
-		if s.steps++; i > from && i != s.firstPlain && slices.Equal(c.frees, s.candidates[i-1].frees) {
+		s.steps++
+		if i > from && i != s.firstPlain && slices.Equal(c.frees, s.candidates[i-1].frees) {
 			continue // its like was just tried
 		}
 		if least, possible := s.leastCost(i); !possible || cost+least >= s.bestCost {
@@ -122,7 +130,10 @@ func (s *search) extend(from, cost int) {
 
 // leastCost is a lower bound on what meeting the lack costs, with the candidate at an index and some later ones.
 func (s *search) leastCost(from int) (cost int, possible bool) {
-	next, pods, losses, shareLeft := s.candidates[from], int64(1), int64(0), 0.0
+	next := s.candidates[from]
+	pods := int64(1)
+	var losses int64
+	var shareLeft float64
 	for need, left := range s.lack {
 		if left <= 0 {
 			continue
@@ -131,7 +142,8 @@ func (s *search) leastCost(from int) (cost int, possible bool) {
 		if left > s.total[need][from] {
 			return 0, false
 		}
-		pods, shareLeft = max(pods, (left+largest-1)/largest), shareLeft+float64(left)/float64(s.needs[need])
+		pods = max(pods, (left+largest-1)/largest)
+		shareLeft += float64(left) / float64(s.needs[need])
 		if next.hasLoss {
 			losses = max(losses, 1, (left-s.total[need][s.firstPlain]+largest-1)/largest)
 		}
