@@ -1,0 +1,43 @@
+package objectname
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
+)
+
+// On completes the name of a pod or a node from one node's snapshot, for a command that has no context to take a
+// namespace from. The result is that node, or a pod. A pod's namespace stays empty only if the node has none of that name.
+func (n Name) On(snap *snapshot.Snapshot) (Name, error) {
+	switch {
+	case n.Namespace != "":
+		return Name{Kind: Pod, Namespace: n.Namespace, Name: n.Name}, nil
+	case n.Kind != Pod && n.Name == snap.Node:
+		return Name{Kind: Node, Name: n.Name}, nil
+	case n.Kind == Node:
+		return Name{}, fmt.Errorf("this exporter is on node %q, and not on %s; ask that node's", words.Clip(snap.Node, words.MaxNameRunes), n.Name)
+	}
+	namespaces := namespacesOf(n.Name, snap)
+	switch len(namespaces) {
+	case 0:
+		return Name{Kind: Pod, Name: n.Name}, nil
+	case 1:
+		return Name{Kind: Pod, Namespace: namespaces[0], Name: n.Name}, nil
+	default:
+		list := words.FirstOf(namespaces, words.MaxNamesInSentence, words.Itself)
+		return Name{}, fmt.Errorf("the node has a pod %s in each of the namespaces %q; choose one with --namespace", n.Name, list)
+	}
+}
+
+func namespacesOf(name string, snap *snapshot.Snapshot) []string {
+	var namespaces []string
+	for _, pod := range slices.Concat(snap.Pods, snap.Rejected) {
+		if pod.Name == name {
+			namespaces = append(namespaces, pod.Namespace)
+		}
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
+}
