@@ -23,7 +23,7 @@ func TestNoStageWritesIntoItsInputsOrAnEarlierState(t *testing.T) {
 			harness.Must(t, err)
 			node := harness.StartNode(t)
 			clock := clocktesting.NewFakeClock(steps[0].RecordedAt)
-			config := Config{NodeName: node.Name(), RootFS: node.Root(), Kubeconfig: node.Kubeconfig(), PollTimeout: harness.Patience, Clock: clock}
+			config := Config{NodeName: recording.NodeName, RootFS: node.Root(), Kubeconfig: node.Kubeconfig(), PollTimeout: harness.Patience, Clock: clock}
 			c, err := New(config)
 			harness.Must(t, err)
 
@@ -36,7 +36,7 @@ func TestNoStageWritesIntoItsInputsOrAnEarlierState(t *testing.T) {
 				stop := sources.Start(t.Context())
 				in := sources.Read(t.Context(), c.pipeline.focus)
 				stop()
-				if !in.HasFreshStatus() {
+				if !in.HasFreshStatus() || len(in.Pods.Value.ByNodeUID) == 0 {
 					t.Fatalf("step %s has no pods: %+v", step.Name, in.Health)
 				}
 				dumps[in] = dump.ForHash(in)
