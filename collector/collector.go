@@ -11,6 +11,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/internal/store"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -20,6 +21,8 @@ type Collector struct {
 	pipeline    *pipeline
 	subscribers []func([]snapshot.Event)
 	onSnapshot  []func(*snapshot.Snapshot)
+	// store is nil without a StateDir.
+	store *store.Store
 
 	published atomic.Pointer[snapshot.Snapshot]
 	heartbeat atomic.Pointer[time.Time]
@@ -31,13 +34,17 @@ func New(config Config) (*Collector, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources, err := config.sources()
+	var state *store.Store
+	if config.StateDir != "" {
+		state = store.New(config.StateDir, config.NodeName, config.Clock, config.Logger)
+	}
+	sources, err := config.sources(state)
 	if err != nil {
 		return nil, err
 	}
 	config.Logger.Info("Reading the node", "node", config.NodeName, "kubelet_root", config.KubeletRootDir, "pods_source", config.PodsSource)
 	now := config.Clock.Now()
-	c := &Collector{config: config, pipeline: newPipeline(sources, now, config.StuckAfter)}
+	c := &Collector{config: config, store: state, pipeline: newPipeline(sources, now, config.StuckAfter)}
 	c.Subscribe(config.OnEvents)
 	c.heartbeat.Store(&now)
 	return c, nil
@@ -62,8 +69,11 @@ func (c *Collector) Alive() bool {
 	return c.config.Clock.Now().Sub(*c.heartbeat.Load()) < patience
 }
 
-// Once takes a single snapshot. It is nil if ctx ends first.
+// Once takes a single snapshot. It is nil if ctx ends first. It reads the state file, and never writes it.
 func (c *Collector) Once(ctx context.Context) *snapshot.Snapshot {
+	if c.store != nil {
+		c.pipeline.restore(c.store.Read())
+	}
 	defer c.pipeline.sources.Start(ctx)()
 	c.publish(c.pipeline.poll(ctx))
 	return c.Snapshot()

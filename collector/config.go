@@ -18,6 +18,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
 	"github.com/podresources/podresources-exporter/collector/internal/source/node"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
+	"github.com/podresources/podresources-exporter/collector/internal/store"
 	"github.com/podresources/podresources-exporter/collector/relay"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -57,6 +58,8 @@ type Config struct {
 	RelayDir string
 	// KubeletURL is the kubelet's HTTPS port, which is asked for its configuration. It is empty for none.
 	KubeletURL string
+	// StateDir is where Run keeps what it has learned, for the next exporter. With none, nothing is kept.
+	StateDir string
 
 	PodsSource PodsSource
 	DRASource  DRASource
@@ -164,12 +167,15 @@ func (c Config) firstConfiguredPodsSource() PodsSource {
 	}
 }
 
-// sources wires what the configuration says to read.
-func (c Config) sources() (*source.Sources, error) {
+// sources wires what the configuration says to read. The state may be nil.
+func (c Config) sources(state *store.Store) (*source.Sources, error) {
 	config := source.Config{
 		KubeletRootDir: c.KubeletRootDir, SysfsDir: c.SysfsDir, CgroupfsDir: c.CgroupfsDir, ProcfsDir: c.ProcfsDir, Relay: input.Relay(c.RelayDir),
 		Checkpoints: !c.DisableCheckpoints, Cgroups: !c.DisableCgroups,
 		MaxReplySize: c.MaxReplySize, PollInterval: c.PollInterval, Timeout: c.PollTimeout, MaxAge: c.MaxAge, Clock: c.Clock, Logger: c.Logger,
+	}
+	if state != nil {
+		config.State = state
 	}
 	switch c.PodsSource {
 	case PodsAPIServer:

@@ -15,11 +15,17 @@ const minPollGap = 500 * time.Millisecond
 
 // Run polls until ctx ends: at start, on a timer, and soon after a pod or a checkpoint changes.
 func (c *Collector) Run(ctx context.Context) {
+	if c.store != nil {
+		c.pipeline.restore(c.store.Open())
+		defer c.store.Close()
+	}
 	defer c.pipeline.sources.Start(ctx)()
 	c.pipeline.sources.WatchFiles()
 	for ctx.Err() == nil {
 		started := c.config.Clock.Now()
-		c.publish(c.pipeline.poll(ctx))
+		snap, events := c.pipeline.poll(ctx)
+		c.save(snap)
+		c.publish(snap, events)
 		c.awaitPoll(ctx, started)
 	}
 }

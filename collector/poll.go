@@ -31,6 +31,8 @@ type pipeline struct {
 	state  *snapshot.State
 	focus  polldata.Focus
 	events []snapshot.Event
+	// ranStages is false after a poll that found nothing new.
+	ranStages bool
 }
 
 func newPipeline(sources *source.Sources, now time.Time, stuckAfter time.Duration) *pipeline {
@@ -51,7 +53,8 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 	if ctx.Err() != nil {
 		return nil, nil
 	}
-	if p.hasChanged(in) || p.isDue(in.Now) {
+	p.ranStages = p.hasChanged(in) || p.isDue(in.Now)
+	if p.ranStages {
 		p.runStages(in)
 	}
 	events := p.events

@@ -31,7 +31,7 @@ func TestNoStageWritesIntoItsInputsOrAnEarlierState(t *testing.T) {
 			for _, step := range steps {
 				harness.Must(t, step.Play(node))
 				// New sources have the step's pods at their first read, where a running watch would get them at any time.
-				sources, err := c.config.sources()
+				sources, err := c.config.sources(nil)
 				harness.Must(t, err)
 				stop := sources.Start(t.Context())
 				in := sources.Read(t.Context(), c.pipeline.focus)

@@ -119,6 +119,8 @@ func (f *flags) addNodeFlags(app *kingpin.Application) {
 	app.Flag("poll.timeout", "The deadline of each read.").Default(defaults.PollTimeout.String()).DurationVar(&config.PollTimeout)
 	app.Flag("resize.stuck-after", "How long a resize may be open before it is stuck: its finding becomes a warning, and traces and reports say so. Alerts have their own thresholds.").
 		Default(defaults.StuckAfter.String()).DurationVar(&config.StuckAfter)
+	app.Flag("state.dir", "Where the server keeps what it has learned, so that a restart loses nothing. Commands only read it. Without it, nothing is kept.").
+		PlaceHolder("DIR").StringVar(&config.StateDir)
 	app.Flag("demo", "Read an embedded stand-in node instead of this machine, and listen on loopback.").BoolVar(&f.demo)
 	app.Flag("demo.kubeconfig", "With --demo, a new file to write a kubeconfig to, with which kubectl can resize the demo's pods. It is removed on exit.").
 		PlaceHolder("FILE").StringVar(&f.demoKubeconfig)

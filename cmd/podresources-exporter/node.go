@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector"
@@ -36,6 +37,8 @@ func (f *flags) nodeConfig(logger *slog.Logger) (config collector.Config, stop f
 	logger.Warn("This is the demo: every pod and device is made up")
 	config.NodeName, config.RootFS, config.Kubeconfig, config.KubeletURL = demo.Name(), demo.Root(), demo.Kubeconfig(), demo.KubeletURL()
 	config.KubeletRootDir, config.PodLogsDir, config.SysfsDir, config.CgroupfsDir, config.ProcfsDir, config.RelayDir = "", "", "", "", "", ""
+	// Even a --state.dir that is given is left alone, since the demo would move a real node's file aside.
+	config.StateDir = filepath.Join(demo.Root(), "var/lib/podresources-exporter")
 	return config, func() {
 		if err := errors.Join(stopPatches(), demo.Close()); err != nil {
 			logger.Warn("The demo's node did not end cleanly", "err", err)

@@ -16,6 +16,7 @@ const (
 	SourceNode         SourceName = "node"
 	SourceSlices       SourceName = "slices"
 	SourceConfig       SourceName = "config"
+	SourceState        SourceName = "state"
 )
 
 // Reason is the kind of a source's failure.

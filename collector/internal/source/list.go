@@ -78,6 +78,9 @@ func (s *Sources) addAll() {
 		})
 	}
 	s.addKubeletConfig()
+	if config.State != nil {
+		s.state = s.addHealth(snapshot.SourceState, config.State.Path())
+	}
 	locator := topology.NewLocator(config.SysfsDir)
 	addLookup(s, &into.Locations, func(_ context.Context, wanted request) (*polldata.Locations, *snapshot.Failure) {
 		return locator.Read(wanted.listing, wanted.allocatable), nil

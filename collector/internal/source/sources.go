@@ -40,11 +40,19 @@ type Config struct {
 	Claims         *dra.ClaimReader
 	// KubeletPort is nil where the kubelet is not asked for its configuration.
 	KubeletPort *kubeletconfig.Port
+	// State is nil where the exporter keeps none.
+	State StateFile
 
 	MaxReplySize                  int
 	PollInterval, Timeout, MaxAge time.Duration
 	Clock                         clock.PassiveClock
 	Logger                        *slog.Logger
+}
+
+// StateFile is the exporter's own. It is read and written apart from the polls, which only report its health.
+type StateFile interface {
+	Path() string
+	Failure() *snapshot.Failure
 }
 
 // Sources reads one node. Its methods are for one goroutine.
@@ -66,6 +74,8 @@ type Sources struct {
 	files  *checkpoint.Watcher
 	// cgroups is nil unless those are read.
 	cgroups *cgroup.Reader
+	// state is the health of Config.State.
+	state *health
 
 	changes  chan struct{}
 	deadline time.Time
@@ -213,6 +223,9 @@ func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inpu
 	if measured := s.interference.Value; measured != nil {
 		in.Interference = measured.Containers
 		in.Disturbances = measured.Disturbances
+	}
+	if s.state != nil {
+		s.state.record(in.Now, s.config.State.Failure())
 	}
 	in.Health, in.HealthChange = reportHealth(s.health, started, in.Now)
 	for _, source := range in.Health {

@@ -1,0 +1,4 @@
+package records
+
+// Findings is the confirmed findings.
+type Findings struct{}
