@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
@@ -15,8 +16,9 @@ func (n *node) ConfigRefused() (found []suspect) {
 		return nil
 	}
 	file := n.Config.Value.File
-	for _, fault := range n.configFaults(file) {
-		refused := suspect{Finding: ofNode(fault.stateFile, snapshot.Finding{Since: file.EditedAt, Explanation: fault.explain()})}
+	for _, fault := range n.atNextStart().ConfigFaults() {
+		refused := suspect{Finding: ofNode(fault.StateFile, snapshot.Finding{Since: file.EditedAt, Explanation: explainConfigFault(fault)})}
+		refused.NextStep += " If a flag or a drop-in file overrides the setting, make config.yaml agree with that."
 		if n.kubeletIsDown() {
 			refused.Kind = snapshot.KindStateRefused
 			refused.Title = "the kubelet will not start with its config.yaml"
@@ -38,51 +40,35 @@ func (n *node) kubeletIsDown() bool {
 	})
 }
 
-// configFault is why one of the kubelet's managers will not start with config.yaml.
-type configFault struct {
-	stateFile, because string
-	// isInSettings is set where the manager stops before it reads its state file.
-	isInSettings bool
-	// caveat is what else a new state file needs, where that could not be checked.
-	caveat string
+// atNextStart gathers what the kubelet will meet when it next starts.
+func (n *node) atNextStart() startup.Node {
+	next := startup.Node{
+		CPUState:       n.Contents[polldata.CPUFile].Value,
+		MemoryState:    n.Contents[polldata.MemoryFile].Value,
+		KubeletAnswers: n.Listing.Value != nil,
+	}
+	if topology := n.Topology.Value; topology != nil {
+		next.Machine = &startup.Machine{Online: topology.Online, CPUs: topology.CPUs, NUMANodes: topology.Nodes, TotalMemory: topology.TotalMemory}
+	}
+	if allocatable := n.State.Allocatable; allocatable != nil {
+		next.AllocatableCPUs = allocatable.CPUs
+	}
+	if config := n.Config.Value; config != nil {
+		next.Running = config.RunningSettings
+		next.Config = config.File.ConfigVersions
+	}
+	return next
 }
 
-// configFaults returns at most one for each manager. It leaves out a state file that is refused whatever the configuration.
-func (n *node) configFaults(file polldata.ConfigFile) (faults []configFault) {
-	if file.Settings == nil {
-		return nil
+func explainConfigFault(fault startup.ConfigFault) snapshot.Explanation {
+	const with = "With the config.yaml that it has now, the kubelet "
+	if fault.IsInSettings {
+		return words.Advise(with+"stops before it reads "+fault.StateFile+": "+fault.Because+".",
+			"Correct config.yaml in the kubelet's root. Moving the state file aside is no cure.")
 	}
-	next, topology := predictNextStart(file, runningSettings(n)), n.Topology.Value
-	add := func(state *snapshot.CheckpointContents, inSettings, conflict, caveat string) {
-		if inSettings != "" {
-			faults = append(faults, configFault{stateFile: state.File, because: inSettings, isInSettings: true})
-		} else if conflict != "" {
-			faults = append(faults, configFault{stateFile: state.File, because: conflict, caveat: caveat})
-		}
+	nextStep := "Undo the edit of config.yaml in the kubelet's root, or keep it and replace the state file. " + words.ReplaceStateFile
+	if fault.Caveat != "" {
+		nextStep += " " + fault.Caveat
 	}
-	if state := n.Contents[polldata.CPUFile].Value; state != nil && cpuStateRefusal(n, state) == "" {
-		add(state, next.cpuSettingsFault(topology), next.cpuStateConflict(state, topology), next.cpuCaveat())
-	}
-	if state := n.Contents[polldata.MemoryFile].Value; state != nil && memoryStateRefusal(n, state) == "" {
-		add(state, next.memorySettingsFault(), next.memoryStateConflict(state), next.memoryCaveat())
-	}
-	return faults
-}
-
-func (f configFault) summary() string {
-	if f.isInSettings {
-		return "With the config.yaml that it has now, the kubelet stops before it reads " + f.stateFile + ": " + f.because + "."
-	}
-	return "With the config.yaml that it has now, the kubelet refuses " + f.stateFile + ": " + f.because + "."
-}
-
-func (f configFault) nextStep() string {
-	if f.isInSettings {
-		return "Correct config.yaml in the kubelet's root. Moving the state file aside is no cure."
-	}
-	return "Undo the edit of config.yaml in the kubelet's root, or keep it and replace the state file. " + words.ReplaceStateFile + f.caveat
-}
-
-func (f configFault) explain() snapshot.Explanation {
-	return words.Advise(f.summary(), f.nextStep()+" If a flag or a drop-in file overrides the setting, make config.yaml agree with that.")
+	return words.Advise(with+"refuses "+fault.StateFile+": "+fault.Because+".", nextStep)
 }

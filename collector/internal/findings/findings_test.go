@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -147,8 +148,8 @@ func refusedFile(n *node) { addCPUState(n).Refusal = "the shared pool is empty" 
 
 func editedPolicy(n *node) {
 	addCPUState(n).Policy = "static"
-	edited := polldata.Settings{polldata.CPUPolicy: "none"}
-	n.Config = fresh(polldata.Config{File: polldata.ConfigFile{Settings: edited, EverSet: edited}})
+	edited := startup.Settings{startup.CPUPolicy: "none"}
+	n.Config = fresh(polldata.Config{File: polldata.ConfigFile{ConfigVersions: startup.ConfigVersions{Settings: edited, EverSet: edited}}})
 }
 
 func leakedCPU(n *node) {

@@ -29,18 +29,16 @@ func (n *node) KubeletNotStarting() []suspect {
 // explainFailedStart returns the cause, after a space, where the kubelet's files show one.
 func (n *node) explainFailedStart() (cause, nextStep string) {
 	const readLog = "Read the end of the kubelet's log on the node, as with `journalctl -u kubelet`."
-	var file polldata.ConfigFile
-	if n.Config.Value != nil {
-		file = n.Config.Value.File
+	if config := n.Config.Value; config != nil && config.File.Invalid {
+		return " Its config.yaml cannot be read: " + config.File.Problem + ".", "Correct config.yaml in the kubelet's root. " + readLog
 	}
-	if file.Invalid {
-		return " Its config.yaml cannot be read: " + file.Problem + ".", "Correct config.yaml in the kubelet's root. " + readLog
+	next := n.atNextStart()
+	if faults := next.ConfigFaults(); len(faults) > 0 {
+		fault := explainConfigFault(faults[0])
+		return " " + fault.Summary, fault.NextStep
 	}
-	if faults := n.configFaults(file); len(faults) > 0 {
-		return " " + faults[0].summary(), faults[0].nextStep()
-	}
-	for _, refused := range n.RefusedStates() {
-		return " The cause is " + refused.Subject + ". " + refused.Summary, refused.NextStep
+	if refused := n.RefusedStates(); len(refused) > 0 {
+		return " The cause is " + refused[0].Subject + ". " + refused[0].Summary, refused[0].NextStep
 	}
 	for _, state := range cmp.Or(n.Files.Value, &polldata.Files{}) {
 		if state != nil && state.State == snapshot.CheckpointCorrupt {
@@ -48,9 +46,10 @@ func (n *node) explainFailedStart() (cause, nextStep string) {
 		}
 	}
 	// A flag may have overridden the file until now.
-	file.AtStart, file.EverSet = nil, file.Settings
-	if faults := n.configFaults(file); len(faults) > 0 {
-		return "", readLog + " Check also that a flag still overrides config.yaml, which does not suit " + faults[0].stateFile + ": " + faults[0].because + "."
+	next.Config.AtStart = nil
+	next.Config.EverSet = next.Config.Settings
+	if faults := next.ConfigFaults(); len(faults) > 0 {
+		return "", readLog + " Check also that a flag still overrides config.yaml, which does not suit " + faults[0].StateFile + ": " + faults[0].Because + "."
 	}
 	return "", readLog + " If it names a state file, undo the last change to the kubelet's configuration, or cordon the node and move that file aside."
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -72,8 +73,9 @@ func decodeManager(contents *snapshot.CheckpointContents, file object) error {
 		}
 		markUnverified(contents)
 	}
-	if contents.Pods = entries.sorted(); contents.SharedPool != nil {
-		contents.Refusal = cpuRefusal(contents)
+	contents.Pods = entries.sorted()
+	if contents.SharedPool != nil {
+		contents.Refusal = startup.CPUFileRefusal(*contents.SharedPool, contents.AssignedCPUs())
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/dump"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -69,7 +71,7 @@ func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into
 	}
 	contents.PinnedByNode, contents.TotalByNode, contents.ReservedByNode = memoryBlocks(pinned), memoryBlocks(total), memoryBlocks(reserved)
 	if contents.Policy == "Static" {
-		contents.Refusal, contents.RefusalMayPass = memoryRefusal(nodes, containers, len(pods) > 0)
+		contents.Refusal, contents.RefusalMayPass = memoryFileOf(nodes, containers, pods).Refusal()
 	}
 	for uid, byName := range containers {
 		pod := into.pod(uid)
@@ -92,4 +94,24 @@ func memoryBlocks(blocks []memoryBlock) []snapshot.MemoryBlock {
 	}
 	slices.SortFunc(converted, snapshot.MemoryBlock.Compare)
 	return converted
+}
+
+// memoryFileOf has the blocks in order, so that the same file gives the same words.
+func memoryFileOf(nodes numaNodes, containers memoryAssignments, pods podMemoryAssignments) startup.MemoryFile {
+	file := startup.MemoryFile{Accounts: map[int]startup.MemoryAccount{}, HasPodEntries: len(pods) > 0}
+	for id, node := range nodes {
+		pinned := map[string]uint64{}
+		for resource, table := range node.MemoryMap {
+			pinned[string(resource)] = table.Reserved
+		}
+		file.Accounts[id] = startup.MemoryAccount{Assignments: node.NumberOfAssignments, Group: snapshot.NewIDSet(node.Cells...), Pinned: pinned}
+	}
+	for _, uid := range slices.Sorted(maps.Keys(containers)) {
+		for _, name := range slices.Sorted(maps.Keys(containers[uid])) {
+			for _, block := range containers[uid][name] {
+				file.Blocks = append(file.Blocks, startup.MemoryBlock{NUMA: block.NUMAAffinity, Resource: string(block.Type), Bytes: block.Size})
+			}
+		}
+	}
+	return file
 }

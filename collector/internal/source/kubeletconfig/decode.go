@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"go.yaml.in/yaml/v2"
 
-	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -50,7 +50,7 @@ type reservation struct {
 var errNotConfiguration = errors.New("it is not a KubeletConfiguration")
 
 // decodeFile reads config.yaml with the YAML parser that the kubelet uses. Its errors quote nothing of the file.
-func decodeFile(data []byte) (polldata.Settings, error) {
+func decodeFile(data []byte) (startup.Settings, error) {
 	var file fields
 	if err := yaml.Unmarshal(data, &file); err != nil {
 		problem := "it is not valid YAML"
@@ -69,14 +69,14 @@ func decodeFile(data []byte) (polldata.Settings, error) {
 }
 
 // decodeReply reads the answer of /configz, which leaves out only what has its default.
-func decodeReply(data []byte) (*snapshot.KubeletConfig, polldata.Settings, error) {
+func decodeReply(data []byte) (*snapshot.KubeletConfig, startup.Settings, error) {
 	var reply struct {
 		Config *fields `json:"kubeletconfig"`
 	}
 	if json.Unmarshal(data, &reply) != nil || reply.Config == nil {
 		return nil, nil, errNotConfiguration
 	}
-	given, settings := reply.Config, polldata.DefaultSettings()
+	given, settings := reply.Config, startup.DefaultSettings()
 	config := &snapshot.KubeletConfig{
 		CPUPolicy: cmp.Or(given.CPUPolicy, "none"), CPUOptions: given.CPUOptions, MemoryPolicy: cmp.Or(given.MemoryPolicy, "None"),
 		TopologyPolicy: cmp.Or(given.TopologyPolicy, "none"), TopologyScope: cmp.Or(given.TopologyScope, "container"),
@@ -91,8 +91,8 @@ func decodeReply(data []byte) (*snapshot.KubeletConfig, polldata.Settings, error
 	}
 	maps.Copy(settings, set)
 	if given.ReservedCPUs != "" { // the kubelet then overwrites both, and may answer with either version
-		delete(settings, polldata.KubeCPU)
-		delete(settings, polldata.SystemCPU)
+		delete(settings, startup.KubeCPU)
+		delete(settings, startup.SystemCPU)
 	}
 	return config, settings, nil
 }
@@ -117,62 +117,62 @@ func hasOnlyPlainWords(config *snapshot.KubeletConfig) bool {
 }
 
 // settings returns those that are set.
-func (f *fields) settings() (polldata.Settings, error) {
-	set := polldata.Settings{}
+func (f *fields) settings() (startup.Settings, error) {
+	set := startup.Settings{}
 	if f.CPUPolicy != "" {
-		set[polldata.CPUPolicy] = eitherOrOther(f.CPUPolicy, "none", "static")
+		set[startup.CPUPolicy] = eitherOrOther(f.CPUPolicy, "none", "static")
 	}
 	if f.MemoryPolicy != "" {
-		set[polldata.MemoryPolicy] = eitherOrOther(f.MemoryPolicy, "None", "Static")
+		set[startup.MemoryPolicy] = eitherOrOther(f.MemoryPolicy, "None", "Static")
 	}
 	return set, cmp.Or(f.addCPUOptions(set), f.addReservedCPUs(set), f.addReservedMemory(set), f.addAmounts(set))
 }
 
 func eitherOrOther(value, one, another string) string {
 	if value != one && value != another {
-		return polldata.OtherValue
+		return startup.OtherValue
 	}
 	return value
 }
 
-func (f *fields) addCPUOptions(set polldata.Settings) error {
+func (f *fields) addCPUOptions(set startup.Settings) error {
 	for name, value := range f.CPUOptions {
 		switch on, err := strconv.ParseBool(value); {
-		case name == string(polldata.StrictCPUs) && err != nil:
-			return fmt.Errorf("%s is neither true nor false", polldata.StrictCPUs)
-		case name == string(polldata.StrictCPUs):
-			set[polldata.StrictCPUs] = strconv.FormatBool(on)
+		case name == string(startup.StrictCPUs) && err != nil:
+			return fmt.Errorf("%s is neither true nor false", startup.StrictCPUs)
+		case name == string(startup.StrictCPUs):
+			set[startup.StrictCPUs] = strconv.FormatBool(on)
 		case on && name != "full-pcpus-only":
-			set[polldata.PacksCPUs] = "false"
+			set[startup.PacksCPUs] = "false"
 		}
 	}
 	return nil
 }
 
-func (f *fields) addReservedCPUs(set polldata.Settings) error {
+func (f *fields) addReservedCPUs(set startup.Settings) error {
 	cpus, err := snapshot.ParseIDSet(f.ReservedCPUs)
 	if err != nil {
-		return fmt.Errorf("in %s, %w", polldata.ReservedCPUs, err)
+		return fmt.Errorf("in %s, %w", startup.ReservedCPUs, err)
 	}
 	if !cpus.IsEmpty() {
-		set[polldata.ReservedCPUs] = cpus.String()
+		set[startup.ReservedCPUs] = cpus.String()
 	}
 	return nil
 }
 
-func (f *fields) addReservedMemory(set polldata.Settings) error {
+func (f *fields) addReservedMemory(set startup.Settings) error {
 	if len(f.ReservedMemory) == 0 {
 		return nil
 	}
 	var blocks []snapshot.MemoryBlock
 	for _, reserved := range f.ReservedMemory {
 		for resource, text := range reserved.Limits {
-			bytes, err := amount(polldata.ReservedMemory, resource, text)
+			bytes, err := amount(startup.ReservedMemory, resource, text)
 			if err != nil {
 				return err
 			}
 			if len(blocks) == maxReservations || len(resource) > 64 {
-				return fmt.Errorf("%s has over %d entries, or too long a name", polldata.ReservedMemory, maxReservations)
+				return fmt.Errorf("%s has over %d entries, or too long a name", startup.ReservedMemory, maxReservations)
 			}
 			blocks = append(blocks, snapshot.MemoryBlock{Resource: resource, Bytes: bytes, NUMA: snapshot.NewIDSet(int(reserved.NUMANode))})
 		}
@@ -181,22 +181,22 @@ func (f *fields) addReservedMemory(set polldata.Settings) error {
 	return nil
 }
 
-func (f *fields) addAmounts(set polldata.Settings) error {
+func (f *fields) addAmounts(set startup.Settings) error {
 	const cpu, memory = snapshot.ResourceCPU, snapshot.ResourceMemory
 	threshold := f.EvictionHard["memory.available"]
 	switch {
 	case strings.HasSuffix(threshold, "%"):
-		set[polldata.EvictionMemory], threshold = polldata.OtherValue, ""
+		set[startup.EvictionMemory], threshold = startup.OtherValue, ""
 	case threshold == "" && f.EvictionHard != nil && !f.MergesEviction:
 		threshold = "0" // any threshold replaces all of the default ones
 	}
 	for _, given := range []struct {
-		setting        polldata.Setting
+		setting        startup.Setting
 		resource, text string
 	}{
-		{polldata.KubeCPU, cpu, f.KubeReserved[cpu]}, {polldata.SystemCPU, cpu, f.SystemReserved[cpu]},
-		{polldata.KubeMemory, memory, f.KubeReserved[memory]}, {polldata.SystemMemory, memory, f.SystemReserved[memory]},
-		{polldata.EvictionMemory, memory, threshold},
+		{startup.KubeCPU, cpu, f.KubeReserved[cpu]}, {startup.SystemCPU, cpu, f.SystemReserved[cpu]},
+		{startup.KubeMemory, memory, f.KubeReserved[memory]}, {startup.SystemMemory, memory, f.SystemReserved[memory]},
+		{startup.EvictionMemory, memory, threshold},
 	} {
 		if given.text == "" {
 			continue
@@ -211,7 +211,7 @@ func (f *fields) addAmounts(set polldata.Settings) error {
 }
 
 // amount reads a quantity as millicores or bytes.
-func amount(setting polldata.Setting, resource, text string) (int64, error) {
+func amount(setting startup.Setting, resource, text string) (int64, error) {
 	quantity, err := sizes.ParseQuantity(text)
 	if err != nil {
 		return 0, fmt.Errorf("in %s, %w", setting, err)

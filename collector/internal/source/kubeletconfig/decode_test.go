@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -34,10 +34,10 @@ reservedMemory:
 )
 
 func TestAFileGivesTheSameSettingsHoweverItIsSaved(t *testing.T) {
-	want := polldata.Settings{
-		polldata.CPUPolicy: "static", polldata.StrictCPUs: "true", polldata.ReservedCPUs: "0-1", polldata.KubeCPU: "500",
-		polldata.MemoryPolicy: "Static", polldata.KubeMemory: "432013312", polldata.EvictionMemory: "104857600",
-		polldata.ReservedMemory: "0:memory=536870912", polldata.ReservedMemoryTotal: "536870912",
+	want := startup.Settings{
+		startup.CPUPolicy: "static", startup.StrictCPUs: "true", startup.ReservedCPUs: "0-1", startup.KubeCPU: "500",
+		startup.MemoryPolicy: "Static", startup.KubeMemory: "432013312", startup.EvictionMemory: "104857600",
+		startup.ReservedMemory: "0:memory=536870912", startup.ReservedMemoryTotal: "536870912",
 	}
 	wide, err := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\uFEFF"+staticFile)))
 	if err != nil {
@@ -70,9 +70,9 @@ func TestAnyEvictionThresholdReplacesTheDefaultOnes(t *testing.T) {
 		"":                                      "",
 		"evictionHard: {nodefs.available: 10%}": "0",
 		"evictionHard: {nodefs.available: 10%}\nmergeDefaultEvictionSettings: true": "",
-		"evictionHard: {memory.available: 5%}":                                      polldata.OtherValue,
+		"evictionHard: {memory.available: 5%}":                                      startup.OtherValue,
 	} {
-		if got, err := decodeFile([]byte(fileHead + text)); err != nil || got[polldata.EvictionMemory] != want {
+		if got, err := decodeFile([]byte(fileHead + text)); err != nil || got[startup.EvictionMemory] != want {
 			t.Errorf("%q gives %v (%v), want %q", text, got, err, want)
 		}
 	}
@@ -104,8 +104,8 @@ func TestAReplyGetsTheDefaultsThatItLeavesOut(t *testing.T) {
 		CPUPolicy: "static", CPUOptions: map[string]string{"full-pcpus-only": "true"}, MemoryPolicy: "None",
 		TopologyPolicy: "restricted", TopologyScope: "container", FeatureGates: map[string]bool{"AllAlpha": false},
 	}
-	wantSettings := polldata.DefaultSettings()
-	wantSettings[polldata.CPUPolicy] = "static"
+	wantSettings := startup.DefaultSettings()
+	wantSettings[startup.CPUPolicy] = "static"
 	if diff := cmp.Diff(want, config) + cmp.Diff(wantSettings, settings); diff != "" || err != nil {
 		t.Errorf("%v\n%s", err, diff)
 	}
@@ -120,7 +120,7 @@ func FuzzDecodeFile(f *testing.F) {
 			t.Errorf("the error quotes the file: %v", err)
 		}
 		for setting, value := range settings {
-			if _, isKnown := polldata.DefaultSettings()[setting]; !isKnown || strings.HasPrefix(value, "-") {
+			if _, isKnown := startup.DefaultSettings()[setting]; !isKnown || strings.HasPrefix(value, "-") {
 				t.Errorf("%s is %q", setting, value)
 			}
 		}

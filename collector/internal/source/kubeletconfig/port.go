@@ -16,8 +16,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/podresources/podresources-exporter/collector/apiserver"
-	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -43,7 +43,7 @@ type Port struct {
 }
 
 // get asks for the running configuration. Besides the cluster's CA, it trusts the kubelet's own certificate, which may be empty.
-func (p *Port) get(ctx context.Context, ownCertificate []byte) (*snapshot.KubeletConfig, polldata.Settings, *snapshot.Failure) {
+func (p *Port) get(ctx context.Context, ownCertificate []byte) (*snapshot.KubeletConfig, startup.Settings, *snapshot.Failure) {
 	transport, err := p.transport(ownCertificate)
 	if err != nil {
 		return nil, nil, p.failure(snapshot.ReasonInvalid, "the credentials cannot be used: "+err.Error(), "correct --kubeconfig")

@@ -16,6 +16,7 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
 )
@@ -136,7 +137,7 @@ func TestABadAnswerIsNamedAndLosesNothingOfTheFile(t *testing.T) {
 		if failure == nil || !strings.Contains(failure.Error(), want) || config.Running != nil || len(k.received()) != 1 {
 			t.Errorf("got %v after %d requests, want %q after one", failure, len(k.received()), want)
 		}
-		if config.File.Settings[polldata.CPUPolicy] != "static" || strings.Contains(fmt.Sprint(failure, *config), canary) {
+		if config.File.Settings[startup.CPUPolicy] != "static" || strings.Contains(fmt.Sprint(failure, *config), canary) {
 			t.Errorf("%s: got %v with %+v", want, failure, *config)
 		}
 	}
@@ -188,7 +189,7 @@ func TestAFileThatCannotBeReadKeepsItsLastSettings(t *testing.T) {
 	k.read(t)
 	for text, want := range map[string]string{"": "not a KubeletConfiguration", fileHead + strings.Repeat("#", maxFileSize): "larger than the limit of 64 KiB"} {
 		k.write(t, "config.yaml", text)
-		if file := k.read(t).File; !strings.Contains(file.Problem, want) || file.Settings[polldata.CPUPolicy] != "static" || file.Invalid != (text == "") {
+		if file := k.read(t).File; !strings.Contains(file.Problem, want) || file.Settings[startup.CPUPolicy] != "static" || file.Invalid != (text == "") {
 			t.Errorf("got %+v, want %q", file, want)
 		}
 	}
