@@ -82,11 +82,13 @@ func (w *Writer) Run(ctx context.Context) {
 func (w *Writer) startWrites(ctx context.Context) {
 	for _, next := range w.schedule.take() {
 		go func() {
-			if failure := w.store.put(ctx, next.event); ctx.Err() == nil {
-				select {
-				case w.results <- result{next, failure}:
-				case <-ctx.Done():
-				}
+			failure := w.store.put(ctx, next.event)
+			if ctx.Err() != nil {
+				return
+			}
+			select {
+			case w.results <- result{next, failure}:
+			case <-ctx.Done():
 			}
 		}()
 	}

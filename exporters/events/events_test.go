@@ -22,11 +22,12 @@ import (
 
 // scene is a stand-in API server, and a clock that only snapshots tell.
 type scene struct {
-	t      *testing.T
-	node   *simnode.Node
-	writer *Writer
-	now    time.Time
-	pods   []snapshot.Pod
+	t         *testing.T
+	node      *simnode.Node
+	writer    *Writer
+	now       time.Time
+	pods      []snapshot.Pod
+	conflicts []snapshot.Conflict
 }
 
 func pod(namespace, name string) snapshot.PodRef {
@@ -68,7 +69,7 @@ func resize(state, nextStep string) snapshot.Finding {
 }
 
 func (s *scene) snapshot(findings ...snapshot.Finding) *snapshot.Snapshot {
-	return &snapshot.Snapshot{Node: "n1", TakenAt: s.now, State: &snapshot.State{Pods: s.pods, Findings: findings}}
+	return &snapshot.Snapshot{Node: "n1", TakenAt: s.now, State: &snapshot.State{Pods: s.pods, Conflicts: s.conflicts, Findings: findings}}
 }
 
 // show takes a snapshot a second after the last, and returns once its writes have ended.
@@ -251,15 +252,14 @@ func TestAStaticPodsEventHasTheMirrorAnnotationsUID(t *testing.T) {
 
 func TestAnEventNamesNoPodOfAnotherNamespace(t *testing.T) {
 	s := newScene(t)
-	conflict := snapshot.Finding{
-		ID: "conflict", Kind: snapshot.KindConflict, Severity: snapshot.Critical, Title: "held twice", Confirmed: true,
-		Pods:        []snapshot.PodRef{pod("ml", "trainer"), pod("shop", "web")},
-		Explanation: snapshot.Explanation{Summary: "It gave example.com/gpu to ml/trainer, shop/web.", NextStep: "See (shop/cart/api), ml/tra… and xml/trainer."},
-	}
-	s.show(conflict)
-	const other = "a pod of another namespace"
-	s.expectNewest("web", "Held twice. It gave example.com/gpu to "+other+", shop/web. Next: See (shop/cart/api), "+other+"… and xml/trainer.")
-	s.expectNewest("trainer", "Held twice. It gave example.com/gpu to ml/trainer, "+other+". Next: See ("+other+"), ml/tra… and xml/trainer.")
+	holders := []snapshot.PodRef{pod("ml", "trainer"), pod("shop", "cart"), pod("shop", "web")}
+	s.conflicts = []snapshot.Conflict{{Resource: "example.com/gpu", IDs: []string{"ml/trainer-gpu"}, Pods: holders, Suspicion: snapshot.Suspicion{Confirmed: true}}}
+	s.show(snapshot.Finding{
+		ID: "conflict", Kind: snapshot.KindConflict, Severity: snapshot.Critical, Title: "held twice", Confirmed: true, Resource: "example.com/gpu", Pods: holders,
+		Explanation: snapshot.Explanation{Summary: "It gave it to ml/trainer, shop/cart, shop/web.", NextStep: "Recreate them."},
+	})
+	s.expectNewest("web", "Held twice. The holders of ml/trainer-gpu (example.com/gpu) are shop/cart, shop/web and a pod of another namespace. Next: Recreate them.")
+	s.expectNewest("trainer", "Held twice. The holders of ml/trainer-gpu (example.com/gpu) are ml/trainer and 2 pods of other namespaces. Next: Recreate them.")
 }
 
 func TestALongMessageNeverHasHalfANextStep(t *testing.T) {

@@ -40,12 +40,15 @@ func noticesOf(snap *snapshot.Snapshot) (due map[string]notice, present map[stri
 		}
 		for _, pod := range podsOrNode(finding) {
 			name := eventName(snap.Node, finding.ID, pod)
-			if present[name] = true; finding.IsDueForEvent(snap.TakenAt) {
-				findings[name] = append(findings[name], finding)
-				due[name] = notice{
-					name: name, node: snap.Node, pod: pod, object: objectOf(snap, pod), kind: finding.Kind, severity: finding.Severity,
-					isStale: finding.Stale, wording: word(snap, pod, findings[name]),
-				}
+			present[name] = true
+			if !finding.IsDueForEvent(snap.TakenAt) {
+				continue
+			}
+			findings[name] = append(findings[name], finding)
+			due[name] = notice{
+				name: name, node: snap.Node, pod: pod, object: objectOf(snap, pod),
+				kind: finding.Kind, severity: finding.Severity, isStale: finding.Stale,
+				wording: word(snap, pod, findings[name]),
 			}
 		}
 	}
@@ -77,20 +80,10 @@ func objectOf(snap *snapshot.Snapshot, ref *snapshot.PodRef) corev1.ObjectRefere
 		return corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: snap.Node, UID: types.UID(snap.Node)}
 	}
 	object := corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: ref.Namespace, Name: ref.Name, UID: types.UID(ref.UID)}
-	if pod := findPod(snap, *ref); pod != nil && pod.NodeUID != "" {
+	if pod := snap.Pod(*ref); pod != nil && pod.NodeUID != "" {
 		object.UID = types.UID(pod.NodeUID)
 	}
 	return object
-}
-
-// findPod returns nil once a pod has gone.
-func findPod(snap *snapshot.Snapshot, ref snapshot.PodRef) *snapshot.Pod {
-	for i := range snap.Pods {
-		if snap.Pods[i].PodRef == ref {
-			return &snap.Pods[i]
-		}
-	}
-	return nil
 }
 
 func (n *notice) namespace() string {
@@ -102,7 +95,8 @@ func (n *notice) namespace() string {
 
 // reason turns "device_lost" into "DeviceLost".
 func (n *notice) reason() (reason string) {
-	for part := range strings.SplitSeq(strings.NewReplacer("cpus", "CPUs", "oom", "OOM").Replace(string(n.kind)), "_") {
+	kind := strings.NewReplacer("cpus", "CPUs", "oom", "OOM").Replace(string(n.kind))
+	for part := range strings.SplitSeq(kind, "_") {
 		reason += strings.TrimSuffix(words.Sentence(part), ".")
 	}
 	return reason
@@ -118,9 +112,17 @@ func (n *notice) clearedEvent(now time.Time) *corev1.Event {
 
 func (n *notice) event(now time.Time, name, eventType, reason, message string) *corev1.Event {
 	return &corev1.Event{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},
-		ObjectMeta: metav1.ObjectMeta{Namespace: n.namespace(), Name: name}, InvolvedObject: n.object,
-		Type: eventType, Reason: reason, Message: message, FirstTimestamp: metav1.NewTime(now), LastTimestamp: metav1.NewTime(now), Count: 1,
-		Source: corev1.EventSource{Component: component, Host: n.node}, ReportingController: component, ReportingInstance: n.node,
+		TypeMeta:            metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},
+		ObjectMeta:          metav1.ObjectMeta{Namespace: n.namespace(), Name: name},
+		InvolvedObject:      n.object,
+		Type:                eventType,
+		Reason:              reason,
+		Message:             message,
+		FirstTimestamp:      metav1.NewTime(now),
+		LastTimestamp:       metav1.NewTime(now),
+		Count:               1,
+		Source:              corev1.EventSource{Component: component, Host: n.node},
+		ReportingController: component,
+		ReportingInstance:   n.node,
 	}
 }

@@ -81,13 +81,15 @@ func (s *schedule) update(snap *snapshot.Snapshot) {
 		if s.entries[key] == nil {
 			s.entries[key] = &entry{allowance: rate.NewLimiter(rate.Every(noticePeriod), noticeBurst)}
 		}
-		s.entries[key].notice, s.entries[key].hasCleared = notice, false
+		s.entries[key].notice = notice
+		s.entries[key].hasCleared = false
 	}
 	for key, e := range s.entries {
 		e.hasCleared = e.hasCleared || !present[key]
 		// An entry outlasts its finding until its allowance is whole, or one that comes and goes would have no limit.
-		isDone := !e.isNews() && !s.writing[e.namespace()] && e.allowance.TokensAt(s.now) >= noticeBurst
-		if e.hasCleared && (isDone || (e.pod != nil && findPod(snap, *e.pod) == nil)) {
+		isDone := !e.hasChanged() && !s.writing[e.namespace()] && e.allowance.TokensAt(s.now) >= noticeBurst
+		podHasGone := e.pod != nil && snap.Pod(*e.pod) == nil
+		if e.hasCleared && (isDone || podHasGone) {
 			delete(s.entries, key)
 		}
 	}
@@ -119,8 +121,8 @@ func (s *schedule) take() (writes []write) {
 	return writes
 }
 
-// isNews reports whether the finding has come, gone or changed its state since the newest Event.
-func (e *entry) isNews() bool {
+// hasChanged reports whether the finding has come, gone or changed its state since the newest Event.
+func (e *entry) hasChanged() bool {
 	if e.hasCleared {
 		return e.isInDoubt || e.told != nil
 	}
@@ -132,18 +134,19 @@ func (e *entry) isDue(now time.Time) bool {
 	switch {
 	case now.Before(e.retryAt), age < time.Second: // an Event's time has whole seconds, and must tell which is newest
 		return false
-	case e.hasCleared, e.isNews():
-		return e.isNews()
+	case e.hasCleared, e.hasChanged():
+		return e.hasChanged()
 	default:
 		// Going stale is left to the renewal, or each restart of the kubelet would rewrite every Event twice.
-		return e.told.advice != e.advice || age >= renewAfter || (age >= rewordAfter && e.told.message != e.message && !e.isStale)
+		figuresMoved := e.told.message != e.message && !e.isStale
+		return e.told.advice != e.advice || age >= renewAfter || (figuresMoved && age >= rewordAfter)
 	}
 }
 
 // isUrgent reports whether an entry goes ahead of the others, and may use the node's reserve.
 func (s *schedule) isUrgent(e *entry) bool {
 	_, isFailing := s.failing[e.namespace()]
-	return e.isNews() && e.pause == 0 && !isFailing
+	return e.hasChanged() && e.pause == 0 && !isFailing
 }
 
 func (s *schedule) isAllowed(e *entry) bool {
@@ -151,7 +154,7 @@ func (s *schedule) isAllowed(e *entry) bool {
 	if !s.isUrgent(e) {
 		ofNode -= nodeReserve
 	}
-	if !e.isNews() {
+	if !e.hasChanged() {
 		ofNotice -= noticeReserve
 	}
 	return ofNode >= 1 && ofNotice >= 1
@@ -179,13 +182,20 @@ func (s *schedule) record(ended write, failure *writeFailure) {
 	if failure == nil {
 		delete(s.failing, namespace)
 		e.allowance.AllowN(s.now, 1)
-		e.told, e.isInDoubt, e.writtenAt, e.pause, e.retryAt = ended.says, false, ended.event.LastTimestamp.Time, 0, time.Time{}
+		e.told = ended.says
+		e.isInDoubt = false
+		e.writtenAt = ended.event.LastTimestamp.Time
+		e.pause = 0
+		e.retryAt = time.Time{}
 		return
 	}
 	first, most := firstRetry, maxRetry
 	if failure.isRefusal {
 		first, most = firstRefusedRetry, maxRefusedRetry
 	}
-	e.pause, e.isInDoubt = min(max(2*e.pause, first), most), e.isInDoubt || failure.mayBeStored
-	e.retryAt, s.failing[namespace] = s.now.Add(e.pause), s.now.Add(min(max(failure.retryAfter, firstRetry), maxRetry))
+	e.pause = min(max(2*e.pause, first), most)
+	e.retryAt = s.now.Add(e.pause)
+	e.isInDoubt = e.isInDoubt || failure.mayBeStored
+	namespacePause := min(max(failure.retryAfter, firstRetry), maxRetry)
+	s.failing[namespace] = s.now.Add(namespacePause)
 }

@@ -65,7 +65,8 @@ func (s *store) createOrPatch(ctx context.Context, event corev1.Event) error {
 	case err != nil:
 		return err
 	}
-	event.FirstTimestamp, event.Count = stored.FirstTimestamp, stored.Count+1
+	event.FirstTimestamp = stored.FirstTimestamp
+	event.Count = stored.Count + 1
 	patch, err := json.Marshal(event)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package events
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -27,23 +26,24 @@ type wording struct {
 
 // word tells of the findings that share an ID, on a pod or, with none, on the node.
 func word(snap *snapshot.Snapshot, pod *snapshot.PodRef, findings []*snapshot.Finding) (w wording) {
-	clean := func(text string) string { return printable(hideForeignPods(text, snap, pod, findings[0].Pods)) }
-	var headlines, parts []string
+	var headlines, paragraphs []string
 	if findings[0].Stale {
 		w.message = staleWarning
 	}
 	room := (maxMessageRunes-len(w.message))/len(findings) - 1
 	for _, finding := range findings {
-		title, step := clean(headline(finding, pod)), finding.NextStep
+		explanation := finding.Explanation
 		if pod != nil {
-			step = words.NextStepInNamespace(finding)
+			explanation = words.ExplainInNamespace(snap.State, finding, pod.Namespace)
 		}
-		step = clean(step)
-		headlines, parts = append(headlines, title), append(parts, paragraph(words.Sentence(title)+" "+clean(finding.Summary), step, room))
+		title := printable(headline(finding, pod))
+		step := printable(explanation.NextStep)
+		headlines = append(headlines, title)
+		paragraphs = append(paragraphs, paragraph(words.Sentence(title)+" "+printable(explanation.Summary), step, room))
 		w.state += fmt.Sprintf("%q %q %q", finding.Title, finding.Severity, finding.About)
 		w.advice += step
 	}
-	w.message += strings.Join(parts, " ")
+	w.message += strings.Join(paragraphs, " ")
 	w.clearedMessage = words.Clip("This no longer holds: "+strings.Join(headlines, ", and ")+".", maxMessageRunes-1)
 	return w
 }
@@ -68,34 +68,6 @@ func paragraph(what, step string, room int) string {
 		step = " Next: " + step
 	}
 	return words.Clip(what, room-utf8.RuneCountInString(step)-1) + step
-}
-
-// hideForeignPods takes other namespaces' pods out of a text for a pod, whose readers may not be allowed to know them.
-func hideForeignPods(text string, snap *snapshot.Snapshot, pod *snapshot.PodRef, named []snapshot.PodRef) string {
-	if pod == nil {
-		return text
-	}
-	isInName := func(r rune) bool {
-		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-./", r)
-	}
-	var hidden strings.Builder
-	for token := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isInName(r) }) {
-		token = strings.TrimRight(token, ".")
-		before, after, _ := strings.Cut(text, token)
-		if namespace, rest, isPair := strings.Cut(token, "/"); isPair && namespace != pod.Namespace {
-			name, _, _ := strings.Cut(rest, "/") // a container's may follow
-			isCut := strings.HasPrefix(strings.TrimLeft(after, "."), "…")
-			isIt := func(ref snapshot.PodRef) bool {
-				return ref.Namespace == namespace && (ref.Name == name || (isCut && strings.HasPrefix(ref.Name, name)))
-			}
-			if slices.ContainsFunc(named, isIt) || slices.ContainsFunc(snap.Pods, func(other snapshot.Pod) bool { return isIt(other.PodRef) }) {
-				token = "a pod of another namespace"
-			}
-		}
-		hidden.WriteString(before + token)
-		text = after
-	}
-	return hidden.String() + text
 }
 
 func printable(text string) string {
