@@ -33,7 +33,11 @@ func (c *Collector) Run(ctx context.Context) {
 // awaitPoll returns when the next poll is due.
 func (c *Collector) awaitPoll(ctx context.Context, lastPoll time.Time) {
 	sources := c.pipeline.sources
-	due := polldata.Earliest(lastPoll.Add(c.config.PollInterval), sources.Deadline(), c.pipeline.stateDeadline())
+	stagesDue := c.pipeline.stateDeadline()
+	if stagesDue.Before(lastPoll) { // the stages have run since, and wait for data that no faster poll brings
+		stagesDue = time.Time{}
+	}
+	due := polldata.Earliest(lastPoll.Add(c.config.PollInterval), sources.Deadline(), stagesDue)
 	c.wait(ctx, due, sources.Changes())
 	c.wait(ctx, lastPoll.Add(minPollGap), nil)
 }
