@@ -113,12 +113,10 @@ service:
 
 networkPolicy:
   enabled: false
-  # Who may connect to the exporter.
-  from:
-  - namespaceSelector: {}
-    podSelector:
-      matchLabels:
-        app.kubernetes.io/name: prometheus
+  # Pods labelled app.kubernetes.io/name=prometheus may connect from these namespaces.
+  namespaces: [monitoring]
+  # NetworkPolicy peers of your own. With any, only they may connect.
+  from: []
 
 prometheus:
   # The job label that the monitors set.

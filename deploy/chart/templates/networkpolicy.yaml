@@ -12,5 +12,16 @@ spec:
   - ports:
     - port: {{ .Values.service.port }}
     from:
-    {{- toYaml .Values.networkPolicy.from | nindent 4 }}
+    {{- with .Values.networkPolicy.from }}
+    {{- toYaml . | nindent 4 }}
+    {{- else }}
+    - namespaceSelector:
+        matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values: {{ toJson .Values.networkPolicy.namespaces }}
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/name: prometheus
+    {{- end }}
 {{- end }}

@@ -6,3 +6,5 @@ rbac:
   # That also needs the label openshift.io/cluster-monitoring=true on the namespace.
   scrapers:
   - {kind: ServiceAccount, name: prometheus-k8s, namespace: openshift-monitoring}
+networkPolicy:
+  namespaces: [openshift-monitoring]
