@@ -61,8 +61,8 @@ events:
   enabled: false
 
 metrics:
-  # For a pod with no open resize, compact exports only the allocated stage, and resizing no size at all.
-  sizes: all
+  # For a pod with no open resize, compact exports the allocated size, all exports every stage, and resizing no size.
+  sizes: compact
   # A regular expression of metric names to leave out.
   exclude: ""
   maxDeviceIDs: 1024

@@ -116,7 +116,7 @@ spec:
         - name: PODRESOURCES_EXPORTER_METRICS_MAX_DEVICE_IDS
           value: "1024"
         - name: PODRESOURCES_EXPORTER_METRICS_SIZES
-          value: "all"
+          value: "compact"
         - name: PODRESOURCES_EXPORTER_PATH_CGROUPFS
           value: "/host/sys/fs/cgroup"
         - name: PODRESOURCES_EXPORTER_PODS_SOURCE

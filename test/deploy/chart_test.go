@@ -236,7 +236,7 @@ func TestTheBinaryRunsOnTheChartsVariables(t *testing.T) {
 		Namespace: "shop", Name: "web", Containers: []simnode.Container{{Name: "app", Size: simnode.Guaranteed(500, simnode.GiB)}},
 	}))
 	pod := podOf(t, render(t, fmt.Sprintf(
-		"{relay: {enabled: false}, kubelet: {rootDir: %q, socketOnly: true}, pods: {source: kubelet}, metrics: {sizes: compact, maxDeviceIDs: 2000000}}",
+		"{relay: {enabled: false}, kubelet: {rootDir: %q, socketOnly: true}, pods: {source: kubelet}, metrics: {maxDeviceIDs: 2000000}}",
 		node.Path("/var/lib/kubelet"))))
 	var env []string
 	for name, variable := range variables(pod) {

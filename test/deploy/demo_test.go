@@ -33,12 +33,14 @@ func TestRulesDashboardsAndRecipesWorkOnTheDemo(t *testing.T) {
 	harness.Program(t, "prometheus")
 	rules, err := filepath.Abs(root + "deploy/prometheus/rules.yaml")
 	harness.Must(t, err)
+	chartSizes := variables(podOf(t, render(t, "")))["PODRESOURCES_EXPORTER_METRICS_SIZES"].Value
+	expect(t, "the chart's sizes", chartSizes, "compact")
 	// All start now, because each needs a minute before it has confirmed every finding.
 	demos := map[string]scrapedDemo{}
 	for _, sizes := range []string{"all", "compact", "resizing"} {
 		config := harness.ScrapeConfig(startDemo(t, "--metrics.sizes="+sizes).Address)
 		demos[sizes] = scrapedDemo{harness.StartPrometheus(t, config+fmt.Sprintf("rule_files: [%q]\n", rules)), time.Now()}
-		if sizes == "all" {
+		if sizes == chartSizes {
 			demos["no rules"] = scrapedDemo{harness.StartPrometheus(t, config), time.Now()}
 		}
 	}
@@ -53,7 +55,7 @@ func TestRulesDashboardsAndRecipesWorkOnTheDemo(t *testing.T) {
 			}
 		}
 	}
-	t.Run("recipes", demos["all"].checkRecipes)
+	t.Run("recipes", demos[chartSizes].checkRecipes)
 }
 
 func (d scrapedDemo) checkRules(t *testing.T) {
