@@ -3,8 +3,8 @@
 IMAGE ?= podresources-exporter:dev
 # Where the files of `make release` will be published, for the krew manifest.
 RELEASE_URL ?= https://downloads.example/podresources-exporter/$(VERSION)
-# Where docs/alerts.md will be, for the released alerts' links.
-RUNBOOK_URL ?= docs/alerts.md
+# Where docs/alerts.md will be, for the released alerts' links. Empty, they have none.
+RUNBOOK_URL ?=
 IMAGE_ARCHS ?= amd64 arm64
 LDFLAGS ?= -s -w
 

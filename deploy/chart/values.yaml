@@ -151,8 +151,8 @@ prometheus:
     additionalLabels: {}
     # Label matchers for the exporter's series. Empty means job="<prometheus.job>".
     selector: ""
-    # Where your team reads docs/alerts.md. Each alert adds its own anchor.
-    runbookURL: docs/alerts.md
+    # The http or https address at which your team reads docs/alerts.md. Alerts and dashboards link to it.
+    runbookURL: ""
     # Labels for every alert, such as a team to route by.
     alertLabels: {}
     # How long a resize may stay in each state.
@@ -162,28 +162,47 @@ prometheus:
       error: 5m
       inProgress: 10m
       proposed: 10m
-    # How long an alert goes on firing while its node's exporter is away, or cannot tell whether a resize is open.
+    # How long an alert goes on firing while its node's exporter is not scraped.
     resizeGapTolerance: 15m
-    # Nodes from which a device was removed on purpose. The rules do not remember their lost devices through a rollout.
-    forgetLostDevicesOn: []
     # How long a rejected pod counts as recent.
     rejectionWindow: 15m
-    # Any other alert of docs/alerts.md takes the same keys here. Its defaults are in its row of rules/findings.yaml.
+    # docs/alerts.md says what each means. `for` comes on top of the time that the exporter takes to confirm a finding.
     alerts:
       PodResizeStuck: {enabled: true, severity: warning}
+      PodOOMKilledAfterResize: {enabled: true, severity: warning}
+      PodThrottledAfterResize: {enabled: true, severity: warning, for: 1m}
+      PodStarvedAfterResize: {enabled: true, severity: warning, for: 1m}
+      PodRestartingAfterResize: {enabled: true, severity: warning}
+      PodEvictedAfterResize: {enabled: true, severity: warning}
+      PodReplacementTooSmall: {enabled: true, severity: warning, for: 5m}
+      PodMemoryVariableTooHigh: {enabled: true, severity: warning, for: 5m}
+      PodLimitVariableStale: {enabled: false, severity: info, for: 15m}
+
       PodDeviceUnavailable: {enabled: true, severity: warning, for: 5m}
-      PodCgroupDrift: {enabled: true, severity: warning, for: 5m}
-      PodAdmissionRejected: {enabled: true, severity: warning}
-      KubeletAssignmentConflict: {enabled: true, severity: warning, for: 5m}
-      KubeletCheckpointCorrupt: {enabled: true, severity: critical, for: 1m}
-      PodCPUsNotPinned: {enabled: true, severity: warning, for: 5m}
-      KubeletStateRefused: {enabled: true, severity: critical, for: 1m}
-      KubeletCPUsLeaked: {enabled: true, severity: warning, for: 5m}
       PodDeviceUnhealthy: {enabled: true, severity: warning, for: 1m}
       KubeletDeviceLost: {enabled: true, severity: warning, for: 5m}
-      PodResourcesDriftBlind: {enabled: true, severity: info, for: 15m}
+      NodeDeviceTainted: {enabled: true, severity: warning, for: 5m}
+      NodeDevicePoolUnusable: {enabled: true, severity: warning, for: 5m}
+      KubeletDevicesNotAdvertised: {enabled: true, severity: warning, for: 5m}
+      PodReleaseStuck: {enabled: true, severity: warning, for: 1m}
+      PodClaimNotPrepared: {enabled: true, severity: warning, for: 1m}
+      KubeletAssignmentConflict: {enabled: true, severity: warning, for: 5m}
+
+      KubeletNotStarting: {enabled: true, severity: critical, for: 1m}
+      KubeletCheckpointCorrupt: {enabled: true, severity: critical, for: 1m}
+      KubeletStateRefused: {enabled: true, severity: critical, for: 1m}
+      KubeletConfigRefused: {enabled: true, severity: warning, for: 1m}
+      KubeletCPUsLeaked: {enabled: true, severity: warning, for: 5m}
+      PodCPUsNotPinned: {enabled: true, severity: warning, for: 5m}
+      PodCPUsDisturbed: {enabled: false, severity: info, for: 15m}
+      PodCgroupDrift: {enabled: true, severity: warning, for: 5m}
+      PodAdmissionRejected: {enabled: true, severity: warning}
+
       PodResourcesSourceDown: {enabled: true, severity: warning, for: 5m}
+      PodResourcesDriftBlind: {enabled: true, severity: info, for: 15m}
       PodResourcesExporterDown: {enabled: true, severity: warning, for: 5m}
+      # This one needs kube-state-metrics.
+      PodResourcesExporterMissing: {enabled: true, severity: warning, for: 10m}
       PodResourcesExporterAbsent: {enabled: true, severity: warning, for: 5m}
 
 dashboards:
@@ -235,9 +254,9 @@ readinessProbe:
 
 nodeSelector:
   kubernetes.io/os: linux
+# Every taint, so that a node in trouble keeps its exporter.
 tolerations:
 - operator: Exists
-  effect: NoSchedule
 affinity: {}
 priorityClassName: ""
 updateStrategy:

@@ -86,8 +86,7 @@ spec:
       nodeSelector:
         kubernetes.io/os: linux
       tolerations:
-      - effect: NoSchedule
-        operator: Exists
+      - operator: Exists
       containers:
       - name: exporter
         image: "podresources-exporter:dev"

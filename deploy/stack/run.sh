@@ -31,7 +31,7 @@ start() { # NAME COMMAND...
   names[$!]=$1
 }
 
-cp "$(dirname "$0")/../prometheus/rules.yaml" "$work/"
+cp "$(dirname "$0")"/../prometheus/{rules,alertmanager}.yaml "$work/"
 cat >"$work/prometheus.yaml" <<YAML
 global: {scrape_interval: 5s, evaluation_interval: 5s}
 rule_files: [rules.yaml]
@@ -43,7 +43,6 @@ scrape_configs:
   honor_labels: true
   static_configs: [{targets: ["$exporter"]}]
 YAML
-echo '{route: {receiver: nobody}, receivers: [{name: nobody}]}' >"$work/alertmanager.yaml"
 
 [[ -z ${SPANS:-} ]] || export OTEL_TRACES_EXPORTER=console
 "$1" --demo --demo.kubeconfig="$work/kubeconfig" --web.listen-address="$exporter" >"${SPANS:-/dev/null}" 2>"$work/exporter.log" &

@@ -77,6 +77,7 @@ func TestDefaultsAskForTheLeast(t *testing.T) {
 
 	pod := podOf(t, rendered)
 	expect(t, "host namespaces", pod.HostPID || pod.HostIPC || pod.HostNetwork, false)
+	expect(t, "tolerations", pod.Tolerations, []corev1.Toleration{{Operator: corev1.TolerationOpExists}})
 	expect(t, "seccomp", pod.SecurityContext.SeccompProfile.Type, corev1.SeccompProfileTypeRuntimeDefault)
 	expect(t, "security context", pod.Containers[0].SecurityContext, confined(65534))
 	exporter, relay := pod.Containers[0], pod.Containers[1]
@@ -211,7 +212,8 @@ func TestABadValueFailsByName(t *testing.T) {
 		"prometheus: {rules: {alerts: {PodResizeStuck: {for: 5m}}}}":          "PodResizeStuck",
 		"prometheus: {rules: {alerts: {KubeletNotStartin: {for: 5m}}}}":       "KubeletNotStartin",
 		"prometheus: {rules: {alerts: {KubeletNotStarting: {after: 5m}}}}":    "after",
-		`prometheus: {rules: {forgetLostDevicesOn: ['a"}']}}`:                 "forgetLostDevicesOn",
+		"prometheus: {rules: {alerts: {KubeletNotStarting: null}}}":           "KubeletNotStarting",
+		"prometheus: {rules: {runbookURL: docs/alerts.md}}":                   "runbookURL",
 		"prometheus: {monitor: {enabled: true}, podMonitor: {enabled: true}}": "prometheus.podMonitor.enabled",
 	} {
 		if result := harness.RunCommand(t, helmTemplate(t, values)); result.ExitCode == 0 || !strings.Contains(result.Stderr, name) {

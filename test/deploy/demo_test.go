@@ -60,8 +60,8 @@ func TestRulesDashboardsAndRecipesWorkOnTheDemo(t *testing.T) {
 
 func (d scrapedDemo) checkRules(t *testing.T) {
 	for _, r := range plainRules(t) {
-		// The demo has no other exporter, no outage and no rollout.
-		if r.Record != "" && !regexp.MustCompile(`kube_pod|DCGM_|kubelet_down|:remembered$`).MatchString(r.Expr+r.Record) {
+		// The demo has no other exporter.
+		if r.Record != "" && !regexp.MustCompile(`kube_pod|DCGM_`).MatchString(r.Expr) {
 			d.WaitFor(t, r.Record)
 		}
 	}

@@ -3,6 +3,7 @@ package deploy
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,11 +18,21 @@ type rule struct {
 	Labels, Annotations map[string]string
 }
 
+type ruleGroup struct {
+	Name  string
+	Rules []rule
+}
+
+func parseGroups(t *testing.T, text string) []ruleGroup {
+	t.Helper()
+	var file struct{ Groups []ruleGroup }
+	harness.Must(t, yaml.Unmarshal([]byte(text), &file))
+	return file.Groups
+}
+
 func parseRules(t *testing.T, text string) (rules []rule) {
 	t.Helper()
-	var file struct{ Groups []struct{ Rules []rule } }
-	harness.Must(t, yaml.Unmarshal([]byte(text), &file))
-	for _, group := range file.Groups {
+	for _, group := range parseGroups(t, text) {
 		rules = append(rules, group.Rules...)
 	}
 	if len(rules) == 0 {
@@ -35,30 +46,17 @@ func plainRules(t *testing.T) []rule {
 	return parseRules(t, read(t, root+"deploy/prometheus/rules.yaml"))
 }
 
-// row is an alert of the chart's rules/findings.yaml.
-type row struct{ Alert, Kind, About, Match string }
-
-func findingRows(t *testing.T) []row {
-	t.Helper()
-	var file struct{ Rules []row }
-	harness.Must(t, yaml.Unmarshal([]byte(read(t, root+"deploy/chart/rules/findings.yaml")), &file))
-	return file.Rules
-}
-
 func renderRules(t *testing.T, values string) string {
 	t.Helper()
 	harness.Program(t, "helm")
 	return output(t, command(t, root+"deploy/render-rules.sh", "--values="+writeTemp(t, values)))
 }
 
-// allRules is a rule file that also has the alerts that are off by default.
-func allRules(t *testing.T) string {
+// allRules is a rule file that also has the alerts that are off by default. It takes more keys of prometheus.rules.
+func allRules(t *testing.T, values string) string {
 	t.Helper()
-	values := "prometheus:\n rules:\n  alerts:\n"
-	for _, r := range findingRows(t) {
-		values += "   " + r.Alert + ": {enabled: true}\n"
-	}
-	return renderRules(t, values)
+	const enabled = "alerts: {PodCPUsDisturbed: {enabled: true}, PodLimitVariableStale: {enabled: true}}"
+	return renderRules(t, "prometheus: {rules: {"+enabled+", "+values+"}}")
 }
 
 func testRules(t *testing.T, rules, tests string) {
@@ -74,18 +72,42 @@ func TestEveryRuleIsDocumentedAndTested(t *testing.T) {
 	for _, file := range files {
 		tests.WriteString(read(t, file))
 	}
+	for _, alert := range findingAlerts() {
+		tests.WriteString("alertname: " + alert.name + "\n")
+	}
+	const url = "https://wiki.example/alerts"
 	runbooks, sizing := read(t, root+"docs/alerts.md"), read(t, root+"docs/sizing.md")
-	for _, r := range parseRules(t, allRules(t)) {
+	for _, r := range parseRules(t, allRules(t, "runbookURL: '"+url+"'")) {
 		if r.Alert == "" {
-			expect(t, r.Record+" is documented", strings.Contains(runbooks+sizing, "`"+r.Record+"`"), true)
+			expect(t, r.Record+" is documented", strings.Contains(sizing, "`"+r.Record+"`"), true)
 			continue
 		}
 		expect(t, r.Alert+" has a runbook", strings.Contains(runbooks, "\n## "+r.Alert+"\n"), true)
-		expect(t, r.Alert+" links its runbook", r.Annotations["runbook_url"], "docs/alerts.md#"+strings.ToLower(r.Alert))
+		expect(t, r.Alert+" links its runbook", r.Annotations["runbook_url"], url+"#"+strings.ToLower(r.Alert))
 		expect(t, r.Alert+" has a fixed summary", strings.Contains(r.Annotations["summary"], "{{"), false)
+		expect(t, r.Alert+" has a test", strings.Contains(tests.String(), "alertname: "+r.Alert+"\n"), true)
 	}
+}
+
+func TestWithNoURLAnAlertHasNoLink(t *testing.T) {
 	for _, r := range plainRules(t) {
-		expect(t, r.Alert+" has a test", r.Alert == "" || strings.Contains(tests.String(), "alertname: "+r.Alert+"\n"), true)
+		_, hasLink := r.Annotations["runbook_url"]
+		expect(t, r.Alert+" has a link", hasLink, false)
+	}
+}
+
+func TestRulesRememberNothing(t *testing.T) {
+	recorded := regexp.MustCompile(`\w+:\w+:\w+`)
+	for _, group := range parseGroups(t, allRules(t, "")) {
+		expect(t, group.Name+" has at most the 20 rules that Mimir takes", len(group.Rules) <= 20, true)
+		var earlier []string
+		for _, r := range group.Rules {
+			expect(t, r.Alert+r.Record+" reads ALERTS", strings.Contains(r.Expr, "ALERTS"), false)
+			for _, name := range recorded.FindAllString(r.Expr, -1) {
+				expect(t, r.Alert+r.Record+" comes after "+name+" in its group", slices.Contains(earlier, name), true)
+			}
+			earlier = append(earlier, r.Record)
+		}
 	}
 }
 
@@ -95,9 +117,7 @@ prometheus:
   rules:
     selector: job=~"edge-.+", tier="gpu"
     alertLabels: {team: platform}
-    resizeStuckAfter: {deferred: 1h}
     alerts:
-      PodResizeStuck: {severity: critical}
       PodResourcesExporterDown: {for: 20m}
       PodResourcesExporterAbsent: {enabled: false}
       KubeletNotStarting: {severity: page, for: 30m}
@@ -107,27 +127,32 @@ prometheus:
 	testRules(t, rules, `
 - interval: 1m
   input_series:
-  - {series: 'podresources_pod_resize_start_timestamp_seconds{job="edge-1", tier="gpu"}', values: 0x60}
-  - {series: 'podresources_pod_resize_state_since_timestamp_seconds{job="edge-1", tier="gpu", state="deferred"}', values: 0x60}
   - {series: 'up{job="edge-1", tier="gpu"}', values: 0x20 stale}
-  - {series: 'podresources_finding{job="edge-1", tier="gpu", kind="kubelet_not_starting"}', values: 1x30 stale}
+  - {series: 'podresources_poll_timestamp_seconds{job="edge-1", tier="gpu"}', values: 0+60x30}
+  - {series: 'podresources_root_finding_timestamp_seconds{job="edge-1", tier="gpu", kind="kubelet_not_starting"}', values: 0+60x30}
   promql_expr_test:
   - {eval_time: 19m, expr: &firing 'sum by (alertname, severity, team) (ALERTS{alertstate="firing"})'}
   - {eval_time: 20m, expr: *firing, exp_samples: [{labels: '{alertname="PodResourcesExporterDown", severity="warning", team="platform"}', value: 1}]}
   - {eval_time: 29m, expr: *firing}
   - {eval_time: 30m, expr: *firing, exp_samples: [{labels: '{alertname="KubeletNotStarting", severity="page", team="platform"}', value: 1}]}
-  - {eval_time: 59m, expr: *firing}
-  - {eval_time: 60m, expr: *firing, exp_samples: [{labels: '{alertname="PodResizeStuck", severity="critical", team="platform"}', value: 1}]}
 `)
 }
 
-func TestANotesAlertIsOffUntilItIsTurnedOn(t *testing.T) {
-	var off []string
-	byDefault := plainRules(t)
-	for _, r := range parseRules(t, allRules(t)) {
-		if !slices.ContainsFunc(byDefault, func(other rule) bool { return other.Alert == r.Alert }) {
-			off = append(off, r.Alert+" "+r.Labels["severity"])
+func TestOnlyTheAlertsForNotesAreOff(t *testing.T) {
+	var values struct {
+		Prometheus struct {
+			Rules struct {
+				Alerts map[string]struct{ Enabled bool }
+			}
 		}
 	}
-	expect(t, "alerts that are off", off, []string{"PodCPUsDisturbed info", "PodLimitVariableStale info"})
+	harness.Must(t, yaml.Unmarshal([]byte(read(t, root+"deploy/chart/values.yaml")), &values))
+	var off []string
+	for name, alert := range values.Prometheus.Rules.Alerts {
+		if !alert.Enabled {
+			off = append(off, name)
+		}
+	}
+	slices.Sort(off)
+	expect(t, "alerts that are off", off, []string{"PodCPUsDisturbed", "PodLimitVariableStale"})
 }

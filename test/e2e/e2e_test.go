@@ -29,7 +29,7 @@ func TestAStuckResizeAlertsOnceAndResolves(t *testing.T) {
 	hog := c.startWorkload("hog", large)
 	c.expectQuietUpgrade(m)
 	c.expectWrongRootIsNamed()
-	c.installChart("--set=poll.interval=1s")
+	c.installChart("--set=poll.interval=1s", "--set=prometheus.rules.resizeStuckAfter.deferred="+deferredThreshold)
 	exporter := c.awaitExporter()
 	m.scrape(c.addressOf(exporter), exporter.Name)
 	c.note("installed the chart; every source is up")

@@ -30,7 +30,7 @@ type monitoring struct {
 func (c *cluster) startMonitoring() monitoring {
 	c.t.Helper()
 	dir := c.t.TempDir()
-	rules := c.run("../../deploy/render-rules.sh", "--set=prometheus.rules.resizeStuckAfter.deferred="+deferredThreshold)
+	rules := c.run("../../deploy/render-rules.sh")
 	harness.Must(c.t, os.WriteFile(filepath.Join(dir, "rules.yaml"), []byte(rules), 0o600))
 	alertmanager := harness.StartAlertmanager(c.t)
 	prometheus := harness.StartPrometheus(c.t, fmt.Sprintf(`

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// releasedCommit is the commit of chart 0.2.0.
-const releasedCommit = "30fb5dc"
+// releasedCommit has the last released chart.
+const releasedCommit = "f5c32a4"
 
 // expectQuietUpgrade installs the released chart with a values file, and upgrades it with the same file.
 func (c *cluster) expectQuietUpgrade(m monitoring) {

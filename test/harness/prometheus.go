@@ -17,6 +17,8 @@ import (
 	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"github.com/prometheus/common/model"
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/podresources/podresources-exporter/test/harness/repo"
 )
 
 const (
@@ -72,11 +74,14 @@ func StartPrometheus(t testing.TB, config string, flags ...string) *Prometheus {
 	return &Prometheus{API: promv1.NewAPI(client), URL: url}
 }
 
-// StartAlertmanager runs an Alertmanager that notifies nobody, and returns its URL.
+// StartAlertmanager runs an Alertmanager with our routes, which notifies nobody, and returns its URL.
 func StartAlertmanager(t testing.TB) string {
 	t.Helper()
-	return startServer(t, Program(t, "alertmanager", "prometheus-alertmanager"),
-		"{route: {receiver: nobody}, receivers: [{name: nobody}]}",
+	root, err := repo.Root()
+	Must(t, err)
+	config, err := os.ReadFile(filepath.Join(root, "deploy/prometheus/alertmanager.yaml"))
+	Must(t, err)
+	return startServer(t, Program(t, "alertmanager", "prometheus-alertmanager"), string(config),
 		[]string{"--storage.path=data", "--cluster.listen-address="})
 }
 

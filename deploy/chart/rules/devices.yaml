@@ -1,43 +1,114 @@
-# The exporter stores nothing, so a new one does not know of a device that has left the Node's capacity too. These rules
-# remember it for KubeletDeviceLost. A finding's subject is the device's ID or, where that is unknown, its resource.
-name: podresources-node
-rules:
-- record: node_resource:podresources_devices_offered:sum
+- alert: PodDeviceUnavailable
   expr: |
-    sum by (cluster, node, resource) (max without (instance) (podresources_numa_allocatable{${selector}, unit="integer"}))
-    and on (cluster, node) (podresources_finding{${selector}, kind="device_lost"} or node_subject:podresources_device_lost:remembered)
+    max by (cluster, node, namespace, workload_type, workload, pod, resource) (
+      max_over_time(podresources_root_finding_timestamp_seconds{${selector}, kind="device_unavailable"}[${gap}])
+    )
+    >= on (cluster, node) group_left () max by (cluster, node) (max_over_time(podresources_poll_timestamp_seconds{${selector}}[${gap}]))
+  annotations:
+    summary: A pod holds a device that is no longer allocatable.
+    description: >-
+      {{ $labels.namespace }}/{{ $labels.pod }} holds a device of {{ $labels.resource }} that {{ $labels.node }} no longer
+      offers. Check the device and its plugin, then recreate the pod.
 
-# A finding that went with its exporter. This comes before the next rule, and so reads that rule's previous result.
-# It ends when the new exporter reports the subject itself, when the device is back, or when the node has no exporter.
-- record: node_subject:podresources_device_lost:remembered
+- alert: PodDeviceUnhealthy
   expr: |
-    max by (cluster, node, subject) (
-      node_subject:podresources_device_lost:remembered{node!~"${forgetLostDevicesOn}"}
-      or node_subject:podresources_device_lost:reported{node!~"${forgetLostDevicesOn}"}
-      and on (cluster, node) node:podresources_exporter_restarting:info
+    max by (cluster, node, namespace, workload_type, workload, pod) (
+      max_over_time(podresources_root_finding_timestamp_seconds{${selector}, kind="device_unhealthy"}[${gap}])
     )
-    and on (cluster, node) (podresources_source_up{${selector}, source="podresources"} or node:podresources_exporter_restarting:info)
-    unless on (cluster, node, subject) (
-      podresources_finding{${selector}, kind="device_lost"}
-      or label_replace(podresources_device_info{${selector}}, "subject", "$1", "device_id", "(.*)")
-      or node_subject:podresources_device_lost:remembered
-        <= on (cluster, node, subject) group_left ()
-        max by (cluster, node, subject) (label_replace(node_resource:podresources_devices_offered:sum, "subject", "$1", "resource", "(.*)"))
-      or node_subject:podresources_device_lost:remembered{subject!~".+/.+"}
-        == on (cluster, node) group_left () sum by (cluster, node) (node_resource:podresources_devices_offered:sum)
-    )
+    >= on (cluster, node) group_left () max by (cluster, node) (max_over_time(podresources_poll_timestamp_seconds{${selector}}[${gap}]))
+  annotations:
+    summary: A pod holds a device that its plugin or driver reports as unhealthy.
+    description: >-
+      {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} holds an unhealthy device. Recreate the pod so that
+      it gets another, then read the log of the device's plugin or driver.
 
-# The value is the count of devices that shows the loss to be mended. For a resource, that is one more of it than now.
-# For an ID it is the node's total before the loss, since a replacement has another ID.
-- record: node_subject:podresources_device_lost:reported
+- alert: KubeletDeviceLost
   expr: |
-    sum by (cluster, node, subject) (
-      group by (cluster, node, subject) (podresources_finding{${selector}, kind="device_lost", subject=~".+/.+"})
-      or label_replace(node_resource:podresources_devices_offered:sum, "subject", "$1", "resource", "(.*)")
-      and on (cluster, node, subject) podresources_finding{${selector}, kind="device_lost"}
+    max by (cluster, node) (
+      max_over_time(podresources_root_finding_timestamp_seconds{${selector}, kind="device_lost"}[${gap}])
     )
-    or group by (cluster, node, subject) (podresources_finding{${selector}, kind="device_lost"})
-    * on (cluster, node) group_left () sum by (cluster, node) (
-      group by (cluster, node, subject) (podresources_finding{${selector}, kind="device_lost"})
-      or node_resource:podresources_devices_offered:sum
+    >= on (cluster, node) group_left () max by (cluster, node) (max_over_time(podresources_poll_timestamp_seconds{${selector}}[${gap}]))
+  annotations:
+    summary: A node has lost a device that no pod holds.
+    description: >-
+      {{ $labels.node }} no longer offers a device that it had.
+      {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'device_lost'})" $labels.cluster $labels.node | query | sortByLabel "subject" }}
+      Lost: {{ .Labels.subject }}.{{ end }}
+      Check the device plugin and the kernel's log.
+
+- alert: NodeDeviceTainted
+  expr: |
+    max by (cluster, node) (
+      max_over_time(podresources_root_finding_timestamp_seconds{${selector}, kind="device_tainted"}[${gap}])
     )
+    >= on (cluster, node) group_left () max by (cluster, node) (max_over_time(podresources_poll_timestamp_seconds{${selector}}[${gap}]))
+  annotations:
+    summary: A DRA driver has tainted a device.
+    description: >-
+      A driver on {{ $labels.node }} has tainted a device.
+      {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'device_tainted'})" $labels.cluster $labels.node | query | sortByLabel "subject" }}
+      Tainted: {{ .Labels.subject }}.{{ end }}
+      Read the driver's log.
+
+- alert: NodeDevicePoolUnusable
+  expr: |
+    max by (cluster, node, pool) (
+      label_replace(
+        max_over_time(podresources_root_finding_timestamp_seconds{${selector}, kind="pool_unusable"}[${gap}]),
+        "pool", "$1", "subject", "(.*)"
+      )
+    )
+    >= on (cluster, node) group_left () max by (cluster, node) (max_over_time(podresources_poll_timestamp_seconds{${selector}}[${gap}]))
+  annotations:
+    summary: The scheduler skips a pool of DRA devices.
+    description: >-
+      The pool {{ $labels.pool }} on {{ $labels.node }} is incomplete or names a device twice, so no claim gets a device
+      from it. Read the driver's log, and restart its pod on that node.
+
+- alert: KubeletDevicesNotAdvertised
+  expr: |
+    max by (cluster, node, resource) (
+      max_over_time(podresources_root_finding_timestamp_seconds{${selector}, kind="devices_not_advertised"}[${gap}])
+    )
+    >= on (cluster, node) group_left () max by (cluster, node) (max_over_time(podresources_poll_timestamp_seconds{${selector}}[${gap}]))
+  annotations:
+    summary: A kubelet has devices that the scheduler does not know of.
+    description: >-
+      The kubelet on {{ $labels.node }} offers more of {{ $labels.resource }} than its Node says, so no pod is scheduled
+      onto the rest. Read the kubelet's log, and restart the device plugin.
+
+- alert: PodReleaseStuck
+  expr: |
+    max by (cluster, node, namespace, workload_type, workload, pod) (
+      max_over_time(podresources_root_finding_timestamp_seconds{${selector}, kind="release_stuck"}[${gap}])
+    )
+    >= on (cluster, node) group_left () max by (cluster, node) (max_over_time(podresources_poll_timestamp_seconds{${selector}}[${gap}]))
+  annotations:
+    summary: A deleted pod still holds devices or exclusive CPUs.
+    description: >-
+      {{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} should have been gone five minutes ago, and still holds
+      devices or exclusive CPUs. Read its events. Deleting it by force does not free them.
+
+- alert: PodClaimNotPrepared
+  expr: |
+    max by (cluster, node, namespace, workload_type, workload, pod) (
+      max_over_time(podresources_root_finding_timestamp_seconds{${selector}, kind="claim_not_prepared"}[${gap}])
+    )
+    >= on (cluster, node) group_left () max by (cluster, node) (max_over_time(podresources_poll_timestamp_seconds{${selector}}[${gap}]))
+  annotations:
+    summary: A pod cannot start because its claims are not prepared.
+    description: >-
+      {{ $labels.namespace }}/{{ $labels.pod }} has waited over ten minutes on {{ $labels.node }} for its claims to be
+      prepared. Read its events, and check the DRA driver's pod on that node.
+
+- alert: KubeletAssignmentConflict
+  expr: |
+    max by (cluster, node, resource) (
+      max_over_time(podresources_root_finding_timestamp_seconds{${selector}, kind="conflict"}[${gap}])
+    )
+    >= on (cluster, node) group_left () max by (cluster, node) (max_over_time(podresources_poll_timestamp_seconds{${selector}}[${gap}]))
+  annotations:
+    summary: Two pods hold the same device or exclusive CPU.
+    description: >-
+      On {{ $labels.node }}, more than one pod holds the same {{ $labels.resource }}.
+      `kubectl podresources inspect {{ $labels.node }}` names them. Recreate all but one.

@@ -6,5 +6,7 @@ kind: PrometheusRule
 metadata:
   {{- include "exporter.metadata" (list . .Values.prometheus.rules.additionalLabels) | nindent 2 }}
 spec:
+  # The exporter decides and remembers, and an alert only compares. A finding and the poll that saw it have the same time
+  # as their value. So an alert holds while its finding was in the node's newest scrape, for up to its range without one.
   {{- $groups | nindent 2 }}
 {{- end }}

@@ -164,3 +164,16 @@ tests:
     exp_samples:
     - {labels: 'cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m{cluster="east", outcome="completed", le="+Inf"}', value: 3}
     - {labels: 'cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m{cluster="west", outcome="completed", le="+Inf"}', value: 0.5}
+
+- name: resizes add up by workload, and count once while two exporters overlap
+  interval: 1m
+  input_series:
+  - {series: 'podresources_pod_resizes_total{job="podresources-exporter", instance="old", node="n1", uid="a", outcome="completed"}', values: 5}
+  - {series: 'podresources_pod_resizes_total{job="podresources-exporter", instance="new", node="n1", uid="a", outcome="completed"}', values: 1}
+  - {series: 'podresources_pod_resizes_total{job="podresources-exporter", instance="old", node="n1", uid="a", outcome="reverted"}', values: 2}
+  - {series: 'podresources_pod_resizes_total{job="podresources-exporter", instance="old", node="n1", uid="bare", outcome="completed"}', values: 3}
+  - {series: 'podresources_pod_workload_info{job="podresources-exporter", instance="old", node="n1", uid="a", workload="web"}', values: 1}
+  - {series: 'podresources_pod_workload_info{job="podresources-exporter", instance="new", node="n1", uid="a", workload="web"}', values: 1}
+  promql_expr_test:
+  - expr: sum by (workload) (namespace_workload:podresources_pod_resizes:sum)
+    exp_samples: [{labels: '{workload="web"}', value: 7}, {labels: '{}', value: 3}]
