@@ -6,18 +6,12 @@ import (
 	"io"
 	"os"
 
-	"golang.org/x/term"
-
 	"github.com/podresources/podresources-exporter/exporters/clusterreport"
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
-func isTerminal(file *os.File) bool {
-	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
 func (p *plugin) options() clusterreport.Options {
-	options := clusterreport.Options{JSON: p.output == "json" || p.output == "yaml", Wide: p.output == "wide", Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
+	options := clusterreport.Options{JSON: p.output == "json" || p.output == "yaml", Wide: p.output == "wide", Color: text.ShowsColor(os.Stdout)}
 	if !p.allNamespaces {
 		options.Namespace = *p.kube.Namespace
 	}
@@ -57,7 +51,7 @@ type progress struct {
 
 func newProgress(total int) *progress {
 	p := &progress{out: io.Discard, total: total}
-	if isTerminal(os.Stderr) {
+	if text.IsTerminal(os.Stderr) {
 		p.out = os.Stderr
 	}
 	p.show()

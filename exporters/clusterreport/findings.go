@@ -90,8 +90,10 @@ func (c *clusterFindings) Write(w io.Writer, unseen []Unseen) (int, error) {
 		if len(c.Findings) > 0 {
 			s.Blank()
 			s.Table(c.mainTable())
+		}
+		if len(c.Findings) > 0 && !c.options.Wide {
 			s.Blank()
-			s.Note("For the cause and the next step, add -o wide, or run: kubectl podresources inspect NAMESPACE/POD (or NODE)")
+			s.Note("For the cause and the next step, add -o wide, or run `kubectl podresources inspect NAME` on the pod or the node.")
 		}
 		if len(c.Limits) > 0 {
 			s.Heading("Limits of what was checked")
@@ -103,7 +105,7 @@ func (c *clusterFindings) Write(w io.Writer, unseen []Unseen) (int, error) {
 }
 
 func (c *clusterFindings) mainTable() *text.Table {
-	t := text.NewTable("Severity", "Node", "Subject", "Finding", "Age", "Cause", "Next step")
+	t := text.NewTable("Severity", "Node", "Subject", "Finding", "Age")
 	for _, f := range c.Findings {
 		severity := f.Label()
 		if !f.Confirmed {
@@ -111,7 +113,10 @@ func (c *clusterFindings) mainTable() *text.Table {
 		} else if f.Stale {
 			severity.Text += ", stale"
 		}
-		t.Add(severity, text.Plain(f.Node), text.Plain(f.Where()), text.Plain(f.Title), text.Plain(words.Age(f.Since, f.takenAt)), c.options.ifWide(f.Summary), c.options.ifWide(f.NextStep))
+		t.Add(severity, text.Plain(f.Node), text.Plain(f.Where()), text.Plain(f.Title), text.Plain(words.Age(f.Since, f.takenAt)))
+		if c.options.Wide {
+			t.Explain(words.Advise(f.Summary, f.NextStep))
+		}
 	}
 	return t
 }

@@ -114,7 +114,7 @@ func (c *clusterFit) replicasInAll(nodes []report.FitDocument, wanted int) *admi
 
 func (c *clusterFit) writePod(s *text.Screen, pod *podFit) {
 	results := map[admission.Result]int{}
-	t := text.NewTable("Node", "Verdict", "Replicas", "Why", "Room without")
+	t := text.NewTable("Node", "Verdict", "Replicas", "Why")
 	for _, node := range pod.Nodes {
 		results[node.Result]++
 		var replicas text.Cell
@@ -138,8 +138,8 @@ func (c *clusterFit) obstacleRows(verdict admission.Verdict) (rows [][]text.Cell
 	for _, obstacle := range verdict.Obstacles {
 		rows = append(rows, []text.Cell{text.Plain(obstacle)})
 	}
-	if verdict.MustLeave != nil {
-		rows[0] = append(rows[0], c.options.ifWide(words.Pods(verdict.MustLeave)))
+	if verdict.MustLeave != nil && c.options.Wide {
+		rows = append(rows, []text.Cell{text.Plain(report.MustLeaveText(verdict))})
 	}
 	for _, each := range verdict.Configurations {
 		rows = append(rows, []text.Cell{text.Faint(report.ConfigurationText(each))})

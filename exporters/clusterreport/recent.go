@@ -117,7 +117,7 @@ func (c *recentResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 				s.Note(fmt.Sprintf("These are the worst %d. With -o wide, json or yaml there are up to %d, and -n NAMESPACE narrows them.",
 					len(shown), maxRecentResizes))
 			}
-			s.Note("For one pod's story and its next step, run: kubectl podresources inspect NAMESPACE/POD")
+			s.Note("For one pod's story and its next step, run `kubectl podresources inspect NAMESPACE/POD`.")
 		}
 		c.writeLooking(s)
 	})

@@ -163,7 +163,7 @@ func writeCPUMap(s *text.Screen, m *CPUMap) {
 	}
 	// A power of two, so that the lines follow the hardware's own groups.
 	coresInLine := 16
-	for coresInLine > 1 && len(text.Indent)+labelWidth+3+coresInLine*(threads*(cpuWidth+1)+2) > text.ScreenWidth {
+	for coresInLine > 1 && len(text.Indent)+labelWidth+3+coresInLine*(threads*(cpuWidth+1)+2) > s.TextWidth() {
 		coresInLine /= 2
 	}
 	for _, node := range m.Nodes {

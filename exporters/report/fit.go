@@ -115,8 +115,13 @@ func writeObstacles(s *text.Screen, verdict admission.Verdict) {
 		s.Paragraph(text.Indent+text.Indent+text.Indent, text.Faint(each.Obstacle))
 	}
 	if verdict.MustLeave != nil {
-		s.Say("Evicting " + words.Pods(verdict.MustLeave) + " would make room.")
+		s.Say(MustLeaveText(verdict))
 	}
+}
+
+// MustLeaveText names the pods without which a pod would fit.
+func MustLeaveText(verdict admission.Verdict) string {
+	return "Evicting " + words.Pods(verdict.MustLeave) + " would make room."
 }
 
 // WriteAssumptions writes what a question takes for granted, if anything.

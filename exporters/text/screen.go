@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
@@ -14,9 +13,10 @@ import (
 
 // The layout of a screen.
 const (
-	ScreenWidth = 100
-	Indent      = "  "
-	columnGap   = "  "
+	// maxTextWidth keeps a paragraph easy to read on a wide screen.
+	maxTextWidth = 100
+	Indent       = "  "
+	columnGap    = "  "
 	// MaxCellRunes has room for the longest namespace and pod name.
 	MaxCellRunes = 320
 )
@@ -25,12 +25,17 @@ const (
 type Screen struct {
 	out   *bufio.Writer
 	color bool
+	width int
 }
 
-// NewScreen returns a screen that writes to w, with ANSI colours if color is set.
+// NewScreen returns a screen that writes to w, with ANSI colours if color is set. It is as wide as the terminal
+// that w is, or 160 columns.
 func NewScreen(w io.Writer, color bool) *Screen {
-	return &Screen{bufio.NewWriter(w), color}
+	return &Screen{out: bufio.NewWriter(w), color: color, width: widthOf(w)}
 }
+
+// TextWidth is the most columns that a paragraph takes.
+func (s *Screen) TextWidth() int { return min(s.width, maxTextWidth) }
 
 // Close returns the first error of any write.
 func (s *Screen) Close() error {
@@ -91,48 +96,17 @@ func (s *Screen) Note(text string) { s.Paragraph(Indent, Faint(text)) }
 
 // Paragraph wraps the text, and hangs its later lines under the end of the label. Empty text writes nothing.
 func (s *Screen) Paragraph(label string, text Cell) {
-	var line string
-	flush := func() {
-		s.write(s.paint(label, ToneFaint) + s.paint(line, text.Tone))
-		label = strings.Repeat(" ", Width(label))
-		line = ""
+	split := splitWords(words.Clip(text.Text, 2*words.MaxMessageRunes))
+	for i, word := range split {
+		split[i] = Visible(word)
 	}
-	for word := range strings.FieldsSeq(words.Clip(text.Text, 2*words.MaxMessageRunes)) {
-		word = Visible(word)
-		if line != "" && Width(label)+Width(line)+1+Width(word) > ScreenWidth {
-			flush()
-		}
-		if line != "" {
-			line += " "
-		}
-		line += word
-	}
-	if line != "" {
-		flush()
-	}
+	s.writeHanging(label, wrap(split, s.TextWidth()-Width(label)), text.Tone)
 }
 
-// Table writes a table without its empty columns.
-func (s *Screen) Table(t *Table) {
-	t = t.WithoutEmptyColumns()
-	header := make([]Cell, len(t.Header))
-	for i, name := range t.Header {
-		header[i] = Faint(strings.ToUpper(name))
-	}
-	rows := append([][]Cell{header}, t.Rows...)
-	widths := make([]int, len(header))
-	for _, row := range rows {
-		for i := range row {
-			row[i].Text = Visible(words.Clip(row[i].Text, MaxCellRunes))
-			widths[i] = max(widths[i], Width(row[i].Text))
-		}
-	}
-	for _, row := range rows {
-		var line strings.Builder
-		for i, c := range row {
-			line.WriteString(s.paint(c.Text, c.Tone) + strings.Repeat(" ", widths[i]-Width(c.Text)) + columnGap)
-		}
-		s.write(Indent + line.String())
+func (s *Screen) writeHanging(label string, lines []string, tone Tone) {
+	for _, line := range lines {
+		s.write(s.paint(label, ToneFaint) + s.paint(line, tone))
+		label = strings.Repeat(" ", Width(label))
 	}
 }
 
@@ -151,6 +125,3 @@ func (s *Screen) Explain(margin string, e snapshot.Explanation) {
 	s.Paragraph(margin+"Kubelet: ", Plain(e.Message))
 	s.Paragraph(margin+"Next: ", Plain(e.NextStep))
 }
-
-// Width is the number of columns that text takes.
-func Width(text string) int { return utf8.RuneCountInString(text) }

@@ -1,5 +1,7 @@
 package text
 
+import "github.com/podresources/podresources-exporter/collector/snapshot"
+
 // Tone is how a piece of text is set off: a colour in a terminal, a class on the page.
 type Tone string
 
@@ -16,6 +18,8 @@ const (
 type Table struct {
 	Header []string
 	Rows   [][]Cell
+	// explanations are by the index of their row.
+	explanations map[int]snapshot.Explanation
 }
 
 // Cell is a piece of text in one tone.
@@ -57,6 +61,14 @@ func NewTable(header ...string) *Table { return &Table{Header: header} }
 // Add adds a row.
 func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
 
+// Explain puts sentences that are too long for a column below the last row, on a screen.
+func (t *Table) Explain(e snapshot.Explanation) {
+	if t.explanations == nil {
+		t.explanations = map[int]snapshot.Explanation{}
+	}
+	t.explanations[len(t.Rows)-1] = e
+}
+
 // AddGroup adds rows that share their leading cells, and shows those once.
 func (t *Table) AddGroup(leading []Cell, rows [][]Cell) {
 	if len(rows) == 0 {
@@ -96,7 +108,7 @@ func (t *Table) WithoutEmptyColumns() *Table {
 			used[i] = used[i] || c.Text != ""
 		}
 	}
-	kept := &Table{Rows: make([][]Cell, len(t.Rows))}
+	kept := &Table{Rows: make([][]Cell, len(t.Rows)), explanations: t.explanations}
 	for i, name := range t.Header {
 		if !used[i] {
 			continue

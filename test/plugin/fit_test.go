@@ -18,7 +18,7 @@ func TestFitAnswersForEachNodeAndForAll(t *testing.T) {
 	in := standin.Start(t, serving(t, "a", steady), serving(t, "b", steady), serving(t, "stuck", recorded(t, "1.35.4", "3-stuck")),
 		serving(t, "closed", edited(t, steady, func(snap *snapshot.Snapshot) { snap.NodeSpec.Cordoned = true })))
 	expect(t, in, "fit cpu=1 memory=1Gi", 0, "admitted on 2 of 4 nodes", "a fits b fits", "closed does not fit now The node is cordoned", "stuck does not fit now", "shop/web")
-	expect(t, in, "fit example.com/gpu=1 -o wide", 1, "admitted on 0", "leave 0 of example.com/gpu, and the pod needs 1. ml/")
+	expect(t, in, "fit example.com/gpu=1 -o wide", 1, "admitted on 0", "leave 0 of example.com/gpu, and the pod needs 1. Evicting ml/")
 	expect(t, in, "fit cpus=1", 2, `"cpus" is not a resource`)
 	expect(t, in, "fit cpu=1 --topology-policy=single", 2, "is not one of none, best-effort")
 
