@@ -9,11 +9,12 @@ import (
 // DeviceFault says what is wrong with a device. It is empty where nothing is known to be.
 type DeviceFault string
 
-// The faults. Only an idle device is lost, and only a held one is unavailable or unhealthy.
+// The faults. Only an idle device is lost, and only a held one is unavailable, unhealthy or in conflict.
 const (
 	FaultLost        DeviceFault = "lost"
 	FaultUnavailable DeviceFault = "unavailable"
 	FaultUnhealthy   DeviceFault = "unhealthy"
+	FaultConflict    DeviceFault = "conflict"
 	FaultTainted     DeviceFault = "tainted"
 )
 
@@ -64,8 +65,8 @@ func (c *Container) heldAs(device UnhealthyDevice) (faulty []FaultyDevice) {
 }
 
 // FaultOf returns what is wrong with the container's devices of one resource or DRA driver.
-func (s *State) FaultOf(c *Container, resource string) DeviceFault {
-	for device := range c.FaultyDevices() {
+func (s *State) FaultOf(pod PodRef, c *Container, resource string) DeviceFault {
+	for _, device := range slices.AppendSeq(s.DevicesInConflict(pod, c), c.FaultyDevices()) {
 		if device.Resource == resource {
 			return device.Fault
 		}

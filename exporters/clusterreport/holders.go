@@ -60,7 +60,7 @@ func deviceHoldersOf(snap *snapshot.Snapshot, pod *snapshot.Pod) (holders []devi
 }
 
 func newDeviceHolder(snap *snapshot.Snapshot, pod snapshot.PodRef, container *snapshot.Container, resource string) deviceHolder {
-	h := deviceHolder{Resource: resource, Node: snap.Node, Pod: pod, Container: container.Name, Fault: string(snap.FaultOf(container, resource))}
+	h := deviceHolder{Resource: resource, Node: snap.Node, Pod: pod, Container: container.Name, Fault: string(snap.FaultOf(pod, container, resource))}
 	for _, share := range container.Shares {
 		if share.Resource == resource {
 			h.Share += share.Share

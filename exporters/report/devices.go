@@ -115,7 +115,7 @@ func deviceListsOf(snap *snapshot.Snapshot, holders []*Holder) []*DeviceList {
 		d.addLost(group)
 	}
 	for _, h := range holders {
-		d.addFaults(h.container)
+		d.addFaults(h)
 	}
 	d.addTainted()
 	for _, h := range holders {
@@ -162,8 +162,9 @@ func (d deviceLists) addTainted() {
 	}
 }
 
-func (d deviceLists) addFaults(container *snapshot.Container) {
-	for device := range container.FaultyDevices() {
+func (d deviceLists) addFaults(h *Holder) {
+	inConflict := d.snap.DevicesInConflict(h.Pod, h.container)
+	for _, device := range slices.AppendSeq(inConflict, h.container.FaultyDevices()) {
 		var e *DeviceEntry
 		switch {
 		case device.ID == "":

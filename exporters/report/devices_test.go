@@ -37,6 +37,16 @@ func TestNoDeadOrTakenDeviceIsShownAsFree(t *testing.T) {
 	}
 }
 
+func TestADeviceThatTwoPodsHoldIsShownAsFaulty(t *testing.T) {
+	first, second := webPod(), webPod()
+	second.Name = "other"
+	first.Containers[0].Devices = []simnode.Device{{Resource: gpu, ID: "GPU-0"}, {Resource: gpu, ID: "GPU-1"}}
+	second.Containers[0].Devices = first.Containers[0].Devices[:1]
+	snap := startNode(t, first, second).after(longestWait)
+	says(t, nodeText(t, snap), "GPU-0 shop/other app, shop/web app conflict GPU-1 shop/web app")
+	says(t, pageText(t, snap), "<h2>Findings</h2>", `<li class="tile faulty"><b>GPU-0</b>`, `"bad">conflict`, `<li class="tile"><b>GPU-1</b>`)
+}
+
 func TestLostDevicesOfUnknownIDAreCounted(t *testing.T) {
 	snap := nodeWith()
 	snap.LostDevices = []snapshot.DeviceGroup{{Resource: gpu, Omitted: 2}}

@@ -30,7 +30,7 @@ func NewOverview(snap *snapshot.Snapshot) *Overview {
 	return &Overview{
 		Counts:   countsText(snap),
 		Summary:  FindingsSummary(findings),
-		Faults:   FindingList{"Findings besides resizes", faults},
+		Faults:   FindingList{"Findings", faults},
 		Notes:    FindingList{"Notes", notes},
 		Resizes:  resizesSection(snap),
 		Rejected: text.Section{Title: "Rejected pods", Table: RejectedTable(snap)},
