@@ -2,13 +2,15 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podresources/podresources-exporter/cmd/internal/objectname"
 	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
 	"github.com/podresources/podresources-exporter/collector/podsonly"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -18,24 +20,67 @@ import (
 
 func (p *plugin) inspectCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "inspect NODE | NAMESPACE/POD", Args: cobra.ExactArgs(1), Short: "Explain one node, or one pod.",
+		Use: "inspect NODE | POD | NAMESPACE/POD | pod/POD | node/NODE", Short: "Explain one node, or one pod.",
 		RunE: func(command *cobra.Command, arguments []string) error {
-			if namespace, name, isPod := strings.Cut(arguments[0], "/"); isPod {
-				return p.inspectPod(command.Context(), namespace, name)
+			object, err := objectname.Parse(arguments, p.options().Namespace, objectname.Pod, objectname.Node)
+			if err != nil {
+				return err
 			}
-			if namespace := p.options().Namespace; namespace != "" {
-				return p.inspectPod(command.Context(), namespace, arguments[0])
-			}
-			return p.inspectNode(command.Context(), arguments[0])
+			return p.inspect(command.Context(), object)
 		},
 	}
 }
 
-func (p *plugin) inspectNode(ctx context.Context, node string) error {
-	snap, err := p.askOne(ctx, node, cluster.Question{})
+func (p *plugin) inspect(ctx context.Context, object objectname.Name) error {
+	switch {
+	case object.Namespace != "":
+		return p.inspectPod(ctx, object.Namespace, object.Name)
+	case p.urls != nil:
+		return p.inspectAtURL(ctx, object)
+	case object.Kind == objectname.Pod:
+		return p.inspectPodOfContext(ctx, object.Name)
+	}
+	snap, err := p.askOne(ctx, object.Name, cluster.Question{})
+	if err == nil {
+		return p.printNode(snap)
+	}
+	// A name that stands alone is a pod's if there is no such node, or if this user may not look for one.
+	problem, isProblem := errors.AsType[*cluster.Problem](err)
+	mayBePod := errors.Is(err, cluster.ErrNoNode) || (isProblem && problem.Denied)
+	if object.Kind == objectname.Node || !mayBePod {
+		return err
+	}
+	if podErr := p.inspectPodOfContext(ctx, object.Name); podErr != nil {
+		return fmt.Errorf("%w\nAs the name of a pod: %w\nFor a pod of another namespace, add --namespace", err, podErr)
+	}
+	return nil
+}
+
+// inspectAtURL looks for a pod in every namespace, as there is no context to name one.
+func (p *plugin) inspectAtURL(ctx context.Context, object objectname.Name) error {
+	snap, err := p.askOne(ctx, "", cluster.Question{})
 	if err != nil {
 		return err
 	}
+	object, err = object.On(snap)
+	if err != nil {
+		return err
+	}
+	if object.Kind == objectname.Node {
+		return p.printNode(snap)
+	}
+	return p.inspectPod(ctx, object.Namespace, object.Name)
+}
+
+func (p *plugin) inspectPodOfContext(ctx context.Context, name string) error {
+	namespace, _, err := p.kube.ToRawKubeConfigLoader().Namespace()
+	if err != nil {
+		return fmt.Errorf("%w; check --kubeconfig and --context", err)
+	}
+	return p.inspectPod(ctx, namespace, name)
+}
+
+func (p *plugin) printNode(snap *snapshot.Snapshot) error {
 	if !snap.CouldLook() {
 		p.exitCode = exitUnable
 	}

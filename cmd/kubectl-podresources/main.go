@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,11 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/prometheus/common/version"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
+	"github.com/podresources/podresources-exporter/cmd/internal/buildversion"
 	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
@@ -53,7 +52,7 @@ func (p *plugin) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use: "kubectl-podresources", Short: "Ask every node's podresources-exporter, through the API server's pod proxy.",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl podresources"},
-		Version:     cmp.Or(version.Version, "dev"), SilenceErrors: true, SilenceUsage: true,
+		Version:     buildversion.Get(), SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return p.validate() },
 	}
 	flags := root.PersistentFlags()

@@ -6,30 +6,46 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"strings"
 
 	"github.com/prometheus/common/promslog"
-	"golang.org/x/term"
 
+	"github.com/podresources/podresources-exporter/cmd/internal/objectname"
 	"github.com/podresources/podresources-exporter/collector"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/exporters/text"
 	"github.com/podresources/podresources-exporter/exporters/web"
 )
 
 func inspect(ctx context.Context, f *flags) (int, error) {
-	namespace, pod, _ := strings.Cut(f.pod, "/")
-	if f.pod != "" && (namespace == "" || pod == "") {
-		return exitUnable, fmt.Errorf("%q names no pod; give it as NAMESPACE/POD", f.pod)
+	if len(f.object) == 0 {
+		snap, err := takeSnapshot(ctx, f)
+		if err != nil {
+			return exitUnable, err
+		}
+		return inspectNode(snap, f)
+	}
+	object, err := objectname.Parse(f.object, f.namespace, objectname.Pod, objectname.Node)
+	if err != nil {
+		return exitUnable, err
 	}
 	snap, err := takeSnapshot(ctx, f)
 	if err != nil {
 		return exitUnable, err
 	}
-	if f.pod != "" {
-		return exitCodeOf(report.Pod(os.Stdout, snap, namespace, pod, f.reportOptions()))
+	object, err = object.On(snap)
+	if err != nil {
+		return exitUnable, err
 	}
-	if err = report.Node(os.Stdout, snap, f.reportOptions()); err == nil && !snap.CouldLook() {
+	if object.Kind == objectname.Node {
+		return inspectNode(snap, f)
+	}
+	return exitCodeOf(report.Pod(os.Stdout, snap, object.Namespace, object.Name, f.reportOptions()))
+}
+
+func inspectNode(snap *snapshot.Snapshot, f *flags) (int, error) {
+	err := report.Node(os.Stdout, snap, f.reportOptions())
+	if err == nil && !snap.CouldLook() {
 		err = errors.New("nothing of the kubelet's could be read; the findings above say what to change")
 	}
 	return exitCodeOf(err)
@@ -100,8 +116,7 @@ func snapshotOnce(ctx context.Context, f *flags) (*snapshot.Snapshot, error) {
 }
 
 func (f *flags) reportOptions() report.Options {
-	color := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return report.Options{JSON: f.output == "json", Color: color}
+	return report.Options{JSON: f.output == "json", Color: text.ShowsColor(os.Stdout)}
 }
 
 func exitCodeOf(err error) (int, error) {

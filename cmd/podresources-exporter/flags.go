@@ -47,15 +47,17 @@ type flags struct {
 	sizes        string
 	maxDeviceIDs int
 
-	web                *toolkit.FlagConfig
-	addressGiven       bool
-	metricsPath        string
-	maxRequests        int
-	noExporterMetrics  bool
-	log                promslog.Config
-	output, pod, input string
-	fit                fitFlags
-	events             bool
+	web               *toolkit.FlagConfig
+	addressGiven      bool
+	metricsPath       string
+	maxRequests       int
+	noExporterMetrics bool
+	log               promslog.Config
+	output, input     string
+	object            []string
+	namespace         string
+	fit               fitFlags
+	events            bool
 }
 
 func newApp() (*kingpin.Application, *flags) {
@@ -79,7 +81,8 @@ func newApp() (*kingpin.Application, *flags) {
 
 	app.Command("serve", "Serve metrics, traces and the status page.").Default()
 	inspect := app.Command(inspectCommand, "Explain the node, or one pod.")
-	inspect.Arg("NAMESPACE/POD", "The pod to explain.").StringVar(&f.pod)
+	inspect.Arg("POD", "The pod to explain, as NAME, pod/NAME or NAMESPACE/POD.").StringsVar(&f.object)
+	inspect.Flag("namespace", "The pod's namespace. Default: the one in which the node has a pod of that name.").Short('n').NoEnvar().StringVar(&f.namespace)
 	check := app.Command(checkCommand, "Say whether each source can be read, and list findings. Exits 0 for none, 1 for findings, 2 if it could not look.")
 	decode := app.Command(checkpointCommand, "Decode and verify one of the kubelet's state files. Exits 1 if it is damaged or the kubelet would refuse it, 2 if it is no checkpoint.")
 	decode.Arg("FILE", "The file, a copy of it, or - for standard input.").Required().StringVar(&f.input)

@@ -9,6 +9,10 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+
+	"github.com/prometheus/common/version"
+
+	"github.com/podresources/podresources-exporter/cmd/internal/buildversion"
 )
 
 const (
@@ -20,6 +24,7 @@ const (
 )
 
 func main() {
+	version.Version = buildversion.Get() // for --version, the log, the spans and build_info
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 	code, err := run(ctx, os.Args[1:])

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
@@ -22,13 +23,13 @@ func Pod(w io.Writer, snap *snapshot.Snapshot, namespace, name string, options O
 	if i := slices.IndexFunc(snap.Rejected, isWanted); i >= 0 {
 		return rejectedPod(w, snap, &snap.Rejected[i], options)
 	}
-	return errors.New(text.Visible(notFoundText(snap, words.Clip(namespace+"/"+name, text.MaxCellRunes))))
+	return errors.New(text.Visible(notFoundText(snap, words.Clip(strings.TrimPrefix(namespace+"/"+name, "/"), text.MaxCellRunes))))
 }
 
 func notFoundText(snap *snapshot.Snapshot, pod string) string {
 	switch {
 	case !snap.KnowsPods():
-		return fmt.Sprintf("cannot look for pod %s: no source of pods can be read; `check` says what to change", pod)
+		return fmt.Sprintf("cannot look for pod %s: no source of pods can be read; `inspect` on the node says what to change", pod)
 	case !snap.KnowsPodStatus():
 		return fmt.Sprintf("pod %s is not running on node %s, and without pod status a rejected pod does not show; "+
 			"`kubectl get pod -o wide` gives its node and phase", pod, snap.Node)

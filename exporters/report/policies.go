@@ -10,9 +10,10 @@ import (
 )
 
 func policiesSection(snap *snapshot.Snapshot) text.Section {
-	section := text.Section{Title: "Kubelet's policies", IfEmpty: "Unknown: the kubelet's configuration has not been read. `check` says why."}
+	section := text.Section{Title: "Kubelet's policies"}
 	config := snap.Config
 	if config == nil {
+		section.IfEmpty = "Unknown: the kubelet's configuration has not been read. " + words.SourceRemedy(snap.Sources, snapshot.SourceConfig)
 		return section
 	}
 	t := text.NewTable("Manager", "Policy", "Scope", "Options")

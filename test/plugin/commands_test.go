@@ -7,9 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/yaml"
 
 	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/exporters/text"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
 	"github.com/podresources/podresources-exporter/test/harness/recording"
@@ -55,7 +57,9 @@ func TestEachCommandAnswersForTheWholeCluster(t *testing.T) {
 	expect(t, in, "inspect web -n shop", 0, "Pod shop/web on stuck", "1729m")
 	expect(t, in, "inspect shop/absent", 2, "not found")
 	expect(t, in, "inspect shop/../..", 2, "names no pod")
-	expect(t, in, "inspect absent", 2, `no Linux node "absent"`)
+	expect(t, in, "inspect pod/web -n shop", 0, "Pod shop/web on stuck")
+	expect(t, in, "inspect node/steady -n shop", 0, "Node steady:")
+	expect(t, in, "inspect absent", 2, `no Linux node "absent"`, "get pods in default", "not found", "--namespace")
 	expect(t, in, "findings -o xml", 2, "--output")
 
 	for _, args := range []string{"findings -l name=steady", "resizes", "devices", "fit cpu=1m"} {
@@ -135,4 +139,31 @@ func TestItCanBeTriedOnTheDemo(t *testing.T) {
 	expect(t, in, "resizes"+url, 0, "demo-node", "deployment web")
 	expect(t, in, "inspect shop/cache-0"+url, 0, "back to")
 	expect(t, in, "inspect demo-node"+url, 0, "Example A1")
+	expect(t, in, "inspect sessions-0"+url, 0, "Pod shop/sessions-0")
+	expect(t, in, "inspect pod/sessions-0"+url, 0, "Pod shop/sessions-0")
+	expect(t, in, "inspect absent"+url, 2, "pod absent is not on node demo-node")
+	expect(t, in, "inspect node/other"+url, 2, `is on node "demo-node"`)
+	for _, args := range []string{"findings", "resizes", "resizes --recent", "devices", "fit cpu=14", "inspect demo-node"} {
+		shown := harness.RunCommand(t, command(t, in, strings.Fields(args+" -o wide"+url)...)).Stdout
+		for line := range strings.SplitSeq(shown, "\n") {
+			if text.Width(line) > 160 && !strings.HasPrefix(strings.TrimSpace(line), "kubectl ") {
+				t.Errorf("%s: a line is %d columns wide: %s", args, text.Width(line), line)
+			}
+		}
+	}
+}
+
+func TestAPodWithNoNamespaceIsInThatOfTheContext(t *testing.T) {
+	t.Parallel()
+	in := standin.Start(t, serving(t, "stuck", recorded(t, "1.35.4", "3-stuck")))
+	config, err := clientcmd.LoadFromFile(in.Kubeconfig)
+	harness.Must(t, err)
+	config.Contexts[config.CurrentContext].Namespace = "shop"
+	harness.Must(t, clientcmd.WriteToFile(*config, in.Kubeconfig))
+	expect(t, in, "inspect web", 0, "Pod shop/web on stuck")
+	expect(t, in, "inspect pod/web", 0, "Pod shop/web on stuck")
+	expect(t, in, "inspect stuck", 0, "Node stuck")
+	expect(t, in, "inspect node/web", 2, `no Linux node "web"`)
+	in.Forbid("/v1/pods")
+	expect(t, in, "inspect web", 0, "Pod shop/web on stuck", "Not seen without an exporter")
 }

@@ -151,12 +151,22 @@ func TestTheRejectedPodIsSetBesideWhatIsFree(t *testing.T) {
 func TestAnUnknownPodGetsOneLine(t *testing.T) {
 	t.Parallel()
 	node := playing(t, "1.34.3", "1-steady")
-	for _, pod := range []string{"shop/nothing", "web"} {
+	for _, pod := range []string{"shop/nothing", "nothing"} {
 		result := harness.Run(t, node, "inspect", pod)
 		if result.ExitCode != 2 || result.Stdout != "" || strings.Count(result.Stderr, "\n") != 1 || !strings.Contains(result.Stderr, pod) {
 			t.Errorf("%s gave %+v", pod, result)
 		}
 	}
+}
+
+func TestAPodIsNamedAsForKubectl(t *testing.T) {
+	t.Parallel()
+	node := playing(t, "1.34.3", "1-steady")
+	for _, name := range []string{"web", "pod/web", "pod web -n shop"} {
+		says(t, run(t, node, 0, append([]string{"inspect"}, strings.Fields(name)...)...), "Pod shop/web")
+	}
+	run(t, node, 2, "inspect", "web", "-n", "ml")
+	says(t, run(t, node, 0, "inspect", "node/"+recording.NodeName), "Node "+recording.NodeName)
 }
 
 func TestCheckSaysWhatToChange(t *testing.T) {

@@ -19,6 +19,9 @@ import (
 // DefaultSelector matches the chart's pods.
 const DefaultSelector = "app.kubernetes.io/name=podresources-exporter"
 
+// ErrNoNode is for a name that no node has.
+var ErrNoNode = errors.New("there is no Linux node")
+
 // Exporter is where one node's snapshot can be had.
 type Exporter struct {
 	// Node and Pod are empty for an exporter that was given by its URL. Pod is "namespace/name".
@@ -70,7 +73,7 @@ func (c *Cluster) Find(ctx context.Context, onlyNode string) ([]Exporter, error)
 	case err != nil || len(found) > 0:
 		return found, err
 	case onlyNode != "":
-		return nil, fmt.Errorf("there is no Linux node %q; name a pod as NAMESPACE/POD", onlyNode)
+		return nil, fmt.Errorf("%w %q", ErrNoNode, onlyNode)
 	default:
 		return nil, errors.New("no Linux node matches; check --selector and --context")
 	}

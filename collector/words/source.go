@@ -1,0 +1,28 @@
+package words
+
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// SourceRemedy says what to change about a source that has not given some fact. The sources are a snapshot's.
+func SourceRemedy(sources []snapshot.Source, name snapshot.SourceName) string {
+	i := slices.IndexFunc(sources, func(source snapshot.Source) bool { return source.Name == name })
+	switch {
+	case i >= 0 && sources[i].Failure != nil:
+		return Sentence(sources[i].Failure.Error())
+	case name == snapshot.SourcePods:
+		return "The exporter needs --pods.source=apiserver or kubelet for that."
+	case i >= 0:
+		return "That source answers, but does not tell this."
+	case name == snapshot.SourceNode:
+		return "The exporter needs --pods.source=apiserver for that, and permission to get nodes."
+	case name == snapshot.SourceConfig:
+		return "The exporter needs --kubelet.url for that."
+	case name == snapshot.SourceCheckpoints:
+		return "The exporter needs --source.checkpoints for that."
+	default:
+		return "That source is off."
+	}
+}
