@@ -36,7 +36,16 @@ func main() {
 	flag.BoolVar(&c.podsAPI, "pods-api", false, "hand over the socket of the kubelet's Pods API")
 	flag.BoolVar(&c.kubeletConfig, "kubelet-config", false, "hand over the kubelet's config.yaml and pki/kubelet.crt")
 	flag.StringVar(&c.podLogs, "pod-logs", "", "hand over the names in this directory of pod logs")
+	stateDir := flag.String("make-state-dir", "", "make this directory for the members of the process's group to write to, and exit")
 	flag.Parse()
+
+	if *stateDir != "" {
+		// The exporter works without its state, and reports that source as down. So no failure here keeps it from starting.
+		if err := makeStateDir(*stateDir); err != nil {
+			slog.Warn("Cannot make the exporter's state directory", "err", err, "remedy", "set the chart's state.hostPath to a directory that root may write to")
+		}
+		return
+	}
 
 	// The heap is a few hundred KiB, and the runtime's defaults would let it grow to four MiB.
 	runtime.GOMAXPROCS(1)

@@ -42,6 +42,11 @@ relay:
   # Laid over the relay's own: UID 0, no capabilities, no escalation and a read-only root.
   securityContext: {}
 
+state:
+  # A directory of each node, in which the exporter keeps what it has learned through a rollout. An uninstall leaves it.
+  # Empty, or with kubelet.socketOnly, it is an emptyDir, which lasts only as long as the pod.
+  hostPath: /var/lib/podresources-exporter
+
 pods:
   # apiserver, kubelet (Kubernetes 1.37 or later), logs (names only) or none. Only apiserver needs RBAC and a token.
   source: apiserver

@@ -87,6 +87,33 @@ spec:
         kubernetes.io/os: linux
       tolerations:
       - operator: Exists
+      initContainers:
+      - name: state-dir
+        image: "podresources-exporter:dev"
+        imagePullPolicy: IfNotPresent
+        command: [/bin/podresources-relay]
+        args:
+        - -make-state-dir=/var/lib/podresources-exporter/state
+        resources:
+          limits:
+            memory: 32Mi
+          requests:
+            cpu: "0"
+            memory: "0"
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsGroup: 65534
+          runAsNonRoot: false
+          runAsUser: 0
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /var/lib/podresources-exporter
+          name: set-by-state-hostpath
+          readOnly: false
       containers:
       - name: exporter
         image: "podresources-exporter:dev"
@@ -132,6 +159,8 @@ spec:
           value: "true"
         - name: PODRESOURCES_EXPORTER_SOURCE_DRA
           value: "auto"
+        - name: PODRESOURCES_EXPORTER_STATE_DIR
+          value: "/var/lib/podresources-exporter/state"
         - name: PODRESOURCES_EXPORTER_WEB_LISTEN_ADDRESS
           value: ":10078"
         ports:
@@ -175,6 +204,9 @@ spec:
         - mountPath: /host/sys/fs/cgroup
           name: cgroups
           readOnly: true
+        - mountPath: /var/lib/podresources-exporter
+          name: set-by-state-hostpath
+          readOnly: false
       - name: relay
         image: "podresources-exporter:dev"
         imagePullPolicy: IfNotPresent
@@ -250,3 +282,7 @@ spec:
           path: /sys/fs/cgroup
           type: Directory
         name: cgroups
+      - hostPath:
+          path: /var/lib/podresources-exporter
+          type: DirectoryOrCreate
+        name: set-by-state-hostpath

@@ -82,7 +82,7 @@ func TestDefaultsAskForTheLeast(t *testing.T) {
 	expect(t, "security context", pod.Containers[0].SecurityContext, confined(65534))
 	exporter, relay := pod.Containers[0], pod.Containers[1]
 	expect(t, "the relay's security context", relay.SecurityContext, confined(0))
-	expect(t, "the exporter's mounts", mountPaths(exporter), []string{"/run/podresources", tokenDir, "/host/sys/fs/cgroup"})
+	expect(t, "the exporter's mounts", mountPaths(exporter), []string{"/run/podresources", tokenDir, "/host/sys/fs/cgroup", stateMount})
 	for _, name := range []string{"ROOTFS", "PROCFS", "SYSFS"} { // a pod's own /proc/stat and /sys are the node's
 		expect(t, "a path to "+name, variables(pod)["PODRESOURCES_EXPORTER_PATH_"+name].Value, "")
 	}
@@ -93,7 +93,7 @@ func TestDefaultsAskForTheLeast(t *testing.T) {
 		volumes[volume.Name] = volume
 	}
 	var covered []string
-	for _, mount := range slices.Concat(exporter.VolumeMounts, relay.VolumeMounts[:len(relay.VolumeMounts)-1]) {
+	for _, mount := range slices.Concat(exporter.VolumeMounts[:len(exporter.VolumeMounts)-1], relay.VolumeMounts[:len(relay.VolumeMounts)-1]) {
 		expect(t, mount.MountPath+" is read-only", mount.ReadOnly, true)
 		if host := volumes[mount.Name].HostPath; host != nil {
 			expect(t, mount.MountPath+" type", host.Type, new(corev1.HostPathDirectory))
@@ -176,13 +176,13 @@ func TestEachModeMountsAndMayDoOnlyWhatItNeeds(t *testing.T) {
 		mounts    []string
 		apiServer bool
 	}{
-		{"", []string{kubelet, socket, cgroups}, true},
+		{"", []string{kubelet, socket, cgroups, stateMount}, true},
 		{"kubelet: {socketOnly: true}", []string{socket}, true},
-		{"kubelet: {rootDir: /var/lib/k0s/kubelet/}", []string{"/var/lib/k0s/kubelet", "/var/lib/k0s/kubelet/pod-resources", cgroups}, true},
+		{"kubelet: {rootDir: /var/lib/k0s/kubelet/}", []string{"/var/lib/k0s/kubelet", "/var/lib/k0s/kubelet/pod-resources", cgroups, stateMount}, true},
 		{"{pods: {source: kubelet}, kubelet: {socketOnly: true}}", []string{socket, kubelet + "/pods-api"}, false},
-		{"pods: {source: logs}", []string{kubelet, socket, "/var/log/pods", cgroups}, false},
-		{"{pods: {source: none}, events: {enabled: true}}", []string{kubelet, socket, cgroups}, true},
-		{"{pods: {source: none}, cgroups: {enabled: false}}", []string{kubelet, socket}, false},
+		{"pods: {source: logs}", []string{kubelet, socket, "/var/log/pods", cgroups, stateMount}, false},
+		{"{pods: {source: none}, events: {enabled: true}}", []string{kubelet, socket, cgroups, stateMount}, true},
+		{"{pods: {source: none}, cgroups: {enabled: false}}", []string{kubelet, socket, stateMount}, false},
 	} {
 		t.Run(mode.values, func(t *testing.T) {
 			rendered := render(t, mode.values)
@@ -196,6 +196,8 @@ func TestEachModeMountsAndMayDoOnlyWhatItNeeds(t *testing.T) {
 
 func TestABadValueFailsByName(t *testing.T) {
 	for values, name := range map[string]string{
+		"state: {hostPath: data}":                                             "hostPath",
+		"state: {hostPath: /var/lib/}":                                        "state.hostPath",
 		"kubelet: {rootdir: /data}":                                           "rootdir",
 		"kubelet: {rootDir: data}":                                            "rootDir",
 		"kubelet: {hiddenDirs: [..]}":                                         "hiddenDirs",
@@ -244,6 +246,9 @@ func TestTheBinaryRunsOnTheChartsVariables(t *testing.T) {
 	for name, variable := range variables(pod) {
 		if variable.ValueFrom != nil && variable.ValueFrom.FieldRef.FieldPath == "spec.nodeName" {
 			variable.Value = "named-by-the-chart"
+		}
+		if name == "PODRESOURCES_EXPORTER_STATE_DIR" {
+			variable.Value = node.Path(variable.Value)
 		}
 		env = append(env, name+"="+variable.Value)
 	}

@@ -11,6 +11,7 @@
   "metrics.max-device-ids" (int .Values.metrics.maxDeviceIDs)
   "poll.interval" .Values.poll.interval
   "resize.stuck-after" .Values.resize.stuckAfter
+  "state.dir" (include "exporter.stateDir" .)
   "commands.ask-server" true
   "log.level" .Values.log.level
   "log.format" .Values.log.format

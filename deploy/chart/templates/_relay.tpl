@@ -1,12 +1,16 @@
 {{- define "exporter.relayDir" }}/run/podresources{{ end }}
 
-{{- define "exporter.relayContainer" -}}
+{{- define "exporter.relaySecurityContext" -}}
 {{- $own := dict
   "runAsUser" 0 "runAsGroup" 0 "runAsNonRoot" false "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true
   "capabilities" (dict "drop" (list "ALL"))
 }}
 {{- /* The relay is what opens the kubelet's files, so it needs any label that was set for that. */}}
-{{- $inherited := pick (.Values.containerSecurityContext | default dict) "seLinuxOptions" -}}
+{{- $inherited := pick (.Values.containerSecurityContext | default dict) "seLinuxOptions" }}
+{{- mergeOverwrite $own (deepCopy $inherited) (deepCopy (.Values.relay.securityContext | default dict)) | toYaml }}
+{{- end }}
+
+{{- define "exporter.relayContainer" -}}
 name: relay
 image: {{ include "exporter.image" . | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
@@ -30,7 +34,7 @@ env:
 resources:
   {{- .Values.relay.resources | toYaml | nindent 2 }}
 securityContext:
-  {{- mergeOverwrite $own (deepCopy $inherited) (deepCopy (.Values.relay.securityContext | default dict)) | toYaml | nindent 2 }}
+  {{- include "exporter.relaySecurityContext" . | nindent 2 }}
 terminationMessagePolicy: FallbackToLogsOnError
 volumeMounts:
 {{ include "exporter.volumeMounts" (list . "relay") }}

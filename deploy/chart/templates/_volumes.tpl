@@ -59,6 +59,15 @@ volumes:
     recursiveReadOnly: IfPossible
     {{- end }}
 {{- end }}
+- name: set-by-state-hostpath
+  {{- with include "exporter.stateHostPath" . }}
+  hostPath: {path: {{ quote . }}, type: DirectoryOrCreate}
+  {{- else }}
+  emptyDir: {}
+  {{- end }}
+  mounts:
+  - {mountPath: {{ include "exporter.stateMount" . }}, readOnly: false}
+  - {mountPath: {{ include "exporter.stateMount" . }}, readOnly: false, container: state-dir}
 {{- with .Values.web.configSecret }}
 - name: web-config
   secret: {secretName: {{ quote . }}}

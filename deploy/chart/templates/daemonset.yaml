@@ -34,6 +34,10 @@ spec:
       {{- dict $field . | toYaml | nindent 6 }}
       {{- end }}
       {{- end }}
+      {{- if and .Values.relay.enabled (include "exporter.stateHostPath" .) }}
+      initContainers:
+      - {{ include "exporter.stateInitContainer" . | indent 8 | trim }}
+      {{- end }}
       containers:
       - name: exporter
         image: {{ include "exporter.image" . | quote }}
