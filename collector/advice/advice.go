@@ -18,8 +18,8 @@ func Add(state *snapshot.State) {
 		if n == nil {
 			n = newNode(state)
 		}
-		if pod.Resize.Advice = advise(n, pod); reflect.ValueOf(*pod.Resize.Advice).IsZero() {
-			pod.Resize.Advice = nil
+		if advice := advise(n, pod); !reflect.ValueOf(*advice).IsZero() {
+			pod.Resize.Advice = advice
 		}
 	}
 }
@@ -33,16 +33,19 @@ func canResize(pod *snapshot.Pod) bool {
 }
 
 func advise(n *node, pod *snapshot.Pod) *snapshot.ResizeAdvice {
-	advice, room := &snapshot.ResizeAdvice{}, n.roomFor(pod)
+	advice := &snapshot.ResizeAdvice{}
+	room := n.roomFor(pod)
 	deferred, failing := pod.Resize.State(snapshot.Deferred), pod.Resize.State(snapshot.Error)
 	memoryInUse := failing != nil && failing.Cause == snapshot.CauseMemoryInUse
 	refused := pod.Resize.State(snapshot.Infeasible) != nil || (deferred != nil && deferred.Cause == snapshot.CauseOther)
 	if deferred != nil && !refused {
 		room.describe(advice)
 	}
-	spec, most := newSpec(pod, n.state.KubeletVersion), room.forLine()
+	spec := newSpec(pod, n.state.KubeletVersion)
+	most := room.forLine()
 	if memoryInUse {
-		advice.InUse, most = heldLimits(spec), room.forReturn()
+		advice.InUse = heldLimits(spec)
+		most = room.forReturn()
 	}
 	if !refused && !memoryInUse && (len(advice.Headroom) == 0 || advice.Outlook == snapshot.RoomNow) {
 		return advice
@@ -72,7 +75,7 @@ func heldLimits(s *spec) (held []snapshot.HeldLimit) {
 		eachHasLimit = eachHasLimit && part.desired[snapshot.MemoryLimit].IsSet()
 	}
 	if len(held) == 0 && (eachHasLimit || s.whole.desired[snapshot.MemoryLimit].IsSet()) {
-		add("", s.total(snapshot.MemoryLimit, desiredSize)+snapshot.Amount(s.pod.Requests.Overhead.Of(snapshot.ResourceMemory)), s.pod.Cgroup)
+		add("", s.sizes(desiredSize).Total(snapshot.MemoryLimit)+snapshot.Amount(s.pod.Requests.Overhead.Of(snapshot.ResourceMemory)), s.pod.Cgroup)
 	}
 	return held
 }

@@ -20,7 +20,7 @@ func (s *spec) unblock(room amounts, refused, memoryInUse bool) bool {
 				return false
 			}
 			for _, r := range resources() {
-				if most := s.lessOverhead(room, r); s.total(r.request(), advisedSize) > max(most, 0) {
+				if most := s.lessSurcharge(room, r); s.sizes(advisedSize).Total(r.request()) > max(most, 0) {
 					shrink(r, most)
 				}
 			}
@@ -39,14 +39,15 @@ func (s *spec) reset() {
 	}
 }
 
-func (s *spec) lessOverhead(room amounts, r resource) snapshot.Amount {
-	return snapshot.Amount(room[r] - s.pod.Requests.Overhead.Of(r.name()))
+// lessSurcharge returns how much of some room is left for the requests in the spec.
+func (s *spec) lessSurcharge(room amounts, r resource) snapshot.Amount {
+	return snapshot.Amount(room[r] - s.sizes(advisedSize).Surcharge(r.request()))
 }
 
 func (s *spec) fits(room amounts) bool {
+	advised := s.sizes(advisedSize)
 	for _, r := range resources() {
-		total := s.total(r.request(), advisedSize)
-		if (total > 0 || s.pod.Requests.Overhead.Of(r.name()) > 0) && total > s.lessOverhead(room, r) {
+		if footprint := advised.Footprint(r.request()); footprint > 0 && footprint > room[r] {
 			return false
 		}
 	}
@@ -102,11 +103,12 @@ func (s *spec) shrink(r resource, most snapshot.Amount) {
 		}
 	}
 	// A container that is cut leaves more weight to those with a higher ratio, which raises the whole pod's.
-	excess := s.total(r.limit(), advisedSize) - s.mostPodLimit(r)
+	excess := s.sizes(advisedSize).Total(r.limit()) - s.mostPodLimit(r)
 	for i := 0; excess > 0 && i < len(s.containers); i++ {
 		if p := &s.containers[i]; p.changes(r) && !p.isBack(r) {
 			cut := max(min(excess, p.advised[r.limit()]-max(p.advised[r.request()], p.inForce[r.limit()])), 0)
-			p.advised[r.limit()], excess = p.advised[r.limit()]-cut, excess-cut
+			p.advised[r.limit()] -= cut
+			excess -= cut
 		}
 	}
 }
@@ -119,16 +121,18 @@ func (s *spec) shareOut(r resource, most snapshot.Amount, isAmong func(*part) bo
 	var largest snapshot.Amount
 	for i := range s.containers {
 		if p := &s.containers[i]; isAmong(p) && p.desired[r.request()] > p.floor(r) && (!p.changes(r) || !p.lowers(r.limit(), p.desired[r.limit()])) {
-			rising, largest = append(rising, p), max(largest, p.desired[r.request()]-p.floor(r))
+			rising = append(rising, p)
+			largest = max(largest, p.desired[r.request()]-p.floor(r))
 		}
 	}
-	fitsAt := func(steps int) bool {
+	cutAndFits := func(steps int) bool {
 		for _, p := range rising {
 			p.cutTo(r, p.floor(r)+snapshot.Amount(steps)*step)
 		}
-		return s.ofContainers(r.request(), advisedSize) <= most
+		return s.sizes(advisedSize).OfContainers(r.request()) <= most
 	}
-	fitsAt(max(sort.Search(int(largest/step)+2, func(steps int) bool { return !fitsAt(steps) })-1, 0))
+	tooMany := sort.Search(int(largest/step)+2, func(steps int) bool { return !cutAndFits(steps) })
+	cutAndFits(max(tooMany-1, 0))
 }
 
 // floor is the request that a part had. One that the resize added cannot be removed again.
@@ -143,7 +147,9 @@ func (p *part) floor(r resource) snapshot.Amount {
 // force, or the container has exclusive CPUs, only the earlier size is safe.
 func (p *part) cutTo(r resource, request snapshot.Amount) {
 	asked, limit := p.desired[r.request()], p.desired[r.limit()]
-	if p.advised[r.request()], p.advised[r.limit()] = asked, limit; request >= asked || asked <= p.floor(r) {
+	p.advised[r.request()] = asked
+	p.advised[r.limit()] = limit
+	if request >= asked || asked <= p.floor(r) {
 		return
 	}
 	request = max(request, p.floor(r))
@@ -158,5 +164,6 @@ func (p *part) cutTo(r resource, request snapshot.Amount) {
 		p.setBack(r)
 		return
 	}
-	p.advised[r.request()], p.advised[r.limit()] = request, limit
+	p.advised[r.request()] = request
+	p.advised[r.limit()] = limit
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/room"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -14,17 +16,15 @@ const maxNamed = 5
 // node is what the kubelet has admitted, added up once for all the resizes of a poll.
 type node struct {
 	state *snapshot.State
-	// tenants are the admitted pods. There are none, and known is false, while some pod has no status.
-	tenants []*tenant
-	byPod   map[*snapshot.Pod]*tenant
-	byRef   map[snapshot.PodRef]*tenant
-	known   bool
-	used    amounts
+	// tenants are the admitted pods. There are none, and knowsRequests is false, while some pod has no status.
+	tenants       []*tenant
+	byRef         map[snapshot.PodRef]*tenant
+	knowsRequests bool
+	used          amounts
 	// queue has the deferred resizes, in the order in which the kubelet tries them.
 	queue    []*tenant
 	stopping []*tenant
-	// largest has one more than maxNamed, as a pod is not among its own.
-	largest [2][]*tenant
+	takenBy  [2][]snapshot.PodAmount
 }
 
 // tenant is an admitted pod.
@@ -38,13 +38,6 @@ type tenant struct {
 	place int
 }
 
-func amountsOf(quantities snapshot.Quantities) amounts {
-	return amounts{quantities.Of(snapshot.ResourceCPU), quantities.Of(snapshot.ResourceMemory)}
-}
-
-func (a amounts) plus(b amounts) amounts  { return amounts{a[cpu] + b[cpu], a[memory] + b[memory]} }
-func (a amounts) minus(b amounts) amounts { return amounts{a[cpu] - b[cpu], a[memory] - b[memory]} }
-
 func newTenant(pod *snapshot.Pod) *tenant {
 	t := &tenant{pod: pod, counted: amountsOf(pod.Requests.Counted), desired: amountsOf(pod.Requests.Desired)}
 	for _, r := range resources() {
@@ -54,18 +47,20 @@ func newTenant(pod *snapshot.Pod) *tenant {
 }
 
 func newNode(state *snapshot.State) *node {
-	n := &node{state: state, byPod: map[*snapshot.Pod]*tenant{}, byRef: map[snapshot.PodRef]*tenant{}}
-	if _, n.known = state.Requested(snapshot.ResourceCPU); !n.known {
-		return n
-	}
-	for _, pod := range state.AdmittedBut(nil) {
+	requests := room.Of(state)
+	n := &node{state: state, byRef: map[snapshot.PodRef]*tenant{}, knowsRequests: requests.IsKnown}
+	for _, pod := range requests.Admitted {
 		t := newTenant(pod)
-		n.tenants, n.used = append(n.tenants, t), n.used.plus(t.counted)
-		n.byPod[pod], n.byRef[pod.PodRef] = t, t
-		if deferred := pod.Resize.State(snapshot.Deferred); pod.Status.Deleting {
+		for _, r := range resources() {
+			t.counted[r] = requests.ForKubelet(pod, r.name())
+		}
+		n.tenants = append(n.tenants, t)
+		n.byRef[pod.PodRef] = t
+		if pod.Status.Deleting {
 			n.stopping = append(n.stopping, t)
-		} else if deferred != nil {
-			t.since, n.queue = deferred.Since, append(n.queue, t)
+		} else if deferred := pod.Resize.State(snapshot.Deferred); deferred != nil {
+			t.since = deferred.Since
+			n.queue = append(n.queue, t)
 		}
 	}
 	slices.SortStableFunc(n.queue, kubeletOrder)
@@ -73,59 +68,42 @@ func newNode(state *snapshot.State) *node {
 		t.place = place
 	}
 	for _, r := range resources() {
-		bySize := slices.SortedStableFunc(slices.Values(n.tenants), func(a, b *tenant) int { return cmp.Compare(b.counted[r], a.counted[r]) })
-		n.largest[r] = bySize[:min(len(bySize), maxNamed+1)]
-	}
-	if n.countsOverheadTwice() {
-		for _, t := range n.tenants {
-			overhead := amountsOf(t.pod.Requests.Overhead)
-			t.counted, n.used = t.counted.plus(overhead), n.used.plus(overhead)
-		}
+		n.used[r] = requests.Used(r.name())
+		n.takenBy[r] = requests.TakenBy(r.name())
 	}
 	return n
 }
 
 // kubeletOrder has resizes that raise no request first, then higher priorities, Guaranteed pods and the longest waits.
+// It follows pkg/kubelet/allocation/allocation_manager.go.
 func kubeletOrder(a, b *tenant) int {
-	first := func(a, b bool) int {
-		if a == b {
-			return 0
-		} else if a {
-			return -1
-		}
-		return 1
-	}
 	return cmp.Or(
-		first(a.rise == amounts{}, b.rise == amounts{}),
+		trueFirst(a.rise == amounts{}, b.rise == amounts{}),
 		cmp.Compare(b.pod.Status.Priority, a.pod.Status.Priority),
-		first(a.pod.Status.QOSClass == "Guaranteed", b.pod.Status.QOSClass == "Guaranteed"),
+		trueFirst(a.pod.Status.QOSClass == sizes.Guaranteed, b.pod.Status.QOSClass == sizes.Guaranteed),
 		a.since.Compare(b.since),
 	)
 }
 
-// countsOverheadTwice is true of a 1.37 kubelet. The figure in a message settles it, where it matches either way.
-func (n *node) countsOverheadTwice() bool {
-	var overhead amounts
-	for _, t := range n.tenants {
-		overhead = overhead.plus(amountsOf(t.pod.Requests.Overhead))
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
 	}
-	for _, t := range n.queue {
-		deferred, others := t.pod.Resize.State(snapshot.Deferred), overhead.minus(amountsOf(t.pod.Requests.Overhead))
-		for _, r := range resources() {
-			more := deferred.UsedByOthers - (n.used[r] - t.counted[r])
-			if deferred.Shortfall.Resource == r.name() && others[r] > 0 && (more == 0 || more == others[r]) {
-				return more > 0
-			}
-		}
-	}
-	return isRelease(n.state.KubeletVersion, 37)
 }
 
 // takers returns the other pods with the largest requests.
 func (n *node) takers(r resource, but *snapshot.Pod) (takers []snapshot.PodAmount) {
-	for _, t := range n.largest[r] {
-		if amount := t.pod.Counted(r.name()); t.pod != but && amount > 0 && len(takers) < maxNamed {
-			takers = append(takers, snapshot.PodAmount{Pod: t.pod.PodRef, Amount: amount})
+	for _, taker := range n.takenBy[r] {
+		if len(takers) == maxNamed {
+			break
+		}
+		if taker.Pod != but.PodRef {
+			takers = append(takers, taker)
 		}
 	}
 	return takers

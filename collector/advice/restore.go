@@ -3,6 +3,7 @@ package advice
 import (
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -110,7 +111,7 @@ func (s *spec) coverContainers(r resource) {
 	whole := &s.whole.advised
 	request, limit := whole[r.request()], whole[r.limit()]
 	if request.IsSet() {
-		request = max(request, s.ofContainers(r.request(), advisedSize))
+		request = max(request, s.sizes(advisedSize).OfContainers(r.request()))
 	}
 	if limit.IsSet() {
 		limit = max(limit, request)
@@ -123,7 +124,7 @@ func (s *spec) coverContainers(r resource) {
 	if request == whole[r.request()] && limit == whole[r.limit()] {
 		return
 	}
-	if whole.IsGuaranteed() {
+	if sizes.IsGuaranteed(*whole) {
 		request = limit
 	}
 	s.waivesRatios = s.waivesRatios || request == whole[r.request()]

@@ -1,16 +1,11 @@
 package advice
 
 import (
-	"math"
-
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// unbounded stands for room that nothing is known to limit. It is small enough to add to.
-const unbounded = math.MaxInt64 / 4
-
-// room is a node as one pod's resize finds it.
-type room struct {
+// podRoom is a node as one pod's resize finds it.
+type podRoom struct {
 	*node
 	self     *tenant
 	deferred snapshot.ResizeState
@@ -24,13 +19,14 @@ type room struct {
 	unexplained amounts
 }
 
-func (n *node) roomFor(pod *snapshot.Pod) *room {
-	m := &room{node: n, self: n.byPod[pod], ahead: n.queue}
+func (n *node) roomFor(pod *snapshot.Pod) *podRoom {
+	m := &podRoom{node: n, self: n.byRef[pod.PodRef], ahead: n.queue}
 	if m.self == nil {
 		m.self = newTenant(pod)
 	}
 	if deferred := pod.Resize.State(snapshot.Deferred); deferred != nil {
-		m.deferred, m.ahead = *deferred, n.queue[:m.self.place]
+		m.deferred = *deferred
+		m.ahead = n.queue[:m.self.place]
 	}
 	for _, r := range resources() {
 		capacity, used := n.state.NodeAllocatable.Of(r.name()), n.used[r]
@@ -43,12 +39,14 @@ func (n *node) roomFor(pod *snapshot.Pod) *room {
 			if capacity == 0 {
 				capacity = m.deferred.Capacity
 			}
-			if !n.known {
+			if !n.knowsRequests {
 				used = byKubelet
 			}
 			m.unexplained[r] = max(byKubelet-used, 0)
 		}
-		if m.free[r], m.isKnown[r] = capacity-used, capacity > 0 && (n.known || inMessage); !m.isKnown[r] {
+		m.free[r] = capacity - used
+		m.isKnown[r] = capacity > 0 && (n.knowsRequests || inMessage)
+		if !m.isKnown[r] {
 			m.free[r] = unbounded
 		}
 	}
@@ -64,7 +62,7 @@ func (t *tenant) lacks(r resource, free amounts) bool {
 
 // afterQueue returns what is left once each resize ahead that fits has had its turn. One that does not holds up no
 // other. takes is asked about each that fits, and says whether it is still on the node.
-func (m *room) afterQueue(free amounts, takes func(*tenant) bool) amounts {
+func (m *podRoom) afterQueue(free amounts, takes func(*tenant) bool) amounts {
 	for _, t := range m.ahead {
 		if t.fitsIn(free) && (takes == nil || takes(t)) {
 			free = free.minus(t.rise)
@@ -74,7 +72,7 @@ func (m *room) afterQueue(free amounts, takes func(*tenant) bool) amounts {
 }
 
 // left returns what would be free at this resize's turn if some more were freed, whether we or the kubelet are right.
-func (m *room) left(freed amounts, takes func(*tenant) bool) amounts {
+func (m *podRoom) left(freed amounts, takes func(*tenant) bool) amounts {
 	ours := m.afterQueue(m.free.plus(freed), takes)
 	if m.unexplained == (amounts{}) {
 		return ours
@@ -85,7 +83,7 @@ func (m *room) left(freed amounts, takes func(*tenant) bool) amounts {
 
 // forLine returns the largest total requests that are sure to be admitted. Where the room is not known, that is what
 // the pod has.
-func (m *room) forLine() amounts {
+func (m *podRoom) forLine() amounts {
 	most := m.left(amounts{}, nil).plus(m.self.counted)
 	for _, r := range resources() {
 		if !m.isKnown[r] {
@@ -100,7 +98,7 @@ func (m *room) forLine() amounts {
 
 // forReturn is forLine for a return to earlier sizes, which is worth asking for even where the room is not known: at
 // worst the kubelet defers it.
-func (m *room) forReturn() amounts {
+func (m *podRoom) forReturn() amounts {
 	most := m.forLine()
 	for _, r := range resources() {
 		if !m.isKnown[r] && (r == memory || m.deferred.Name == "") {
@@ -111,7 +109,7 @@ func (m *room) forReturn() amounts {
 }
 
 // describe says what a deferred resize could have, and what would give it the rest.
-func (m *room) describe(advice *snapshot.ResizeAdvice) {
+func (m *podRoom) describe(advice *snapshot.ResizeAdvice) {
 	left, most := m.afterQueue(m.free, nil), m.forLine()
 	isSure := func(r resource) bool { return m.isKnown[r] || m.self.desired[r] <= most[r] }
 	if m.self.fitsIn(left) && isSure(cpu) && isSure(memory) && (m.isKnown[cpu] || m.isKnown[memory]) {
@@ -134,7 +132,8 @@ func (m *room) describe(advice *snapshot.ResizeAdvice) {
 	concerns := func(a amounts) bool { return (short[cpu] && a[cpu] > 0) || (short[memory] && a[memory] > 0) }
 	var coming amounts
 	for _, t := range m.stopping {
-		if coming = coming.plus(t.counted); concerns(t.counted) {
+		coming = coming.plus(t.counted)
+		if concerns(t.counted) {
 			addTo(&advice.Stopping, t)
 		}
 	}
@@ -146,14 +145,15 @@ func (m *room) describe(advice *snapshot.ResizeAdvice) {
 	switch {
 	case advice.Stopping.Count > 0 && m.self.fitsIn(m.left(coming, nil)):
 		advice.Outlook = snapshot.RoomComing
-	case m.known && len(m.ahead) < maxQueueWithLeavers:
-		advice.MustLeave = m.leavers(coming)
+	case m.knowsRequests && len(m.ahead) < maxQueueWithEvictions:
+		advice.MustLeave = m.podsToEvict(coming)
 		advice.NoneWouldDo = advice.MustLeave == nil
 	}
 }
 
 func addTo(sample *snapshot.PodSample, t *tenant) {
-	if sample.Count++; len(sample.Pods) < maxNamed {
+	sample.Count++
+	if len(sample.Pods) < maxNamed {
 		sample.Pods = append(sample.Pods, t.pod.PodRef)
 	}
 }

@@ -2,8 +2,9 @@ package advice
 
 import (
 	"math/bits"
-	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/release"
+	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -13,58 +14,42 @@ func (s *spec) isSafe() bool {
 	changes := false
 	for _, r := range resources() {
 		for i := range s.parts {
-			if p := &s.parts[i]; p.changes(r) {
-				if changes = true; !s.isSafeFor(p, r) {
-					return false
-				}
+			p := &s.parts[i]
+			if !p.changes(r) {
+				continue
 			}
+			if !s.hasSafeLimit(p, r) {
+				return false
+			}
+			changes = true
 		}
-		if !s.podCoversContainers(r) {
-			return false
-		}
-		if !s.waivesRatios && s.total(r.limit(), advisedSize) > s.mostPodLimit(r) {
+		if !s.waivesRatios && s.sizes(advisedSize).Total(r.limit()) > s.mostPodLimit(r) {
 			return false
 		}
 	}
-	return changes && s.isGuaranteed(advisedSize) == s.isGuaranteed(desiredSize)
+	return changes && resize.Refusal(s.sizes(advisedSize), release.Parse(s.kubeletVersion)) == ""
 }
 
-func (s *spec) isSafeFor(p *part, r resource) bool {
-	request, limit, askedLimit := p.advised[r.request()], p.advised[r.limit()], p.desired[r.limit()]
+// hasSafeLimit keeps a limit within the ratio to its request that the API server last took, as a LimitRange may bound it.
+func (s *spec) hasSafeLimit(p *part, r resource) bool {
+	limit, askedLimit := p.advised[r.limit()], p.desired[r.limit()]
 	switch {
 	case !limit.IsSet():
 		return true
-	case request > limit, limit != askedLimit && p.lowers(r.limit(), limit):
+	case limit != askedLimit && p.lowers(r.limit(), limit):
 		return false
-	case r == memory && limit < askedLimit && p.container != nil && !slices.Contains(p.container.RestartsOn, r.name()) && isRelease(s.kubeletVersion, 33):
-		return false // that API server lets a spec's memory limit fall only with a restart, even if it was never in force
 	default:
-		return p.isBack(r) || s.waivesRatios || limit <= limitInRatio(request, askedLimit, p.desired[r.request()])
+		return p.isBack(r) || s.waivesRatios || limit <= limitInRatio(p.advised[r.request()], askedLimit, p.desired[r.request()])
 	}
-}
-
-// podCoversContainers is the API server's check of pod-level sizes.
-func (s *spec) podCoversContainers(r resource) bool {
-	request, limit := s.whole.advised[r.request()], s.whole.advised[r.limit()]
-	if request.IsSet() && s.ofContainers(r.request(), advisedSize) > request {
-		return false
-	}
-	isFinishedAbove := slices.ContainsFunc(s.pod.Requests.FinishedInit, func(init snapshot.FinishedInit) bool {
-		return init.Largest[r.limit()] > limit && init.Largest[r.limit()] <= s.whole.desired[r.limit()]
-	})
-	return !limit.IsSet() || !isFinishedAbove && !slices.ContainsFunc(s.containers, func(p part) bool {
-		// Before 1.38 only a regular container is checked, so the spec may have a sidecar above the pod's limit.
-		wasAbove := p.desired[r.limit()] > s.whole.desired[r.limit()] && !p.changes(r)
-		return p.advised[r.limit()] > limit && !wasAbove
-	})
 }
 
 // mostPodLimit is for a LimitRange of the type Pod. It allows the ratio of the desired totals, and allowed the earlier.
 func (s *spec) mostPodLimit(r resource) snapshot.Amount {
-	request := s.total(r.request(), advisedSize)
+	request := s.sizes(advisedSize).Total(r.request())
+	desired, earlier := s.sizes(desiredSize), s.sizes(earlierSize)
 	return max(
-		limitInRatio(request, s.total(r.limit(), desiredSize), s.total(r.request(), desiredSize)),
-		limitInRatio(request, s.total(r.limit(), earlierSize), s.total(r.request(), earlierSize)),
+		limitInRatio(request, desired.Total(r.limit()), desired.Total(r.request())),
+		limitInRatio(request, earlier.Total(r.limit()), earlier.Total(r.request())),
 	)
 }
 
@@ -76,17 +61,4 @@ func limitInRatio(request, otherLimit, otherRequest snapshot.Amount) snapshot.Am
 	}
 	limit, _ := bits.Div64(high, low, uint64(otherRequest))
 	return snapshot.Amount(min(limit, unbounded))
-}
-
-// isGuaranteed tells the QoS class, as a line removes nothing and so makes no pod BestEffort.
-func (s *spec) isGuaranteed(size func(*part) *snapshot.Size) bool {
-	if s.hasPodLevelSizes() {
-		return size(s.whole).IsGuaranteed()
-	}
-	for i := range s.containers {
-		if !size(&s.containers[i]).IsGuaranteed() {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(s.pod.Requests.FinishedInit, func(init snapshot.FinishedInit) bool { return !init.Guaranteed })
 }

@@ -54,6 +54,16 @@ type Resize struct {
 	Advice *ResizeAdvice `json:"advice,omitempty"`
 }
 
+// State returns one of the states of a resize, or nil if it is not in that state. The resize may be nil.
+func (r *Resize) State(name StateName) *ResizeState {
+	for i := 0; r != nil && i < len(r.States); i++ {
+		if r.States[i].Name == name {
+			return &r.States[i]
+		}
+	}
+	return nil
+}
+
 // IsBeingApplied reports whether the kubelet is changing the pod's cgroups, or failing to. The resize may be nil.
 func (r *Resize) IsBeingApplied() bool {
 	return r != nil && slices.ContainsFunc(r.States, func(state ResizeState) bool { return state.Name == InProgress || state.Name == Error })

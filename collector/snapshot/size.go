@@ -111,38 +111,6 @@ type Sizes struct {
 	Actual Size `json:"actual,omitzero"`
 }
 
-const (
-	quotaStepMillicores  = 10
-	minSharesMillicores  = 2
-	maxSharesMillicores  = 256_000
-	largestPageSizeBytes = 64 << 10
-)
-
-// RunsAs reports whether the runtime and the kernel may turn the amount asked into the amount got by rounding alone.
-func (f Field) RunsAs(asked, got Amount) bool {
-	if asked == got {
-		return true
-	}
-	if !got.IsSet() || (f != CPURequest && !asked.IsSet()) {
-		return false
-	}
-	switch f {
-	case CPURequest:
-		return got == min(max(asked, minSharesMillicores), maxSharesMillicores)
-	case CPULimit:
-		return got == (asked+quotaStepMillicores-1)/quotaStepMillicores*quotaStepMillicores
-	case MemoryLimit:
-		// The kernel rounds down to whole pages, which are 4, 16 or 64 KiB.
-		for page := Amount(4 << 10); page <= largestPageSizeBytes; page *= 4 {
-			if got == asked/page*page {
-				return true
-			}
-		}
-	case MemoryRequest:
-	}
-	return false
-}
-
 // Quantity is an amount of any resource: millicores of cpu, bytes of memory or huge pages, or a count of devices.
 type Quantity struct {
 	Resource string `json:"resource"`

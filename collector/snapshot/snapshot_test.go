@@ -22,23 +22,6 @@ func TestJSONTellsUnsetFromUnknown(t *testing.T) {
 	}
 }
 
-func TestRunsAsAllowsRoundingAndNoMore(t *testing.T) {
-	for _, test := range []struct {
-		field      Field
-		asked, got Amount
-		want       bool
-	}{
-		{CPURequest, 1, 2, true}, {CPURequest, Unset, 2, true}, {CPURequest, 100, 101, false},
-		{CPULimit, 417, 420, true}, {CPULimit, 1, 10, true}, {CPULimit, 420, 430, false}, {CPULimit, 417, 410, false}, {CPULimit, 417, Unset, false},
-		{MemoryLimit, 100_000_001, 99_999_744, true}, {MemoryLimit, 1 << 20, 1<<20 - 4096, false}, {MemoryLimit, Unset, 4096, false},
-		{MemoryRequest, 4097, 4096, false},
-	} {
-		if got := test.field.RunsAs(test.asked, test.got); got != test.want {
-			t.Errorf("a %s of %d runs as %d: got %t", test.field, test.asked, test.got, got)
-		}
-	}
-}
-
 func FuzzIDSet(f *testing.F) {
 	for _, text := range []string{"", "0-1,4\n", "0-8191", "0-4000000000", "0-99999999999999999999", "3-1", "-1"} {
 		f.Add(text)

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/release"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -47,7 +47,7 @@ func PatchCommand(pod snapshot.PodRef, sizes []snapshot.AdvisedSize, kubeletVers
 	}
 	patch, _ := json.Marshal(object{"spec": spec}) // maps of strings always encode
 	subresource := " --subresource=resize"
-	if release, err := version.ParseGeneric(kubeletVersion); err == nil && release.LessThan(version.MajorMinor(1, 32)) {
+	if release.Parse(kubeletVersion).Lacks(release.ResizeSubresource) {
 		subresource = ""
 	}
 	return fmt.Sprintf("kubectl -n %s patch pod %s%s -p '%s'", pod.Namespace, pod.Name, subresource, patch)

@@ -1,8 +1,7 @@
 package prometheus
 
 import (
-	"slices"
-
+	"github.com/podresources/podresources-exporter/collector/kubelet/room"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -22,10 +21,11 @@ func adviceFamilies(onlyResizing bool) []family {
 			return state.NodeAllocatable.Of(resource), true
 		}),
 		ofNode("node_requests_free", "The CPU and memory that no admitted pod has requested.", func(state *snapshot.State, resource string) (int64, bool) {
-			requested, known := state.Requested(resource)
-			return max(state.NodeAllocatable.Of(resource)-requested, 0), known
+			return room.Of(state).Free(resource)
 		}),
-		ofNode("node_requests_pending", "The CPU and memory that deferred resizes ask beyond their allocations. The scheduler counts it as taken.", (*snapshot.State).Pending),
+		ofNode("node_requests_pending", "The CPU and memory that deferred resizes ask beyond their allocations. The scheduler counts it as taken.", func(state *snapshot.State, resource string) (int64, bool) {
+			return room.Of(state).Pending(resource)
+		}),
 		ownerFamily(onlyResizing, family{
 			name: "pod_workload_info", labels: podLabels("workload_type", "workload"),
 			help: "The workload that controls a pod.",
@@ -62,9 +62,7 @@ func ownerFamily(onlyResizing bool, f family, collect func(*snapshot.Pod, *serie
 	}
 	f.collect = func(snap *snapshot.Snapshot, s *series) {
 		perPod(func(pod *snapshot.Pod, s *series) {
-			holds := !pod.CPUs.IsEmpty() || pod.Memory != nil || pod.KeptByInit != nil ||
-				slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return !c.Holding.IsZero() || !c.KernelCPUs.IsEmpty() })
-			if pod.Resize != nil || holds || slices.ContainsFunc(snap.Findings, func(f snapshot.Finding) bool { return f.Confirmed && f.Concerns(pod.PodRef) }) {
+			if snap.IsNotable(pod) {
 				collect(pod, s)
 			}
 		})(snap, s)

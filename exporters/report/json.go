@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -32,7 +33,7 @@ type podDocument struct {
 	TakenAt       time.Time               `json:"takenAt"`
 	Pod           snapshot.Pod            `json:"pod"`
 	PodAlone      bool                    `json:"podAlone,omitempty"`
-	Differences   []snapshot.Difference   `json:"differences"`
+	Differences   []sizes.Difference      `json:"differences"`
 	Explanations  []snapshot.Explanation  `json:"explanations"`
 	Findings      []Finding               `json:"findings"`
 	RecentResizes []snapshot.ClosedResize `json:"recentResizes,omitempty"`
@@ -49,7 +50,7 @@ func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []Findi
 	limited := limit.pod(*pod)
 	return podDocument{
 		Node: snap.Node, TakenAt: snap.TakenAt, Pod: limited, PodAlone: options.PodAlone, Findings: findings, IDsOmitted: limit.omitted,
-		Differences: []snapshot.Difference{}, Explanations: []snapshot.Explanation{},
+		Differences: []sizes.Difference{}, Explanations: []snapshot.Explanation{},
 	}
 }
 

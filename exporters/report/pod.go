@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 	"github.com/podresources/podresources-exporter/exporters/text"
@@ -42,7 +43,7 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 	findings := findingsOfPod(snap, pod)
 	if options.JSON {
 		document := newPodDocument(snap, pod, findings, options)
-		document.Differences = pod.Differences()
+		document.Differences = sizes.Differences(pod)
 		document.RecentResizes = snap.RecentResizesOf(pod.String())
 		document.RecentSince = snap.RecentSince
 		document.Interference = slices.DeleteFunc(slices.Clone(snap.Interference), func(other snapshot.Interference) bool { return other.Pod != pod.PodRef })

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/room"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 	"github.com/podresources/podresources-exporter/exporters/text"
@@ -13,8 +14,12 @@ const maxTakers = 3
 
 // requestsSection sets the pods' requests against what the Node can give.
 func requestsSection(snap *snapshot.Snapshot) text.Section {
-	totals := snap.RequestTotals()
-	slices.SortFunc(totals, func(a, b snapshot.RequestTotal) int { return compareResources(a.Resource, b.Resource) })
+	requests := room.Of(snap.State)
+	var totals []room.Total
+	if snap.KnowsPodStatus() {
+		totals = requests.Totals()
+	}
+	slices.SortFunc(totals, func(a, b room.Total) int { return compareResources(a.Resource, b.Resource) })
 	t := text.NewTable("Resource", "Allocatable", "Admitted", "Pending", "Free", "Largest")
 	var forScheduler []string
 	for _, total := range totals {
@@ -35,7 +40,8 @@ func requestsSection(snap *snapshot.Snapshot) text.Section {
 			forScheduler = append(forScheduler, amount(total.FreeForScheduler())+" of "+words.Resource(total.Resource))
 		}
 		var takers []string
-		for _, taker := range total.TakenBy[:min(len(total.TakenBy), maxTakers)] {
+		takenBy := requests.TakenBy(total.Resource)
+		for _, taker := range takenBy[:min(len(takenBy), maxTakers)] {
 			takers = append(takers, words.Clip(taker.Pod.String(), words.MaxNameRunes)+" "+amount(taker.Amount))
 		}
 		if total.Resource == snapshot.ResourcePods {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 	"github.com/podresources/podresources-exporter/exporters/text"
@@ -14,10 +15,10 @@ import (
 const differsMark = " *"
 
 func containerLabel(c *snapshot.Container) string {
-	return partLabel(&snapshot.SizedPart{Part: snapshot.Part{Container: c.Name}, Init: c.Init})
+	return partLabel(&sizes.SizedPart{Part: sizes.Part{Container: c.Name}, Init: c.Init})
 }
 
-func partLabel(part *snapshot.SizedPart) string {
+func partLabel(part *sizes.SizedPart) string {
 	switch {
 	case part.Volume != "":
 		return "volume " + part.Volume
@@ -37,19 +38,19 @@ type sizesTable struct {
 
 func sizesSection(pod *snapshot.Pod) text.Section {
 	t := text.NewTable("Container", "")
-	for _, at := range snapshot.Stages() {
+	for _, at := range sizes.Stages() {
 		t.Header = append(t.Header, at.String())
 	}
 	t.Header = append(t.Header, "")
-	var sizes sizesTable
-	for _, part := range pod.SizedParts() {
-		t.AddGroup([]text.Cell{text.Plain(partLabel(&part))}, sizes.rows(&part))
+	var marks sizesTable
+	for _, part := range sizes.SizedParts(pod) {
+		t.AddGroup([]text.Cell{text.Plain(partLabel(&part))}, marks.rows(&part))
 	}
 	var legend []string
-	if sizes.hasDifference {
+	if marks.hasDifference {
 		legend = append(legend, `"*" differs from the stage before it`)
 	}
-	if sizes.hasUnknown {
+	if marks.hasUnknown {
 		legend = append(legend, `"?" is not given by any source`)
 	}
 	return text.Section{
@@ -57,23 +58,23 @@ func sizesSection(pod *snapshot.Pod) text.Section {
 	}
 }
 
-func (t *sizesTable) rows(part *snapshot.SizedPart) (rows [][]text.Cell) {
+func (t *sizesTable) rows(part *sizes.SizedPart) (rows [][]text.Cell) {
 	for _, field := range snapshot.Fields() {
 		c := part.Compare(field)
-		if part.Container == "" && !c.Differs[snapshot.StageKernel] && !slices.ContainsFunc(c.Amounts[:snapshot.StageKernel], snapshot.Amount.IsSet) {
+		if part.Container == "" && !c.Differs[sizes.StageKernel] && !slices.ContainsFunc(c.Amounts[:sizes.StageKernel], snapshot.Amount.IsSet) {
 			continue
 		}
 		row := []text.Cell{text.Plain(words.Setting(field.String()))}
-		for _, at := range snapshot.Stages() {
+		for _, at := range sizes.Stages() {
 			amount := words.Amount(field, c.Amounts[at])
 			var weight string
-			if at == snapshot.StageKernel && field == snapshot.CPURequest {
+			if at == sizes.StageKernel && field == snapshot.CPURequest {
 				weight = weightText(part.Cgroup)
 			}
 			switch {
 			case c.Differs[at]:
 				row = append(row, t.marked(cmp.Or(weight, amount)))
-			case at == snapshot.StageKernel && (!field.IsLimit() || part.Volume != ""):
+			case at == sizes.StageKernel && (!field.IsLimit() || part.Volume != ""):
 				row = append(row, text.Plain(weight))
 			case c.Amounts[at].IsSet():
 				row = append(row, text.Plain(amount))
@@ -82,7 +83,7 @@ func (t *sizesTable) rows(part *snapshot.SizedPart) (rows [][]text.Cell) {
 				t.hasUnknown = t.hasUnknown || c.Amounts[at] == snapshot.Unknown
 			}
 		}
-		rows = append(rows, append(row, text.Faint(words.FirstOf(c.Allowances, len(c.Allowances), func(a snapshot.Allowance) string { return string(a) }))))
+		rows = append(rows, append(row, text.Faint(words.FirstOf(c.Allowances, len(c.Allowances), func(a sizes.Allowance) string { return string(a) }))))
 	}
 	if part.Container != "" && part.Cgroup != nil && !part.Cgroup.CPUs.IsEmpty() {
 		rows = append(rows, t.kernelRow(part, snapshot.SettingCPUSet, part.Cgroup.CPUs))
@@ -112,10 +113,10 @@ func (t *sizesTable) marked(value string) text.Cell {
 	return text.Warn(value + differsMark)
 }
 
-func (t *sizesTable) kernelRow(part *snapshot.SizedPart, setting string, ids snapshot.IDSet) []text.Cell {
+func (t *sizesTable) kernelRow(part *sizes.SizedPart, setting string, ids snapshot.IDSet) []text.Cell {
 	value := text.Plain(words.CPUs(ids))
 	if part.HasDrifted(setting) {
 		value = t.marked(value.Text)
 	}
-	return slices.Concat([]text.Cell{text.Plain(words.Setting(setting))}, make([]text.Cell, snapshot.StageKernel), []text.Cell{value})
+	return slices.Concat([]text.Cell{text.Plain(words.Setting(setting))}, make([]text.Cell, sizes.StageKernel), []text.Cell{value})
 }

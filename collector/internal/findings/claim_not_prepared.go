@@ -4,8 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/version"
-
+	"github.com/podresources/podresources-exporter/collector/kubelet/release"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
@@ -39,6 +38,5 @@ func lacksAClaim(container snapshot.Container) bool {
 
 // kubeletListsClaims goes by its release or, for an older one with the feature gate on, by what it lists.
 func (n *node) kubeletListsClaims() bool {
-	release, err := version.ParseGeneric(n.State.KubeletVersion)
-	return len(n.Claims) > 0 || (err == nil && release.AtLeast(version.MajorMinor(1, 34)))
+	return len(n.Claims) > 0 || release.Parse(n.State.KubeletVersion).Has(release.ListsClaims)
 }

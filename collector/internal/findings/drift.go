@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
@@ -46,17 +47,17 @@ func (n *node) containerDrift(pod *snapshot.Pod, container *snapshot.Container, 
 		return added
 	}
 	expectedCPUs, pinned := n.expectedCPUs(pod, container)
-	part := pod.ContainerPart(container)
+	part := sizes.ContainerPart(pod, container)
 	part.MayLackQuota = pinned || !quotasInUse
 	for _, field := range snapshot.Limits() {
-		expected := container.Sizes.InForce(field)
+		expected := sizes.Applied(&container.Sizes, field)
 		// The platform adds a quota for the CPUs that it shares out, or moves the limit into an annotation.
 		isPlatforms := field == snapshot.CPULimit && container.PlacedByPlatform && (pinned || !expected.IsSet())
-		if differs, _ := part.Differs(field, snapshot.StageKernel, expected, kernel.Limits[field]); differs && !isPlatforms {
+		if differs, _ := part.Differs(field, sizes.StageKernel, expected, kernel.Limits[field]); differs && !isPlatforms {
 			add(field.String(), words.Amount(field, kernel.Limits[field]), words.Amount(field, expected), withLimit(field, expected))
 		}
 	}
-	if request := container.Sizes.InForce(snapshot.CPURequest); hasOtherWeight(pod, container, request) {
+	if request := sizes.Applied(&container.Sizes, snapshot.CPURequest); hasOtherWeight(pod, container, request) {
 		weight := "a weight of " + strconv.FormatInt(kernel.CPUWeight, 10)
 		if kernel.CPUShares > 0 {
 			weight = words.Counted(int(kernel.CPUShares), "share")
@@ -80,10 +81,10 @@ func (n *node) containerDrift(pod *snapshot.Pod, container *snapshot.Container, 
 }
 
 func podDrift(pod *snapshot.Pod) (found []suspect) {
-	part := pod.WholePart()
+	part := sizes.WholePart(pod)
 	for _, field := range snapshot.Limits() {
-		expected, kernel := podLimit(pod, field), pod.Cgroup.Limits[field]
-		if differs, _ := part.Differs(field, snapshot.StageKernel, expected, kernel); differs {
+		expected, kernel := sizes.PodCgroupLimit(pod, field), pod.Cgroup.Limits[field]
+		if differs, _ := part.Differs(field, sizes.StageKernel, expected, kernel); differs {
 			found = append(found, driftSuspect(pod, "", field.String(), withLimit(field, expected), words.Advise(
 				fmt.Sprintf("The pod's own cgroup has a %s of %s, below the %s that the pod should get.", settingName(field.String()), words.Amount(field, kernel), words.Amount(field, expected)),
 				"Find what else changes this cgroup, or a resize that was left half done. Recreating the pod resets it.")))
@@ -108,33 +109,4 @@ func settingName(setting string) string {
 func withLimit(field snapshot.Field, limit snapshot.Amount) (cgroup snapshot.Cgroup) {
 	cgroup.Limits[field] = limit
 	return cgroup
-}
-
-// podLimit returns the least that a pod's cgroup must allow, or Unknown.
-func podLimit(pod *snapshot.Pod, field snapshot.Field) snapshot.Amount {
-	if pod.Sizes.Desired[field].IsSet() {
-		// The status reads this value back from the cgroup, so it would agree with any drift.
-		return pod.Sizes.Actuated[field].Or(pod.Sizes.Allocated[field]).Or(settledOnly(pod, pod.Sizes.Desired[field]))
-	}
-	var total snapshot.Amount
-	for i := range pod.Containers {
-		container := &pod.Containers[i]
-		limit := container.Sizes.InForce(field)
-		// A container that is not running takes its allocated size when it starts, and its pod has that already.
-		if !container.Running {
-			limit = container.Sizes.Allocated[field].Or(container.Sizes.Actual[field]).Or(settledOnly(pod, container.Sizes.Desired[field]))
-		}
-		if !container.Init && limit.IsSet() {
-			total += limit
-		}
-	}
-	return total
-}
-
-// settledOnly returns a desired amount, which is in force only while no resize is open.
-func settledOnly(pod *snapshot.Pod, desired snapshot.Amount) snapshot.Amount {
-	if pod.Resize != nil {
-		return snapshot.Unknown
-	}
-	return desired
 }

@@ -3,6 +3,7 @@ package findings
 import (
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -42,5 +43,5 @@ func (n *node) hasStandInCgroup(pod *snapshot.Pod, container *snapshot.Container
 	if pinned && !expectedCPUs.IsEmpty() && !otherCPUs {
 		return false
 	}
-	return otherCPUs || container.Sizes.InForce(snapshot.CPULimit).IsSet() || container.Sizes.InForce(snapshot.MemoryLimit).IsSet()
+	return otherCPUs || sizes.Applied(&container.Sizes, snapshot.CPULimit).IsSet() || sizes.Applied(&container.Sizes, snapshot.MemoryLimit).IsSet()
 }

@@ -2,6 +2,7 @@ package findings
 
 import (
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
@@ -20,7 +21,7 @@ func (n *node) NotPinned() (found []suspect) {
 		listedIndex := polldata.IndexHolders(n.Inventory.Pods[i].Holders)
 		for j := range pod.Containers {
 			container := &pod.Containers[j]
-			request := container.Sizes.Allocated[snapshot.CPURequest].Or(settledOnly(pod, container.Sizes.Desired[snapshot.CPURequest]))
+			request := sizes.Allocated(pod, &container.Sizes, snapshot.CPURequest)
 			if !container.Running || container.PlacedByPlatform || !request.IsSet() || request%1000 != 0 || !n.isKnownToShare(pod, container, listedIndex.Of(container.Name) >= 0) {
 				continue
 			}

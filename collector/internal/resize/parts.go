@@ -4,16 +4,17 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // shape is a pod's sizes as the tracker compares them.
-type shape []snapshot.Part
+type shape []sizes.Part
 
 // shapeOf takes a pod's sizes. Without pod status, the allocated size is all that is known of the desired one.
 // A part of which nothing later is known keeps what was known before, so that silence never reads as agreement.
 func shapeOf(pod *snapshot.Pod, before shape) shape {
-	var few [4]snapshot.Part // most pods are small and have not changed, and then nothing is allocated
+	var few [4]sizes.Part // most pods are small and have not changed, and then nothing is allocated
 	if pod.Status != nil && len(pod.Containers) < len(few) && slices.Equal(appendParts(few[:0], pod), before) {
 		return before
 	}
@@ -34,24 +35,24 @@ func shapeOf(pod *snapshot.Pod, before shape) shape {
 
 func appendParts(s shape, pod *snapshot.Pod) shape {
 	if pod.Sizes != (snapshot.Sizes{}) {
-		s = append(s, pod.WholePart())
+		s = append(s, sizes.WholePart(pod))
 	}
 	for i := range pod.Containers {
-		s = append(s, pod.ContainerPart(&pod.Containers[i]))
+		s = append(s, sizes.ContainerPart(pod, &pod.Containers[i]))
 	}
-	return append(s, pod.VolumeParts()...)
+	return append(s, sizes.VolumeParts(pod)...)
 }
 
 // finder returns a function that finds a part, or nil. No container or volume has a slash in its name.
-func (s shape) finder() func(container, volume string) *snapshot.Part {
+func (s shape) finder() func(container, volume string) *sizes.Part {
 	key := func(container, volume string) string {
 		if volume != "" {
 			return "/" + volume
 		}
 		return container
 	}
-	index := polldata.IndexByName(s, func(part *snapshot.Part) string { return key(part.Container, part.Volume) })
-	return func(container, volume string) *snapshot.Part {
+	index := polldata.IndexByName(s, func(part *sizes.Part) string { return key(part.Container, part.Volume) })
+	return func(container, volume string) *sizes.Part {
 		if i := index.Of(key(container, volume)); i >= 0 {
 			return &s[i]
 		}
@@ -59,31 +60,17 @@ func (s shape) finder() func(container, volume string) *snapshot.Part {
 	}
 }
 
-func hasLaterStage(p *snapshot.Part) bool { return p.Sizes != snapshot.Sizes{Desired: p.Sizes.Desired} }
+func hasLaterStage(p *sizes.Part) bool { return p.Sizes != snapshot.Sizes{Desired: p.Sizes.Desired} }
 
 // showsDesired reports whether the status gives a running part its desired size.
-func showsDesired(p *snapshot.Part) bool {
+func showsDesired(p *sizes.Part) bool {
 	for _, field := range snapshot.Fields() {
 		desired, actual := p.Sizes.Desired[field], p.Sizes.Actual[field]
-		if desired.IsSet() && !field.RunsAs(desired, actual) {
+		if desired.IsSet() && !sizes.RunsAs(field, desired, actual) {
 			return false
 		}
 	}
 	return p.Running
-}
-
-// inForce returns the amount that a part has, which is the one asked for unless the two differ, and its stage.
-func inForce(p *snapshot.Part, field snapshot.Field) (asked, amount snapshot.Amount, at snapshot.Stage) {
-	asked = p.Sizes.Allocated[field].Or(p.Sizes.Desired[field])
-	amount, at = p.Sizes.Actual[field], snapshot.StageActual
-	// The actuated size of a container that is not running is stale until it starts again.
-	if actuated := p.Sizes.Actuated[field]; p.Running && actuated != snapshot.Unknown {
-		amount, at = actuated, snapshot.StageActuated
-	}
-	if differs, _ := p.Differs(field, at, asked, amount); !differs {
-		amount = asked
-	}
-	return asked, amount, at
 }
 
 // gaps says where a pod's stages disagree.
@@ -108,13 +95,13 @@ func (s shape) gaps() (found gaps) {
 			if desired == snapshot.Unknown {
 				continue
 			}
-			if differs, _ := p.Differs(field, snapshot.StageAllocated, desired, allocated); differs {
+			if differs, _ := p.Differs(field, sizes.StageAllocated, desired, allocated); differs {
 				found.allocation, found.beyondStatus = true, true
 			}
-			if asked, amount, at := inForce(p, field); amount != asked {
+			if p.InForce(field).Or(desired) != p.Asked(field) {
 				found.actuation = found.actuation || allocated != snapshot.Unknown
 				found.unplaced = found.unplaced || allocated == snapshot.Unknown
-				found.beyondStatus = found.beyondStatus || at != snapshot.StageActual
+				found.beyondStatus = found.beyondStatus || p.StageInForce(field) != sizes.StageActual
 			}
 		}
 	}
@@ -127,7 +114,7 @@ func (s shape) inForce() shape {
 	for i := range s {
 		for _, field := range snapshot.Fields() {
 			if s[i].Sizes.Desired[field] != snapshot.Unknown {
-				_, baseline[i].Sizes.Desired[field], _ = inForce(&s[i], field)
+				baseline[i].Sizes.Desired[field] = s[i].InForce(field).Or(s[i].Sizes.Desired[field])
 			}
 		}
 	}

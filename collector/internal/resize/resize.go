@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -200,7 +201,7 @@ func (r *resize) outcome(settled shape) snapshot.Outcome {
 func (r *resize) isBaseline(changes []snapshot.SizeChange) bool {
 	return !slices.ContainsFunc(changes, func(change snapshot.SizeChange) bool {
 		for _, field := range snapshot.Fields() {
-			if before, after := change.Old[field], change.New[field]; before != after && (!r.foundAtStart || !field.RunsAs(after, before)) {
+			if before, after := change.Old[field], change.New[field]; before != after && (!r.foundAtStart || !sizes.RunsAs(field, after, before)) {
 				return true
 			}
 		}

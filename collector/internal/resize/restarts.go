@@ -1,10 +1,10 @@
 package resize
 
 import (
-	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	kubeletresize "github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -19,11 +19,8 @@ func (o *observation) restartedBy(closed *snapshot.ResizeClosed) (names []string
 		if at < 0 || container.Init || (container.Running && container.StartedAt.Before(askedAt)) {
 			continue
 		}
-		for _, field := range snapshot.Fields() {
-			if changes[at].Old[field] != changes[at].New[field] && slices.Contains(container.RestartsOn, field.Resource()) {
-				names = append(names, container.Name)
-				break
-			}
+		if kubeletresize.RestartsFor(container, changes[at].Old, changes[at].New) {
+			names = append(names, container.Name)
 		}
 	}
 	return names

@@ -5,6 +5,8 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/release"
+	"github.com/podresources/podresources-exporter/collector/kubelet/room"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -96,7 +98,7 @@ func (a *attempt) countFreeDevices(stocks []stock, resource string, unhealthy in
 		for i := range stocks {
 			free[i] = max(free[i]-held[stocks[i].numa], 0)
 		}
-		if isAdmitted(pod) {
+		if room.IsAdmitted(pod) {
 			unlisted += max(pod.Counted(resource)-listed, 0)
 		}
 	}
@@ -126,7 +128,7 @@ func (a *attempt) deviceHints(request snapshot.Quantity) hints {
 			tiedTo |= stocks[i].numa
 		}
 	}
-	if nodes != a.allNodes() && a.before(36) {
+	if nodes != a.allNodes() && !a.kubeletHas(release.DeviceHintsSkipOtherNodes) {
 		nodes = a.allNodes()
 	}
 	found := a.findHints(request, nodes, func(m mask) bool {

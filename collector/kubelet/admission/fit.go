@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/release"
+	"github.com/podresources/podresources-exporter/collector/kubelet/room"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -98,12 +101,12 @@ func (j *judgement) addDoubt(sentence string) { j.doubts = append(j.doubts, sent
 
 // checkPinning finds what the managers may do that the model does not see.
 func (j *judgement) checkPinning() {
-	const gate, since = "PodLevelResourceManagers", 36
-	mayPinPods := (j.Config == nil && (j.minor == 0 || j.minor >= since)) || (j.Config != nil && j.Config.FeatureGates[gate])
-	if mayPinPods && j.pod.hasPodLevelSize() && (j.pod.guaranteed || j.pod.podLevel.IsGuaranteed()) && (j.manages(snapshot.ResourceCPU) || j.manages(snapshot.ResourceMemory)) {
+	const gate = "PodLevelResourceManagers"
+	mayPinPods := (j.Config == nil && !j.release.Lacks(release.CanPinPodLevelSizes)) || (j.Config != nil && j.Config.FeatureGates[gate])
+	if mayPinPods && j.pod.hasPodLevelSize() && (j.pod.guaranteed || sizes.IsGuaranteed(j.pod.podLevel)) && (j.manages(snapshot.ResourceCPU) || j.manages(snapshot.ResourceMemory)) {
 		j.addDoubt("With the feature gate " + gate + " the kubelet pins pod-level resources, which fit does not model.")
 	}
-	if j.peak(j.pod) != nil && slices.ContainsFunc(j.staying(), func(other *snapshot.Pod) bool { return !isAdmitted(other) && j.mayPinFirst(other) }) {
+	if j.peak(j.pod) != nil && slices.ContainsFunc(j.staying(), func(other *snapshot.Pod) bool { return !room.IsAdmitted(other) && j.mayPinFirst(other) }) {
 		j.addDoubt("The kubelet has yet to admit another pod, which may be pinned first. Ask again in a moment.")
 	}
 }

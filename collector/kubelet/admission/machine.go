@@ -3,8 +3,8 @@ package admission
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/version"
-
+	"github.com/podresources/podresources-exporter/collector/kubelet/release"
+	"github.com/podresources/podresources-exporter/collector/kubelet/room"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -14,8 +14,8 @@ type machine struct {
 	name      string
 	down      []snapshot.SourceName
 	numaNodes []int
-	// minor is the kubelet's release, such as 37, or 0 while that is unknown.
-	minor uint
+	release   release.Release
+	requests  *room.Node
 	// leaving has the pods to take for gone. With empty, that is all of them, seen or not.
 	leaving []snapshot.PodRef
 	empty   bool
@@ -29,9 +29,8 @@ func newMachine(snap *snapshot.Snapshot) *machine {
 			m.forget(source.Name)
 		}
 	}
-	if release, err := version.ParseGeneric(m.KubeletVersion); err == nil {
-		m.minor = release.Minor()
-	}
+	m.release = release.Parse(m.KubeletVersion)
+	m.requests = room.Of(m.State)
 	var nodes snapshot.IDSet
 	for _, cpu := range m.CPUs {
 		nodes = nodes.With(cpu.NUMA)
@@ -89,12 +88,7 @@ func (m *machine) staying() (pods []*snapshot.Pod) {
 	return pods
 }
 
-func isAdmitted(pod *snapshot.Pod) bool { return pod.Status == nil || !pod.Status.StartedAt.IsZero() }
-
-func (m *machine) knowsRequests() bool {
-	_, known := m.Requested(snapshot.ResourcePods)
-	return known || m.empty
-}
+func (m *machine) knowsRequests() bool { return m.requests.IsKnown || m.empty }
 
 func (m *machine) allNodes() mask { return 1<<len(m.numaNodes) - 1 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/release"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
@@ -26,8 +27,8 @@ func amountsOn(stocks []stock, nodes mask) (total, free int64) {
 	return total, free
 }
 
-// room is what the managers have left, of the resources that one pod asks for.
-type room struct {
+// available is what the managers have left, of the resources that one pod asks for.
+type available struct {
 	// freeCPUs is parallel to State.CPUs.
 	freeCPUs []bool
 	// cpuDoubt is set once it is not known which CPUs are the free ones.
@@ -38,8 +39,8 @@ type room struct {
 	groups []mask
 }
 
-func (r *room) clone() *room {
-	other := &room{slices.Clone(r.freeCPUs), r.cpuDoubt, maps.Clone(r.stocks), slices.Clone(r.groups)}
+func (r *available) clone() *available {
+	other := &available{slices.Clone(r.freeCPUs), r.cpuDoubt, maps.Clone(r.stocks), slices.Clone(r.groups)}
 	for resource, stocks := range other.stocks {
 		other.stocks[resource] = slices.Clone(stocks)
 	}
@@ -57,7 +58,7 @@ type refusal struct {
 type attempt struct {
 	*machine
 	configuration
-	*room
+	*available
 	*chooser
 	pod *Pod
 	// needs is the pod's peak, and index the container whose turn it is.
@@ -123,7 +124,7 @@ func pinnedAmount(request snapshot.Quantity) string {
 
 // load reads from the snapshot what is free.
 func (a *attempt) load() {
-	a.room = &room{stocks: map[string][]stock{}}
+	a.available = &available{stocks: map[string][]stock{}}
 	if len(a.numaNodes) > maxNUMANodes {
 		a.addDoubt(fmt.Sprintf("The node has more than the limit of %d NUMA nodes.", maxNUMANodes))
 	}
@@ -167,18 +168,18 @@ func (a *attempt) admit() *refusal {
 // podScopeNeeds leaves out, before 1.38, the huge pages that only init containers and sidecars ask for.
 func (a *attempt) podScopeNeeds() snapshot.Quantities {
 	return slices.DeleteFunc(slices.Clone(a.needs), func(need snapshot.Quantity) bool {
-		return isMemory(need.Resource) && a.before(38) && !slices.ContainsFunc(a.pod.containers, func(c Container) bool {
+		return isMemory(need.Resource) && !a.kubeletHas(release.PodScopeCountsInitHugePages) && !slices.ContainsFunc(a.pod.containers, func(c Container) bool {
 			return !c.Init && !c.Sidecar && has(c.requests, need.Resource)
 		})
 	})
 }
 
-// before reports whether the kubelet is older than a release. While its own is unknown, both are tried.
-func (a *attempt) before(minor uint) bool {
-	if a.minor == 0 {
-		return a.choose(2) == 0
+// kubeletHas reports whether the kubelet behaves in a way. While its release is unknown, both are tried.
+func (a *attempt) kubeletHas(behavior release.Behavior) bool {
+	if a.release == release.Unknown {
+		return a.choose(2) == 1
 	}
-	return a.minor < minor
+	return a.release.Has(behavior)
 }
 
 func (a *attempt) allocate(requests snapshot.Quantities, chosen affinity) *refusal {
@@ -221,7 +222,7 @@ func (m *machine) runManagers(pod *Pod, c configuration, replicas int) (first ou
 		return outcome{result: Fits, least: replicas, most: replicas}
 	}
 	left := maxAttempts
-	first, _ = template.offer([]*room{nil}, &left)
+	first, _ = template.offer([]*available{nil}, &left)
 	switch {
 	case first.result == Unknown:
 		first.most = replicas
@@ -236,7 +237,7 @@ func (m *machine) runManagers(pod *Pod, c configuration, replicas int) (first ou
 }
 
 func (a attempt) count(replicas int, attemptsLeft *int) (least, most int) {
-	rooms := []*room{nil}
+	rooms := []*available{nil}
 	for ; least < replicas; least++ {
 		var next outcome
 		if next, rooms = a.offer(rooms, attemptsLeft); next.result == DoesNotFit {
@@ -249,7 +250,7 @@ func (a attempt) count(replicas int, attemptsLeft *int) (least, most int) {
 }
 
 // offer tries the pod in each of some rooms, where nil is the snapshot's, and returns the rooms that it may leave.
-func (a attempt) offer(rooms []*room, attemptsLeft *int) (result outcome, after []*room) {
+func (a attempt) offer(rooms []*available, attemptsLeft *int) (result outcome, after []*available) {
 	seen, admitted := map[string]bool{}, false
 	var refused *refusal
 	for _, start := range rooms {
@@ -271,8 +272,8 @@ func (a attempt) offer(rooms []*room, attemptsLeft *int) (result outcome, after 
 				if !a.moreReplicas {
 					break
 				}
-				if key := fmt.Sprint(*next.room); !seen[key] {
-					seen[key], after = true, append(after, next.room)
+				if key := fmt.Sprint(*next.available); !seen[key] {
+					seen[key], after = true, append(after, next.available)
 				}
 			}
 			if admitted && refused != nil {
@@ -287,11 +288,11 @@ func (a attempt) offer(rooms []*room, attemptsLeft *int) (result outcome, after 
 	return result, after
 }
 
-func (a *attempt) admitIn(start *room) *refusal {
+func (a *attempt) admitIn(start *available) *refusal {
 	if start == nil {
 		a.load()
 	} else {
-		a.room = start.clone()
+		a.available = start.clone()
 	}
 	if a.doubt != "" {
 		return nil

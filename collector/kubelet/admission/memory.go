@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/release"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
@@ -117,7 +118,7 @@ func (a *attempt) allocateMemory(requests snapshot.Quantities, chosen affinity) 
 		}
 		nodes = found.masks[i]
 	}
-	if nodes.count() > 1 && a.crossesGroup(nodes) && !a.before(32) {
+	if nodes.count() > 1 && a.crossesGroup(nodes) && a.kubeletHas(release.MemoryGroupsStayApart) {
 		return a.explainMemory(a.memoryHints(requests), nodes)
 	}
 	for _, request := range requests {

@@ -104,7 +104,7 @@ func RejectedPod(rejected *snapshot.Pod) Pod {
 
 func (p *Pod) add(container Container, size snapshot.Size) {
 	p.containers = append(p.containers, container)
-	p.guaranteed = p.guaranteed && size.IsGuaranteed()
+	p.guaranteed = p.guaranteed && sizes.IsGuaranteed(size)
 }
 
 func (p *Pod) hasPodLevelSize() bool {

@@ -4,30 +4,18 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/room"
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
 
-// counted returns what another pod takes of a resource, for whoever judges this pod. The kubelet counts what it has
-// admitted. The scheduler counts every pod that is bound, and a resize at its desired size unless that is infeasible.
+// counted returns what another pod takes of a resource, for whoever judges this pod.
 func (m *machine) counted(pod *Pod, other *snapshot.Pod, resource string) int64 {
-	switch {
-	case other.Requests == nil || other.Status == nil || (pod.isBound() && !isAdmitted(other)):
-		return 0
-	case pod.isBound() || slices.ContainsFunc(other.Status.Reported, func(state snapshot.ResizeState) bool { return state.Name == snapshot.Infeasible }):
-		return m.inForce(other, resource)
-	default:
-		return max(m.inForce(other, resource), other.Requests.Desired.Of(resource))
+	if pod.isBound() {
+		return m.requests.ForKubelet(other, resource)
 	}
-}
-
-// inForce follows 1.37, which adds a running pod's overhead to a total from its status that has the overhead already.
-func (m *machine) inForce(pod *snapshot.Pod, resource string) int64 {
-	if m.minor == 37 && pod.Status != nil && pod.Requests != nil && pod.Status.Phase == "Running" {
-		return pod.Counted(resource) + pod.Requests.Overhead.Of(resource)
-	}
-	return pod.Counted(resource)
+	return m.requests.ForScheduler(other, resource)
 }
 
 // checkRequests holds a pod's total requests against the Node's allocatable.
@@ -49,12 +37,13 @@ func (j *judgement) checkRequests() {
 		var resizing []snapshot.PodRef
 		for _, other := range j.staying() {
 			taken := j.counted(j.pod, other, request.Resource)
-			if left -= taken; taken > j.inForce(other, request.Resource) {
+			left -= taken
+			if room.IsAdmitted(other) && taken > j.requests.ForKubelet(other, request.Resource) {
 				resizing = append(resizing, other.PodRef)
 			}
 		}
 		j.roomFor = min(j.roomFor, int(min(max(left, 0)/request.Amount, maxReplicas)))
-		if j.minor == 37 && j.pod.spec != nil { // an earlier replica may be running by then; see inForce
+		if j.requests.OverheadCountsTwice && j.pod.spec != nil { // an earlier replica may be running by then
 			overhead := sizes.Quantities(j.pod.spec.Overhead).Of(request.Resource)
 			j.sureRoomFor = min(j.sureRoomFor, int(min((max(left, 0)+overhead)/(request.Amount+overhead), maxReplicas)))
 		}
@@ -97,7 +86,7 @@ func (j *judgement) checkExtended(request snapshot.Quantity) bool {
 	if j.manages(resource) {
 		// A kubelet goes by its device manager's count, which is newer than the Node's.
 		offered, _ := j.emptied().freeOn(snapshot.IDSet{}, resource)
-		requested, _ := j.Requested(resource)
+		requested := j.requests.Used(resource)
 		if !j.pod.isBound() && listed < offered && listed < requested+request.Amount {
 			j.addDoubt(fmt.Sprintf("The kubelet offers %d of %s, but the scheduler goes by the Node, which had %d when it was last read.", offered, name, listed))
 			return false
@@ -108,7 +97,7 @@ func (j *judgement) checkExtended(request snapshot.Quantity) bool {
 	switch {
 	case listed > 0 || j.NodeCapacity.Of(resource) > 0:
 		return true
-	case slices.ContainsFunc(j.Pods, func(pod snapshot.Pod) bool { return isAdmitted(&pod) && pod.Counted(resource) > 0 }):
+	case slices.ContainsFunc(j.Pods, func(pod snapshot.Pod) bool { return room.IsAdmitted(&pod) && pod.Counted(resource) > 0 }):
 		j.addDoubt(absent + ", but a running pod has it. The kubelet ignores such a resource, and whatever scheduled that pod decides.")
 	case len(j.DRAPools) > 0 || slices.Contains(j.down, snapshot.SourceSlices):
 		j.addDoubt(absent + ". A DRA driver may serve it through a DeviceClass, which the scheduler decides.")

@@ -1,5 +1,4 @@
-// Package advicetest tries collector/advice on pods as the API server has them, read by the exporter's own pod source.
-package advicetest
+package advice_test
 
 import (
 	"fmt"

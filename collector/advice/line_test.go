@@ -1,4 +1,4 @@
-package advicetest
+package advice_test
 
 import (
 	"strings"

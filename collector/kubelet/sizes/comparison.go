@@ -1,6 +1,10 @@
-package snapshot
+package sizes
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
 
 const stageCount = StageKernel + 1
 
@@ -10,26 +14,26 @@ type SizedPart struct {
 	// Init is set for an ordinary init container.
 	Init bool
 	// Cgroup is nil for a volume, and where it was not read.
-	Cgroup *Cgroup
-	Drift  []Drift
+	Cgroup *snapshot.Cgroup
+	Drift  []snapshot.Drift
 
 	sandboxed, resizing bool
 }
 
-// SizedParts lists the pod as a whole, its containers and its volumes. Every pod has a cgroup, but the whole is listed
+// SizedParts lists a pod as a whole, its containers and its volumes. Every pod has a cgroup, but the whole is listed
 // only where it has a size of its own or has drifted.
-func (p *Pod) SizedParts() (parts []SizedPart) {
-	if p.Sizes != (Sizes{}) || len(p.Drift) > 0 {
-		parts = append(parts, SizedPart{Part: p.WholePart(), Cgroup: p.Cgroup, Drift: p.Drift})
+func SizedParts(p *snapshot.Pod) (parts []SizedPart) {
+	if p.Sizes != (snapshot.Sizes{}) || len(p.Drift) > 0 {
+		parts = append(parts, SizedPart{Part: WholePart(p), Cgroup: p.Cgroup, Drift: p.Drift})
 	}
 	for i := range p.Containers {
 		c := &p.Containers[i]
 		parts = append(parts, SizedPart{
-			Part: p.ContainerPart(c), Init: c.Init, Cgroup: c.Cgroup, Drift: c.Drift,
-			sandboxed: c.Unchecked == UncheckedSandboxed, resizing: p.Resize.IsBeingApplied(),
+			Part: ContainerPart(p, c), Init: c.Init, Cgroup: c.Cgroup, Drift: c.Drift,
+			sandboxed: c.Unchecked == snapshot.UncheckedSandboxed, resizing: p.Resize.IsBeingApplied(),
 		})
 	}
-	for _, volume := range p.VolumeParts() {
+	for _, volume := range VolumeParts(p) {
 		parts = append(parts, SizedPart{Part: volume})
 	}
 	return parts
@@ -37,12 +41,12 @@ func (p *Pod) SizedParts() (parts []SizedPart) {
 
 // HasDrifted reports whether the kernel disagrees with the kubelet on a setting.
 func (p *SizedPart) HasDrifted(setting string) bool {
-	return slices.ContainsFunc(p.Drift, func(d Drift) bool { return d.Setting == setting })
+	return slices.ContainsFunc(p.Drift, func(d snapshot.Drift) bool { return d.Setting == setting })
 }
 
 // Comparison is one field of a size at every Stage.
 type Comparison struct {
-	Amounts [stageCount]Amount
+	Amounts [stageCount]snapshot.Amount
 	// Differs is set for each stage that differs from the one before it.
 	Differs [stageCount]bool
 	// Allowances say why unequal amounts do not differ.
@@ -50,24 +54,25 @@ type Comparison struct {
 }
 
 // Compare sets each known stage against the last one before it that was known and needed no allowance.
-func (p *SizedPart) Compare(field Field) Comparison {
-	c := Comparison{Amounts: [stageCount]Amount{p.Sizes.Desired[field], p.Sizes.Allocated[field], p.Sizes.Actuated[field], p.Sizes.Actual[field]}}
+func (p *SizedPart) Compare(field snapshot.Field) Comparison {
+	c := Comparison{Amounts: [stageCount]snapshot.Amount{p.Sizes.Desired[field], p.Sizes.Allocated[field], p.Sizes.Actuated[field], p.Sizes.Actual[field]}}
 	if p.Cgroup != nil {
 		c.Amounts[StageKernel] = p.Cgroup.Limits[field]
 	}
-	before := Unknown
+	before := snapshot.Unknown
 	for at, got := range c.Amounts {
 		switch at := Stage(at); {
 		case at == StageKernel && p.HasDrifted(field.String()):
 			c.Differs[at] = true
-		case got == Unknown:
-		case before == Unknown || got == before:
+		case got == snapshot.Unknown:
+		case before == snapshot.Unknown || got == before:
 			before = got
 		case at == StageKernel && got == c.Amounts[StageActuated]:
 			// The status lags, and is marked already.
 		default:
 			differs, because := p.differsAt(field, at, before, got)
-			if c.Differs[at] = differs; differs {
+			c.Differs[at] = differs
+			if differs {
 				before = got
 			} else if because != "" && !slices.Contains(c.Allowances, because) {
 				c.Allowances = append(c.Allowances, because)
@@ -78,7 +83,7 @@ func (p *SizedPart) Compare(field Field) Comparison {
 }
 
 // differsAt leaves the kernel's stage to the drift check, which knows the whole node, except while that pauses for a resize.
-func (p *SizedPart) differsAt(field Field, at Stage, asked, got Amount) (bool, Allowance) {
+func (p *SizedPart) differsAt(field snapshot.Field, at Stage, asked, got snapshot.Amount) (bool, Allowance) {
 	if at == StageKernel && p.sandboxed {
 		return false, AllowSandboxed
 	}
@@ -86,7 +91,7 @@ func (p *SizedPart) differsAt(field Field, at Stage, asked, got Amount) (bool, A
 	if at != StageKernel || because != "" {
 		return differs, because
 	}
-	if field == CPULimit && got == Unset {
+	if field == snapshot.CPULimit && got == snapshot.Unset {
 		return false, AllowQuotaOff
 	}
 	return differs && p.resizing, ""
@@ -100,21 +105,21 @@ type Difference struct {
 	Stage     string `json:"stage"`
 }
 
-// Differences lists where the pod's stages differ. It is never nil.
-func (p *Pod) Differences() []Difference {
+// Differences lists where a pod's stages differ. It is never nil.
+func Differences(pod *snapshot.Pod) []Difference {
 	differences := []Difference{}
-	for _, part := range p.SizedParts() {
+	for _, part := range SizedParts(pod) {
 		add := func(field string, at Stage) {
 			differences = append(differences, Difference{part.Container, part.Volume, field, at.String()})
 		}
-		for _, field := range Fields() {
+		for _, field := range snapshot.Fields() {
 			for at, differs := range part.Compare(field).Differs {
 				if differs {
 					add(field.String(), Stage(at))
 				}
 			}
 		}
-		for _, setting := range [...]string{SettingCPUSet, SettingMemoryNodes} {
+		for _, setting := range [...]string{snapshot.SettingCPUSet, snapshot.SettingMemoryNodes} {
 			if part.HasDrifted(setting) {
 				add(setting, StageKernel)
 			}

@@ -1,0 +1,38 @@
+package advice
+
+import (
+	"math"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// resource is CPU or memory, as an index.
+type resource int
+
+const (
+	cpu resource = iota
+	memory
+)
+
+func resources() [2]resource { return [2]resource{cpu, memory} }
+
+func (r resource) name() string { return r.request().Resource() }
+
+func (r resource) request() snapshot.Field {
+	return [...]snapshot.Field{snapshot.CPURequest, snapshot.MemoryRequest}[r]
+}
+
+func (r resource) limit() snapshot.Field { return snapshot.Limits()[r] }
+
+// amounts has millicores and bytes.
+type amounts [2]int64
+
+// unbounded stands for room that nothing is known to limit. It is small enough to add to.
+const unbounded = math.MaxInt64 / 4
+
+func amountsOf(quantities snapshot.Quantities) amounts {
+	return amounts{quantities.Of(snapshot.ResourceCPU), quantities.Of(snapshot.ResourceMemory)}
+}
+
+func (a amounts) plus(b amounts) amounts  { return amounts{a[cpu] + b[cpu], a[memory] + b[memory]} }
+func (a amounts) minus(b amounts) amounts { return amounts{a[cpu] - b[cpu], a[memory] - b[memory]} }

@@ -1,0 +1,127 @@
+// Package resize says what the API server, the scheduler and the kubelet do with a new size for a running pod.
+package resize
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/kubelet/release"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
+)
+
+// resourceFields is the request and the limit of one resource.
+type resourceFields struct{ request, limit snapshot.Field }
+
+func cpuAndMemory() [2]resourceFields {
+	return [2]resourceFields{{snapshot.CPURequest, snapshot.CPULimit}, {snapshot.MemoryRequest, snapshot.MemoryLimit}}
+}
+
+// Refusal says in a phrase why the API server's validation would refuse to change a pod's desired sizes to others. It
+// is empty if none of these rules does; a quota, a LimitRange or a webhook still may. The kubelet's release stands in
+// for the API server's. It follows ValidatePodResize in pkg/apis/core/validation/validation.go.
+func Refusal(asked sizes.Spec, kubelet release.Release) string {
+	pod := asked.Pod
+	now := sizes.Desired(pod)
+	if pod.Status.Workload.Type == snapshot.WorkloadStaticPod {
+		return "a static pod cannot be resized"
+	}
+	if refusal := sizeRefusal("the pod", now.Whole, asked.Whole); refusal != "" {
+		return refusal
+	}
+	for i := range pod.Containers {
+		if refusal := containerRefusal(&pod.Containers[i], asked.Containers[i], kubelet); refusal != "" {
+			return refusal
+		}
+	}
+	if before, after := now.QOSClass(), asked.QOSClass(); before != after {
+		return fmt.Sprintf("the pod's QoS class would change from %s to %s", before, after)
+	}
+	for _, fields := range cpuAndMemory() {
+		if refusal := cmp.Or(podRequestRefusal(asked, fields.request), podLimitRefusal(now, asked, fields.limit, kubelet)); refusal != "" {
+			return refusal
+		}
+	}
+	return ""
+}
+
+func sizeRefusal(whose string, now, asked snapshot.Size) string {
+	for _, field := range snapshot.Fields() {
+		if now[field].IsSet() && !asked[field].IsSet() {
+			return fmt.Sprintf("the %s of %s cannot be removed", words.Setting(field.String()), whose)
+		}
+	}
+	for _, fields := range cpuAndMemory() {
+		request, limit := asked[fields.request], asked[fields.limit]
+		if limit.IsSet() && request > limit {
+			return fmt.Sprintf("the %s request of %s, %s, would be above its limit of %s",
+				words.Resource(fields.request.Resource()), whose, words.Amount(fields.request, request), words.Amount(fields.limit, limit))
+		}
+	}
+	return ""
+}
+
+func containerRefusal(container *snapshot.Container, asked snapshot.Size, kubelet release.Release) string {
+	now := container.Sizes.Desired
+	if asked == now {
+		return ""
+	}
+	name := words.Clip(container.Name, words.MaxNameRunes)
+	if container.Init && (kubelet.Lacks(release.ResizesInitContainers) || len(container.RestartsOn) > 0) {
+		return "the init container " + name + " cannot be resized"
+	}
+	// This holds even if the limit in the spec was never in force.
+	lowersMemoryLimit := asked[snapshot.MemoryLimit].IsBelow(now[snapshot.MemoryLimit])
+	if lowersMemoryLimit && kubelet.Has(release.MemoryLimitFallsOnlyWithRestart) && !slices.Contains(container.RestartsOn, snapshot.ResourceMemory) {
+		return "this release lowers the memory limit of " + name + " only with a resizePolicy of RestartContainer"
+	}
+	return sizeRefusal(name, now, asked)
+}
+
+func podRequestRefusal(asked sizes.Spec, field snapshot.Field) string {
+	request := asked.Whole[field]
+	if !request.IsSet() {
+		return ""
+	}
+	needed := asked.OfContainers(field)
+	if needed <= request {
+		return ""
+	}
+	return fmt.Sprintf("the containers' %s requests would come to %s, above the pod's %s",
+		words.Resource(field.Resource()), words.Amount(field, needed), words.Amount(field, request))
+}
+
+func podLimitRefusal(now, asked sizes.Spec, field snapshot.Field, kubelet release.Release) string {
+	limit := asked.Whole[field]
+	if !limit.IsSet() {
+		return ""
+	}
+	refusal := fmt.Sprintf("a container's %s limit would be above the pod's %s", words.Resource(field.Resource()), words.Amount(field, limit))
+	for i, size := range asked.Containers {
+		if container := &asked.Pod.Containers[i]; !container.Init && !container.Sidecar && size[field] > limit {
+			return refusal
+		}
+	}
+	// A pod that broke this rule before it was made may go on breaking it.
+	isChecked := !kubelet.Lacks(release.SidecarLimitWithinPod) && !hasInitAbovePod(now, snapshot.CPULimit) && !hasInitAbovePod(now, snapshot.MemoryLimit)
+	if isChecked && hasInitAbovePod(asked, field) {
+		return refusal
+	}
+	return ""
+}
+
+// hasInitAbovePod reports whether a sidecar or init container has a limit above its pod's.
+func hasInitAbovePod(spec sizes.Spec, field snapshot.Field) bool {
+	limit := spec.Whole[field]
+	if !limit.IsSet() {
+		return false
+	}
+	for i, size := range spec.Containers {
+		if container := &spec.Pod.Containers[i]; (container.Init || container.Sidecar) && size[field] > limit {
+			return true
+		}
+	}
+	return slices.ContainsFunc(spec.Pod.Requests.FinishedInit, func(init snapshot.FinishedInit) bool { return init.Largest[field] > limit })
+}
