@@ -36,6 +36,9 @@ func trimContainers(pod *corev1.Pod) []polldata.Container {
 			if status != nil {
 				addStatus(&container, status)
 			}
+			if hasExtendedResourceClaim(pod, spec.Name) {
+				container.Claims++
+			}
 			container.ChosenGPUs = chosen[firstPlace+i]
 			container.PlacedByPlatform = isPartitioned || pod.Annotations["cpu-shared.crio.io/"+spec.Name] == "enable"
 			containers = append(containers, container)
@@ -120,6 +123,15 @@ func countClaims(spec *corev1.Container) int {
 	}
 	slices.Sort(names)
 	return len(slices.Compact(names))
+}
+
+// hasExtendedResourceClaim reports whether the scheduler has made a claim for some of a container's extended resources.
+// There is one for the whole pod, and only its status names it.
+func hasExtendedResourceClaim(pod *corev1.Pod, container string) bool {
+	claim := pod.Status.ExtendedResourceClaimStatus
+	return claim != nil && slices.ContainsFunc(claim.RequestMappings, func(request corev1.ContainerExtendedResourceRequest) bool {
+		return request.ContainerName == container
+	})
 }
 
 func restartsOn(spec *corev1.Container) (resources []string) {
