@@ -82,11 +82,15 @@ type KeptResource struct {
 	CPUs      IDSet  `json:"cpus,omitzero"`
 }
 
-// DRAPool is the newest complete generation of the devices that a DRA driver publishes under one name.
+// DRAPool is the newest generation of the devices that a DRA driver publishes for the node under one name.
 type DRAPool struct {
 	Driver  string            `json:"driver"`
 	Name    string            `json:"name"`
 	Devices []PublishedDevice `json:"devices"`
+	// Unusable is set while the scheduler skips the pool. Nothing in it is free then.
+	Unusable *PoolFault `json:"unusable,omitempty"`
+	// Outdated has, while slices are missing, the devices that only older generations have. They are in no count.
+	Outdated []PublishedDevice `json:"outdated,omitempty"`
 	// SharesCounters is set where its devices draw on common capacity, so that holding one can rule out others.
 	SharesCounters bool `json:"sharesCounters,omitempty"`
 	// Published counts the devices, of which JSON may leave some out. Held and Free are nil where they are unknown.
@@ -94,7 +98,32 @@ type DRAPool struct {
 	Tainted   int  `json:"tainted,omitempty"`
 	Held      *int `json:"held,omitempty"`
 	Free      *int `json:"free,omitempty"`
+	// Unpublished counts those of Held that are not among Devices, as a network card is not once its pod has it.
+	Unpublished int `json:"unpublished,omitempty"`
 }
+
+// PoolFault says why the scheduler skips a pool.
+type PoolFault struct {
+	Reason     PoolFaultReason `json:"reason"`
+	Generation int64           `json:"generation"`
+	// Slices counts those of that generation, and DeclaredSlices is how many they say that there are.
+	Slices         int64 `json:"slices"`
+	DeclaredSlices int64 `json:"declaredSlices"`
+	// Name is that of the device or the counter set at fault.
+	Name string `json:"name,omitempty"`
+}
+
+// PoolFaultReason is the kind of a PoolFault.
+type PoolFaultReason string
+
+// The reasons.
+const (
+	PoolSliceCount          PoolFaultReason = "slice_count"
+	PoolDuplicateDevice     PoolFaultReason = "duplicate_device"
+	PoolDuplicateCounterSet PoolFaultReason = "duplicate_counter_set"
+	// PoolUnknownCounter means that a device consumes a counter that no slice declares.
+	PoolUnknownCounter PoolFaultReason = "unknown_counter"
+)
 
 // PublishedDevice is one device of a ResourceSlice. Whatever its driver does not say is empty.
 type PublishedDevice struct {
@@ -115,15 +144,25 @@ type PublishedDevice struct {
 	Free bool `json:"free,omitempty"`
 }
 
-// Published returns what its driver says of a held device, or nil.
+// Published returns what its driver says of a held device, or last said while it updates the pool, or nil.
 func (s *State) Published(held DRADevice) *PublishedDevice {
-	for _, pool := range s.DRAPools {
+	byName := func(device PublishedDevice, name string) int { return cmp.Compare(device.Name, name) }
+	for i := range s.DRAPools {
+		pool := &s.DRAPools[i]
 		if pool.Driver != held.Driver || pool.Name != held.Pool {
 			continue
 		}
-		if i, found := slices.BinarySearchFunc(pool.Devices, held.Device, func(d PublishedDevice, name string) int { return cmp.Compare(d.Name, name) }); found {
-			return &pool.Devices[i]
+		for _, devices := range [...][]PublishedDevice{pool.Devices, pool.Outdated} {
+			if at, found := slices.BinarySearchFunc(devices, held.Device, byName); found {
+				return &devices[at]
+			}
 		}
 	}
 	return nil
+}
+
+// IsResliced reports whether a held device of a plugin is now offered under other IDs.
+func (s *State) IsResliced(resource, id string) bool {
+	_, found := slices.BinarySearchFunc(Holding{Devices: s.Resliced}.DevicesOf(resource), Device{ID: id}, Device.Compare)
+	return found
 }

@@ -91,6 +91,8 @@ const (
 	MayOverlap
 	// HeldElsewhere means that the same physical device is held under another name.
 	HeldElsewhere
+	// PoolUnusable is for a DRA device whose pool the scheduler skips.
+	PoolUnusable
 	NotFree
 )
 
@@ -116,6 +118,8 @@ func (s *Snapshot) AvailabilityIn(pool *DRAPool, device *PublishedDevice) Availa
 	switch {
 	case pool.Held == nil || !s.KnowsHolders() || !s.IsUp(SourceSlices):
 		return HolderUnknown
+	case pool.Unusable != nil:
+		return PoolUnusable
 	case device.Free:
 		return Free
 	case device.HeldElsewhere:

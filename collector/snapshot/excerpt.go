@@ -61,6 +61,7 @@ func selectPods(pods []Pod, keep func(*Pod) bool) []Pod {
 func (s *State) copyDevices(into *State) {
 	into.NUMA, into.DRAPools, into.LostDevices, into.DeviceLocations = s.NUMA, s.DRAPools, s.LostDevices, s.DeviceLocations
 	into.HeldElsewhere = s.HeldElsewhere
+	into.Resliced = s.Resliced
 	into.Conflicts = s.Conflicts
 	if s.Allocatable != nil {
 		into.Allocatable = &Holding{Devices: s.Allocatable.Devices}

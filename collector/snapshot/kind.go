@@ -21,6 +21,7 @@ const (
 	KindDeviceUnhealthy      FindingKind = "device_unhealthy"
 	KindDeviceLost           FindingKind = "device_lost"
 	KindDeviceTainted        FindingKind = "device_tainted"
+	KindPoolUnusable         FindingKind = "pool_unusable"
 	KindDevicesNotAdvertised FindingKind = "devices_not_advertised"
 	KindReleaseStuck         FindingKind = "release_stuck"
 	KindClaimNotPrepared     FindingKind = "claim_not_prepared"
@@ -74,7 +75,10 @@ func Rules() []Rule {
 		Means: "The kubelet [no longer offers](devices.md#health) a device that nobody holds", About: "the device, for a resource's first eight, or the resource if the ID is unknown",
 	}, {
 		Kind: KindDeviceTainted, Severity: Warning, Wait: time.Minute, Needs: sources{SourceSlices},
-		Means: "A DRA device has a taint whose effect is not `None`", About: "the driver, pool and device",
+		Means: "A DRA device has a taint whose effect is `NoSchedule` or `NoExecute`", About: "the driver, pool and device",
+	}, {
+		Kind: KindPoolUnusable, Severity: Warning, Wait: time.Minute, Needs: sources{SourceSlices},
+		Means: "The scheduler skips a DRA pool, as its newest generation is incomplete or has a name twice", About: "the driver and pool",
 	}, {
 		Kind: KindDevicesNotAdvertised, Severity: Warning, Wait: time.Minute, Needs: sources{SourceAllocatable, SourceNode},
 		Means: "The kubelet offers more of a resource than the Node says", About: "the resource",

@@ -61,6 +61,8 @@ type State struct {
 	DeviceLocations     []DeviceLocation `json:"deviceLocations,omitempty"`
 	// HeldElsewhere are the offered devices that nobody holds under their own name, and somebody does under another.
 	HeldElsewhere []DeviceGroup `json:"heldElsewhere,omitempty"`
+	// Resliced are the held devices that their plugin now offers under other IDs, as when time-slicing is turned on.
+	Resliced []DeviceGroup `json:"resliced,omitempty"`
 	// LostDevices are those of a confirmed KindDeviceLost. Omitted also counts those whose IDs are unknown.
 	LostDevices []DeviceGroup `json:"lostDevices,omitempty"`
 	DRAPools    []DRAPool     `json:"draPools,omitempty"`

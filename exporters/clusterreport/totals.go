@@ -26,6 +26,9 @@ type deviceTotal struct {
 	Tainted       int64  `json:"tainted"`
 	Lost          int64  `json:"lost"`
 	HeldElsewhere int64  `json:"heldElsewhere"`
+	Unusable      int64  `json:"unusable"`
+	Unpublished   int64  `json:"unpublished"`
+	Resliced      int64  `json:"resliced"`
 	lastNode      string
 }
 
@@ -42,6 +45,9 @@ func faultColumns() []faultColumn {
 		{"Tainted", "offered, but closed to new claims by their driver, so never free", func(t *deviceTotal) *int64 { return &t.Tainted }},
 		{"Lost", "idle, and no longer offered, so they are in no other column", func(t *deviceTotal) *int64 { return &t.Lost }},
 		{"Held elsewhere", "offered, but not free, since the same device is held under another name", func(t *deviceTotal) *int64 { return &t.HeldElsewhere }},
+		{"Unusable", "offered, but in a DRA pool that the scheduler skips, so never free", func(t *deviceTotal) *int64 { return &t.Unusable }},
+		{"Unpublished", "held, and in no ResourceSlice of their node, so not counted as offered. Network drivers do that on purpose", func(t *deviceTotal) *int64 { return &t.Unpublished }},
+		{"Resliced", "held, and now offered under other IDs, as when time-slicing is turned on or off", func(t *deviceTotal) *int64 { return &t.Resliced }},
 	}
 }
 
@@ -56,10 +62,17 @@ func (c *clusterDevices) addTotals(snap *snapshot.Snapshot) {
 	for _, group := range snap.LostDevices {
 		c.total(group.Resource, false, snap).Lost += int64(group.Count())
 	}
+	for _, group := range snap.Resliced {
+		c.total(group.Resource, false, snap).Resliced += int64(group.Count())
+	}
 	for _, pool := range snap.DRAPools {
 		total := c.total(pool.Driver, true, snap)
 		total.add(widen(&pool.Published), widen(pool.Held), widen(pool.Free))
 		total.Tainted += int64(pool.Tainted)
+		total.Unpublished += int64(pool.Unpublished)
+		if pool.Unusable != nil {
+			total.Unusable += int64(pool.Published)
+		}
 		for _, device := range pool.Devices {
 			if device.HeldElsewhere {
 				total.HeldElsewhere++

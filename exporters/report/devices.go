@@ -180,7 +180,12 @@ func (d deviceLists) addFaults(h *Holder) {
 
 func (d deviceLists) addHeld(h *Holder) {
 	for _, group := range h.holding.Devices {
-		d.each(group, func(e *DeviceEntry) { e.holders = append(e.holders, h.Name()) })
+		d.each(group, func(e *DeviceEntry) {
+			e.holders = append(e.holders, h.Name())
+			if d.snap.IsResliced(group.Resource, e.fullID) {
+				e.Details = "now offered under other IDs"
+			}
+		})
 	}
 	for _, device := range h.holding.DRA {
 		id := draName(device)
@@ -204,6 +209,8 @@ func availabilityText(availability snapshot.Availability) string {
 		return "free"
 	case snapshot.MayOverlap:
 		return "may overlap a held one"
+	case snapshot.PoolUnusable:
+		return "its pool is unusable"
 	case snapshot.HeldElsewhere:
 		return "held under another name"
 	case snapshot.NotFree:

@@ -53,3 +53,20 @@ func TestLostDevicesOfUnknownIDAreCounted(t *testing.T) {
 	says(t, nodeText(t, snap), gpu+" ? lost 2 devices of unknown ID")
 	neverSays(t, nodeText(t, snap)+pageText(t, snap), "and more", "are shown")
 }
+
+func TestNothingIsFreeInAHalfUpdatedPoolOrOfAGPUThatIsHeldWhole(t *testing.T) {
+	pod := webPod()
+	pod.Containers[0].Devices = []simnode.Device{{Resource: gpu, ID: "GPU-a"}}
+	n := startNode(t, pod)
+	n.AddDevices(simnode.Device{Resource: gpu, ID: "GPU-a::0"})
+	n.must(n.SetDeviceHealth(gpu, "GPU-a", false))
+	half := simnode.Slice("gpu.example.com", "node-1", map[string]map[string]any{"spare": {}})
+	half["spec"].(map[string]any)["pool"] = map[string]any{"name": "node-1", "generation": 2, "resourceSliceCount": 2}
+	n.SetSlices("v1", half)
+	n.after(0)
+	said := nodeText(t, n.after(longestWait))
+
+	says(t, said, "GPU-a shop/web app now offered under other IDs", "GPU-a::0 held under another name", "node-1/spare its pool is unusable",
+		"Its newest generation, 2, has 1 ResourceSlice on this node, and declares 2.")
+	neverSays(t, said, "unhealthy or gone")
+}

@@ -102,9 +102,11 @@ func (l *idLimit) state(whole *snapshot.State) *snapshot.State {
 	}
 	state.LostDevices = l.holding(snapshot.Holding{Devices: whole.LostDevices}).Devices
 	state.DRAPools = slices.Clone(whole.DRAPools)
+	state.Resliced = l.holding(snapshot.Holding{Devices: whole.Resliced}).Devices
 	state.HeldElsewhere = l.holding(snapshot.Holding{Devices: whole.HeldElsewhere}).Devices
 	for i := range state.DRAPools {
 		state.DRAPools[i].Devices = cut(l, state.DRAPools[i].Devices)
+		state.DRAPools[i].Outdated = cut(l, state.DRAPools[i].Outdated)
 	}
 	if whole.Allocatable != nil {
 		state.Allocatable = new(l.holding(*whole.Allocatable))

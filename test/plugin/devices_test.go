@@ -29,3 +29,16 @@ func TestTotalsSayWhyTheyDoNotAddUp(t *testing.T) {
 	noStatus := edited(t, faulty, func(snap *snapshot.Snapshot) { snap.HasPodStatus = false })
 	expect(t, standin.Start(t, serving(t, "a", noStatus)), "devices", 0, "example.com/gpu 1 5 5 1 ? 1 0 3 0")
 }
+
+func TestTotalsCountWhatIsHeldOrOfferedOutsideTheUsualWay(t *testing.T) {
+	t.Parallel()
+	const gpu = "example.com/gpu"
+	node := edited(t, recorded(t, "1.38.0-rc.0", "1-steady"), func(snap *snapshot.Snapshot) {
+		snap.Pods = nil
+		snap.NUMA = []snapshot.NUMAAccount{{Resource: gpu, Allocatable: new(int64(4)), Assigned: new(int64(1)), Free: new(int64(0)), HeldElsewhere: 4}}
+		snap.Resliced = []snapshot.DeviceGroup{{Resource: gpu, Devices: []snapshot.Device{{ID: "GPU-a"}}}}
+		snap.DRAPools = []snapshot.DRAPool{{Driver: "nic.example.com", Published: 3, Held: new(2), Free: new(0), Unpublished: 2, Unusable: &snapshot.PoolFault{}}}
+	})
+	expect(t, standin.Start(t, serving(t, "a", node)), "devices", 0,
+		"FREE HELD ELSEWHERE UNUSABLE UNPUBLISHED RESLICED example.com/gpu 1 4 1 0 4 0 0 1 nic.example.com (DRA) 1 3 2 0 0 3 2 0")
+}

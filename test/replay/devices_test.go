@@ -129,9 +129,11 @@ func TestTheInventoryOfADRADriver(t *testing.T) {
 		// want has the devices, the counts of published, held and free, and the share of each of the claim's two pods.
 		want string
 	}{
-		"the newest generation":   {"v1", []any{slice(1, 1, "", `{"name":"gone"}`), slice(2, 2, "", held), slice(2, 2, "", idle)}, "accel-0 GPU-0  1, idle   1 | 2 1 1 | GPU-0 0.5"},
-		"an incomplete newer one": {"v1beta2", []any{slice(1, 1, "", held), slice(2, 2, "", idle)}, "accel-0 GPU-0  1 | 1 1 0 | GPU-0 0.5"},
-		"no complete one":         {"v1", []any{slice(2, 2, "", idle)}, " |    | lab-node/accel-0 0.5"},
+		"the newest generation":           {"v1", []any{slice(1, 1, "", `{"name":"gone"}`), slice(2, 2, "", held), slice(2, 2, "", idle)}, "accel-0 GPU-0  1, idle   1 | 2 1 1 | GPU-0 0.5"},
+		"an incomplete newer one":         {"v1beta2", []any{slice(1, 1, "", held), slice(2, 2, "", idle)}, "idle   1 | 1 1 0 | GPU-0 0.5"},
+		"no complete one":                 {"v1", []any{slice(2, 2, "", idle)}, "idle   1 | 1 1 0 | lab-node/accel-0 0.5"},
+		"the held one has left its slice": {"v1", []any{slice(1, 1, "", idle)}, "idle   1 | 1 1 1 | lab-node/accel-0 0.5"},
+		"its slice has gone with it":      {"v1", nil, " | 0 1 0 | lab-node/accel-0 0.5"},
 		"Kubernetes 1.32, with a list of nodes": {"v1beta1", []any{slice(1, 1, "",
 			`{"name":"accel-0","basic":{"attributes":{"accel.example.com/uuid":{"string":"GPU-0"},"resource.kubernetes.io/numaNode":{"ints":[0,1,-1]}}}}`)}, "accel-0 GPU-0 0-1 1 | 1 1 0 | GPU-0 0.5"},
 		"a partition of the held device": {"v1", []any{slice(1, 1, "", held, `{"name":"part","attributes":{"parentUUID":{"string":"GPU-0"},"numa":{"int":1}}}`)}, "accel-0 GPU-0  1, part  1 1 | 2 1 0 | GPU-0 0.5"},

@@ -159,7 +159,8 @@ func TestATaintedDeviceIsNotFree(t *testing.T) {
 	t.Parallel()
 	e := steadyNode(t).startPublishing(
 		`{"name":"accel-0","taints":[{"key":"xid","value":"79","effect":"NoExecute","timeAdded":"2026-01-02T03:04:05Z"}]}`,
-		`{"name":"accel-1","taints":[{"key":"lost","effect":"NoSchedule"}]}`, `{"name":"accel-2","taints":[{"key":"unmonitored","effect":"None"}]}`)
+		`{"name":"accel-1","taints":[{"key":"lost","effect":"NoSchedule"}]}`,
+		`{"name":"accel-2","taints":[{"key":"unmonitored","effect":"None"},{"key":"worn","effect":"PreferNoSchedule"}]}`)
 	e.pass(t, longestWait)
 	harness.Must(t, e.scrape(t).Expect(1, "podresources_dra_devices_free"))
 	if got := e.findings(t); got != "device_tainted accel.example.com/lab-node/accel-0, device_tainted accel.example.com/lab-node/accel-1" {
@@ -182,15 +183,34 @@ func TestAPodThatWaitsForItsDevicesOrKeepsThem(t *testing.T) {
 		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReadyToStartContainers, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(n.RecordedAt)}}
 	}
 	unprepared := func(n editedNode) { withoutSandbox(n); n.claim().ClaimResources = nil }
+	// extended gives the pod a claim for an extended resource, beside the prepared one that its spec names.
+	extended := func(container string) func(editedNode) {
+		return func(n editedNode) {
+			withoutSandbox(n)
+			podIn(n.Step, "infer-b").Status.ExtendedResourceClaimStatus = &corev1.PodExtendedResourceClaimStatus{
+				ResourceClaimName: "extended", RequestMappings: []corev1.ContainerExtendedResourceRequest{{ContainerName: container}, {ContainerName: container}},
+			}
+		}
+	}
+	extendedAndPrepared := func(n editedNode) {
+		extended("serve")(n)
+		container := listed(n.Step, "infer-b").GetContainers()[0]
+		container.DynamicResources = append(container.DynamicResources, &podresourcesv1.DynamicResource{
+			ClaimName: "extended", ClaimResources: []*podresourcesv1.ClaimResource{{DriverName: "accel.example.com", PoolName: "lab-node", DeviceName: "accel-1"}},
+		})
+	}
 	for name, test := range map[string]struct {
 		edit func(editedNode)
 		wait time.Duration
 		want string
 	}{
-		"a claim is not released":    {deleted("infer-a"), 5 * time.Minute, "release_stuck infer-a accel.example.com"},
-		"a pod that holds nothing":   {deleted("web"), 5 * time.Minute, ""},
-		"a claim is not prepared":    {unprepared, 10 * time.Minute, "claim_not_prepared infer-b"},
-		"it waits for another cause": {withoutSandbox, 10 * time.Minute, ""},
+		"a claim is not released":              {deleted("infer-a"), 5 * time.Minute, "release_stuck infer-a accel.example.com"},
+		"a pod that holds nothing":             {deleted("web"), 5 * time.Minute, ""},
+		"a claim is not prepared":              {unprepared, 10 * time.Minute, "claim_not_prepared infer-b"},
+		"it waits for another cause":           {withoutSandbox, 10 * time.Minute, ""},
+		"an extended resource is not prepared": {extended("serve"), 10 * time.Minute, "claim_not_prepared infer-b"},
+		"it is prepared":                       {extendedAndPrepared, 10 * time.Minute, ""},
+		"it is an init container's":            {extended("setup"), 10 * time.Minute, ""},
 		"a kubelet that lists no claim": {func(n editedNode) {
 			unprepared(n)
 			n.Node.Status.NodeInfo.KubeletVersion, listed(n.Step, "infer-a").GetContainers()[0].DynamicResources = "v1.33.4", nil
@@ -232,6 +252,39 @@ func TestOneDeviceUnderTwoNames(t *testing.T) {
 		shares := append(metrics.Select("podresources_container_device_share", "resource="+pluginResource), metrics.Select("podresources_container_device_share", "resource=accel.example.com")...)
 		got := fmt.Sprintf("%s | %s %s %.3g", e.findings(t, snapshot.KindConflict), brief(metrics.Select("podresources_numa_free", "resource="+pluginResource), "numa_free"), brief(metrics, "dra_devices_free"), shares.Sum())
 		if got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestAGPUThatIsSlicedAnewUnderItsHolder(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		held, offered string
+		// want has the findings, and the free devices while it is held and afterwards.
+		want string
+	}{
+		"time-slicing is turned on":  {"GPU-a", "GPU-a::0 GPU-a::1 GPU-b::0 GPU-b::1", " | 2 |  | 4"},
+		"it is turned off":           {"GPU-a::1", "GPU-a GPU-b", " | 1 |  | 2"},
+		"a replica fails":            {"GPU-a::1", "GPU-a::0", "device_unavailable idle GPU-a::1 | 1 | device_lost GPU-a::1 | 1"},
+		"only another GPU is sliced": {"GPU-a", "GPU-ab::0", "device_unavailable idle GPU-a | 1 | device_lost GPU-a | 1"},
+	} {
+		before, after := steadyNode(t), steadyNode(t)
+		offered := strings.Fields(test.offered)
+		for _, n := range []editedNode{before, after} {
+			n.offer(devicesOn(0, offered...))
+			n.advertise(int64(len(offered)), int64(len(offered)))
+		}
+		before.hold("idle", devicesOn(0, test.held))
+		after.Pods = slices.DeleteFunc(after.Pods, func(pod *corev1.Pod) bool { return pod.Name == "idle" })
+		e := startOn(t, before.Step, collector.PodsAPIServer)
+		look := func() string {
+			e.pass(t, longestWait)
+			return e.findings(t) + " | " + brief(e.scrape(t).Select("podresources_numa_free", "resource="+pluginResource), "numa_free")
+		}
+		got := look()
+		e.play(t, after.Step)
+		if got += " | " + look(); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}

@@ -16,6 +16,7 @@ func (n *node) runChecks() (suspects []suspect) {
 		n.LostDevices,
 		n.LostDevicesOfNode,
 		n.TaintedDevices,
+		n.UnusablePools,
 		n.UnadvertisedDevices,
 		n.StuckReleases,
 		n.UnpreparedClaims,

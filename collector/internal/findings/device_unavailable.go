@@ -8,7 +8,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/words"
 )
 
-// UnavailableDevices finds the held devices that the kubelet no longer offers.
+// UnavailableDevices finds the held devices that the kubelet no longer offers, under their own IDs or others.
 func (n *node) UnavailableDevices() (found []suspect) {
 	if n.State.Allocatable == nil {
 		return nil
@@ -18,7 +18,7 @@ func (n *node) UnavailableDevices() (found []suspect) {
 			var ids []string
 			offered := n.State.Allocatable.DevicesOf(group.Resource)
 			for _, device := range group.Devices {
-				if len(ids) < maxTimedParts && !polldata.HasDevice(offered, device) {
+				if len(ids) < maxTimedParts && !polldata.HasDevice(offered, device) && !n.State.IsResliced(group.Resource, device.ID) {
 					ids = append(ids, device.ID)
 				}
 			}

@@ -128,6 +128,7 @@ func faults() []fault {
 		{lost("GPU-c"), "warning device_lost [GPU-c]", 60, sources{list, offers}},
 		{lostUnnamed, "warning device_lost [example.com/gpu]", 60, sources{list, offers, snapshot.SourceNode}},
 		{taintedDevice, "warning device_tainted [a/b/c]", 60, sources{snapshot.SourceSlices}},
+		{unusablePool, "warning pool_unusable [a/b]", 60, sources{snapshot.SourceSlices}},
 		{notAdvertised, "warning devices_not_advertised [example.com/gpu]", 60, sources{offers, snapshot.SourceNode}},
 		{deletedLongAgo, "warning release_stuck [example.com/gpu]", 0, sources{list, pods}},
 		{unpreparedClaim, "warning claim_not_prepared []", 0, sources{list, pods}},
@@ -182,6 +183,10 @@ func notAdvertised(n *node) { withNode(2, 1)(n) }
 func taintedDevice(n *node) {
 	device := snapshot.PublishedDevice{Name: "c", Taints: []snapshot.Taint{{Key: "lost", Effect: "NoSchedule"}}}
 	n.State.DRAPools = []snapshot.DRAPool{{Driver: "a", Name: "b", Tainted: 1, Devices: []snapshot.PublishedDevice{device}}}
+}
+
+func unusablePool(n *node) {
+	n.State.DRAPools = []snapshot.DRAPool{{Driver: "a", Name: "b", Unusable: &snapshot.PoolFault{Reason: snapshot.PoolSliceCount}}}
 }
 
 func deletedLongAgo(n *node) { n.State.Pods[0].Status.DeletedAt = time.Unix(1, 0) }

@@ -25,12 +25,17 @@ type offers struct {
 	missingSince, reslicedAt map[string]time.Time
 }
 
-// addHeld takes the first whole list. A device that is held and not offered failed before the exporter started.
+// addHeld takes the first whole list. A device that is held and not offered in any form failed before the exporter started.
 func (o *offers) addHeld(now time.Time, pods []polldata.LivePod) {
 	var failed []snapshot.DeviceGroup
 	for _, pod := range pods {
 		for _, holder := range pod.Holders {
-			failed = append(failed, without(holder.Holding, *o.last).Devices...)
+			for _, group := range holder.Holding.Devices {
+				group.Devices = filter(group.Devices, func(device snapshot.Device) bool {
+					return !polldata.HasDevice(o.last.DevicesOf(group.Resource), device) && polldata.OfferedAs(o.last, group.Resource, device) == nil
+				})
+				failed = append(failed, group)
+			}
 		}
 	}
 	known := byResource(slices.Concat(o.missing.Devices, failed))

@@ -45,7 +45,7 @@ func addAlignment(pod *snapshot.Pod, container *snapshot.Container, state *snaps
 	if !isAligned && !candidates.IsEmpty() {
 		container.NUMAAligned = new(false)
 		container.Misaligned = parts
-	} else if knowsCPUs {
+	} else if knowsCPUs && !holdsUnpublishedDevice(container, state) {
 		container.NUMAAligned = new(true)
 	}
 }
@@ -106,4 +106,11 @@ func nodesOfSlots(allocatable *snapshot.Holding, resource, uuid string) snapshot
 		return slots[i].NUMA
 	}
 	return snapshot.IDSet{}
+}
+
+// holdsUnpublishedDevice reports whether a device's NUMA node has gone with it from its slice.
+func holdsUnpublishedDevice(container *snapshot.Container, state *snapshot.State) bool {
+	return state.DRAPools != nil && slices.ContainsFunc(container.Holding.DRA, func(held snapshot.DRADevice) bool {
+		return held.Device != "" && !held.AdminAccess && state.Published(held) == nil
+	})
 }

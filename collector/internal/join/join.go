@@ -45,12 +45,18 @@ func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 	joined.PodUpdates = sizedUpdates(in, joined.FreshPods)
 	addKeptByInit(state.Pods, inventory.Pods, managerState(in, polldata.CPUFile))
 	joined.Claims = heldClaims(state.Pods, in.AdminAccess.Value)
-	state.DRAPools = publishedPools(in.Slices.Value)
+	taken, knowsTaken := takenDevices(in, inventory, joined.Claims)
+	if in.Slices.Value != nil {
+		state.DRAPools = publishedPools(in.Slices.Value, taken)
+	}
 	physical := newPhysicalDevices(joined)
-	physical.markHeldElsewhere(joined.Devices)
+	physical.markPoolsHeldElsewhere()
+	if state.Allocatable != nil {
+		physical.markOffersHeldElsewhere(joined.Devices, markResliced(state, joined.Devices))
+	}
 	joined.Uses = physical.uses
 	accountNUMA(joined, in, inventory)
-	countPools(state.DRAPools, in, inventory, joined.Claims)
+	countPools(state.DRAPools, taken, knowsTaken)
 	addShares(joined, inventory.Missing, physical)
 	addPlacement(state)
 	return joined

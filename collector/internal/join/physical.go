@@ -52,12 +52,12 @@ func draName(name polldata.DRAName) string { return name.Pool + "/" + name.Devic
 // addPool takes the devices that have a UUID, or else the others, whose PCI addresses can then lead to one.
 func (p *physicalDevices) addPool(pool *snapshot.DRAPool, withUUID bool) {
 	// The ports of one card can have one address. Nothing then says which of them another name means.
+	devices := slices.Concat(pool.Devices, pool.Outdated)
 	atAddress := map[string]int{}
-	for i := range pool.Devices {
-		atAddress[pciKey(pool.Devices[i].PCIAddress)] += int(oneIf(!pool.Devices[i].Partition))
+	for _, device := range devices {
+		atAddress[pciKey(device.PCIAddress)] += int(oneIf(!device.Partition))
 	}
-	for i := range pool.Devices {
-		device := &pool.Devices[i]
+	for _, device := range devices {
 		uuid := cmp.Or(device.ParentUUID, device.UUID)
 		address := pciKey(device.PCIAddress)
 		if snapshot.MayBeIOMMUGroup(uuid) { // a plain number is no UUID, whatever a driver calls it
@@ -132,11 +132,8 @@ func (p *physicalDevices) isHeldElsewhere(key string, own polldata.DeviceUse) bo
 	return slices.ContainsFunc(p.uses[key], func(use polldata.DeviceUse) bool { return !use.HasNameOf(own) && (use.IsWhole || own.IsWhole) })
 }
 
-// markHeldElsewhere finds the devices that look idle only because their holder has them under another name.
-func (p *physicalDevices) markHeldElsewhere(held map[string]polldata.HeldDevices) {
-	if len(p.uses) == 0 {
-		return
-	}
+// markPoolsHeldElsewhere finds the DRA devices that look idle only because their holder has them under another name.
+func (p *physicalDevices) markPoolsHeldElsewhere() {
 	for _, pool := range p.state.DRAPools {
 		for i := range pool.Devices {
 			device := &pool.Devices[i]
@@ -144,17 +141,23 @@ func (p *physicalDevices) markHeldElsewhere(held map[string]polldata.HeldDevices
 			device.HeldElsewhere = p.isHeldElsewhere(p.ofDRA[name], polldata.DeviceUse{Resource: pool.Driver, Name: draName(name), IsWhole: !device.Partition})
 		}
 	}
-	for i := 0; p.state.Allocatable != nil && i < len(p.state.Allocatable.Devices); i++ {
-		group := p.state.Allocatable.Devices[i]
+}
+
+// markOffersHeldElsewhere does the same for the plugins' devices, given those that stand for a resliced one.
+func (p *physicalDevices) markOffersHeldElsewhere(held map[string]polldata.HeldDevices, successors map[deviceName]bool) {
+	if len(p.uses) == 0 && len(successors) == 0 {
+		return
+	}
+	for _, group := range p.state.Allocatable.Devices {
 		var lastParent string
-		var isTaken bool
+		var isParentTaken bool
 		var taken []snapshot.Device
 		for _, device := range group.Devices {
 			if parent, form := device.Parent(group.Resource); parent != lastParent {
 				lastParent = parent
-				isTaken = p.isHeldElsewhere(p.keyOf(group.Resource, parent), polldata.DeviceUse{Resource: group.Resource, IsWhole: form == snapshot.WholeDevice})
+				isParentTaken = p.isHeldElsewhere(p.keyOf(group.Resource, parent), polldata.DeviceUse{Resource: group.Resource, IsWhole: form == snapshot.WholeDevice})
 			}
-			if isTaken && !held[group.Resource].Has(device.ID) {
+			if (isParentTaken || successors[deviceName{group.Resource, device.ID}]) && !held[group.Resource].Has(device.ID) {
 				taken = append(taken, device)
 			}
 		}

@@ -18,9 +18,15 @@ type Slice struct {
 	Counters                 CounterSets
 }
 
-// SliceDevice is a published device, with what it takes of the counters that it shares with others.
+// SliceDevice is one device of a slice. A field that snapshot.PublishedDevice also has is described there.
 type SliceDevice struct {
-	snapshot.PublishedDevice
+	Name, UUID, ParentUUID, Product, PCIAddress string
+	NUMA                                        snapshot.IDSet
+	// HasParent is set where an attribute says that it is a part of another device.
+	HasParent bool
+	Shareable bool
+	Taints    []snapshot.Taint
+	// Consumes is what it takes of the counters that it shares with others.
 	Consumes CounterSets
 }
 

@@ -30,7 +30,7 @@ func trim(object *resourceSlice) *polldata.Slice {
 			}
 			return attribute{}
 		}
-		published := snapshot.PublishedDevice{
+		device := polldata.SliceDevice{
 			Name:       input.Text(named.Name),
 			UUID:       input.Text(find("uuid").String),
 			ParentUUID: input.Text(find("parentUUID").String),
@@ -38,14 +38,16 @@ func trim(object *resourceSlice) *polldata.Slice {
 			PCIAddress: input.Text(find("resource.kubernetes.io/pciBusID", "pciBusID", "pcieBusID", "pciAddr", "parentPciAddr").String),
 			NUMA:       numaNodes(find("resource.kubernetes.io/numaNode", "numaNode", "numa")),
 			Shareable:  details.AllowMultipleAllocations,
+			Consumes:   counters(details.ConsumesCounters),
 		}
 		for _, taint := range details.Taints {
-			if taint.Effect != "None" { // which only informs
-				published.Taints = append(published.Taints, snapshot.Taint{Key: input.Text(taint.Key), Value: input.Text(taint.Value), Effect: input.Text(taint.Effect), Since: taint.TimeAdded.UTC()})
+			// The API says to take an effect that is not known for None, which only informs.
+			if taint.Effect == "NoSchedule" || taint.Effect == "NoExecute" {
+				device.Taints = append(device.Taints, snapshot.Taint{Key: input.Text(taint.Key), Value: input.Text(taint.Value), Effect: taint.Effect, Since: taint.TimeAdded.UTC()})
 			}
 		}
-		published.Partition = published.ParentUUID != "" || find("parentPciAddr").String != ""
-		slice.Devices = append(slice.Devices, polldata.SliceDevice{PublishedDevice: published, Consumes: counters(details.ConsumesCounters)})
+		device.HasParent = device.ParentUUID != "" || find("parentPciAddr").String != ""
+		slice.Devices = append(slice.Devices, device)
 	}
 	return slice
 }
@@ -71,7 +73,7 @@ func counters(sets []counterSet) polldata.CounterSets {
 			quantity, _ := sizes.ParseQuantity(counter.Value) // the API server has checked it
 			amounts[name] = quantity.Value()
 		}
-		all[set.Name+set.CounterSet] = amounts
+		all[input.Text(set.Name+set.CounterSet)] = amounts
 	}
 	return all
 }
