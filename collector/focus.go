@@ -7,15 +7,12 @@ import (
 
 // focusOf says which cgroups the next poll must read.
 func focusOf(state *snapshot.State) polldata.Focus {
-	focus := polldata.Focus{Drifting: map[string]bool{}, Resizing: map[string]bool{}, PinnedMemory: map[string]bool{}}
+	focus := polldata.Focus{Drifting: map[string]bool{}, Resizing: map[string]bool{}}
 	for i := range state.Pods {
 		pod := &state.Pods[i]
 		hasDrift := pod.Drift != nil
 		for j := range pod.Containers {
-			container := &pod.Containers[j]
-			if hasDrift = hasDrift || container.Drift != nil; container.Holding.Memory != nil {
-				focus.PinnedMemory[container.RuntimeID] = true
-			}
+			hasDrift = hasDrift || pod.Containers[j].Drift != nil
 		}
 		if hasDrift {
 			focus.Drifting[pod.NodeUID] = true

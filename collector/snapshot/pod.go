@@ -158,7 +158,7 @@ type Cgroup struct {
 	// A container has CPUWeight on cgroup v2, and CPUShares on v1. Either stands for its CPU request.
 	CPUWeight int64 `json:"cpuWeight,omitempty"`
 	CPUShares int64 `json:"cpuShares,omitempty"`
-	// MemoryNodes is read only for a container that is new or has pinned memory.
+	// MemoryNodes, like CPUs, is read only for a container.
 	MemoryNodes IDSet `json:"memoryNodes,omitzero"`
 	// Memory is read only while the kubelet holds a lower limit back.
 	Memory *MemoryUse `json:"memory,omitempty"`

@@ -89,7 +89,7 @@ func TestEachKindOfDrift(t *testing.T) {
 	}
 }
 
-func TestDriftIsFoundWithinTwoPollsAndNeverConfirmedOnceUndone(t *testing.T) {
+func TestDriftIsFoundWithinFourPollsAndNeverConfirmedOnceUndone(t *testing.T) {
 	t.Parallel()
 	steady, drifted := recording.MustLoad(t, "1.37.2", "5-recovered"), recording.MustLoad(t, "1.37.2", "6-drifted")
 	e := startOn(t, steady, collector.PodsAPIServer)
@@ -97,18 +97,17 @@ func TestDriftIsFoundWithinTwoPollsAndNeverConfirmedOnceUndone(t *testing.T) {
 		pods := e.Snapshot().Pods
 		return pods[slices.IndexFunc(pods, func(pod snapshot.Pod) bool { return pod.Name == "cache" })].Containers[0].Drift != nil
 	}
-	// The exporter reads quiet cgroups on every other poll, so try both phases.
-	for extraPolls := range 2 {
+	// The exporter reads quiet cgroups on one poll in four, so start after different counts of polls.
+	for extraPolls := range 4 {
 		for range extraPolls + 1 {
 			e.pass(t, time.Second)
 		}
 		harness.Must(t, e.node.SetFiles(drifted.Files))
-		e.pass(t, time.Second)
-		if !suspected() {
+		for polls := 0; polls < 4 && !suspected(); polls++ {
 			e.pass(t, time.Second)
 		}
 		if !suspected() {
-			t.Fatal("two polls have not found the change")
+			t.Fatal("four polls have not found the change")
 		}
 		harness.Must(t, e.node.SetFiles(steady.Files))
 		if e.pass(t, longestWait); suspected() {

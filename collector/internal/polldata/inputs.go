@@ -90,8 +90,6 @@ type Focus struct {
 	Resizing map[string]bool
 	// Shrunk has those of the pods whose counters tell what a lower limit does.
 	Shrunk map[string]bool
-	// PinnedMemory has the IDs of the containers whose memory nodes matter.
-	PinnedMemory map[string]bool
 	// NodeReadDue, if set, is a time from which on the Node must have been read.
 	NodeReadDue time.Time
 }

@@ -48,10 +48,10 @@ func (s *Sources) addAll() {
 
 	// Only pod status has the container IDs that name cgroups.
 	if config.Cgroups && config.PodWatch != nil {
-		s.cgroups = cgroup.NewReader(config.CgroupfsDir, config.PollInterval)
+		cgroups := cgroup.NewReader(config.CgroupfsDir, config.PollInterval)
 		addPolled(s, snapshot.SourceCgroups, config.CgroupfsDir, &into.Cgroups, func(_ context.Context, wanted request) (*polldata.Cgroups, *snapshot.Failure) {
 			now := config.Clock.Now()
-			return s.cgroups.Read(now, cgroup.Targets(wanted.pods, now), wanted.focus)
+			return cgroups.Read(now, cgroup.Targets(wanted.pods, now), wanted.focus)
 		})
 		meters := isolation.NewReader(config.ProcfsDir, config.SysfsDir, config.PollInterval)
 		addLookup(s, &s.interference, func(_ context.Context, wanted request) (*polldata.Interference, *snapshot.Failure) {

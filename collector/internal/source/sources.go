@@ -12,7 +12,6 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
-	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -72,8 +71,6 @@ type Sources struct {
 	pods   *watched[polldata.Pod, polldata.Pods]
 	slices *watched[polldata.Slice, polldata.Slices]
 	files  *checkpoint.Watcher
-	// cgroups is nil unless those are read.
-	cgroups *cgroup.Reader
 	// state is the health of Config.State.
 	state *health
 
@@ -157,26 +154,19 @@ func (s *Sources) Start(ctx context.Context) (stop func()) {
 	}
 }
 
-// WatchFiles makes Changes tell of the state files too, and spares Read the cgroups that nobody has written to.
+// WatchFiles makes Changes tell of the state files too.
 func (s *Sources) WatchFiles() {
-	if s.config.Checkpoints {
-		var err error
-		s.files, err = checkpoint.NewWatcher(cmp.Or(string(s.config.Relay), s.config.KubeletRootDir), s.notify)
-		s.keepWatch("checkpoints", s.files.Close, err)
+	if !s.config.Checkpoints {
+		return
 	}
-	if s.cgroups != nil {
-		s.keepWatch("cgroups", s.cgroups.Close, s.cgroups.WatchWrites())
-	}
-}
-
-// keepWatch has a watch stopped at the end, or logs why it did not start.
-func (s *Sources) keepWatch(what string, stop func(), err error) {
+	files, err := checkpoint.NewWatcher(cmp.Or(string(s.config.Relay), s.config.KubeletRootDir), s.notify)
 	if err != nil {
-		s.config.Logger.Warn("Cannot watch the "+what+", so only the timer notices their changes", "err", err,
+		s.config.Logger.Warn("Cannot watch the checkpoints, so only the timer notices their changes", "err", err,
 			"remedy", "raise fs.inotify.max_user_instances on the node")
 		return
 	}
-	s.cleanups = append(s.cleanups, stop)
+	s.files = files
+	s.cleanups = append(s.cleanups, files.Close)
 }
 
 func (s *Sources) notify() {

@@ -23,6 +23,17 @@ type layout struct {
 	kubepods []string
 }
 
+// directory is where one cgroup is in each hierarchy.
+type directory struct{ cpu, memory, cpuset string }
+
+func (l *layout) directory(path string) directory {
+	cpu := filepath.Join(l.cpu, path)
+	if l.unified {
+		return directory{cpu: cpu, memory: cpu, cpuset: cpu}
+	}
+	return directory{cpu: cpu, memory: filepath.Join(l.memory, path), cpuset: filepath.Join(l.cpuset, path)}
+}
+
 func findLayout(root string) (*layout, error) {
 	if _, err := os.ReadDir(root); err != nil {
 		return nil, err

@@ -5,34 +5,52 @@ import (
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// locate finds the cgroups that are not known yet.
-func (r *Reader) locate(targets []Target) (err error) {
-	if r.layout == nil {
-		if r.layout, err = findLayout(r.root); err != nil {
-			return err
-		}
+// group is the cgroup of a pod or a container.
+type group struct {
+	// directories has two entries under crun, which puts the processes in a child.
+	directories []directory
+	dirs        polldata.CgroupDirs
+	isContainer bool
+	// value is nil until it is read. pod is its pod as it was then.
+	value *snapshot.Cgroup
+	pod   *polldata.Pod
+	// lastPoll is the last one that had it among its targets.
+	lastPoll int
+}
+
+// locate finds the cgroups that are not known yet. A change of driver moves them all, so it starts from the root.
+func (r *Reader) locate(targets []Target) error {
+	if r.layout != nil && !slices.ContainsFunc(targets, r.lacksGroup) {
+		return nil
 	}
-	var podPaths map[string]string
+	var err error
+	r.layout, err = findLayout(r.root)
+	if err != nil {
+		return err
+	}
+	podPaths, err := r.layout.podPaths()
+	if err != nil {
+		return err
+	}
 	for _, target := range targets {
-		if r.groups[target.NodeUID] == nil {
-			if podPaths == nil {
-				if podPaths, err = r.layout.podPaths(); err != nil {
-					return err
-				}
-			}
-			path, found := podPaths[target.NodeUID]
-			if !found {
-				continue
-			}
+		path, found := podPaths[target.NodeUID]
+		if !found || !r.lacksGroup(target) {
+			continue
+		}
+		if known := r.groups[target.NodeUID]; known == nil || known.directories[0] != r.layout.directory(path) {
 			r.groups[target.NodeUID] = r.newGroup(false, path)
 		}
-		if slices.ContainsFunc(target.RuntimeIDs, func(id string) bool { return r.groups[id] == nil }) {
-			r.locateContainers(r.groups[target.NodeUID].paths[0], target.RuntimeIDs)
-		}
+		r.locateContainers(path, target.RuntimeIDs)
 	}
 	return nil
+}
+
+func (r *Reader) lacksGroup(target Target) bool {
+	isUnknown := func(id string) bool { return r.groups[id] == nil }
+	return isUnknown(target.NodeUID) || slices.ContainsFunc(target.RuntimeIDs, isUnknown)
 }
 
 // locateContainers finds nothing for a container that has just ended, or that runs in a virtual machine.
@@ -58,10 +76,10 @@ func (r *Reader) locateContainers(podPath string, ids []string) {
 }
 
 func (r *Reader) newGroup(isContainer bool, paths ...string) *group {
-	added := &group{isContainer: isContainer, paths: paths}
+	added := &group{isContainer: isContainer}
 	for _, path := range paths {
 		added.directories = append(added.directories, r.layout.directory(path))
 	}
-	added.dirs = polldata.CgroupDirs{CPU: added.directories[0].quota.dir, Memory: added.directories[0].memory.dir}
+	added.dirs = polldata.CgroupDirs{CPU: added.directories[0].cpu, Memory: added.directories[0].memory}
 	return added
 }

@@ -4,82 +4,69 @@ package cgroup
 import (
 	"errors"
 	"maps"
-	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
-
-	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
+// quietIntervals is how many poll intervals pass between two reads of a pod that gives no reason for one. Read at
+// each poll, cgroups would be most of its cost.
+const quietIntervals = 4
+
 // Reader remembers where cgroups are, so that a poll of an unchanged node lists no directory.
 type Reader struct {
-	root        string
-	layout      *layout
-	groups      map[string]*group
-	files       fileReader
-	poll        int
-	last        *polldata.Cgroups
-	allPodsCPUs idList
-	// Cgroups would be most of a poll's cost, so those of a quiet pod are read when they are written to, and by the clock.
-	writes                            writeWatcher
-	watched, unwatched, quietCounters polldata.Schedule
+	root   string
+	layout *layout
+	groups map[string]*group
+	files  fileReader
+	poll   int
+	last   *polldata.Cgroups
+
+	quietSettings, quietCounters polldata.Schedule
 }
 
-type group struct {
-	// paths and directories have two entries under crun, which puts the processes in a child.
-	paths             []string
-	directories       []directory
-	dirs              polldata.CgroupDirs
-	isContainer       bool
-	value             *snapshot.Cgroup
-	cpus, memoryNodes idList
-	lastPoll          int
-	watches           []int32
-	isWritten         bool
-}
-
-// NewReader returns a Reader of the cgroup file system mounted at root. It reads a quiet pod once in two intervals.
+// NewReader returns a Reader of the cgroup file system mounted at root.
 func NewReader(root string, pollInterval time.Duration) *Reader {
 	return &Reader{
-		root: root, groups: map[string]*group{}, files: fileReader{KernelFiles: input.NewKernelFiles(maxFileSize), sets: map[string]snapshot.IDSet{}},
-		last: &polldata.Cgroups{}, quietCounters: polldata.Schedule{Period: pollInterval},
-		unwatched: polldata.Schedule{Period: 2 * pollInterval}, watched: polldata.Schedule{Period: 50 * pollInterval},
+		root:          root,
+		groups:        map[string]*group{},
+		files:         newFileReader(),
+		last:          &polldata.Cgroups{},
+		quietSettings: polldata.Schedule{Period: quietIntervals * pollInterval},
+		quietCounters: polldata.Schedule{Period: pollInterval},
 	}
 }
 
-// WatchWrites makes a write to a cgroup show in the next Read. The clock is then only for what a cgroup inherits.
-func (r *Reader) WatchWrites() error { return r.writes.open() }
-
-// Close ends that watch.
-func (r *Reader) Close() { r.writes.close() }
-
 // Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data.
 func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*polldata.Cgroups, *snapshot.Failure) {
+	readAll := r.quietSettings.Advance(now) || r.files.failure != nil || r.layout == nil
+	if readAll {
+		r.layout = nil // so that the loss of the whole tree shows on a node with no pods too
+	}
 	if err := r.locate(targets); err != nil {
 		r.layout = nil
 		return nil, r.failure(err)
 	}
-	r.poll++
-	readAll := r.watched.Advance(now) || r.files.failure != nil
 	r.files.failure = nil
 	clear(r.files.sets)
+
 	next := *r.last
 	next.Unified = r.layout.unified
-	r.files.Enter(filepath.Join(r.layout.memory, r.layout.kubepods[0]))
-	defer r.files.Leave()
-
-	settingsChanged := r.readSettings(targets, focus, readAll, r.unwatched.Advance(now)) || next.ByID == nil
-	if settingsChanged {
-		next.ByID, next.AllPodsCPUs = make(map[string]polldata.FoundCgroup, len(r.groups)), r.allPodsCPUs.set
+	if readAll {
+		next.AllPodsCPUs = r.cpus(r.layout.directory(r.layout.kubepods[0]))
+	}
+	if r.readSettings(targets, focus, readAll) || next.ByID == nil {
+		next.ByID = make(map[string]polldata.FoundCgroup, len(r.groups))
 		for id, group := range r.groups {
 			next.ByID[id] = polldata.FoundCgroup{Cgroup: group.value, Dirs: &group.dirs}
 		}
 	}
-	if next.Counters = r.readCounters(targets, focus, r.quietCounters.Advance(now)); settingsChanged || !maps.Equal(next.Counters, r.last.Counters) {
+	next.Counters = r.readCounters(targets, focus, r.quietCounters.Advance(now))
+	if !reflect.DeepEqual(&next, r.last) {
 		r.last = &next
 	}
 	if len(r.groups) == 0 && r.files.failure == nil && anyRunning(targets) {
@@ -89,32 +76,37 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 	return r.last, r.files.failure
 }
 
-// readSettings reads the cgroups that are new or may have changed, and reports whether any has.
-func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll, readUnwatched bool) (changed bool) {
-	r.writes.markWritten()
-	if before := r.allPodsCPUs.text; readAll || readUnwatched {
-		r.allPodsCPUs = r.files.idList(r.layout.directory(r.layout.kubepods[0]).cpus, r.allPodsCPUs)
-		changed = r.allPodsCPUs.text != before
-	}
-	readAll = readAll || changed
+// readSettings reads the cgroups that are due, drops those that have gone, and reports whether any has changed.
+func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll bool) (changed bool) {
+	r.poll++
 	for _, target := range targets {
-		pod := r.groups[target.NodeUID]
-		due := readAll || target.ReadMemoryUse || focus.Drifting[target.NodeUID] || (pod != nil && pod.isWritten)
-		dueIfUnwatched := readUnwatched || focus.Resizing[target.NodeUID]
-		changed = r.refresh(pod, due, dueIfUnwatched, extras{memoryUse: target.ReadMemoryUse}) || changed
+		isDue := readAll || target.ReadMemoryUse || focus.Drifting[target.NodeUID] || focus.Resizing[target.NodeUID]
+		changed = r.refresh(r.groups[target.NodeUID], target, isDue) || changed
 		for _, id := range target.RuntimeIDs {
-			changed = r.refresh(r.groups[id], due, dueIfUnwatched, extras{memoryUse: target.ReadMemoryUse, memoryNodes: focus.PinnedMemory[id]}) || changed
+			changed = r.refresh(r.groups[id], target, isDue) || changed
 		}
 	}
-	r.writes.hasLostEvents = r.writes.hasLostEvents && !readAll && !readUnwatched
-	for id, group := range r.groups {
-		if group.lastPoll != r.poll {
-			r.writes.remove(group)
-			delete(r.groups, id)
-			changed = true
-		}
+	before := len(r.groups)
+	maps.DeleteFunc(r.groups, func(_ string, group *group) bool { return group.lastPoll != r.poll || group.value == nil })
+	return changed || len(r.groups) != before
+}
+
+// refresh reads a cgroup that is due or new, or whose pod has changed. It reports whether the cgroup has.
+func (r *Reader) refresh(group *group, target Target, isDue bool) bool {
+	if group == nil {
+		return false
 	}
-	return changed
+	group.lastPoll = r.poll
+	if !isDue && group.value != nil && group.pod == target.Pod {
+		return false
+	}
+	group.pod = target.Pod
+	read := r.settings(group, target.ReadMemoryUse)
+	if reflect.DeepEqual(read, group.value) {
+		return false
+	}
+	group.value = read
+	return true
 }
 
 // readCounters reads those of the pods that are being resized and, when they are due, of those that a resize has shrunk.
@@ -160,60 +152,4 @@ func anyRunning(targets []Target) bool {
 		}
 	}
 	return false
-}
-
-// extras are the files that are read only where they matter.
-type extras struct{ memoryUse, memoryNodes bool }
-
-// refresh reads one cgroup if it is due or new, and reports whether it changed.
-func (r *Reader) refresh(group *group, due, dueIfUnwatched bool, wanted extras) bool {
-	if group == nil {
-		return false
-	}
-	var now, before snapshot.Cgroup
-	if group.value != nil {
-		before = *group.value
-		hasUnwantedUse := before.Memory != nil && !wanted.memoryUse
-		if !due && !group.isWritten && !hasUnwantedUse && (!dueIfUnwatched || r.writes.covers(group)) {
-			group.lastPoll = r.poll
-			return false
-		}
-	}
-	r.writes.add(group)
-	group.isWritten = false
-	for i := range group.directories {
-		limits := r.files.limits(&group.directories[i])
-		for _, field := range snapshot.Fields() {
-			now.Limits[field] = tighter(now.Limits[field], limits[field])
-		}
-	}
-	if now.Limits == (snapshot.Size{}) {
-		return false // gone: the sweep drops it
-	}
-	group.lastPoll = r.poll
-	cpus, memoryNodes, innermost := group.cpus, group.memoryNodes, &group.directories[len(group.directories)-1]
-	if group.isContainer {
-		cpus = r.files.idList(innermost.cpus, cpus)
-		if weight := r.files.number(group.directories[0].weight); r.layout.unified {
-			now.CPUWeight = weight
-		} else {
-			now.CPUShares = weight
-		}
-		if wanted.memoryNodes || group.value == nil { // nothing says yet whether a new container has any
-			memoryNodes = r.files.idList(innermost.memoryNodes, memoryNodes)
-		}
-	}
-	if wanted.memoryUse {
-		now.Memory = r.memoryUse(group.paths[0])
-	}
-	if now.Limits == before.Limits && now.CPUWeight == before.CPUWeight && now.CPUShares == before.CPUShares && ptr.Equal(now.Memory, before.Memory) &&
-		cpus.text == group.cpus.text && memoryNodes.text == group.memoryNodes.text {
-		return false
-	}
-	if group.isContainer && !slices.ContainsFunc(now.Limits[:], snapshot.Amount.IsSet) {
-		now.HasProcesses = r.files.hasProcesses(innermost)
-	}
-	now.CPUs, now.MemoryNodes = cpus.set, memoryNodes.set
-	group.value, group.cpus, group.memoryNodes = new(now), cpus, memoryNodes
-	return true
 }

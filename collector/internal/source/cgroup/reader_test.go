@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -83,7 +84,7 @@ func TestAReadingChangesWithTheKernel(t *testing.T) {
 		t.Errorf("got %v and then %v, want 4096 and then 8192", first.ByID["abc"], next.ByID["abc"])
 	}
 	harness.Must(t, os.RemoveAll(filepath.Join(root, "kubepods/pod12-34/abc")))
-	if last, failure := reader.Read(time.Unix(121, 0), targets, polldata.Focus{}); failure != nil || last.ByID["abc"].Cgroup != nil {
+	if last, failure := reader.Read(time.Unix(241, 0), targets, polldata.Focus{}); failure != nil || last.ByID["abc"].Cgroup != nil {
 		t.Errorf("a container that ended gave %v and the failure %v", last, failure)
 	}
 }
@@ -129,9 +130,65 @@ func TestAQuietPodIsReadByTheClock(t *testing.T) {
 	reader := NewReader(root, 15*time.Second)
 	first, _ := reader.Read(time.Unix(100, 0), targets, polldata.Focus{})
 	write(t, root, filesOf(true, "kubepods/pod12-34", "", "8192"))
-	for second := range int64(31) {
-		if read, _ := reader.Read(time.Unix(100+second, 0), targets, polldata.Focus{}); (read != first) != (second >= 27) {
+	for second := range int64(61) {
+		if read, _ := reader.Read(time.Unix(100+second, 0), targets, polldata.Focus{}); (read != first) != (second >= 54) {
 			t.Fatalf("at %ds, got %v", second, read.ByID[uid])
+		}
+	}
+}
+
+func TestAQuietPodIsReadAtOnceForAReason(t *testing.T) {
+	pod := &polldata.Pod{}
+	for name, test := range map[string]struct {
+		target Target
+		focus  polldata.Focus
+		want   snapshot.Amount
+	}{
+		"no reason":           {target: Target{Pod: pod}, want: 4096},
+		"the pod has changed": {target: Target{Pod: &polldata.Pod{}}, want: 8192},
+		"a resize is open":    {target: Target{Pod: pod}, focus: polldata.Focus{Resizing: map[string]bool{uid: true}}, want: 8192},
+		"drift is suspected":  {target: Target{Pod: pod}, focus: polldata.Focus{Drifting: map[string]bool{uid: true}}, want: 8192},
+	} {
+		root := t.TempDir()
+		write(t, root, filesOf(true, "kubepods/pod12-34", "", "4096"))
+		reader := NewReader(root, time.Minute)
+		reader.Read(time.Unix(1, 0), []Target{{Pod: pod, NodeUID: uid}}, polldata.Focus{})
+		write(t, root, filesOf(true, "kubepods/pod12-34", "", "8192"))
+		test.target.NodeUID = uid
+		read, _ := reader.Read(time.Unix(2, 0), []Target{test.target}, test.focus)
+		if got := read.ByID[uid].Limits[snapshot.MemoryLimit]; got != test.want {
+			t.Errorf("%s: got %d, want %d", name, got, test.want)
+		}
+	}
+}
+
+func TestAnOldReaderAgreesWithANewOne(t *testing.T) {
+	const pod, container = "kubepods/pod12-34", "kubepods/pod12-34/abc"
+	const movedPod = "kubepods.slice/kubepods-pod12_34.slice"
+	moved := filesOf(true, movedPod, "", "8192")
+	maps.Copy(moved, filesOf(true, movedPod+"/cri-containerd-def.scope", "", "8192"))
+	for name, test := range map[string]struct {
+		files     map[string]string
+		runtimeID string
+	}{
+		"memory nodes are written": {map[string]string{container + "/cpuset.mems.effective": "0-1"}, "abc"},
+		"a process joins":          {map[string]string{container + "/cgroup.procs": "7"}, "abc"},
+		"a CPU goes offline":       {map[string]string{"kubepods/cpuset.cpus.effective": "0-2"}, "abc"},
+		"the driver changes":       {moved, "def"},
+	} {
+		root := t.TempDir()
+		write(t, root, filesOf(true, pod, "", ""))
+		write(t, root, filesOf(true, container, "", ""))
+		write(t, root, map[string]string{container + "/cgroup.procs": "", container + "/cpuset.mems.effective": "0"})
+		old := NewReader(root, time.Second)
+		before, _ := old.Read(time.Unix(1, 0), []Target{{NodeUID: uid, RuntimeIDs: []string{"abc"}}}, polldata.Focus{})
+		write(t, root, test.files)
+
+		later, targets := time.Unix(1+quietIntervals, 0), []Target{{NodeUID: uid, RuntimeIDs: []string{test.runtimeID}}}
+		got, _ := old.Read(later, targets, polldata.Focus{})
+		want, _ := NewReader(root, time.Second).Read(later, targets, polldata.Focus{})
+		if got == before || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, want %+v", name, got.ByID[test.runtimeID].Cgroup, want.ByID[test.runtimeID].Cgroup)
 		}
 	}
 }

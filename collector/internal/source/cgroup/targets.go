@@ -13,6 +13,8 @@ const countersAfterRequest = 10 * time.Second
 
 // Target is a pod to read, with its running containers.
 type Target struct {
+	// Pod is another pointer after each change of the pod.
+	Pod        *polldata.Pod
 	NodeUID    string
 	RuntimeIDs []string
 	// ReadMemoryUse is set while the kubelet holds back a memory limit that is below it.
@@ -31,7 +33,7 @@ func Targets(pods *polldata.Pods, now time.Time) []Target {
 		if pod.Status.Finished() || pod.Status.StartedAt.IsZero() {
 			continue
 		}
-		target := Target{NodeUID: pod.NodeUID, RuntimeIDs: make([]string, 0, len(pod.Containers))}
+		target := Target{Pod: pod, NodeUID: pod.NodeUID, RuntimeIDs: make([]string, 0, len(pod.Containers))}
 		target.ReadMemoryUse = slices.ContainsFunc(pod.Status.Reported, func(state snapshot.ResizeState) bool { return state.Cause == snapshot.CauseMemoryInUse })
 		target.IsResizing = now.Sub(pod.Status.ResizeAskedAt).Abs() < countersAfterRequest
 		for i := range pod.Containers {

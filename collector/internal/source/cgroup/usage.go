@@ -1,22 +1,19 @@
 package cgroup
 
 import (
-	"path/filepath"
-
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // memoryUse returns nil where the usage cannot be read.
-func (r *Reader) memoryUse(path string) *snapshot.MemoryUse {
-	dir := filepath.Join(r.layout.memory, path)
+func (r *fileReader) memoryUse(dir string, unified bool) *snapshot.MemoryUse {
 	total, peak, anonymous, shared, files := "memory.current", "memory.peak", "anon", "shmem", "file"
-	if !r.layout.unified {
+	if !unified {
 		total, peak, anonymous, shared, files = "memory.usage_in_bytes", "memory.max_usage_in_bytes", "total_rss", "total_shmem", "total_cache"
 	}
-	use := &snapshot.MemoryUse{Total: r.files.number(file{dir, total}), Peak: r.files.number(file{dir, peak})}
-	stat := r.files.read(file{dir, "memory.stat"})
+	use := &snapshot.MemoryUse{Total: r.number(file{dir, total}), Peak: r.number(file{dir, peak})}
+	stat := r.read(file{dir, "memory.stat"})
 	var hasAnonymous bool
 	use.Anonymous, hasAnonymous = input.KeyedNumber(stat, anonymous)
 	use.Shared, _ = input.KeyedNumber(stat, shared)
@@ -38,13 +35,13 @@ func (r *Reader) counters(group *group) (read polldata.Counters) {
 	if !r.layout.unified {
 		events = "memory.oom_control"
 	}
-	for _, path := range group.paths {
-		stat := r.files.read(file{filepath.Join(r.layout.cpu, path), "cpu.stat"})
+	for _, dir := range group.directories {
+		stat := r.files.read(file{dir.cpu, "cpu.stat"})
 		periods, hasPeriods := input.KeyedNumber(stat, "nr_periods")
 		if throttled, _ := input.KeyedNumber(stat, "nr_throttled"); hasPeriods && throttled >= read.Throttled {
 			read.Periods, read.Throttled, read.HasPeriods = periods, throttled, true
 		}
-		kills, hasKills := input.KeyedNumber(r.files.read(file{filepath.Join(r.layout.memory, path), events}), "oom_kill")
+		kills, hasKills := input.KeyedNumber(r.files.read(file{dir.memory, events}), "oom_kill")
 		read.OOMKills, read.HasOOMKills = max(read.OOMKills, kills), read.HasOOMKills || hasKills
 	}
 	return read

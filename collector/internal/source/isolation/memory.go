@@ -10,12 +10,12 @@ import (
 )
 
 // remoteMemory returns a container's anonymous memory on NUMA nodes where it has no CPU, or nil if that is unknown.
-func remoteMemory(stat *input.CounterFile, container *pinnedContainer, node Node, buffer []byte) *int64 {
+func remoteMemory(files *input.KernelFiles, container *pinnedContainer, node Node) *int64 {
 	if container.dirs == nil || node.Topology == nil {
 		return nil
 	}
 	local := snapshot.Holding{CPUs: container.cpus}.NUMANodes(node.Topology.CPUs)
-	text := stat.Read(container.dirs.Memory, "memory.numa_stat", buffer)
+	text, _ := files.Read(container.dirs.Memory, "memory.numa_stat")
 	key, unit := "anon", int64(1)
 	if !node.Cgroups.Unified {
 		key, unit = "hierarchical_anon", int64(os.Getpagesize())

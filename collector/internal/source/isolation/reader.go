@@ -2,6 +2,7 @@
 package isolation
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -25,23 +26,17 @@ type Node struct {
 type Reader struct {
 	procfs, sysfs string
 	schedule      polldata.Schedule
-	meters        map[polldata.ContainerName]*meteredContainer
+	meters        map[polldata.ContainerName]*meter
 	interrupts    interruptCounts
 	last          *polldata.Interference
-	buffer        []byte
-}
-
-// meteredContainer is what is kept of a pinned container from one interval to the next.
-type meteredContainer struct {
-	meter
-	usage, memory input.CounterFile
+	files         *input.KernelFiles
 }
 
 // NewReader takes the paths at which procfs and sysfs are mounted.
 func NewReader(procfs, sysfs string, pollInterval time.Duration) *Reader {
 	return &Reader{
 		procfs: procfs, sysfs: sysfs, schedule: polldata.Schedule{Period: pollInterval},
-		last: &polldata.Interference{Disturbances: &polldata.Disturbances{}}, buffer: make([]byte, maxFileSize),
+		last: &polldata.Interference{Disturbances: &polldata.Disturbances{}}, files: input.NewKernelFiles(maxFileSize),
 	}
 }
 
@@ -61,24 +56,18 @@ func (r *Reader) Read(now time.Time, node Node) *polldata.Interference {
 	next, disturbances := &polldata.Interference{}, &polldata.Disturbances{CanMeasure: canMeasure}
 	next.Containers = slices.Grow(next.Containers, len(pinned))
 	before := r.meters
-	r.meters = make(map[polldata.ContainerName]*meteredContainer, len(pinned))
+	r.meters = make(map[polldata.ContainerName]*meter, len(pinned))
 	for _, container := range pinned {
-		meter := before[container.ContainerName]
-		if meter == nil {
-			meter = &meteredContainer{}
-		}
-		delete(before, container.ContainerName)
-		r.meters[container.ContainerName] = meter
-		measured := r.measure(meter, &container, kernel.sampleOf(now, &container), node)
-		if next.Containers = append(next.Containers, measured); !measured.DisturbedCPUs.IsEmpty() {
+		kept := cmp.Or(before[container.ContainerName], &meter{})
+		r.meters[container.ContainerName] = kept
+		measured := r.measure(kept, &container, kernel.sampleOf(now, &container), node)
+		next.Containers = append(next.Containers, measured)
+		if !measured.DisturbedCPUs.IsEmpty() {
 			disturbances.Containers = append(disturbances.Containers, container.ContainerName)
 		}
 	}
-	for _, gone := range before {
-		gone.usage.Close()
-		gone.memory.Close()
-	}
-	if next.Disturbances = r.last.Disturbances; !reflect.DeepEqual(disturbances, next.Disturbances) {
+	next.Disturbances = r.last.Disturbances
+	if !reflect.DeepEqual(disturbances, next.Disturbances) {
 		next.Disturbances = disturbances
 	}
 	r.last = next
@@ -86,13 +75,14 @@ func (r *Reader) Read(now time.Time, node Node) *polldata.Interference {
 }
 
 // measure adds a container's own counters to a sample of its CPUs, which may be nil.
-func (r *Reader) measure(meter *meteredContainer, container *pinnedContainer, sample *sample, node Node) snapshot.Interference {
+func (r *Reader) measure(meter *meter, container *pinnedContainer, sample *sample, node Node) snapshot.Interference {
 	if sample != nil && container.dirs != nil {
-		sample.own, sample.hasOwn = ownSeconds(&meter.usage, container.dirs.CPU, node.Cgroups.Unified, r.buffer)
+		sample.own, sample.hasOwn = ownSeconds(r.files, container.dirs.CPU, node.Cgroups.Unified)
 	}
 	measured := meter.add(sample)
 	measured.Pod, measured.Container = container.Pod, container.Container
-	measured.RemoteMemoryBytes, measured.Interrupts = remoteMemory(&meter.memory, container, node, r.buffer), r.interrupts.on(container.cpus)
+	measured.RemoteMemoryBytes = remoteMemory(r.files, container, node)
+	measured.Interrupts = r.interrupts.on(container.cpus)
 	return measured
 }
 

@@ -5,7 +5,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -135,33 +134,6 @@ func TestABusyNodeIsMeasuredOnceInEachInterval(t *testing.T) {
 	m.read(100, 50)
 	if first := m.reader.Read(m.now.Add(time.Second), m.node); first != m.reader.Read(m.now.Add(2*time.Second), m.node) {
 		t.Error("it was measured again")
-	}
-}
-
-func TestAReplacedFileIsOpenedAfreshAndThoseOfAGoneContainerAreClosed(t *testing.T) {
-	m := newMachine(t, true)
-	for _, want := range []int64{1, 2} {
-		m.write("a/new", "anon N0=0 N1=%d", want)
-		harness.Must(t, os.Rename(filepath.Join(m.root, "a/new"), filepath.Join(m.root, "a/memory.numa_stat")))
-		if got := ptr.Deref(m.read(1, 1).RemoteMemoryBytes, -1); got != want {
-			t.Errorf("got %d, want %d", got, want)
-		}
-	}
-	openFiles := func() int {
-		links, _ := filepath.Glob("/proc/self/fd/*")
-		return len(slices.DeleteFunc(links, func(link string) bool {
-			target, _ := os.Readlink(link)
-			return !strings.HasPrefix(target, m.root)
-		}))
-	}
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux lists a process's open files")
-	}
-	before := openFiles()
-	m.run("first")
-	m.reader.Read(m.now.Add(10*time.Second), m.node)
-	if after := openFiles(); before != 2 || after != 0 {
-		t.Errorf("%d files were open, and then %d", before, after)
 	}
 }
 

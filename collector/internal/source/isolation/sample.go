@@ -38,12 +38,14 @@ func (k *kernelTimes) sampleOf(now time.Time, container *pinnedContainer) *sampl
 }
 
 // ownSeconds is unknown for a cgroup that has never run anything, as a sandbox's stand-in for a container has not.
-func ownSeconds(usage *input.CounterFile, dir string, isUnified bool, buffer []byte) (seconds float64, known bool) {
+func ownSeconds(files *input.KernelFiles, dir string, isUnified bool) (seconds float64, known bool) {
 	if isUnified {
-		microseconds, _ := input.KeyedNumber(usage.Read(dir, "cpu.stat", buffer), "usage_usec")
+		stat, _ := files.Read(dir, "cpu.stat")
+		microseconds, _ := input.KeyedNumber(stat, "usage_usec")
 		return float64(microseconds) / 1e6, microseconds > 0
 	}
-	nanoseconds, err := strconv.ParseUint(string(usage.Read(dir, "cpuacct.usage", buffer)), 10, 64)
+	usage, _ := files.Read(dir, "cpuacct.usage")
+	nanoseconds, err := strconv.ParseUint(string(usage), 10, 64)
 	return float64(nanoseconds) / 1e9, err == nil && nanoseconds > 0
 }
 
