@@ -29,6 +29,8 @@ func withOutcome(totals []snapshot.OutcomeTotal, closed *snapshot.ResizeClosed) 
 	total.Buckets = slices.Clone(total.Buckets)
 	bucket := &total.Buckets[slices.IndexFunc(total.Buckets, func(bucket snapshot.DurationBucket) bool { return seconds <= bucket.UpTo })]
 	bucket.Count++
-	bucket.NewestTrace, bucket.NewestSeconds, bucket.NewestEnd = closed.Resize.Trace, seconds, closed.End
+	bucket.NewestTrace = closed.Resize.Trace
+	bucket.NewestSeconds = seconds
+	bucket.NewestEnd = closed.End
 	return totals
 }

@@ -23,11 +23,14 @@ func shapeOf(pod *snapshot.Pod, before shape) shape {
 	for i := range s {
 		next := &s[i]
 		if old := findBefore(next.Container, next.Volume); old != nil && !hasLaterStage(next) {
-			next.Sizes.Allocated, next.Sizes.Actuated, next.Sizes.Actual = old.Sizes.Allocated, old.Sizes.Actuated, old.Sizes.Actual
+			desired := next.Sizes.Desired
+			next.Sizes = old.Sizes
+			next.Sizes.Desired = desired
 			next.Running = old.Running
 		}
 		if pod.Status == nil {
-			next.Sizes.Desired, next.PodSizes.Desired = next.Sizes.Allocated, next.PodSizes.Allocated
+			next.Sizes.Desired = next.Sizes.Allocated
+			next.PodSizes.Desired = next.PodSizes.Allocated
 		}
 	}
 	return s
@@ -96,7 +99,8 @@ func (s shape) gaps() (found gaps) {
 				continue
 			}
 			if differs, _ := p.Differs(field, sizes.StageAllocated, desired, allocated); differs {
-				found.allocation, found.beyondStatus = true, true
+				found.allocation = true
+				found.beyondStatus = true
 			}
 			if p.InForce(field).Or(desired) != p.Asked(field) {
 				found.actuation = found.actuation || allocated != snapshot.Unknown

@@ -69,7 +69,7 @@ func anyHistory(t *rapid.T) (l *timeline, opened map[snapshot.SpanRef]bool) {
 		"relist": func(*rapid.T) { l.regainWatch() },
 		"": func(*rapid.T) {
 			for uid := range l.pods {
-				if open := l.Resize(uid); open != nil {
+				if open := l.openResize(uid); open != nil {
 					opened[open.Trace] = true
 				}
 			}

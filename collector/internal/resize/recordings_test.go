@@ -49,7 +49,7 @@ func TestTheOutcomesOfEachRecording(t *testing.T) {
 			}
 		}
 		for uid, pod := range l.live {
-			if l.Resize(uid) != nil {
+			if l.openResize(uid) != nil {
 				got[pod.Name] += "open"
 			}
 		}

@@ -8,20 +8,22 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// restartedBy names the containers whose resizePolicy a resize has set off, and that have stopped or started since.
-func (o *observation) restartedBy(closed *snapshot.ResizeClosed) (names []string) {
-	changes := closed.Resize.Changes
-	changeIndex := polldata.IndexByName(changes, func(change *snapshot.SizeChange) string { return change.Container })
-	askedAt := polldata.Earliest(closed.AskedAt, closed.Resize.Start).Truncate(time.Second) // as the status rounds its times
-	for i := range o.restartable {
-		container := &o.restartable[i]
+// noteRestarts names the containers whose resizePolicy the resize has set off, and that have stopped or started since.
+func (r *resize) noteRestarts(pod *snapshot.Pod) {
+	if pod.Status == nil {
+		return
+	}
+	changeIndex := polldata.IndexByName(r.changes, func(change *snapshot.SizeChange) string { return change.Container })
+	askedAt := polldata.Earliest(pod.Status.ResizeAskedAt, r.start).Truncate(time.Second) // as the status rounds its times
+	r.restarted = nil
+	for i := range pod.Containers {
+		container := &pod.Containers[i]
 		at := changeIndex.Of(container.Name)
 		if at < 0 || container.Init || (container.Running && container.StartedAt.Before(askedAt)) {
 			continue
 		}
-		if kubeletresize.RestartsFor(container, changes[at].Old, changes[at].New) {
-			names = append(names, container.Name)
+		if kubeletresize.RestartsFor(container, r.changes[at].Old, r.changes[at].New) {
+			r.restarted = append(r.restarted, container.Name)
 		}
 	}
-	return names
 }

@@ -49,7 +49,7 @@ func (l *timeline) see(pod *snapshot.Pod) {
 		reported = pod.Status.Reported
 	}
 	if !l.suspended {
-		l.Observe(l.now, pod, reported)
+		l.observe(l.now, pod, reported)
 	}
 }
 
@@ -62,18 +62,18 @@ func (l *timeline) seeAll() {
 func (l *timeline) remove(uid string) {
 	delete(l.live, uid)
 	if !l.suspended {
-		l.Forget(l.now, uid)
+		l.forget(l.now, uid)
 	}
 }
 
 func (l *timeline) loseWatch() {
 	l.suspended = true
-	l.Suspend(l.now)
+	l.suspend(l.now)
 }
 
 func (l *timeline) regainWatch() {
 	l.suspended = false
-	l.ForgetAllBut(l.now, func(uid string) bool { return l.live[uid] != nil })
+	l.forgetAllBut(l.now, func(uid string) bool { return l.live[uid] != nil })
 	l.seeAll()
 }
 
@@ -102,7 +102,7 @@ func (l *timeline) story(name string) string {
 		}
 	}
 	for uid, pod := range l.live {
-		if open := l.Resize(uid); open != nil {
+		if open := l.openResize(uid); open != nil {
 			for _, state := range open.States {
 				tell(pod.PodRef, "%s %d-", stateWords(state), l.second(state.Since))
 			}

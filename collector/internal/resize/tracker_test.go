@@ -164,7 +164,7 @@ func TestOnlyAResizeThatNothingDatesIsUndated(t *testing.T) {
 		for _, pod := range test.seen {
 			l.see(pod)
 		}
-		if got := l.Resize("web-1").Undated; got != test.want {
+		if got := l.openResize("web-1").Undated; got != test.want {
 			t.Errorf("%s: undated is %t", name, got)
 		}
 	}
@@ -193,8 +193,8 @@ func TestTheTraceOutlivesTheExporterButNotTheResize(t *testing.T) {
 	first.see(settledAt(100))
 	first.see(changed(deferredSince(epoch()), asked))
 	restarted.see(changed(deferredSince(epoch()), asked))
-	trace := first.Resize("web-1").Trace
-	if got := restarted.Resize("web-1").Trace; got != trace {
+	trace := first.openResize("web-1").Trace
+	if got := restarted.openResize("web-1").Trace; got != trace {
 		t.Errorf("the restarted exporter has the trace %v, want %v", got, trace)
 	}
 
@@ -202,7 +202,7 @@ func TestTheTraceOutlivesTheExporterButNotTheResize(t *testing.T) {
 	first.see(changed(settledAt(900), asked))
 	first.wait(time.Minute)
 	first.see(changed(webAt(500, 900, 900, 900), asked))
-	if got := first.Resize("web-1").Trace; got == trace {
+	if got := first.openResize("web-1").Trace; got == trace {
 		t.Errorf("the next resize has the same trace, %v", got)
 	}
 }

@@ -20,17 +20,17 @@ func (t *Tracker) Update(in *polldata.Inputs, joined *polldata.Joined) {
 	case in.HasFreshStatus():
 		for i := range joined.FreshPods {
 			if pod := &joined.FreshPods[i]; pod.Status != nil {
-				t.Observe(now, pod, pod.Status.Reported)
+				t.observe(now, pod, pod.Status.Reported)
 			}
 		}
 	case in.Pods.Fresh && sizesAreCurrent(in):
 		t.observeWithoutStatus(now, joined.FreshPods, in.Contents[polldata.AllocatedFile].Value)
 	default:
-		t.Suspend(now)
+		t.suspend(now)
 	}
 	for i := range joined.State.Pods {
 		pod := &joined.State.Pods[i]
-		pod.Resize = t.Resize(pod.NodeUID)
+		pod.Resize = t.openResize(pod.NodeUID)
 	}
 }
 
@@ -45,14 +45,14 @@ func (t *Tracker) notEarlier(at time.Time) time.Time {
 func (t *Tracker) apply(now time.Time, update polldata.Update[snapshot.Pod]) {
 	switch update.Kind {
 	case polldata.Failed:
-		t.Suspend(now)
+		t.suspend(now)
 		return
 	case polldata.Deleted:
-		t.Forget(now, update.Items[0].NodeUID)
+		t.forget(now, update.Items[0].NodeUID)
 	case polldata.Synced:
 		t.resync(now, update.Items)
 	case polldata.Changed:
-		t.Observe(now, update.Items[0], update.Items[0].Status.Reported)
+		t.observe(now, update.Items[0], update.Items[0].Status.Reported)
 	}
 	t.lastUpdate = now
 }
@@ -63,12 +63,12 @@ func (t *Tracker) resync(now time.Time, pods []*snapshot.Pod) {
 	present := make(map[string]bool, len(pods))
 	for _, pod := range pods {
 		present[pod.NodeUID] = true
-		if tracked := t.pods[pod.NodeUID]; tracked != nil && tracked.open == nil && tracked.outageStart.IsZero() {
+		if tracked := t.pods[pod.NodeUID]; tracked != nil && tracked.open == nil && !tracked.isSuspended() {
 			tracked.outageStart = silenceStart
 		}
-		t.Observe(now, pod, pod.Status.Reported)
+		t.observe(now, pod, pod.Status.Reported)
 	}
-	t.ForgetAllBut(now, func(nodeUID string) bool { return present[nodeUID] })
+	t.forgetAllBut(now, func(nodeUID string) bool { return present[nodeUID] })
 }
 
 // sizesAreCurrent reports whether both files of sizes were just read, or are known not to exist.
@@ -84,8 +84,8 @@ func (t *Tracker) observeWithoutStatus(now time.Time, pods []snapshot.Pod, alloc
 	for i := range pods {
 		if entry := polldata.Entry(allocated, pods[i].NodeUID); entry != nil {
 			observed[pods[i].NodeUID] = true
-			t.Observe(now, &pods[i], polldata.ReportedByStatus(entry.ResizeStatus))
+			t.observe(now, &pods[i], polldata.ReportedByStatus(entry.ResizeStatus))
 		}
 	}
-	t.ForgetAllBut(now, func(nodeUID string) bool { return observed[nodeUID] })
+	t.forgetAllBut(now, func(nodeUID string) bool { return observed[nodeUID] })
 }

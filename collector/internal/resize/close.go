@@ -1,0 +1,51 @@
+package resize
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// closeNow closes a resize without waiting for it to settle. It is abandoned unless it had reached its size.
+func (t *Tracker) closeNow(now time.Time, tracked *trackedPod) {
+	open := tracked.open
+	outcome := snapshot.Abandoned
+	if !open.reachedAt.IsZero() {
+		outcome = open.outcome(tracked.seen.shape)
+	}
+	end := cmp.Or(open.agreedAt, open.at(now))
+	t.endStates(tracked, open.states(), end)
+	open.admission = nil
+	open.actuation = nil
+	t.close(tracked, outcome, end)
+}
+
+func (t *Tracker) endStates(tracked *trackedPod, states []snapshot.ResizeState, end time.Time) {
+	for _, state := range states {
+		t.emit(snapshot.ResizeStateEnded{Pod: tracked.seen.ref, Workload: tracked.workload(), Trace: tracked.open.trace, State: state, End: end})
+	}
+}
+
+func (t *Tracker) close(tracked *trackedPod, outcome snapshot.Outcome, end time.Time) {
+	open := tracked.open
+	closed := snapshot.ResizeClosed{
+		Pod:         tracked.seen.ref,
+		Workload:    tracked.workload(),
+		Resize:      open.view(),
+		Outcome:     outcome,
+		End:         end,
+		SpecChanges: open.specChanges,
+	}
+	if status := tracked.seen.status; status != nil {
+		closed.AskedBy = status.ResizeAskedBy
+		closed.AskedAt = status.ResizeAskedAt
+	}
+	if outcome == snapshot.Completed {
+		closed.Restarted = open.restarted
+	}
+	tracked.open = nil
+	tracked.lastResizeRequest = cmp.Or(tracked.askedAt(), tracked.lastResizeRequest)
+	t.totals = withOutcome(t.totals, &closed)
+	t.emit(closed)
+}
