@@ -38,6 +38,7 @@ type ResizeClosed struct {
 	AskedAt time.Time
 	// Restarted names the containers that it restarted, as their resizePolicy asked.
 	Restarted []string
+	Ending
 }
 
 // ResizeAftermath says that a closed resize has led to a confirmed finding.

@@ -11,6 +11,7 @@ type ClosedResize struct {
 	End     time.Time `json:"end"`
 	Undated bool      `json:"undated,omitempty"`
 	Outcome Outcome   `json:"outcome"`
+	Ending
 	// AskedBy is the field manager that asked for it.
 	AskedBy string `json:"askedBy,omitempty"`
 	// Changes has the size that a Completed resize reached, and otherwise the last one that was asked for.
