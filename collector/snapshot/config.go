@@ -16,6 +16,10 @@ type KubeletConfig struct {
 	TopologyPolicy  string            `json:"topologyPolicy"`
 	TopologyScope   string            `json:"topologyScope"`
 	TopologyOptions map[string]string `json:"topologyOptions,omitempty"`
+	// SwapBehavior is "LimitedSwap" where containers may swap.
+	SwapBehavior string `json:"swapBehavior,omitempty"`
+	// ReservedBytes is the memory of kubeReserved and systemReserved together.
+	ReservedBytes int64 `json:"reservedBytes,omitempty"`
 	// FeatureGates has those that the configuration sets.
 	FeatureGates map[string]bool `json:"featureGates,omitempty"`
 }

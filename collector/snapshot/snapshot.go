@@ -20,6 +20,8 @@ type Snapshot struct {
 
 	// Interference has the containers with exclusive CPUs, in order. It is no part of State, as it changes with every poll.
 	Interference []Interference `json:"interference,omitempty"`
+	// Usage is only in the answer to a preview.
+	Usage []Usage `json:"usage,omitempty"`
 	// State is the same pointer from poll to poll until the node changes, so it can key a cache.
 	*State
 }

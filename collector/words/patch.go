@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -21,36 +20,51 @@ func PatchCommand(pod snapshot.PodRef, sizes []snapshot.AdvisedSize, kubeletVers
 	if len(sizes) == 0 || slices.ContainsFunc(sizes, isMisnamed) || !IsPodName(pod) {
 		return ""
 	}
-	type object = map[string]any
-	spec := object{}
+	subresource := " --subresource=resize"
+	if release.Parse(kubeletVersion).Lacks(release.ResizeSubresource) {
+		subresource = ""
+	}
+	return fmt.Sprintf("kubectl -n %s patch pod %s%s -p '%s'", pod.Namespace, pod.Name, subresource, Patch(sizes))
+}
+
+// Patch returns the strategic merge patch that asks for some sizes. It removes an amount that is Unset.
+func Patch(sizes []snapshot.AdvisedSize) []byte {
+	spec := map[string]any{}
 	for _, advised := range sizes {
-		resources := map[string]object{}
-		for _, field := range snapshot.Fields() {
-			kind := strings.TrimPrefix(field.String(), field.Resource()+"_") + "s"
-			if advised.Size[field].IsSet() {
-				if resources[kind] == nil {
-					resources[kind] = object{}
-				}
-				resources[kind][field.Resource()] = Amount(field, advised.Size[field])
-			}
-		}
 		if advised.Container == "" {
-			spec["resources"] = resources
+			spec["resources"] = resourcesOf(advised.Size)
 			continue
 		}
 		list := "containers"
 		if advised.Sidecar {
 			list = "initContainers"
 		}
-		earlier, _ := spec[list].([]object)
-		spec[list] = append(earlier, object{"name": advised.Container, "resources": resources})
+		earlier, _ := spec[list].([]any)
+		spec[list] = append(earlier, map[string]any{"name": advised.Container, "resources": resourcesOf(advised.Size)})
 	}
-	patch, _ := json.Marshal(object{"spec": spec}) // maps of strings always encode
-	subresource := " --subresource=resize"
-	if release.Parse(kubeletVersion).Lacks(release.ResizeSubresource) {
-		subresource = ""
+	patch, _ := json.Marshal(map[string]any{"spec": spec}) // maps of strings always encode
+	return patch
+}
+
+func resourcesOf(size snapshot.Size) map[string]map[string]any {
+	resources := map[string]map[string]any{}
+	for _, field := range snapshot.Fields() {
+		if size[field] == snapshot.Unknown {
+			continue
+		}
+		list := "requests"
+		if field.IsLimit() {
+			list = "limits"
+		}
+		if resources[list] == nil {
+			resources[list] = map[string]any{}
+		}
+		resources[list][field.Resource()] = nil
+		if size[field].IsSet() {
+			resources[list][field.Resource()] = Amount(field, size[field])
+		}
 	}
-	return fmt.Sprintf("kubectl -n %s patch pod %s%s -p '%s'", pod.Namespace, pod.Name, subresource, patch)
+	return resources
 }
 
 // IsPodName reports whether Kubernetes allows a pod's namespace and name, which then need no quoting in a command.

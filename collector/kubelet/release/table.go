@@ -13,6 +13,14 @@ const (
 	MemoryGroupsStayApart
 	// MemoryLimitFallsOnlyWithRestart: the API server refuses any other lower memory limit. pkg/apis/core/validation.
 	MemoryLimitFallsOnlyWithRestart
+	// StaticPolicyRefusesAnyResize: under a static policy a Guaranteed pod is infeasible whichever resource changes.
+	// pkg/kubelet/kubelet.go.
+	StaticPolicyRefusesAnyResize
+	// ResizeRulesAreKnown: the kubelet's rules for a resize have been read, and collector/kubelet/resize follows them.
+	ResizeRulesAreKnown
+	// CapacityIsLessOnlyReservations: a memory request is infeasible above the Node's capacity less the reservations,
+	// and not above its allocatable. pkg/kubelet/allocation.
+	CapacityIsLessOnlyReservations
 	// ListsClaims: the pod-resources API has DRA claims. pkg/kubelet/apis/podresources.
 	ListsClaims
 	// DeviceHintsSkipOtherNodes: a device's hints leave out the NUMA nodes that have none. pkg/kubelet/cm/devicemanager.
@@ -44,6 +52,9 @@ func (b Behavior) releases() (first, last Release) {
 		ResizeSubresource:               {32, onwards},
 		MemoryGroupsStayApart:           {32, onwards},
 		MemoryLimitFallsOnlyWithRestart: {33, 33},
+		StaticPolicyRefusesAnyResize:    {33, 33},
+		ResizeRulesAreKnown:             {33, 38},
+		CapacityIsLessOnlyReservations:  {34, 35},
 		ListsClaims:                     {34, onwards},
 		DeviceHintsSkipOtherNodes:       {36, onwards},
 		CanPinPodLevelSizes:             {36, onwards},

@@ -34,6 +34,11 @@ func InForce(pod *snapshot.Pod) Spec {
 	return spec
 }
 
+// Equal reports whether two specs have the same sizes.
+func (s Spec) Equal(other Spec) bool {
+	return s.Whole == other.Whole && slices.Equal(s.Containers, other.Containers)
+}
+
 // HasPodLevelSize reports whether the pod as a whole has a request or limit.
 func (s Spec) HasPodLevelSize() bool { return slices.ContainsFunc(s.Whole[:], snapshot.Amount.IsSet) }
 

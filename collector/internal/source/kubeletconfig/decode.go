@@ -40,6 +40,11 @@ type fields struct {
 	TopologyScope   string            `json:"topologyManagerScope" yaml:"-"`
 	TopologyOptions map[string]string `json:"topologyManagerPolicyOptions" yaml:"-"`
 	FeatureGates    map[string]bool   `json:"featureGates" yaml:"-"`
+	Swap            memorySwap        `json:"memorySwap" yaml:"-"`
+}
+
+type memorySwap struct {
+	Behavior string `json:"swapBehavior"`
 }
 
 type reservation struct {
@@ -80,7 +85,7 @@ func decodeReply(data []byte) (*snapshot.KubeletConfig, startup.Settings, error)
 	config := &snapshot.KubeletConfig{
 		CPUPolicy: cmp.Or(given.CPUPolicy, "none"), CPUOptions: given.CPUOptions, MemoryPolicy: cmp.Or(given.MemoryPolicy, "None"),
 		TopologyPolicy: cmp.Or(given.TopologyPolicy, "none"), TopologyScope: cmp.Or(given.TopologyScope, "container"),
-		TopologyOptions: given.TopologyOptions, FeatureGates: given.FeatureGates,
+		TopologyOptions: given.TopologyOptions, FeatureGates: given.FeatureGates, SwapBehavior: given.Swap.Behavior,
 	}
 	if !hasOnlyPlainWords(config) {
 		return nil, nil, errors.New("a policy, an option or a feature gate is not a short, plain word")
@@ -90,7 +95,8 @@ func decodeReply(data []byte) (*snapshot.KubeletConfig, startup.Settings, error)
 		return nil, nil, err
 	}
 	maps.Copy(settings, set)
-	if given.ReservedCPUs != "" { // the kubelet then overwrites both, and may answer with either version
+	config.ReservedBytes, _ = settings.Sum(startup.KubeMemory, startup.SystemMemory) // both are amounts, with a default
+	if given.ReservedCPUs != "" {                                                    // the kubelet then overwrites both, and may answer with either version
 		delete(settings, startup.KubeCPU)
 		delete(settings, startup.SystemCPU)
 	}
@@ -99,7 +105,7 @@ func decodeReply(data []byte) (*snapshot.KubeletConfig, startup.Settings, error)
 
 func hasOnlyPlainWords(config *snapshot.KubeletConfig) bool {
 	isPlain := regexp.MustCompile(`^[\w.-]+$`).MatchString
-	texts := []string{config.CPUPolicy, config.MemoryPolicy, config.TopologyPolicy, config.TopologyScope}
+	texts := []string{config.CPUPolicy, config.MemoryPolicy, config.TopologyPolicy, config.TopologyScope, cmp.Or(config.SwapBehavior, "NoSwap")}
 	for _, options := range []map[string]string{config.CPUOptions, config.TopologyOptions} {
 		for name, value := range options {
 			texts = append(texts, name, value)
