@@ -33,7 +33,7 @@ func canResize(pod *snapshot.Pod) bool {
 }
 
 func advise(n *node, pod *snapshot.Pod) *snapshot.ResizeAdvice {
-	advice := &snapshot.ResizeAdvice{}
+	advice := &snapshot.ResizeAdvice{AskedByVPA: pod.Status.IsResizedByVPA()}
 	room := n.roomFor(pod)
 	deferred, failing := pod.Resize.State(snapshot.Deferred), pod.Resize.State(snapshot.Error)
 	memoryInUse := failing != nil && failing.Cause == snapshot.CauseMemoryInUse

@@ -11,13 +11,30 @@ import (
 // maxQueueWithEvictions is how many deferred resizes, from the first in the kubelet's order, are told whom to evict.
 const maxQueueWithEvictions = 16
 
+// mayBePreempted reports whether the scheduler would delete a pod for this resize by itself.
+func (m *podRoom) mayBePreempted(t *tenant) bool {
+	status := t.pod.Status
+	canLeave := !status.Deleting && status.Workload.Type != snapshot.WorkloadStaticPod
+	return m.schedulerPreempts && canLeave && status.Priority < m.self.pod.Status.Priority
+}
+
+// roomByPreemption returns the most that the scheduler would free for this resize.
+func (m *podRoom) roomByPreemption() (freed amounts) {
+	for _, t := range m.tenants {
+		if m.mayBePreempted(t) {
+			freed = freed.plus(t.counted)
+		}
+	}
+	return freed
+}
+
 // podsToEvict returns pods whose eviction would let the resize through, beside some room that is coming anyway, or nil.
 // The resizes ahead take what fits them first, so it asks for their rises too.
 func (m *podRoom) podsToEvict(coming amounts) []snapshot.Leaver {
 	var candidates []*snapshot.Pod
 	for _, t := range m.tenants {
 		status := t.pod.Status
-		if t != m.self && !status.Deleting && status.Priority <= m.self.pod.Status.Priority {
+		if t != m.self && !status.Deleting && status.Priority <= m.self.pod.Status.Priority && !m.mayBePreempted(t) {
 			candidates = append(candidates, t.pod)
 		}
 	}

@@ -24,16 +24,20 @@ func (s *spec) unblock(room amounts, refused, memoryInUse bool) bool {
 					shrink(r, most)
 				}
 			}
-			if s.isSafe() && s.fits(room) {
+			if s.keepRaisesOfLimitsThatKilled() && s.isSafe() && s.fits(room) {
 				return true
 			}
 		}
 	}
+	if !s.undoAll() || !s.keepRaisesOfLimitsThatKilled() || !s.isSafe() {
+		return false
+	}
 	// The kubelet checks nothing for a spec that equals its allocation.
-	return s.undoAll() && s.isSafe() && (s.fits(room) || (refused && !memoryInUse))
+	return s.fits(room) || (refused && !memoryInUse)
 }
 
 func (s *spec) reset() {
+	s.keepsMemoryLimit = false
 	for i := range s.parts {
 		s.parts[i].advised = s.parts[i].desired
 	}

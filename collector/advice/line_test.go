@@ -44,7 +44,6 @@ func besideInit(proxy, app int64) *corev1.PodSpec {
 // The pod is alone on a node of 5 CPUs and 500Mi.
 func TestTheLineOfADeferredResize(t *testing.T) {
 	t.Parallel()
-	mebibytes := func(request, limit int64) *corev1.PodSpec { return specOf(list(0, request*mi), list(0, limit*mi)) }
 	for name, test := range map[string]struct {
 		from, to      *corev1.PodSpec
 		release, want string

@@ -24,7 +24,9 @@ type node struct {
 	// queue has the deferred resizes, in the order in which the kubelet tries them.
 	queue    []*tenant
 	stopping []*tenant
-	takenBy  [2][]snapshot.PodAmount
+	// hurt are the pods that need room to go back to a size.
+	hurt    []*tenant
+	takenBy [2][]snapshot.PodAmount
 }
 
 // tenant is an admitted pod.
@@ -33,9 +35,10 @@ type tenant struct {
 	// counted is what the kubelet counts against another pod's resize.
 	counted, desired amounts
 	// rise is what a deferred resize would add to counted, since is when it was deferred, and place its index in the queue.
-	rise  amounts
-	since time.Time
-	place int
+	rise     amounts
+	since    time.Time
+	place    int
+	toGoBack amounts
 }
 
 func newTenant(pod *snapshot.Pod) *tenant {
@@ -58,7 +61,13 @@ func newNode(state *snapshot.State) *node {
 		n.byRef[pod.PodRef] = t
 		if pod.Status.Deleting {
 			n.stopping = append(n.stopping, t)
-		} else if deferred := pod.Resize.State(snapshot.Deferred); deferred != nil {
+			continue
+		}
+		t.toGoBack = roomToGoBack(pod)
+		if t.toGoBack != (amounts{}) {
+			n.hurt = append(n.hurt, t)
+		}
+		if deferred := pod.Resize.State(snapshot.Deferred); deferred != nil {
 			t.since = deferred.Since
 			n.queue = append(n.queue, t)
 		}

@@ -53,7 +53,7 @@ func (s *spec) undoBlocked() bool {
 	if s.pod.Resize.State(snapshot.Error) != nil {
 		s.forgetAllocation()
 	}
-	return s.undoAll()
+	return s.undoAll() && s.keepRaisesOfLimitsThatKilled()
 }
 
 // forgetAllocation is for a resize of which the kubelet has applied none of the allocated sizes.

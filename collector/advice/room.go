@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -17,13 +18,18 @@ type podRoom struct {
 	// unexplained is how much more the kubelet counted at its last try. Either a pod has left since, or it counts
 	// something that the pods do not show.
 	unexplained amounts
+	// reserved is the room that reservedBy, which are hurt, need to go back to their sizes.
+	reserved          amounts
+	reservedBy        []*tenant
+	schedulerPreempts bool
 }
 
 func (n *node) roomFor(pod *snapshot.Pod) *podRoom {
-	m := &podRoom{node: n, self: n.byRef[pod.PodRef], ahead: n.queue}
+	m := &podRoom{node: n, self: n.byRef[pod.PodRef], ahead: n.queue, schedulerPreempts: resize.SchedulerPreempts(n.state, pod)}
 	if m.self == nil {
 		m.self = newTenant(pod)
 	}
+	m.reserved, m.reservedBy = n.spokenFor(m.self)
 	if deferred := pod.Resize.State(snapshot.Deferred); deferred != nil {
 		m.deferred = *deferred
 		m.ahead = n.queue[:m.self.place]
@@ -81,11 +87,13 @@ func (m *podRoom) left(freed amounts, takes func(*tenant) bool) amounts {
 	return amounts{min(ours[cpu], kubelets[cpu]), min(ours[memory], kubelets[memory])}
 }
 
-// forLine returns the largest total requests that are sure to be admitted. Where the room is not known, that is what
-// the pod has.
+// forLine returns the largest total requests that are sure to be admitted, and leave hurt pods their room. Where the
+// room is not known, that is what the pod has.
 func (m *podRoom) forLine() amounts {
-	most := m.left(amounts{}, nil).plus(m.self.counted)
+	var most amounts
+	left := m.left(amounts{}, nil)
 	for _, r := range resources() {
+		most[r] = m.self.counted[r] + left[r] - min(m.reserved[r], max(left[r], 0))
 		if !m.isKnown[r] {
 			most[r] = m.self.pod.Counted(r.name())
 		}
@@ -142,11 +150,23 @@ func (m *podRoom) describe(advice *snapshot.ResizeAdvice) {
 			addTo(&advice.Ahead, t)
 		}
 	}
+	for _, t := range m.reservedBy {
+		if concerns(t.toGoBack) {
+			addTo(&advice.SpokenFor, t)
+		}
+	}
+	preempted := m.roomByPreemption()
+	advice.SchedulerPreempts = concerns(preempted)
 	switch {
 	case advice.Stopping.Count > 0 && m.self.fitsIn(m.left(coming, nil)):
 		advice.Outlook = snapshot.RoomComing
+	case advice.SchedulerPreempts && m.self.fitsIn(m.left(coming.plus(preempted), nil)):
+		advice.Outlook = snapshot.RoomByPreemption
 	case m.knowsRequests && len(m.ahead) < maxQueueWithEvictions:
-		advice.MustLeave = m.podsToEvict(coming)
+		if advice.SpokenFor.Count > 0 {
+			coming = coming.minus(m.reserved)
+		}
+		advice.MustLeave = m.podsToEvict(coming.plus(preempted))
 		advice.NoneWouldDo = advice.MustLeave == nil
 	}
 }

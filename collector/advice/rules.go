@@ -23,7 +23,7 @@ func (s *spec) isSafe() bool {
 			}
 			changes = true
 		}
-		if !s.waivesRatios && s.sizes(advisedSize).Total(r.limit()) > s.mostPodLimit(r) {
+		if s.keepsRatios(r) && s.sizes(advisedSize).Total(r.limit()) > s.mostPodLimit(r) {
 			return false
 		}
 	}
@@ -39,8 +39,12 @@ func (s *spec) hasSafeLimit(p *part, r resource) bool {
 	case limit != askedLimit && p.lowers(r.limit(), limit):
 		return false
 	default:
-		return p.isBack(r) || s.waivesRatios || limit <= limitInRatio(p.advised[r.request()], askedLimit, p.desired[r.request()])
+		return p.isBack(r) || !s.keepsRatios(r) || limit <= limitInRatio(p.advised[r.request()], askedLimit, p.desired[r.request()])
 	}
+}
+
+func (s *spec) keepsRatios(r resource) bool {
+	return !s.waivesRatios && (r == cpu || !s.keepsMemoryLimit)
 }
 
 // mostPodLimit is for a LimitRange of the type Pod. It allows the ratio of the desired totals, and allowed the earlier.

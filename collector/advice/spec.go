@@ -18,6 +18,8 @@ type spec struct {
 	whole             *part
 	// waivesRatios is set for a line that raises a limit alone, and so its ratio to the request.
 	waivesRatios bool
+	// keepsMemoryLimit is set for a line that cuts a request and leaves its limit, which raises their ratio too.
+	keepsMemoryLimit bool
 }
 
 // part is a container, or with none the pod as a whole.
@@ -138,6 +140,7 @@ func (s *spec) sizes(of func(*part) snapshot.Size) sizes.Spec {
 // writeLine puts the advised sizes into some advice, with what must be said beside them.
 func (s *spec) writeLine(advice *snapshot.ResizeAdvice) {
 	advice.KubeletVersion = s.kubeletVersion
+	advice.KeepsMemoryLimit = s.keepsMemoryLimit
 	advice.SetsBack = true
 	for i := range s.parts {
 		p := &s.parts[i]

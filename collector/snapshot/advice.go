@@ -13,6 +13,12 @@ type ResizeAdvice struct {
 	// MustLeave are the pods whose eviction would let the resize through. NoneWouldDo is set if there is no such set.
 	MustLeave   []Leaver `json:"mustLeave,omitempty"`
 	NoneWouldDo bool     `json:"noneWouldDo,omitempty"`
+	// SchedulerPreempts is set where the scheduler preempts pods of lower priority for the resize. MustLeave has none of those.
+	SchedulerPreempts bool `json:"schedulerPreempts,omitempty"`
+	// SpokenFor has the first few hurt pods that need some of the room to go back to their sizes. The advice leaves them that.
+	SpokenFor PodSample `json:"spokenFor,omitzero"`
+	// AskedByVPA is set if the Vertical Pod Autoscaler asked for the blocked resize, and so can undo Patch.
+	AskedByVPA bool `json:"askedByVpa,omitempty"`
 	// InUse has each memory limit that is held back because more is in use, where the cgroups tell.
 	InUse []HeldLimit `json:"inUse,omitempty"`
 
@@ -25,6 +31,8 @@ type ResizeAdvice struct {
 	SetsBack bool `json:"setsBack,omitempty"`
 	// LimitsAlone is set if Patch puts limits back without their requests, for which the node has no room.
 	LimitsAlone bool `json:"limitsAlone,omitempty"`
+	// KeepsMemoryLimit is set if Patch leaves a higher memory limit as it was asked for, since the one in force has just killed.
+	KeepsMemoryLimit bool `json:"keepsMemoryLimit,omitempty"`
 	// DropsBlocked is set if Patch also takes back a resize that is blocked, which would hold it up.
 	DropsBlocked bool `json:"dropsBlocked,omitempty"`
 	// RoomUnknown is set if Patch raises a request again, and the node's room for it cannot be told.
@@ -44,6 +52,8 @@ const (
 	RoomNow Outlook = "room_now"
 	// RoomComing means that it will fit once the pods that are being deleted have stopped.
 	RoomComing Outlook = "room_coming"
+	// RoomByPreemption means that it will fit once the scheduler has preempted pods of lower priority.
+	RoomByPreemption Outlook = "room_by_preemption"
 )
 
 // Headroom is the largest total request of one resource that the kubelet would admit for a pod now.

@@ -47,6 +47,8 @@ type Pod struct {
 	// Requests is nil where no source gives pod status.
 	Requests *Requests `json:"requests,omitempty"`
 	Resize   *Resize   `json:"resize,omitempty"`
+	// HarmedBelow is the pod-level size to go back to, as for a container.
+	HarmedBelow Size `json:"harmedBelow,omitzero"`
 	// ResizeCounts has the outcomes of its resizes since the exporter started.
 	ResizeCounts map[Outcome]uint64 `json:"resizeCounts,omitempty"`
 	Cgroup       *Cgroup            `json:"cgroup,omitempty"`
@@ -76,6 +78,8 @@ type PodStatus struct {
 	ResizeAskedBy string   `json:"resizeAskedBy,omitempty"`
 	Workload      Workload `json:"workload,omitzero"`
 	Priority      int32    `json:"priority,omitempty"`
+	// MayNotPreempt is set for a preemptionPolicy of Never, and for another scheduler than the default one.
+	MayNotPreempt bool `json:"mayNotPreempt,omitempty"`
 	// Reported is what the kubelet says of a resize now. Pod.Resize also lasts through its restarts.
 	Reported  []ResizeState `json:"reported,omitempty"`
 	Rejection *Rejection    `json:"rejection,omitempty"`
@@ -118,6 +122,8 @@ type Container struct {
 	Sizes       Sizes     `json:"sizes,omitzero"`
 	// Previous has, for an hour, the fields that its last resize changed, as they were before.
 	Previous Size `json:"previous,omitzero"`
+	// HarmedBelow is the size to go back to, in the fields of each resource for which a resize is doing it harm.
+	HarmedBelow Size `json:"harmedBelow,omitzero"`
 	// RestartsOn has the resources for whose resize its resizePolicy restarts it.
 	RestartsOn []string `json:"restartsOn,omitempty"`
 	// OtherRequests are the huge pages and devices that the spec asks for.

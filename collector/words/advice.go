@@ -23,7 +23,7 @@ func ExplainState(resize *snapshot.Resize, state snapshot.ResizeState) snapshot.
 	case snapshot.InProgress:
 		e = Advise("The kubelet has accepted the size, and has not finished applying it.", "Wait: it usually takes seconds.")
 		if resize.Stuck {
-			e.NextStep = "Look for this pod in the kubelet's and the container runtime's logs. Recreating the pod also applies the size."
+			e.NextStep = "Look for this pod in the kubelet's and the container runtime's logs."
 		}
 	case snapshot.Deferred:
 		e = explainDeferred(state, resize.Advice)
@@ -36,6 +36,7 @@ func ExplainState(resize *snapshot.Resize, state snapshot.ResizeState) snapshot.
 			e = explainMemoryInUse(state, resize.Advice)
 		}
 	}
+	e.NextStep = autoscalerStepWhileBlocked(state, resize.Advice) + e.NextStep
 	e.Message = Clip(state.Message, MaxMessageRunes)
 	return e
 }

@@ -47,7 +47,7 @@ func NextStepInNamespace(finding *snapshot.Finding) string {
 	if finding.Pod == nil || !knowsRoom(finding.Advice) || !slices.Contains(finding.About, string(snapshot.Deferred)) {
 		return finding.NextStep
 	}
-	return roomStep(finding.Advice, finding.Pod.Namespace)
+	return autoscalerStepWhileBlocked(snapshot.ResizeState{Name: snapshot.Deferred}, finding.Advice) + roomStep(finding.Advice, finding.Pod.Namespace)
 }
 
 // roomStep names the pods of one namespace, or of all for "".
@@ -58,6 +58,9 @@ func roomStep(advice *snapshot.ResizeAdvice, namespace string) string {
 	var options []string
 	if advice.Outlook == snapshot.RoomComing {
 		options = append(options, "wait for the room that the deletion of "+sample(advice.Stopping, namespace)+" will make")
+	}
+	if advice.Outlook == snapshot.RoomByPreemption {
+		options = append(options, "wait for the scheduler, which preempts pods of lower priority to make the room")
 	}
 	var short []snapshot.Field
 	for _, room := range advice.Headroom {
@@ -71,13 +74,22 @@ func roomStep(advice *snapshot.ResizeAdvice, namespace string) string {
 	if len(advice.MustLeave) > 0 {
 		options = append(options, "evict "+leavers(advice.MustLeave, namespace))
 	}
-	if advice.NoneWouldDo || options == nil {
+	if advice.NoneWouldDo {
 		options = append(options, "recreate the pod at the new size on a node with room")
+	}
+	if options == nil {
+		options = append(options, "move or shrink other pods, or ask for less")
 	}
 	step := strings.Join(options, ", or ")
 	step = strings.ToUpper(step[:1]) + step[1:] + "."
 	if advice.NoneWouldDo {
 		step += " Evicting every pod that may leave would not free enough."
+	}
+	if advice.SchedulerPreempts && len(advice.MustLeave) > 0 {
+		step += " The scheduler then preempts pods of lower priority for the rest."
+	}
+	if advice.SpokenFor.Count > 0 {
+		step += " Some room is spoken for: after harm from a resize, " + sample(advice.SpokenFor, namespace) + " must get a larger size back."
 	}
 	if advice.Outlook == "" && advice.Stopping.Count > 0 {
 		step += " The deletion of " + sample(advice.Stopping, namespace) + " will free only a part of it."

@@ -18,6 +18,9 @@ func LineNotes(advice *snapshot.ResizeAdvice) (sentences []string) {
 	if advice.LimitsAlone {
 		sentences = append(sentences, "This raises the limit alone, as the request cannot go back now. A higher limit needs no room on the node.")
 	}
+	if advice.KeepsMemoryLimit {
+		sentences = append(sentences, "It leaves the higher memory limit as asked, since the present one has just killed a container. A higher limit needs no room on the node.")
+	}
 	if advice.DropsBlocked {
 		sentences = append(sentences, "It also takes back the resize that is blocked, since the kubelet applies a pod's sizes together or not at all.")
 	}
@@ -67,7 +70,7 @@ func DescribeOwners(status *snapshot.PodStatus) string {
 			if who += ", so by a person or a script"; workload.Type != "" {
 				who += ". A pod that replaces this one gets its template's size, so change the " + workload.Type + " too"
 			}
-		case who == "updater", strings.Contains(who, "vpa"):
+		case status.IsResizedByVPA():
 			who += ", most likely the Vertical Pod Autoscaler"
 		}
 		sentences = append(sentences, "The resize was asked for by "+who+".")

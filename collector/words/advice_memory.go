@@ -10,9 +10,9 @@ import (
 func explainMemoryInUse(state snapshot.ResizeState, advice *snapshot.ResizeAdvice) snapshot.Explanation {
 	const risk = " A limit just above its use risks an OOM kill."
 	e := Advise("The new memory limit is below what is in use, so the kubelet holds it back and keeps trying.",
-		"Make the workload release memory, ask for a limit well above its peak, or recreate the pod."+risk)
+		"Make the workload release memory, or ask for a limit well above its peak."+risk)
 	if (advice == nil || len(advice.InUse) == 0) && state.MemoryInUse > 0 {
-		e.Summary += " At its last try " + Bytes(state.MemoryInUse) + " was in use, with the page cache."
+		e.Summary += " At its last try " + Bytes(state.MemoryInUse) + " was in use with the page cache, which before Kubernetes 1.38 is the figure of the whole pod."
 	}
 	if advice == nil {
 		return e

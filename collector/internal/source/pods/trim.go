@@ -48,6 +48,7 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 		RuntimeClass:       input.Text(ptr.Deref(pod.Spec.RuntimeClassName, "")),
 		Workload:           workloadOf(pod),
 		Priority:           ptr.Deref(pod.Spec.Priority, 0),
+		MayNotPreempt:      mayNotPreempt(&pod.Spec),
 		Generation:         pod.Generation,
 		ObservedGeneration: pod.Status.ObservedGeneration,
 		Reported:           reportedStates(&pod.Status),
@@ -71,6 +72,11 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 	}
 	status.Rejection = rejection(pod, status.StartedAt)
 	return status
+}
+
+func mayNotPreempt(spec *corev1.PodSpec) bool {
+	hasOtherScheduler := spec.SchedulerName != "" && spec.SchedulerName != corev1.DefaultSchedulerName
+	return hasOtherScheduler || ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever
 }
 
 // podLevelSizes keeps the values that spec.resources sets. The status has them on every pod, with overhead added.

@@ -1,0 +1,81 @@
+package advice
+
+import (
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// roomToGoBack returns how much more of the node a hurt pod needs for the requests that it had.
+func roomToGoBack(pod *snapshot.Pod) (more amounts) {
+	back := sizes.Desired(pod)
+	isHurt := raiseRequests(&back.Whole, pod.HarmedBelow)
+	for i := range pod.Containers {
+		isHurt = raiseRequests(&back.Containers[i], pod.Containers[i].HarmedBelow) || isHurt
+	}
+	if !isHurt {
+		return more
+	}
+	for _, r := range resources() {
+		if request := back.Whole[r.request()]; request.IsSet() {
+			back.Whole[r.request()] = max(request, back.OfContainers(r.request()))
+		}
+		more[r] = max(back.Footprint(r.request())-sizes.Desired(pod).Footprint(r.request()), 0)
+	}
+	return more
+}
+
+func raiseRequests(size *snapshot.Size, to snapshot.Size) (hasRaised bool) {
+	for _, r := range resources() {
+		if to[r.request()].IsSet() && to[r.request()] > size[r.request()] {
+			size[r.request()] = to[r.request()]
+			hasRaised = true
+		}
+	}
+	return hasRaised
+}
+
+// spokenFor returns the room that other hurt pods need, and those pods. Hurt pods give way to those before them, so
+// that two lines never count on the same room.
+func (n *node) spokenFor(self *tenant) (total amounts, pods []*tenant) {
+	for _, t := range n.hurt {
+		if t == self {
+			break
+		}
+		total = total.plus(t.toGoBack)
+		pods = append(pods, t)
+	}
+	return total, pods
+}
+
+// keepRaisesOfLimitsThatKilled leaves a higher memory limit as it was asked for where the one in force has just killed.
+// It needs no room on the node. A Guaranteed pod's limit must equal its request, so that pod gets any part of the rise.
+// It fails where a container would stay at the limit that killed it.
+func (s *spec) keepRaisesOfLimitsThatKilled() bool {
+	for i := range s.parts {
+		p := &s.parts[i]
+		asked := p.desired[snapshot.MemoryLimit]
+		if !s.hasJustKilled(p) || !p.inForce[snapshot.MemoryLimit].IsBelow(asked) || p.advised[snapshot.MemoryLimit] >= asked {
+			continue
+		}
+		if s.pod.Status.QOSClass != sizes.Guaranteed {
+			p.advised[snapshot.MemoryLimit] = asked
+			s.keepsMemoryLimit = true
+		} else if p.advised[snapshot.MemoryLimit] <= p.inForce[snapshot.MemoryLimit] {
+			return false
+		}
+	}
+	return true
+}
+
+// hasJustKilled reports whether a part's memory limit may be the one that killed a container around the open resize.
+func (s *spec) hasJustKilled(p *part) bool {
+	if p.container != nil {
+		return s.pod.Resize.FollowsKillOf(p.container)
+	}
+	for i := range s.pod.Containers {
+		if s.pod.Resize.FollowsKillOf(&s.pod.Containers[i]) {
+			return true
+		}
+	}
+	return false
+}
