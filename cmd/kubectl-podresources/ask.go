@@ -72,7 +72,8 @@ func (p *plugin) askAll(ctx context.Context, exporters []cluster.Exporter, into 
 	var refusal error
 	progress := newProgress(len(exporters))
 	defer progress.clear()
-	err = cluster.Ask(ctx, p.cluster.Client, exporters, cluster.Question{Topic: into.Topic(), Timeout: p.nodeTimeout}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+	question := cluster.Question{Topic: into.Topic(), Since: p.since, Timeout: p.nodeTimeout}
+	err = cluster.Ask(ctx, p.cluster.Client, exporters, question, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
 		if progress.step(); snap != nil {
 			into.Add(snap)
 			return into.Err()

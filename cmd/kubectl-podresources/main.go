@@ -43,7 +43,9 @@ type plugin struct {
 	output        string
 	allNamespaces bool
 	nodeTimeout   time.Duration
-	exitCode      int
+	// since is the duration within which a closed resize must have ended, or empty for all.
+	since    string
+	exitCode int
 }
 
 func newPlugin() *plugin { return &plugin{kube: genericclioptions.NewConfigFlags(false)} }

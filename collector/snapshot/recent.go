@@ -1,6 +1,9 @@
 package snapshot
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // ClosedResize is a resize that has ended, with what followed it.
 type ClosedResize struct {
@@ -40,4 +43,18 @@ func (s *State) RecentResizesOf(pod string) (recent []ClosedResize) {
 		}
 	}
 	return recent
+}
+
+// WithResizesWithin returns a snapshot that has, of the closed resizes, only those that ended within a time before it.
+func (s *Snapshot) WithResizesWithin(within time.Duration) *Snapshot {
+	narrowed, state := *s, *s.State
+	narrowed.State = &state
+	since := s.TakenAt.Add(-within)
+	if older := slices.IndexFunc(s.RecentResizes, func(resize ClosedResize) bool { return resize.End.Before(since) }); older >= 0 {
+		state.RecentResizes = s.RecentResizes[:older]
+	}
+	if !s.RecentSince.IsZero() && s.RecentSince.Before(since) {
+		state.RecentSince = since
+	}
+	return &narrowed
 }

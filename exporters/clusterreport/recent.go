@@ -22,12 +22,14 @@ const (
 )
 
 // RecentResizes reports the resizes that have ended, worst first, and since when each exporter has been looking.
-func RecentResizes(options Options) Cluster {
-	return &recentResizes{options: options, Recent: []*closedResize{}, Looking: []looking{}}
+// Unless within is 0, it has only those that ended within that time.
+func RecentResizes(options Options, within time.Duration) Cluster {
+	return &recentResizes{options: options, within: within, Recent: []*closedResize{}, Looking: []looking{}}
 }
 
 type recentResizes struct {
 	options Options
+	within  time.Duration
 	coverage
 	// Total also counts those that Recent leaves out.
 	Total   int             `json:"total"`
@@ -52,6 +54,9 @@ type looking struct {
 func (*recentResizes) Topic() snapshot.Topic { return snapshot.TopicResizes }
 
 func (c *recentResizes) Add(snap *snapshot.Snapshot) {
+	if c.within > 0 {
+		snap = snap.WithResizesWithin(c.within)
+	}
 	c.recordResizeSources(snap)
 	if row := (looking{snap.Node, snap.RecentSince, snap.TakenAt}); c.keep(row) {
 		c.Looking = append(c.Looking, row)
@@ -72,12 +77,16 @@ func (c *recentResizes) Add(snap *snapshot.Snapshot) {
 	}
 }
 
-// keepWorst sorts by what followed, then by the outcome, and then puts the newest first.
+// keepWorst sorts by what followed, then by whether pods had to go, then by the outcome, and then puts the newest first.
 func (c *recentResizes) keepWorst() {
 	outcomes := []snapshot.Outcome{snapshot.Abandoned, snapshot.Reverted, snapshot.Completed}
 	slices.SortFunc(c.Recent, func(a, b *closedResize) int {
-		return cmp.Or(cmp.Compare(a.severityRank(), b.severityRank()), cmp.Compare(slices.Index(outcomes, a.Outcome), slices.Index(outcomes, b.Outcome)),
-			b.End.Compare(a.End), a.Pod.Compare(b.Pod), cmp.Compare(a.Node, b.Node))
+		return cmp.Or(
+			cmp.Compare(a.severityRank(), b.severityRank()),
+			cmp.Compare(b.podsLost(), a.podsLost()),
+			cmp.Compare(slices.Index(outcomes, a.Outcome), slices.Index(outcomes, b.Outcome)),
+			b.End.Compare(a.End), a.Pod.Compare(b.Pod), cmp.Compare(a.Node, b.Node),
+		)
 	})
 	kept := min(len(c.Recent), maxRecentResizes)
 	for _, dropped := range c.Recent[kept:] {
@@ -93,6 +102,14 @@ func (r *closedResize) severityRank() int {
 		rank = min(rank, slices.Index(snapshot.Severities(), then.Severity))
 	}
 	return rank
+}
+
+// podsLost counts the pods that were evicted or preempted while it waited.
+func (r *closedResize) podsLost() int {
+	if r.EndedBy == snapshot.PodEvicted {
+		return len(r.Preempted) + 1
+	}
+	return len(r.Preempted)
 }
 
 func (r *closedResize) didHarm() bool {
@@ -114,7 +131,7 @@ func (c *recentResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 			s.Table(c.resizesTable(shown))
 			s.Blank()
 			if len(shown) < c.Total {
-				s.Note(fmt.Sprintf("These are the worst %d. With -o wide, json or yaml there are up to %d, and -n NAMESPACE narrows them.",
+				s.Note(fmt.Sprintf("These are the worst %d. With -o wide, json or yaml there are up to %d, and -n or --since narrows them.",
 					len(shown), maxRecentResizes))
 			}
 			s.Note("For one pod's story and its next step, run `kubectl podresources inspect NAMESPACE/POD`.")
@@ -145,6 +162,9 @@ func (c *recentResizes) resizesTable(shown []*closedResize) *text.Table {
 func (r *closedResize) followedCells() (cells []text.Cell) {
 	for _, then := range r.Aftermath[:min(len(r.Aftermath), words.MaxNamesInSentence)] {
 		cells = append(cells, report.ConsequenceCell(then))
+	}
+	for _, phrase := range words.Ending(r.Ending) {
+		cells = append(cells, text.Plain(phrase))
 	}
 	if len(r.Restarted) > 0 {
 		cells = append(cells, text.Faint(words.FirstOf(r.Restarted, words.MaxNamesInSentence, words.Itself)+": restarted by its resizePolicy"))

@@ -100,6 +100,7 @@ func resizeSpan(e snapshot.ResizeClosed) span {
 		}
 		s.attributes = append(s.attributes, attribute.StringSlice("podresources.resize.restarted", names.items))
 	}
+	s.attributes = append(s.attributes, endingAttributes(e.Ending)...)
 	for _, change := range e.Resize.Changes[:min(len(e.Resize.Changes), maxSizeEvents)] {
 		s.events = append(s.events, spanEvent{"resize.size", e.Resize.Start, sizeAttributes(change)})
 	}
@@ -107,6 +108,23 @@ func resizeSpan(e snapshot.ResizeClosed) span {
 		s.events = append(s.events, spanEvent{name: "resize.spec_changed", at: at})
 	}
 	return s
+}
+
+func endingAttributes(ending snapshot.Ending) []attribute.KeyValue {
+	attributes := appendText(nil, "podresources.resize.ended_by", string(ending.EndedBy))
+	attributes = appendText(attributes, "podresources.resize.blocked_by.state", string(ending.BlockedBy.State))
+	attributes = appendText(attributes, "podresources.resize.blocked_by.cause", string(ending.BlockedBy.Cause))
+	if len(ending.Preempted) > 0 {
+		var names list
+		for _, pod := range ending.Preempted {
+			names.add(pod.String())
+		}
+		attributes = append(attributes, attribute.StringSlice("podresources.resize.preempted", names.items))
+	}
+	if ending.EndUnseen {
+		attributes = append(attributes, attribute.Bool("podresources.resize.end_unseen", true))
+	}
+	return attributes
 }
 
 // aftermathSpan runs from the end of its resize to the confirmation of the finding.

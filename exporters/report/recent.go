@@ -54,6 +54,9 @@ func writeClosedResize(s *text.Screen, resize *snapshot.ClosedResize, pod *snaps
 	for _, change := range ChangeLines(resize.Changes) {
 		s.Paragraph(margin, text.Plain(change))
 	}
+	for _, phrase := range words.Ending(resize.Ending) {
+		s.Paragraph(margin, text.Plain(words.Sentence(phrase)))
+	}
 	if len(resize.Restarted) > 0 {
 		s.Paragraph(margin, text.Plain("It restarted "+words.FirstOf(resize.Restarted, words.MaxNamesInSentence, words.Itself)+", as the resizePolicy asks."))
 	}
@@ -67,10 +70,17 @@ func writeClosedResize(s *text.Screen, resize *snapshot.ClosedResize, pod *snaps
 
 // DurationText words how long a closed resize was open.
 func DurationText(resize *snapshot.ClosedResize) string {
-	if resize.Undated {
-		return "at least " + words.Age(resize.Start, resize.End)
+	length := words.Age(resize.Start, resize.End)
+	switch {
+	case resize.Undated && resize.EndUnseen:
+		return "an unknown time"
+	case resize.Undated:
+		return "at least " + length
+	case resize.EndUnseen:
+		return "at most " + length
+	default:
+		return length
 	}
-	return words.Age(resize.Start, resize.End)
 }
 
 // ConsequenceCell words one thing that followed a resize.

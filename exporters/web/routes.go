@@ -2,6 +2,7 @@
 package web
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -9,6 +10,9 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -81,13 +85,24 @@ func limited(most int, next http.Handler) http.Handler {
 	})
 }
 
-// partFunc returns as much of a snapshot as a query asks for, or nil if there is no such part.
-type partFunc func(*snapshot.Snapshot, url.Values) *snapshot.Snapshot
+// partFunc returns as much of a snapshot as a query asks for, or what is wrong with the query.
+type partFunc func(*snapshot.Snapshot, url.Values) (*snapshot.Snapshot, error)
 
-func whole(snap *snapshot.Snapshot, _ url.Values) *snapshot.Snapshot { return snap }
+func whole(snap *snapshot.Snapshot, _ url.Values) (*snapshot.Snapshot, error) { return snap, nil }
 
-func excerpt(snap *snapshot.Snapshot, query url.Values) *snapshot.Snapshot {
-	return snap.Excerpt(snapshot.Topic(query.Get("topic")), query.Get("pod"))
+func excerpt(snap *snapshot.Snapshot, query url.Values) (*snapshot.Snapshot, error) {
+	if since := query.Get("since"); since != "" {
+		within, err := model.ParseDuration(since)
+		if err != nil {
+			return nil, errors.New("since is no duration; give one such as 30m or 2d")
+		}
+		snap = snap.WithResizesWithin(time.Duration(within))
+	}
+	snap = snap.Excerpt(snapshot.Topic(query.Get("topic")), query.Get("pod"))
+	if snap == nil {
+		return nil, errors.New("unknown topic; use findings, resizes, devices, fit or pod, or leave it out")
+	}
+	return snap, nil
 }
 
 func (r Routes) rendering(slots chan struct{}, contentType string, part partFunc, render func(io.Writer, *snapshot.Snapshot) error) http.Handler {
@@ -103,8 +118,9 @@ func (r Routes) rendering(slots chan struct{}, contentType string, part partFunc
 			http.Error(w, notReady, http.StatusServiceUnavailable)
 			return
 		}
-		if snap = part(snap, request.URL.Query()); snap == nil {
-			http.Error(w, "unknown topic; use findings, resizes, devices, fit or pod, or leave it out", http.StatusBadRequest)
+		snap, err := part(snap, request.URL.Query())
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
 		w.Header().Set("Content-Type", contentType)

@@ -35,6 +35,19 @@ func TestRecentResizesComeWorstFirst(t *testing.T) {
 	expect(t, in, "resizes --recent", 0, "5 recent resizes on 2 nodes; harm followed 1", "shop/killed a 50m ago 3s completed app: memory limit 2Gi → 1Gi app: OOM-killed",
 		"ml/noted", "ml/undone", "shop/newer", "ml/older", "LOOKING SINCE", " b ", "60m a ", "20h")
 	expect(t, in, "resizes --recent -n ml", 0, "3 recent resizes on 2 nodes POD")
+	expect(t, in, "resizes --recent --since 25m", 0, "2 recent resizes on 2 nodes", "shop/newer", "ml/older", "LOOKING SINCE", "25m")
+	expect(t, in, "resizes --recent --since 2d", 0, "5 recent resizes on 2 nodes")
+	expect(t, in, "resizes --recent --since yesterday", 2, "--since is no duration above 0")
+	expect(t, in, "resizes --recent --since 0s", 2, "--since is no duration above 0")
+	expect(t, in, "resizes --since 1h", 2, "--since needs --recent")
+
+	evicted, roomy := closed("shop", "evicted", 9, snapshot.Abandoned), closed("shop", "made-room", 8, snapshot.Completed)
+	evicted.Ending = snapshot.Ending{EndedBy: snapshot.PodEvicted, BlockedBy: snapshot.Blockage{State: snapshot.Deferred, Cause: snapshot.CauseCPU}}
+	roomy.Ending = snapshot.Ending{Preempted: []snapshot.PodRef{{Namespace: "batch", Name: "job"}}, EndUnseen: true}
+	costly := standin.Start(t, remembering("a", time.Hour, closed("shop", "deleted", 1, snapshot.Abandoned), roomy, evicted))
+	expect(t, costly, "resizes --recent", 0, "shop/evicted", "its pod was evicted", "it had been deferred (cpu)",
+		"shop/made-room a 8m ago at most 3s completed", "while it waited, the scheduler preempted batch/job", "shop/deleted")
+	expect(t, costly, "resizes --recent -o json", 0, `"endedBy": "evicted"`, `"blockedBy": { "state": "deferred", "cause": "cpu" }`, `"preempted": [ { "namespace": "batch"`)
 
 	var busy []standin.Node
 	for i := range 90 {

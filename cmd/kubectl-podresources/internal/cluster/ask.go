@@ -32,7 +32,9 @@ const (
 type Question struct {
 	Topic snapshot.Topic
 	// Pod is for snapshot.TopicPod.
-	Pod     string
+	Pod string
+	// Since, unless it is empty, is the duration within which a closed resize must have ended to be sent.
+	Since   string
 	Timeout time.Duration
 }
 
@@ -79,7 +81,7 @@ type reply struct {
 
 func (q Question) put(ctx context.Context, client http.Client, base *url.URL, limit int64) (got reply) {
 	address := base.JoinPath("snapshot.json")
-	address.RawQuery = url.Values{"topic": {string(q.Topic)}, "pod": {q.Pod}}.Encode()
+	address.RawQuery = url.Values{"topic": {string(q.Topic)}, "pod": {q.Pod}, "since": {q.Since}}.Encode()
 	client.Timeout = q.Timeout
 	// A redirect from a pod must not take the user's credentials elsewhere.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

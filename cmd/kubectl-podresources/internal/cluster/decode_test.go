@@ -58,7 +58,7 @@ func FuzzAReply(f *testing.F) {
 		var text strings.Builder
 		options := clusterreport.Options{Wide: true}
 		for _, into := range []clusterreport.Cluster{
-			clusterreport.Findings(options), clusterreport.Resizes(options), clusterreport.RecentResizes(options), clusterreport.Devices(options, false), clusterreport.Devices(options, true), clusterreport.Fit(options, pods),
+			clusterreport.Findings(options), clusterreport.Resizes(options), clusterreport.RecentResizes(options, 0), clusterreport.Devices(options, false), clusterreport.Devices(options, true), clusterreport.Fit(options, pods),
 		} {
 			into.Add(snap)
 			_, err := into.Write(&text, nil)
