@@ -41,7 +41,7 @@ func advise(n *node, pod *snapshot.Pod) *snapshot.ResizeAdvice {
 	if deferred != nil && !refused {
 		room.describe(advice)
 	}
-	spec := newSpec(pod, n.state.KubeletVersion)
+	spec := newSpec(pod, n.state)
 	most := room.forLine()
 	if memoryInUse {
 		advice.InUse = heldLimits(spec)

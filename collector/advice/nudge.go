@@ -13,7 +13,7 @@ func Nudge(state *snapshot.State, pod *snapshot.Pod, container string) *snapshot
 	if !canResize(pod) {
 		return nil
 	}
-	s := newSpec(pod, state.KubeletVersion)
+	s := newSpec(pod, state)
 	if isBlocked(pod) && !s.undoBlocked() {
 		return nil
 	}

@@ -26,7 +26,7 @@ func Restore(state *snapshot.State, pod *snapshot.Pod, changes []snapshot.SizeCh
 	}
 	room := newNode(state).roomFor(pod)
 	for _, extent := range []extent{withAllRequests, withOwnRequests, limitsAlone} {
-		spec := newSpec(pod, state.KubeletVersion)
+		spec := newSpec(pod, state)
 		// The kubelet takes a pod's sizes as a whole, so a blocked resize would hold the line up.
 		if isBlocked(pod) && !spec.undoBlocked() {
 			return nil

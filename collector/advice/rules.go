@@ -3,13 +3,12 @@ package advice
 import (
 	"math/bits"
 
-	"github.com/podresources/podresources-exporter/collector/kubelet/release"
 	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// isSafe reports whether the advised sizes change something, the API server would take them, and they lower no limit
-// below the one in force.
+// isSafe reports whether the advised sizes change something, neither the API server nor the kubelet is known to rule
+// them out, and they lower no limit below the one in force.
 func (s *spec) isSafe() bool {
 	changes := false
 	for _, r := range resources() {
@@ -27,7 +26,7 @@ func (s *spec) isSafe() bool {
 			return false
 		}
 	}
-	return changes && resize.Refusal(s.sizes(advisedSize), release.Parse(s.kubeletVersion)) == ""
+	return changes && !resize.IsRuledOut(s.state, s.sizes(advisedSize))
 }
 
 // hasSafeLimit keeps a limit within the ratio to its request that the API server last took, as a LimitRange may bound it.

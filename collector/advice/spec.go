@@ -11,8 +11,8 @@ import (
 
 // spec is a pod's sizes, while a line for it is worked out.
 type spec struct {
-	pod            *snapshot.Pod
-	kubeletVersion string
+	pod   *snapshot.Pod
+	state *snapshot.State
 	// parts is the pod-level sizes, and then the containers. whole and containers point into it.
 	parts, containers []part
 	whole             *part
@@ -37,8 +37,8 @@ func advisedSize(p *part) snapshot.Size { return p.advised }
 func inForceSize(p *part) snapshot.Size { return p.inForce }
 func earlierSize(p *part) snapshot.Size { return p.earlier }
 
-func newSpec(pod *snapshot.Pod, kubeletVersion string) *spec {
-	s := &spec{pod: pod, kubeletVersion: kubeletVersion, parts: make([]part, 1+len(pod.Containers))}
+func newSpec(pod *snapshot.Pod, state *snapshot.State) *spec {
+	s := &spec{pod: pod, state: state, parts: make([]part, 1+len(pod.Containers))}
 	s.whole = &s.parts[0]
 	s.containers = s.parts[1:]
 	var before map[string]snapshot.Size
@@ -139,7 +139,7 @@ func (s *spec) sizes(of func(*part) snapshot.Size) sizes.Spec {
 
 // writeLine puts the advised sizes into some advice, with what must be said beside them.
 func (s *spec) writeLine(advice *snapshot.ResizeAdvice) {
-	advice.KubeletVersion = s.kubeletVersion
+	advice.KubeletVersion = s.state.KubeletVersion
 	advice.KeepsMemoryLimit = s.keepsMemoryLimit
 	advice.SetsBack = true
 	for i := range s.parts {
@@ -164,5 +164,5 @@ func (s *spec) writeLine(advice *snapshot.ResizeAdvice) {
 		}
 	}
 	advice.Restarts = resize.Restarts(s.sizes(inForceSize), s.sizes(advisedSize))
-	advice.Patch = words.PatchCommand(s.pod.PodRef, advice.Sizes, s.kubeletVersion)
+	advice.Patch = words.PatchCommand(s.pod.PodRef, advice.Sizes, s.state.KubeletVersion)
 }

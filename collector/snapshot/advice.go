@@ -27,6 +27,8 @@ type ResizeAdvice struct {
 	Sizes          []AdvisedSize `json:"sizes,omitempty"`
 	Patch          string        `json:"patch,omitempty"`
 	KubeletVersion string        `json:"kubeletVersion,omitempty"`
+	// Refusal stands in place of Sizes and Patch, where the plugin has tried them and the API server has refused.
+	Refusal string `json:"refusal,omitempty"`
 	// SetsBack is set if all of Sizes are, or were, in force.
 	SetsBack bool `json:"setsBack,omitempty"`
 	// LimitsAlone is set if Patch puts limits back without their requests, for which the node has no room.

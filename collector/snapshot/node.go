@@ -7,6 +7,8 @@ type NodeSpec struct {
 	Labels   map[string]string `json:"labels,omitempty"`
 	Taints   []Taint           `json:"taints,omitempty"`
 	Cordoned bool              `json:"cordoned,omitempty"`
+	// HasSwap is set if its status reports some.
+	HasSwap bool `json:"hasSwap,omitempty"`
 	// ForbidsResizePreemption is set if its podPreemptionPolicy keeps the scheduler from preempting for a resize.
 	ForbidsResizePreemption bool `json:"forbidsResizePreemption,omitempty"`
 }

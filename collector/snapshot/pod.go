@@ -81,8 +81,10 @@ type PodStatus struct {
 	// MayNotPreempt is set for a preemptionPolicy of Never, and for another scheduler than the default one.
 	MayNotPreempt bool `json:"mayNotPreempt,omitempty"`
 	// Reported is what the kubelet says of a resize now. Pod.Resize also lasts through its restarts.
-	Reported  []ResizeState `json:"reported,omitempty"`
-	Rejection *Rejection    `json:"rejection,omitempty"`
+	Reported []ResizeState `json:"reported,omitempty"`
+	// PendingGeneration is the generation that a Deferred or Infeasible state answers, or 0 if that is not told.
+	PendingGeneration int64      `json:"pendingGeneration,omitempty"`
+	Rejection         *Rejection `json:"rejection,omitempty"`
 }
 
 // Finished reports whether the pod is known to have ended.
@@ -125,7 +127,8 @@ type Container struct {
 	// HarmedBelow is the size to go back to, in the fields of each resource for which a resize is doing it harm.
 	HarmedBelow Size `json:"harmedBelow,omitzero"`
 	// RestartsOn has the resources for whose resize its resizePolicy restarts it.
-	RestartsOn []string `json:"restartsOn,omitempty"`
+	RestartsOn     []string        `json:"restartsOn,omitempty"`
+	LimitVariables []LimitVariable `json:"limitVariables,omitempty"`
 	// OtherRequests are the huge pages and devices that the spec asks for.
 	OtherRequests []Quantity `json:"otherRequests,omitempty"`
 	// Claims counts the resource claims that its spec names.

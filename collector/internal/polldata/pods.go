@@ -94,12 +94,20 @@ func (c *Container) publish() snapshot.Container {
 		LastOOMKill:      c.LastOOMKill,
 		Sizes:            c.Sizes,
 		RestartsOn:       c.RestartsOn,
+		LimitVariables:   publishVariables(c.LimitVariables),
 		OtherRequests:    c.OtherRequests,
 		Claims:           c.Claims,
 		Unhealthy:        c.Unhealthy,
 		ChosenGPUs:       c.ChosenGPUs,
 		PlacedByPlatform: c.PlacedByPlatform,
 	}
+}
+
+func publishVariables(variables []LimitVariable) (published []snapshot.LimitVariable) {
+	for _, v := range variables {
+		published = append(published, snapshot.LimitVariable{Name: v.Name, Container: v.Container, Resource: v.Limit.Resource(), Divisor: v.Divisor})
+	}
+	return published
 }
 
 // ReportedByStatus reads the resize status of Kubernetes 1.27 to 1.32, which has neither a message nor a time.

@@ -60,6 +60,9 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 		status.DeletedAt = pod.DeletionTimestamp.UTC()
 	}
 	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodResizePending {
+			status.PendingGeneration = condition.ObservedGeneration
+		}
 		if status.HasClaims && condition.Type == corev1.PodReadyToStartContainers && condition.Status == corev1.ConditionFalse {
 			status.NoSandboxSince = condition.LastTransitionTime.UTC()
 		}

@@ -1,0 +1,197 @@
+package resize
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podresources/podresources-exporter/collector/kubelet/release"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
+)
+
+// Question is a resize that has not been asked for yet.
+type Question struct {
+	// Asked is what the spec would be. Its pod is one of the node's, and has a status.
+	Asked sizes.Spec
+	// IsAccepted is set where the API server has taken the size in a dry run, so that its rules need no guess.
+	IsAccepted bool
+	// Usage is what the pod and its containers use. Without it, a lower limit cannot be judged.
+	Usage []snapshot.Usage
+	// Placement has the pod's node selector, affinity and tolerations. It is nil where those are not known.
+	Placement *corev1.PodSpec
+}
+
+// Judge says what the API server and the kubelet would do with a resize, and what it would risk.
+func Judge(node *snapshot.State, question Question) Judgement {
+	j := newJudge(node, question)
+	result := firstToStop(j.validate, j.checkKubelet, j.checkFeasible, j.checkAdmissible, j.checkMemoryInUse)
+	if result == nil {
+		result = &outcome{verdict: Applies}
+	}
+	judgement := Judgement{Verdict: result.verdict, Cause: result.cause, Reason: result.reason, Restarts: []string{}, Risks: []Risk{}}
+	if result.verdict == Refused || result.verdict == Infeasible {
+		return judgement
+	}
+	judgement.Restarts = append(judgement.Restarts, j.restarts...)
+	risks, unmeasured := j.risks()
+	judgement.Risks = append(judgement.Risks, risks...)
+	if unmeasured != "" && result.verdict == Applies {
+		judgement.Doubt("the kubelet would apply it, but " + unmeasured + " cannot be read, and so neither can the risk")
+	}
+	judgement.Assumptions = j.assumptions
+	return judgement
+}
+
+// IsRuledOut reports whether Judge would call some sizes Refused or Infeasible. It does not look at the other pods.
+func IsRuledOut(node *snapshot.State, asked sizes.Spec) bool {
+	j := newJudge(node, Question{Asked: asked})
+	result := firstToStop(j.validate, j.checkKubelet, j.checkFeasible)
+	return result != nil && result.verdict.IsAgainst()
+}
+
+// firstToStop takes steps in the order in which a resize meets them. It returns nil if each lets it pass.
+func firstToStop(steps ...func() *outcome) *outcome {
+	for _, step := range steps {
+		if stopped := step(); stopped != nil {
+			return stopped
+		}
+	}
+	return nil
+}
+
+// judge holds one question while it is judged.
+type judge struct {
+	Question
+	node    *snapshot.State
+	pod     *snapshot.Pod
+	kubelet release.Release
+	// The kubelet admits a resize by comparing it with allocated, and applies it by comparing it with inForce.
+	allocated, inForce sizes.Spec
+	restarts           []string
+	assumptions        []string
+}
+
+func newJudge(node *snapshot.State, question Question) *judge {
+	pod := question.Asked.Pod
+	j := &judge{Question: question, node: node, pod: pod, kubelet: release.Parse(node.KubeletVersion)}
+	j.inForce = orElse(sizes.InForce(pod), sizes.Desired(pod))
+	j.allocated = orElse(allocatedSizes(pod), j.inForce)
+	j.restarts = Restarts(j.inForce, j.Asked)
+	return j
+}
+
+func allocatedSizes(pod *snapshot.Pod) sizes.Spec {
+	spec := sizes.Spec{Pod: pod, Whole: pod.Sizes.Allocated}
+	for i := range pod.Containers {
+		spec.Containers = append(spec.Containers, pod.Containers[i].Sizes.Allocated)
+	}
+	return spec
+}
+
+// orElse fills in the amounts of a spec that are Unknown.
+func orElse(spec, fallback sizes.Spec) sizes.Spec {
+	for _, field := range snapshot.Fields() {
+		spec.Whole[field] = spec.Whole[field].Or(fallback.Whole[field])
+		for i := range spec.Containers {
+			spec.Containers[i][field] = spec.Containers[i][field].Or(fallback.Containers[i][field])
+		}
+	}
+	return spec
+}
+
+// outcome is the verdict of the step at which a resize stops.
+type outcome struct {
+	verdict Verdict
+	cause   snapshot.Cause
+	reason  string
+}
+
+func unknown(reason string) *outcome { return &outcome{verdict: Unknown, reason: reason} }
+
+func (j *judge) assume(sentence string) {
+	if !slices.Contains(j.assumptions, sentence) {
+		j.assumptions = append(j.assumptions, sentence)
+	}
+}
+
+// validate stands in for an API server that was not asked.
+func (j *judge) validate() *outcome {
+	if j.IsAccepted {
+		return nil
+	}
+	if refusal := Refusal(j.Asked, j.kubelet); refusal != "" {
+		return &outcome{verdict: Refused, reason: refusal}
+	}
+	desired := sizes.Desired(j.pod)
+	if j.Asked.HasPodLevelSize() && j.kubelet != release.Unknown && !j.resizesPodLevelSizes() && isChanged(desired, j.Asked) {
+		return &outcome{verdict: Refused, reason: "this release resizes no pod that has spec.resources"}
+	}
+	// plugin/pkg/admission/podresize
+	changesRequests := changes(desired, j.Asked, snapshot.CPURequest) || changes(desired, j.Asked, snapshot.MemoryRequest)
+	if !j.kubelet.Has(release.APIServerChecksCapacity) || !changesRequests {
+		return nil
+	}
+	for _, fields := range cpuAndMemory() {
+		allocatable := j.node.NodeAllocatable.Of(fields.request.Resource())
+		if allocatable > 0 && j.Asked.Footprint(fields.request) > allocatable {
+			return &outcome{Refused, snapshot.CauseNodeCapacity, j.aboveCapacity(fields.request, allocatable)}
+		}
+	}
+	return nil
+}
+
+// checkKubelet makes sure that the kubelet runs, and is one whose rules these are.
+func (j *judge) checkKubelet() *outcome {
+	if doubt := doubtOfKubelet(j.node); doubt != "" {
+		return unknown(doubt)
+	}
+	isNotStarting := slices.ContainsFunc(j.node.Findings, func(finding snapshot.Finding) bool { return finding.Kind == snapshot.KindKubeletNotStarting })
+	if isNotStarting || j.hasTaint(corev1.TaintNodeNotReady) || j.hasTaint(corev1.TaintNodeUnreachable) {
+		return unknown("the node is not ready, so its kubelet may not answer")
+	}
+	return nil
+}
+
+// doubtOfKubelet says in a phrase why these rules may not be a node's, or is empty.
+func doubtOfKubelet(node *snapshot.State) string {
+	kubelet := release.Parse(node.KubeletVersion)
+	switch {
+	case kubelet == release.Unknown:
+		return "the Node cannot be seen, and with it the kubelet's release and the room"
+	case !kubelet.Has(release.ResizeRulesAreKnown):
+		return fmt.Sprintf("the kubelet is of 1.%d, and only those of 1.33 to 1.38 are judged", kubelet)
+	}
+	if gate := unmodelledGate(node.Config); gate != "" {
+		return "the kubelet sets the feature gate " + words.Clip(gate, words.MaxNameRunes) + ", which is not modelled"
+	}
+	return ""
+}
+
+func (j *judge) hasTaint(key string) bool {
+	return j.node.NodeSpec != nil && slices.ContainsFunc(j.node.NodeSpec.Taints, func(taint snapshot.Taint) bool { return taint.Key == key })
+}
+
+// differ treats all amounts that are not set alike.
+func differ(a, b snapshot.Amount) bool { return max(a, 0) != max(b, 0) }
+
+// containersChange reports whether some container has another amount in one spec than in the other.
+func containersChange(from, to sizes.Spec, field snapshot.Field) bool {
+	for i := range to.Containers {
+		if differ(from.Containers[i][field], to.Containers[i][field]) {
+			return true
+		}
+	}
+	return false
+}
+
+func changes(from, to sizes.Spec, field snapshot.Field) bool {
+	return differ(from.Whole[field], to.Whole[field]) || containersChange(from, to, field)
+}
+
+func isChanged(from, to sizes.Spec) bool {
+	fields := snapshot.Fields()
+	return slices.ContainsFunc(fields[:], func(field snapshot.Field) bool { return changes(from, to, field) })
+}

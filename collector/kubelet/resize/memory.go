@@ -1,0 +1,114 @@
+package resize
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
+
+// lowered is a limit that a resize lowers, or sets where there was none.
+type lowered struct {
+	// container is empty for the whole pod.
+	container string
+	limit     snapshot.Amount
+}
+
+// loweredOfContainers has the running containers. One with no limit of its own has its pod's.
+func (j *judge) loweredOfContainers(field snapshot.Field) (all []lowered) {
+	for i := range j.pod.Containers {
+		from := withPodLimits(j.inForce.Containers[i], j.inForce.Whole)[field]
+		to := withPodLimits(j.Asked.Containers[i], j.Asked.Whole)[field]
+		if j.pod.Containers[i].Running && isLower(from, to) {
+			all = append(all, lowered{j.pod.Containers[i].Name, to})
+		}
+	}
+	return all
+}
+
+func isLower(from, to snapshot.Amount) bool { return to.IsSet() && (to < from || !from.IsSet()) }
+
+func (j *judge) usageOf(container string) snapshot.Usage {
+	for _, usage := range j.Usage {
+		if usage.Pod == j.pod.PodRef && usage.Container == container {
+			return usage
+		}
+	}
+	return snapshot.Usage{}
+}
+
+// checkMemoryInUse follows validateMemoryResizeAction in pkg/kubelet/kuberuntime/kuberuntime_manager.go. A container
+// that restarts gets no check.
+func (j *judge) checkMemoryInUse() *outcome {
+	var doubt *outcome
+	for _, lower := range j.loweredOfContainers(snapshot.MemoryLimit) {
+		if slices.Contains(j.restarts, lower.container) {
+			continue
+		}
+		use := j.usageOf(lower.container).Memory
+		if use == nil {
+			doubt = unmeasuredMemory(lower.container)
+		} else if use.Total > int64(lower.limit) {
+			return heldBack(lower, use)
+		}
+	}
+	ofPod := j.checkPodMemoryInUse()
+	if ofPod != nil && (ofPod.verdict == Error || doubt == nil) {
+		return ofPod
+	}
+	return doubt
+}
+
+// checkPodMemoryInUse is for the pod's own cgroup, which also has what ended containers have left behind.
+func (j *judge) checkPodMemoryInUse() *outcome {
+	limit := podMemoryLimit(j.Asked)
+	if !isLower(podMemoryLimit(j.inForce), limit) {
+		return nil
+	}
+	use := j.usageOf("").Memory
+	switch {
+	case use == nil:
+		return unmeasuredMemory("")
+	case use.Total <= int64(limit):
+		return nil
+	case len(j.restarts) == 0:
+		return heldBack(lowered{"", limit}, use)
+	}
+	// The kubelet stops those containers first. That frees their own memory, and perhaps their files.
+	left := use.Total
+	for _, name := range j.restarts {
+		if freed := j.usageOf(name).Memory; freed != nil {
+			left -= freed.Total - freed.Shared - freed.Cache
+		}
+	}
+	if left <= int64(limit) {
+		return nil
+	}
+	return unknown(fmt.Sprintf("%s may stay in use through the restart, and the kubelet would then hold back the pod's limit of %s",
+		roundedUp(snapshot.MemoryLimit, left), figure(snapshot.MemoryLimit, int64(limit))))
+}
+
+// podMemoryLimit follows ResourceConfigForPod in pkg/kubelet/cm/helpers_linux.go: a pod has none unless each container has.
+func podMemoryLimit(spec sizes.Spec) snapshot.Amount {
+	lacksLimit := func(size snapshot.Size) bool { return !size[snapshot.MemoryLimit].IsSet() }
+	initLacksLimit := func(init snapshot.FinishedInit) bool { return lacksLimit(init.Largest) }
+	someLackLimit := slices.ContainsFunc(spec.Containers, lacksLimit) || slices.ContainsFunc(spec.Pod.Requests.FinishedInit, initLacksLimit)
+	if lacksLimit(spec.Whole) && someLackLimit {
+		return snapshot.Unset
+	}
+	return spec.Total(snapshot.MemoryLimit) + snapshot.Amount(spec.Pod.Requests.Overhead.Of(snapshot.ResourceMemory))
+}
+
+func unmeasuredMemory(container string) *outcome {
+	return unknown("the kubelet holds back a memory limit that is below what is in use, and what " + nameOf(container) + " uses cannot be read")
+}
+
+func heldBack(lower lowered, use *snapshot.MemoryUse) *outcome {
+	reason := fmt.Sprintf("%s uses %s, which is above the new limit of %s",
+		nameOf(lower.container), roundedUp(snapshot.MemoryLimit, use.Total), figure(snapshot.MemoryLimit, int64(lower.limit)))
+	if use.Total-use.Cache <= int64(lower.limit) {
+		reason += ". Of that, " + figure(snapshot.MemoryLimit, use.Cache) + " is page cache, which the kubelet counts too"
+	}
+	return &outcome{Error, snapshot.CauseMemoryInUse, reason}
+}
