@@ -132,17 +132,13 @@ func perPod(collect func(*snapshot.Pod, *series)) func(*snapshot.Snapshot, *seri
 	}
 }
 
-func perContainerOf(include func(*snapshot.Pod) bool, collect func(*snapshot.Container, *series)) func(*snapshot.Snapshot, *series) {
+func perContainer(collect func(*snapshot.Container, *series)) func(*snapshot.Snapshot, *series) {
 	return perPod(func(pod *snapshot.Pod, s *series) {
-		for i := 0; include(pod) && i < len(pod.Containers); i++ {
+		for i := range pod.Containers {
 			s.about(pod.Namespace, pod.Name, pod.UID, pod.Containers[i].Name)
 			collect(&pod.Containers[i], s)
 		}
 	})
-}
-
-func perContainer(collect func(*snapshot.Container, *series)) func(*snapshot.Snapshot, *series) {
-	return perContainerOf(func(*snapshot.Pod) bool { return true }, collect)
 }
 
 // unitOf names a resource's unit as kube-state-metrics does.

@@ -29,7 +29,7 @@ type Config struct {
 	Snapshot func() *snapshot.Snapshot
 	// Exclude matches the names of metrics to leave out. It may be nil.
 	Exclude *regexp.Regexp
-	// CompactSizes exports the allocated stage alone for a pod with no open resize.
+	// CompactSizes exports one stage for a pod with no open resize: allocated or, where that is unknown, desired.
 	CompactSizes bool
 	// OnlyResizing exports no size for such a pod, and no series at all unless it has a holding or a finding.
 	OnlyResizing bool

@@ -8,7 +8,8 @@ type stage struct {
 }
 
 // sizeFamilies returns requests and limits at each stage, for containers and for pods. In compact mode the stages
-// other than allocated are exported only during a resize, when they can differ.
+// other than allocated are exported only during a resize, when they can differ. Where an allocated value is unknown, as
+// on a kubelet that cannot resize, the desired one stays, so that the pod still has a size.
 func sizeFamilies(compact, onlyResizing bool) []family {
 	var families []family
 	for _, stage := range []stage{
@@ -17,30 +18,40 @@ func sizeFamilies(compact, onlyResizing bool) []family {
 		{"actuated", "that the kubelet last gave the runtime", func(s *snapshot.Sizes) snapshot.Size { return s.Actuated }},
 		{"actual", "in the status", func(s *snapshot.Sizes) snapshot.Size { return s.Actual }},
 	} {
-		include := func(pod *snapshot.Pod) bool {
-			return pod.Resize != nil || (!onlyResizing && (!compact || stage.name == "allocated"))
+		include := func(pod *snapshot.Pod, allocated snapshot.Amount) bool {
+			switch {
+			case pod.Resize != nil:
+				return true
+			case onlyResizing:
+				return false
+			case compact:
+				return stage.name == "allocated" || (stage.name == "desired" && allocated == snapshot.Unknown)
+			default:
+				return true
+			}
 		}
 		for _, kind := range []string{"requests", "limits"} {
-			add := func(sizes *snapshot.Sizes, s *series) {
+			add := func(pod *snapshot.Pod, sizes *snapshot.Sizes, s *series) {
 				size := stage.of(sizes)
 				for _, field := range snapshot.Fields() {
-					if field.IsLimit() == (kind == "limits") && size[field].IsSet() {
+					if field.IsLimit() == (kind == "limits") && size[field].IsSet() && include(pod, sizes.Allocated[field]) {
 						s.addAmount(field.Resource(), int64(size[field]))
 					}
 				}
 			}
 			families = append(families, family{
 				name: "container_" + stage.name + "_" + kind, labels: containerLabels("resource", "unit"),
-				help:   "A container's CPU and memory " + kind + " " + stage.origin + ".",
-				ofPods: perContainerOf(include, func(container *snapshot.Container, s *series) { add(&container.Sizes, s) }),
-			}, family{
-				name: "pod_" + stage.name + "_" + kind, labels: podLabels("resource", "unit"),
-				help: "Pod-level CPU and memory " + kind + " " + stage.origin + ", less overhead.",
+				help: "A container's CPU and memory " + kind + " " + stage.origin + ".",
 				ofPods: perPod(func(pod *snapshot.Pod, s *series) {
-					if include(pod) {
-						add(&pod.Sizes, s)
+					for i := range pod.Containers {
+						s.about(pod.Namespace, pod.Name, pod.UID, pod.Containers[i].Name)
+						add(pod, &pod.Containers[i].Sizes, s)
 					}
 				}),
+			}, family{
+				name: "pod_" + stage.name + "_" + kind, labels: podLabels("resource", "unit"),
+				help:   "Pod-level CPU and memory " + kind + " " + stage.origin + ", less overhead.",
+				ofPods: perPod(func(pod *snapshot.Pod, s *series) { add(pod, &pod.Sizes, s) }),
 			})
 		}
 	}
