@@ -1,48 +1,78 @@
 package main
 
-import "github.com/grafana/grafana-foundation-sdk/go/units"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/grafana/grafana-foundation-sdk/go/units"
+)
 
 // The panels in this file appear on the resizes and workload dashboards.
 
-// harmByResize leaves out a variable that is stale and harmless.
-const harmByResize = `podresources_finding{kind=~"oom_after_resize|throttled_after_resize|stale_limit", severity="warning"}`
-
-// withWorkload adds the labels of each pod's workload, where it has one.
-func withWorkload(series, workloads string) string {
-	return `(` + series + ` * on (node, namespace, pod) group_left (workload_type, workload) topk by (node, namespace, pod) (1, ` + workloads + `)` +
-		` or ignoring (workload_type, workload) ` + series + `)`
-}
-
-// resizesByWorkload is what the rule namespace_workload:podresources_pod_resizes:sum records.
-func resizesByWorkload() string {
-	return `sum by (namespace, workload_type, workload) ` + withWorkload(`max without (instance) (podresources_pod_resizes_total)`, `podresources_pod_workload_info`)
-}
-
-func mostResized(query string, labels ...string) list {
-	return list{
-		title:   "Workloads that resize most",
-		empty:   "No running pod has been resized.",
-		about:   "The resizes of each workload's running pods, since their nodes' exporters started. Pods that nothing controls share a row.",
-		labels:  append(labels, "workload_type", "workload"),
-		columns: []column{{title: "Resizes", query: query}},
-		sortBy:  "Resizes",
+func harmKinds() []string {
+	return []string{
+		"oom_after_resize", "throttled_after_resize", "starved_after_resize", "restarting_after_resize", "evicted_after_resize",
+		"replacement_too_small", "stale_limit",
 	}
 }
 
-func hurtByResize(workloads string, labels ...string) list {
+// harmOf selects findings of some kinds, but not a variable that is stale and harmless.
+func harmOf(metric string, kinds []string) string {
+	return fmt.Sprintf(`%s{kind=~%q, severity="warning"}`, metric, strings.Join(kinds, "|"))
+}
+
+// workloadCount gives the query for one of the exporter's counters, summed by workload.
+type workloadCount func(counter, matchers string) string
+
+// countedByExporters takes the counters as they stand. A rate would miss a first resize that ends between two scrapes.
+func countedByExporters(counter, matchers string) string {
+	return fmt.Sprintf(`sum by (namespace, workload_type, workload) (max without (instance) (podresources_%s_total{%s}))`, counter, matchers)
+}
+
+func countedByRules(counter, matchers string) string {
+	recorded := fmt.Sprintf(`sum by (namespace, workload_type, workload) (namespace_workload:podresources_%s:sum{%s})`, counter, matchers)
+	return preferRecorded(recorded, countedByExporters(counter, matchers))
+}
+
+func resizeCosts(title string, count workloadCount, labels ...string) list {
+	all, harmful := count("workload_resizes", ""), count("workload_resizes_harmful", "")
+	columns := []column{
+		{title: "All resizes", query: all},
+		{title: "In place, harmless", query: count("workload_resizes_in_place", "") + " - " + harmful},
+		{title: "In place, harmful", query: harmful},
+		{title: "With a restart", query: count("resize_disruptions", `kind="restarted"`)},
+		{title: "Pod evicted", query: count("resize_disruptions", `kind="evicted"`)},
+		{title: "Others preempted", query: count("resize_disruptions", `kind="preempted"`)},
+	}
+	for i := range columns {
+		columns[i].query += fmt.Sprintf(" and topk(%d, %s)", maxRows, all)
+	}
 	return list{
-		title: "Hurt by a resize",
-		empty: "No resize is known to have done harm.",
-		about: "Containers that were OOM-killed or are throttled after a limit was lowered, or that were told of a higher memory limit than they have. " +
-			"`kubectl podresources inspect` gives the line that puts the old size back.",
-		labels:  append(labels, "workload", "pod", "container", "kind"),
-		columns: []column{{query: withWorkload(harmByResize, workloads)}},
+		title: title,
+		empty: "No resize was seen in the last day.",
+		about: "Each figure counts resizes that have ended. A node drops a workload's counts a day after its last resize there. " +
+			"A resize that was reverted, or whose pod was deleted, can be in the first column alone. Pods that nothing controls share a row.",
+		labels:  append(labels, "workload_type", "workload"),
+		columns: columns,
+		sortBy:  "All resizes",
+	}
+}
+
+func hurtByResize(labels ...string) list {
+	return list{
+		title:  "Hurt by a resize now",
+		empty:  "No resize is known to be doing harm.",
+		about:  "Each finding links to its runbook. `kubectl podresources inspect` gives the command that puts the old size back.",
+		labels: append(labels, "workload", "pod", "container", "kind"),
+		// This metric keeps the workload of a pod that has gone.
+		columns: []column{{query: harmOf("podresources_root_finding_timestamp_seconds", harmKinds())}},
 	}
 }
 
 func harmOverTime() graph {
+	query := `count by (kind) (group by (kind, namespace, pod) (` + harmOf("podresources_finding", harmKinds()) + `))`
 	return graph{
-		"Containers hurt", "Containers that a resize has hurt, over time.", units.Short,
-		[]line{{legend: "{{kind}}", query: `count by (kind) (group by (kind, namespace, pod, container) (` + harmByResize + `))`}},
+		"Pods hurt by a resize", "The pods that have each kind of harm, over time.", units.Short,
+		[]line{{legend: "{{kind}}", query: query, kinds: harmKinds()}},
 	}
 }

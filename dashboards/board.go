@@ -55,6 +55,7 @@ func (b board) build() (dashboard.Dashboard, error) {
 	builder.Link(dashboard.NewDashboardLinkBuilder("Pod resources").
 		Type(dashboard.DashboardLinkTypeDashboards).Tags([]string{tag}).IncludeVars(true).KeepTime(true))
 	builder.WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus"))
+	builder.WithVariable(dashboard.NewConstantVariableBuilder(runbooksVariable).Value(dashboard.StringOrMap{String: new("")}))
 
 	var matchers scope
 	for _, f := range append([]filter{

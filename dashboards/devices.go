@@ -2,12 +2,8 @@ package main
 
 import "github.com/grafana/grafana-foundation-sdk/go/units"
 
-// forgottenLosses are the lost devices that only the rules still know of, as findings.
-const forgottenLosses = `label_replace(label_replace(group by (node, subject) (node_subject:podresources_device_lost:remembered),` +
-	` "kind", "device_lost", "", ""), "severity", "warning", "", "")`
-
 func deviceBoard() board {
-	const faults = `(podresources_finding{kind=~"devices?_.+|conflict|release_stuck|claim_not_prepared", subject!="cpu"} or ` + forgottenLosses + `)`
+	const faults = `podresources_finding{kind=~"devices?_.+|pool_unusable|conflict|release_stuck|claim_not_prepared", subject!="cpu"}`
 	countOf := func(title, about, kind, color string) statPanel {
 		return statPanel{title, about, `count(group by (node, subject) (podresources_finding{kind="` + kind + `"}))`, color}
 	}
@@ -19,43 +15,40 @@ func deviceBoard() board {
 		filters: []filter{{label: "node", title: "Node", metric: "podresources_source_up", multiple: true}},
 		rows: []row{
 			{3, []panel{
-				countOf("Unhealthy", "Held devices that their plugin or driver reports as unhealthy.", "device_unhealthy", "red"),
-				countOf("Unavailable", "Held devices that the kubelet no longer offers.", "device_unavailable", "red"),
-				countOf("Tainted", "DRA devices that their driver has tainted. A DeviceTaintRule's taints cannot be seen.", "device_tainted", "orange"),
-				statPanel{
-					"Lost", "Idle devices that the kubelet offered and no longer does: up to eight of a node's resource, or one where their IDs are unknown.",
-					`count(group by (node, subject) (podresources_finding{kind="device_lost"} or ` + forgottenLosses + `))`, "orange",
-				},
+				countOf("Unhealthy devices", "Held devices that their plugin or driver reports as unhealthy.", "device_unhealthy", "red"),
+				countOf("Unavailable devices", "Held devices that the kubelet no longer offers.", "device_unavailable", "red"),
+				countOf("Tainted devices", "DRA devices that their driver has tainted. A DeviceTaintRule's taints cannot be seen.", "device_tainted", "orange"),
+				countOf("Lost devices", "Idle devices that the kubelet no longer offers: up to eight of a node's resource, or one where their IDs are unknown.", "device_lost", "orange"),
 				statPanel{
 					"Stuck pods", "Deleted pods that still hold devices or CPUs, and pods whose claims are not prepared.",
 					`count(group by (namespace, pod) (podresources_finding{kind=~"release_stuck|claim_not_prepared"}))`, "orange",
 				},
 				statPanel{
-					"Held twice", "Devices that two pods hold at once.",
+					"Devices held twice", "Devices that two pods hold at once.",
 					`sum(max by (node, resource) (podresources_assignment_conflicts{resource!="cpu"}))`, "red",
 				},
 			}},
 			{6, []panel{
-				fleetRoom("From device plugins", `unit="integer"`, units.Short),
+				fleetRoom("Plugin devices of these nodes", `unit="integer"`, units.Short),
 				list{
-					title: "From DRA drivers", about: "A pool with shared counters or capacity has no free figure, and adds nothing to that column.",
+					title: "DRA devices of these nodes", about: "A device that is tainted, or in an unusable pool, is not free. A pool with shared counters or capacity adds nothing to that column.",
 					empty: "No driver publishes devices, or the exporters may not watch them.", labels: []string{"driver"},
 					columns: []column{{"Published", "", ofPools("published")}, {"Held", "", ofPools("held")}, {"Free", "", ofPools("free")}},
 				},
 			}},
 			{7, []panel{list{
-				title: "Faults", about: "The findings about devices, worst first.", empty: "No device is known to be at fault.",
+				title: "Findings about devices", about: "Worst first. Each links to its runbook.", empty: "No device is known to be at fault.",
 				labels:  []string{"kind", "node", "namespace", "pod", "subject"},
 				columns: []column{{title: severityTitle, query: bySeverity(faults)}}, sortBy: severityTitle,
 			}}},
 			{7, []panel{graph{
-				"Physical devices by namespace", "Each container counts for its share, so a time-sliced GPU counts once.", units.Short,
+				"Physical devices held, by namespace", "Each container counts for its share, so a time-sliced GPU counts once.", units.Short,
 				[]line{{legend: "{{namespace}} {{resource}}", query: preferRecorded(
 					`sum by (namespace, resource) (namespace_resource:podresources_container_device_share:sum)`,
 					`sum by (namespace, resource) (podresources_container_device_share)`)}},
 			}}},
 			{9, []panel{list{
-				title: "Shares", about: "Each container's fraction of each physical device, for at most 1,000. Slices of unknown size have none.",
+				title: "Each container's share of a physical device", about: "Each container's fraction of each physical device, for at most 1,000. Slices of unknown size have none.",
 				empty: "No container holds a device.", labels: []string{"node", "namespace", "pod", "container", "resource", "parent_id"},
 				columns: []column{{"Share", units.PercentUnit, `podresources_container_device_share`}},
 			}}},

@@ -26,13 +26,13 @@ func findingCounts() []panel {
 			"Critical findings", "Conflicts, kubelets that do not start, and state files that will keep one from starting.",
 			`count(max without (instance) (podresources_finding{severity="critical"}))`, "red",
 		},
-		statPanel{"Warnings", "Every other finding that needs a person.", `count(max without (instance) (podresources_finding{severity="warning"}))`, "orange"},
+		statPanel{"Warning findings", "Every other finding that needs a person.", `count(max without (instance) (podresources_finding{severity="warning"}))`, "orange"},
 		statPanel{
 			"Blocked resizes", "Pods whose resize is deferred, infeasible or failing.",
 			`count(group by (namespace, pod) (` + blockedResizes + `))`, "orange",
 		},
 		statPanel{
-			"Rejected, last hour", "Pods that a kubelet refused at admission.",
+			"Pods rejected in 1h", "Pods that a kubelet refused at admission.",
 			`count(group by (namespace, pod, uid) (` + recentlyRejected + `))`, "orange",
 		},
 		statPanel{
@@ -56,7 +56,7 @@ func bySeverity(findings string) string {
 func findings(labels ...string) list {
 	const rejected = `label_replace(label_replace(group by (node, namespace, reason) (` + recentlyRejected + `), "kind", "rejected", "", ""), "subject", "$1", "reason", "(.*)")`
 	return list{
-		title: "Findings", about: "What needs a person, worst first. `kubectl podresources inspect` gives the cause and the next step.",
+		title: "Findings", about: "What needs a person, worst first. Each links to its runbook, and `kubectl podresources inspect` gives the cause and the next step.",
 		empty:   "No exporter that answers has a finding.",
 		labels:  append([]string{"kind"}, append(labels, "subject")...),
 		columns: []column{{title: severityTitle, query: fmt.Sprintf(`topk(%d, %s) or %s`, maxRows, bySeverity(`podresources_finding`), rejected)}},

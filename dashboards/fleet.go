@@ -17,28 +17,28 @@ func fleet() board {
 			{11, []panel{findings("node", "namespace", "pod")}},
 			{4, []panel{silentExporters(), blindSpots()}},
 			{7, []panel{
-				fleetRoom("Devices and exclusive CPUs", `unit!="byte"`, units.Short),
-				fleetRoom("Pinned memory and huge pages", `unit="byte"`, units.BytesIEC),
+				fleetRoom("Devices and exclusive CPUs of all nodes", `unit!="byte"`, units.Short),
+				fleetRoom("Pinned memory and huge pages of all nodes", `unit="byte"`, units.BytesIEC),
 			}},
 			{7, []panel{
 				graph{
-					"Share assigned", "How much of the devices and exclusive CPUs is held by pods. A node whose holders are unknown counts only as room.", units.PercentUnit,
+					"Share of devices and exclusive CPUs held", "How much of the devices and exclusive CPUs is held by pods. A node whose holders are unknown counts only as room.", units.PercentUnit,
 					[]line{{legend: "{{resource}}", query: total("assigned") + " / " + total("allocatable")}},
 				},
 				graph{
-					"Devices by namespace", "Devices held from device plugins. Each slice of a shared device counts.", units.Short,
+					"Plugin devices held, by namespace", "Devices held from device plugins. Each slice of a shared device counts.", units.Short,
 					[]line{{legend: "{{namespace}} {{resource}}", query: preferRecorded(
 						`sum by (namespace, resource) (namespace_resource:podresources_container_devices:sum)`, `sum by (namespace, resource) (podresources_container_devices)`)}},
 				},
 			}},
 			{6, []panel{
 				graph{
-					"Exclusive CPUs by namespace", "Logical CPUs that pods have to themselves.", units.Short,
+					"Exclusive CPUs held, by namespace", "Logical CPUs that pods have to themselves.", units.Short,
 					[]line{{legend: "{{namespace}}", query: preferRecorded(
 						`sum by (namespace) (namespace:podresources_pod_exclusive_cpus:sum)`, `sum by (namespace) (podresources_pod_exclusive_cpus)`)}},
 				},
 				graph{
-					"NUMA alignment", "Of the containers that hold something with a known NUMA node, the share that lie on one.", units.PercentUnit,
+					"Share of containers within one NUMA node", "Of the containers that hold something with a known NUMA node, the share that lie on one.", units.PercentUnit,
 					[]line{{legend: "aligned", query: preferRecorded(`avg(cluster:podresources_container_numa_aligned:avg)`, `avg(podresources_container_numa_aligned)`)}},
 				},
 			}},
@@ -59,15 +59,16 @@ func fleetRoom(title, matcher, unit string) list {
 			fmt.Sprintf(`%s by (resource) (max by (node, resource, numa_node) (podresources_numa_%s{%s}))`, operation, name, matcher))
 	}
 	return list{
-		title:  title,
-		about:  "The last column is the most that one container can get under the single-numa-node policy, however much is free in all.",
+		title: title,
+		about: "A failed device that a pod holds is assigned but not allocatable, so the columns need not add up. " +
+			"The last is the most that one container can get under the single-numa-node policy.",
 		empty:  "No kubelet sets any aside.",
 		labels: []string{"resource"},
 		columns: []column{
 			{"Allocatable", unit, figure("allocatable", "sum")},
 			{"Assigned", unit, figure("assigned", "sum")},
 			{"Free", unit, figure("free", "sum")},
-			{"Most on one NUMA", unit, figure("free", "max")},
+			{"Most free on a NUMA", unit, figure("free", "max")},
 		},
 	}
 }

@@ -17,7 +17,7 @@ import (
 // maxRows keeps a table of a large fleet from sending a browser more than anyone reads.
 const maxRows = 1000
 
-// list is a table with a row for each combination of its labels. Nodes and pods link to their dashboards.
+// list is a table with a row for each combination of its labels. Nodes and pods link to their dashboards, and findings to their runbooks.
 type list struct {
 	title, about string
 	// empty says what it means that there is no row.
@@ -36,13 +36,13 @@ type column struct {
 // heading returns a label's title, and the pixels that its usual values need.
 func heading(label string) (title string, width int) {
 	titles := map[string]string{
-		"numa_node": "NUMA", "device_id": "Device ID", "parent_id": "Physical device", "pci_address": "PCI address", "uuid": "UUID",
+		"kind": "Finding", "numa_node": "NUMA", "device_id": "Device ID", "parent_id": "Physical device", "pci_address": "PCI address", "uuid": "UUID",
 		"cpuset": "CPU list", "manager": "Last resized by", "workload_type": "Workload type", "cpu_policy": "CPU policy", "cpu_options": "CPU options",
 		"memory_policy": "Memory policy", "topology_policy": "Topology policy", "topology_scope": "Topology scope",
 	}
 	widths := map[string]int{
 		"pod": 270, "device_id": 340, "parent_id": 330, "uuid": 330, "subject": 290, "resource": 180, "node": 150, "claim": 200, "driver": 170,
-		"reason": 200, "file": 190, "cause": 150, "kind": 190, "numa_node": 85, "workload": 200, "manager": 150, "workload_type": 150, "what": 220, "product": 160,
+		"reason": 200, "file": 190, "cause": 150, "kind": 280, "numa_node": 85, "workload": 200, "manager": 150, "workload_type": 150, "what": 220, "product": 160,
 		"cpu_options": 400, "memory_policy": 150, "topology_policy": 170, "topology_scope": 160,
 	}
 	return cmp.Or(titles[label], strings.ToUpper(label[:1])+label[1:]), cmp.Or(widths[label], 125)
@@ -82,7 +82,7 @@ func (l list) builder(s scope, gridColumns uint32) cog.Builder[dashboard.Panel] 
 	for i, label := range l.labels {
 		title, _ := heading(label)
 		titles[label], order[label] = title, i+1
-		builder.OverrideByName(title, append(l.link(label), widths[title]))
+		builder.OverrideByName(title, append(l.labelProperties(label), widths[title]))
 	}
 	for i, c := range l.columns {
 		// Grafana merges rows only where every query has the same labels.
@@ -140,9 +140,11 @@ func (c column) properties() []dashboard.DynamicConfigValue {
 	)
 }
 
-func (l list) link(label string) []dashboard.DynamicConfigValue {
+func (l list) labelProperties(label string) []dashboard.DynamicConfigValue {
 	name, parameters := "node", "var-node=${__data.fields.node}"
 	switch {
+	case label == "kind":
+		return findingProperties()
 	case label == "pod" && slices.Contains(l.labels, "namespace"):
 		name, parameters = "workload", "var-namespace=${__data.fields.namespace}&var-pod=${__data.fields.pod}"
 	case label == "pod":

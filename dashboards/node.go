@@ -21,7 +21,7 @@ func node() board {
 			}},
 			{7, []panel{
 				graph{
-					"Unrequested", "What no pod has been given, as a share of the node's allocatable. The scheduler also counts what deferred resizes ask for as taken.", units.PercentUnit,
+					"Share of CPU and memory unrequested", "What no pod has been given, as a share of the node's allocatable. The scheduler also counts what deferred resizes ask for as taken.", units.PercentUnit,
 					[]line{
 						{legend: "{{resource}}", query: `max by (resource) (podresources_node_requests_free / podresources_node_requests_allocatable)`},
 						{legend: "{{resource}} deferred", query: `max by (resource) (podresources_node_requests_pending / podresources_node_requests_allocatable > 0)`},
@@ -32,7 +32,7 @@ func node() board {
 					[]line{{legend: "NUMA node {{numa_node}}", query: `max by (numa_node) (podresources_numa_free_physical_cores)`}},
 				},
 				graph{
-					"Shared pool", "The logical CPUs left to every container without exclusive ones.", units.Short,
+					"CPUs in the shared pool", "The logical CPUs left to every container without exclusive ones.", units.Short,
 					[]line{{legend: "CPUs", query: `max(podresources_shared_pool_cpus)`}},
 				},
 			}},
@@ -75,8 +75,8 @@ func isolationRows() []row {
 			sortBy: "Other tasks",
 		}}},
 		{7, []panel{
-			overTime("Taken by other tasks", "Time that a container's exclusive CPUs spend on anything but the container. 100% is one CPU.", "tasks"),
-			overTime("Taken by interrupts", "Time that a container's exclusive CPUs spend on interrupts. 100% is one CPU.", "interrupts"),
+			overTime("CPU taken by other tasks", "Time that a container's exclusive CPUs spend on anything but the container. 100% is one CPU.", "tasks"),
+			overTime("CPU taken by interrupts", "Time that a container's exclusive CPUs spend on interrupts. 100% is one CPU.", "interrupts"),
 		}},
 	}
 }

@@ -46,6 +46,8 @@ type graph struct {
 type line struct {
 	legend, query string
 	exemplars     bool
+	// kinds are the kinds of finding that the legend can name. It shows their titles.
+	kinds []string
 }
 
 func (g graph) builder(s scope, _ uint32) cog.Builder[dashboard.Panel] {
@@ -62,6 +64,9 @@ func (g graph) builder(s scope, _ uint32) cog.Builder[dashboard.Panel] {
 	}
 	for i, l := range g.lines {
 		builder.WithTarget(target(i, s.apply(l.query)).Range().LegendFormat(l.legend).Exemplar(l.exemplars))
+		for _, kind := range l.kinds {
+			builder.OverrideByName(kind, []dashboard.DynamicConfigValue{{Id: "displayName", Value: findingTitles()[kind]}})
+		}
 	}
 	return builder
 }

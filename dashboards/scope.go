@@ -23,6 +23,9 @@ func (s scope) apply(query string) string {
 		if strings.Contains(name, ":") {
 			name, matchers = "", s.ofRecorded(name)
 		}
+		if countsWorkloads(name) {
+			matchers = slices.DeleteFunc(matchers, func(matcher string) bool { return strings.HasPrefix(matcher, "pod=") })
+		}
 		if own := parts[1] + parts[3]; own != "" {
 			matchers = append(matchers, own)
 		}
@@ -30,12 +33,17 @@ func (s scope) apply(query string) string {
 	})
 }
 
-// ofRecorded selects a recording rule's series, which are of the whole cluster or, by their name, of a node. Matching
-// their name against each other variable selects them only while that is All.
+// countsWorkloads reports whether a metric has no pod label, so that choosing a pod would hide it.
+func countsWorkloads(metric string) bool {
+	return strings.HasPrefix(metric, "podresources_workload_") || metric == "podresources_resize_disruptions_total"
+}
+
+// ofRecorded selects a recording rule's series, which are of the whole cluster. Matching their name
+// against each other variable selects them only while that is All.
 func (s scope) ofRecorded(name string) scope {
 	matchers := scope{fmt.Sprintf("__name__=%q", name)}
 	for _, matcher := range s {
-		if label, variable, isMultiple := strings.Cut(matcher, "=~"); isMultiple && (label != "node" || !strings.HasPrefix(name, "node_")) {
+		if _, variable, isMultiple := strings.Cut(matcher, "=~"); isMultiple {
 			matcher = "__name__=~" + variable
 		}
 		matchers = append(matchers, matcher)

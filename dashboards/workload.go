@@ -9,8 +9,8 @@ import (
 
 func workload() board {
 	// No one metric names every pod: a pod may ask for devices alone, or be known only for its rejection.
-	const namesAPod = `{__name__=~"podresources_(container_(allocated_requests|devices|dra_device_info)|` +
-		`pod_(allocated_requests|exclusive_cpus|resize_state|rejected_timestamp_seconds)|finding)", resource!="memory"}`
+	const namesAPod = `{__name__=~"podresources_(container_((allocated|desired)_requests|devices|dra_device_info)|` +
+		`pod_((allocated|desired)_requests|exclusive_cpus|resize_state|rejected_timestamp_seconds)|finding)", resource!="memory"}`
 	return board{
 		name: "workload", title: "Workload", about: "What size are these pods meant to be, what size are they, and what do they hold?",
 		filters: []filter{
@@ -25,11 +25,12 @@ func workload() board {
 				requestsOverTime("Memory requests", "memory", units.BytesIEC),
 			}},
 			{6, []panel{list{
-				title: "Findings", about: "What needs a person, worst first.", empty: "No exporter that answers has a finding about these pods.",
+				title: "Findings", about: "What needs a person, worst first. Each links to its runbook.", empty: "No exporter that answers has a finding about these pods.",
 				labels: []string{"kind", "pod", "node", "container", "subject"}, columns: []column{{title: severityTitle, query: bySeverity(`podresources_finding`)}}, sortBy: severityTitle,
 			}}},
-			{6, []panel{hurtByResize(`podresources_pod_workload_info`)}},
-			{6, []panel{mostResized(resizesByWorkload()), harmOverTime()}},
+			{6, []panel{hurtByResize()}},
+			{6, []panel{resizeCosts("What resizes cost each workload of this namespace", countedByExporters)}},
+			{6, []panel{harmOverTime()}},
 		},
 		folded: []section{
 			{"Workloads", []row{{8, []panel{list{
@@ -51,19 +52,19 @@ func stage(name, kinds, resource string) string {
 }
 
 func sizes(title, resource, unit string) list {
-	const kindOfSize = `label_replace(%s, "kind", "$1", "__name__", ".+_(request|limit)s")`
+	const withSetting = `label_replace(%s, "setting", "$1", "__name__", ".+_(request|limit)s")`
 	var columns []column
 	for _, name := range []string{"desired", "allocated", "actuated", "actual"} {
-		columns = append(columns, column{strings.ToUpper(name[:1]) + name[1:], unit, fmt.Sprintf(kindOfSize, stage(name, "requests|limits", resource))})
+		columns = append(columns, column{strings.ToUpper(name[:1]) + name[1:], unit, fmt.Sprintf(withSetting, stage(name, "requests|limits", resource))})
 	}
-	columns = append(columns, column{"Before resize", unit, fmt.Sprintf(kindOfSize, stage("previous", "requests|limits", resource))})
+	columns = append(columns, column{"Before resize", unit, fmt.Sprintf(withSetting, stage("previous", "requests|limits", resource))})
 	return list{
 		title: title + " at each stage",
 		about: "From the spec, through what the kubelet accepted and handed to the runtime, to the status. " +
-			"No container means the pod's own size. With compact sizes, a pod with no open resize shows allocated alone. " +
+			"No container means the pod's own size. With compact sizes, a pod with no open resize shows allocated alone, or desired where that is unknown. " +
 			"The last column shows for an hour after a resize.",
 		empty:  "No sizes are exported for these pods. With resizing sizes, that means that none has an open resize.",
-		labels: []string{"pod", "container", "kind"}, columns: columns,
+		labels: []string{"pod", "container", "setting"}, columns: columns,
 	}
 }
 
@@ -71,10 +72,10 @@ func requestsOverTime(title, resource, unit string) graph {
 	requests := func(name string) string { return `max by (pod, container) (` + stage(name, "requests", resource) + `)` }
 	desired, allocated := requests("desired"), requests("allocated")
 	return graph{
-		title, "What the kubelet has set aside, and what the spec asks for while that differs.", unit,
+		title, "What the kubelet has set aside, and what the spec asks for while that differs or is all that is known.", unit,
 		[]line{
 			{legend: "{{pod}} {{container}}", query: allocated},
-			{legend: "{{pod}} {{container}} desired", query: desired + ` != ` + allocated},
+			{legend: "{{pod}} {{container}} desired", query: desired + ` unless ` + desired + ` == ` + allocated},
 		},
 	}
 }

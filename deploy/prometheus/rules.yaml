@@ -309,6 +309,18 @@ groups:
         topk by (cluster, node, uid) (1, podresources_pod_workload_info{job="podresources-exporter"})
         or ignoring (workload_type, workload) max without (instance) (podresources_pod_resizes_total{job="podresources-exporter"})
       )
+  - record: namespace_workload:podresources_workload_resizes:sum
+    expr: |
+      sum by (cluster, namespace, workload_type, workload) (max without (instance) (podresources_workload_resizes_total{job="podresources-exporter"}))
+  - record: namespace_workload:podresources_workload_resizes_in_place:sum
+    expr: |
+      sum by (cluster, namespace, workload_type, workload) (max without (instance) (podresources_workload_resizes_in_place_total{job="podresources-exporter"}))
+  - record: namespace_workload:podresources_workload_resizes_harmful:sum
+    expr: |
+      sum by (cluster, namespace, workload_type, workload) (max without (instance) (podresources_workload_resizes_harmful_total{job="podresources-exporter"}))
+  - record: namespace_workload:podresources_resize_disruptions:sum
+    expr: |
+      sum by (cluster, namespace, workload_type, workload, kind) (max without (instance) (podresources_resize_disruptions_total{job="podresources-exporter"}))
   - record: cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m
     expr: |
       sum by (cluster, outcome, le) (rate(podresources_resize_duration_seconds_bucket{job="podresources-exporter"}[5m]))

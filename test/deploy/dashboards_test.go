@@ -1,14 +1,20 @@
 package deploy
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"image"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/test/harness"
 )
 
@@ -121,6 +127,7 @@ func checkPanel(t *testing.T, p panel) {
 	expect(t, p.Title+" says what no data means", len(p.FieldConfig.Defaults.NoValue) > 1, true)
 	expect(t, p.Title+" data source", p.Datasource.UID, "${datasource}")
 	counter := regexp.MustCompile(`^\w+_(total|bucket|count|sum)\b`)
+	tally := regexp.MustCompile(`^podresources_(workload_resizes|resize_disruptions)`) // a rate would miss each workload's first
 	for _, target := range p.Targets {
 		expect(t, p.Title+" data source", target.Datasource.UID, "${datasource}")
 		for _, selector := range selectors(target.Expr) {
@@ -128,7 +135,7 @@ func checkPanel(t *testing.T, p panel) {
 				t.Errorf("%s: %s ignores a variable", p.Title, selector)
 			}
 			asRate := strings.Contains(target.Expr, "rate("+selector) && strings.HasSuffix(selector, "[$__rate_interval]")
-			isTally := p.Type == "table" && strings.HasPrefix(selector, "podresources_pod_resizes_total") // a rate would miss each pod's first
+			isTally := p.Type == "table" && tally.MatchString(selector)
 			if !isTally && counter.MatchString(selector) != asRate {
 				t.Errorf("%s: %s: counters, and only they, take a rate over $__rate_interval", p.Title, selector)
 			}
@@ -196,4 +203,70 @@ tests:
   promql_expr_test:
   - {eval_time: 20m, expr: %q, exp_samples: [{labels: '{node="n1"}', value: 0}, {labels: '{node="c"}', value: 0}]}
 `, query))))
+}
+
+func TestEveryFindingHasATitleAndALinkToItsRunbook(t *testing.T) {
+	runbooks := read(t, root+"docs/alerts.md")
+	for name, board := range loadDashboards(t) {
+		columns := 0
+		for _, p := range board.Panels {
+			var overrides bytes.Buffer
+			if len(p.FieldConfig.Overrides) > 0 {
+				harness.Must(t, json.Compact(&overrides, p.FieldConfig.Overrides))
+			}
+			if !strings.Contains(overrides.String(), `"options":"Finding"`) {
+				continue
+			}
+			columns++
+			expect(t, p.Title+" links to runbooks", strings.Contains(overrides.String(), `"${runbooks:raw}#${__value.raw}"`), true)
+			for _, row := range snapshot.Rules() {
+				expect(t, fmt.Sprint(p.Title, " has a title for ", row.Kind), strings.Contains(overrides.String(), fmt.Sprintf(`%q:{"text":`, row.Kind)), true)
+			}
+		}
+		expect(t, name+" has a table of findings", columns > 0, true)
+	}
+	for _, alert := range findingAlerts() {
+		// Its kind leads to the runbook just above, which is for the harmful form.
+		if alert.name != "PodLimitVariableStale" {
+			anchor := fmt.Sprintf("<a id=%q></a>\n\n## %s\n", alert.kind, alert.name)
+			expect(t, alert.name+" has its kind's anchor", strings.Contains(runbooks, anchor), true)
+		}
+	}
+}
+
+func TestTheChartGivesDashboardsTheRunbooksAddress(t *testing.T) {
+	const url = "https://wiki.example/page?space=a&id=1"
+	documents := render(t, "{dashboards: {enabled: true}, prometheus: {rules: {runbookURL: '"+url+"'}}}")["ConfigMap"]
+	expect(t, "count of dashboards", len(documents), len(loadDashboards(t)))
+	for _, document := range documents {
+		var configMap corev1.ConfigMap
+		harness.Must(t, yaml.Unmarshal([]byte(document), &configMap))
+		var board dashboard
+		harness.Must(t, json.Unmarshal([]byte(slices.Collect(maps.Values(configMap.Data))[0]), &board))
+		expect(t, configMap.Name+" has it", slices.Contains(board.Templating.List, variable{Name: "runbooks", Type: "constant", Query: url}), true)
+	}
+}
+
+// The counters have no pod label. Two exporters of n1 overlap.
+func TestResizeCostsAddUpByWorkloadWhicheverPodIsChosen(t *testing.T) {
+	var series string
+	for counter, value := range map[string]int{
+		`workload_resizes_total{`: 20, `workload_resizes_in_place_total{`: 10, `workload_resizes_harmful_total{`: 4,
+		`resize_disruptions_total{kind="restarted", `: 3, `resize_disruptions_total{kind="evicted", `: 2, `resize_disruptions_total{kind="preempted", `: 1,
+	} {
+		for _, instance := range []string{`node="n1", instance="old"`, `node="n1", instance="new"`, `node="n2", instance="b"`} {
+			series += fmt.Sprintf("  - {series: 'podresources_%sjob=\"podresources-exporter\", %s, namespace=\"shop\", workload=\"web\"}', values: %d}\n", counter, instance, value)
+		}
+	}
+	var checks string
+	for _, view := range []struct{ board, recorded string }{{"workload", ""}, {"resizes", ""}, {"resizes", "yes"}} {
+		panels := loadDashboards(t)[view.board].Panels
+		costs := panels[slices.IndexFunc(panels, func(p panel) bool { return strings.Contains(p.Title, "resizes cost") })]
+		variables := strings.NewReplacer("$cluster", "", "$job", ".+", "$instance", ".+", "$namespace", "shop", "$pod", "web-1", "$recorded", view.recorded)
+		for i, want := range []int{40, 12, 8, 6, 4, 2} {
+			query := "sum by (workload) (" + variables.Replace(costs.Targets[i].Expr) + ")"
+			checks += fmt.Sprintf("  - {expr: %q, exp_samples: [{labels: '{workload=\"web\"}', value: %d}]}\n", query, want)
+		}
+	}
+	testRules(t, read(t, root+"deploy/prometheus/rules.yaml"), "- interval: 1m\n  input_series:\n"+series+"  promql_expr_test:\n"+checks)
 }

@@ -11,7 +11,7 @@ const { values: flags, positionals: variables } = parseArgs({
   allowPositionals: true,
   options: {
     prometheus: { type: 'string', default: 'http://127.0.0.1:9090' },
-    dashboards: { type: 'string', default: '../json' },
+    dashboards: { type: 'string', default: '../../deploy/chart/dashboards' },
     minutes: { type: 'string', default: '60' },
     pictures: { type: 'string' },
     chromium: { type: 'string', default: '/usr/bin/chromium' },

@@ -34,6 +34,18 @@
       topk by (cluster, node, uid) (1, podresources_pod_workload_info{${selector}})
       or ignoring (workload_type, workload) max without (instance) (podresources_pod_resizes_total{${selector}})
     )
+- record: namespace_workload:podresources_workload_resizes:sum
+  expr: |
+    sum by (cluster, namespace, workload_type, workload) (max without (instance) (podresources_workload_resizes_total{${selector}}))
+- record: namespace_workload:podresources_workload_resizes_in_place:sum
+  expr: |
+    sum by (cluster, namespace, workload_type, workload) (max without (instance) (podresources_workload_resizes_in_place_total{${selector}}))
+- record: namespace_workload:podresources_workload_resizes_harmful:sum
+  expr: |
+    sum by (cluster, namespace, workload_type, workload) (max without (instance) (podresources_workload_resizes_harmful_total{${selector}}))
+- record: namespace_workload:podresources_resize_disruptions:sum
+  expr: |
+    sum by (cluster, namespace, workload_type, workload, kind) (max without (instance) (podresources_resize_disruptions_total{${selector}}))
 - record: cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m
   expr: |
     sum by (cluster, outcome, le) (rate(podresources_resize_duration_seconds_bucket{${selector}}[5m]))

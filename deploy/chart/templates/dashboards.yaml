@@ -15,6 +15,10 @@ metadata:
 data:
   {{- /* The sidecar puts every chart's files in one directory. */}}
   podresources-{{ base $path }}: |
-    {{- $.Files.Get $path | trim | nindent 4 }}
+    {{- $dashboard := $.Files.Get $path | mustFromJson }}
+    {{- range $dashboard.templating.list }}
+    {{- if eq .name "runbooks" }}{{ $_ := set . "query" $.Values.prometheus.rules.runbookURL }}{{ end }}
+    {{- end }}
+    {{- toPrettyJson $dashboard | nindent 4 }}
 {{- end }}
 {{- end }}
