@@ -44,7 +44,7 @@ func New(config Config) (*Collector, error) {
 	}
 	config.Logger.Info("Reading the node", "node", config.NodeName, "kubelet_root", config.KubeletRootDir, "pods_source", config.PodsSource)
 	now := config.Clock.Now()
-	c := &Collector{config: config, store: state, pipeline: newPipeline(sources, now, config.StuckAfter)}
+	c := &Collector{config: config, store: state, pipeline: newPipeline(sources, now, config)}
 	c.Subscribe(config.OnEvents)
 	c.heartbeat.Store(&now)
 	return c, nil

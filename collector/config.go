@@ -74,6 +74,8 @@ type Config struct {
 	MaxAge time.Duration
 	// StuckAfter is how long a resize may be open before it is called stuck.
 	StuckAfter time.Duration
+	// AlertAfter is how long a resize may be in each state before it is a root finding. A state that it lacks makes none.
+	AlertAfter map[snapshot.StateName]time.Duration
 
 	// Clock drives polls and lifecycles. Deadlines for I/O are always in real time.
 	Clock  clock.Clock
@@ -98,9 +100,16 @@ func Defaults() Config {
 		PollTimeout:    5 * time.Second,
 		MaxAge:         2 * time.Minute,
 		StuckAfter:     2 * time.Minute,
-		Clock:          clock.RealClock{},
-		Logger:         slog.New(slog.DiscardHandler),
-		OnEvents:       func([]snapshot.Event) {},
+		AlertAfter: map[snapshot.StateName]time.Duration{
+			snapshot.Proposed:   10 * time.Minute,
+			snapshot.Deferred:   3 * time.Minute,
+			snapshot.Infeasible: time.Minute,
+			snapshot.InProgress: 10 * time.Minute,
+			snapshot.Error:      5 * time.Minute,
+		},
+		Clock:    clock.RealClock{},
+		Logger:   slog.New(slog.DiscardHandler),
+		OnEvents: func([]snapshot.Event) {},
 	}
 }
 
@@ -125,6 +134,9 @@ func (c Config) complete() (Config, error) {
 	c.StuckAfter = cmp.Or(c.StuckAfter, defaults.StuckAfter)
 	c.Clock = cmp.Or(c.Clock, defaults.Clock)
 	c.Logger = cmp.Or(c.Logger, defaults.Logger)
+	if c.AlertAfter == nil {
+		c.AlertAfter = defaults.AlertAfter
+	}
 	if c.OnEvents == nil {
 		c.OnEvents = defaults.OnEvents
 	}

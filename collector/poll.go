@@ -31,18 +31,21 @@ type pipeline struct {
 	state  *snapshot.State
 	focus  polldata.Focus
 	events []snapshot.Event
+	// restored are the findings of an earlier exporter, as it left them.
+	restored []snapshot.Finding
 	// ranStages is false after a poll that found nothing new.
 	ranStages bool
 }
 
-func newPipeline(sources *source.Sources, now time.Time, stuckAfter time.Duration) *pipeline {
+func newPipeline(sources *source.Sources, now time.Time, config Config) *pipeline {
 	var seed [32]byte
 	_, _ = rand.Read(seed[:])
 	ids := polldata.NewIDs(seed)
 	p := &pipeline{sources: sources, state: &snapshot.State{}}
 	emit := func(event snapshot.Event) { p.events = append(p.events, event) }
 	p.inventory = inventory.NewKeeper(now, ids, emit)
-	p.resizes = resize.NewTracker(stuckAfter, ids, emit)
+	p.resizes = resize.NewTracker(config.StuckAfter, ids, emit)
+	p.findings.AlertAfter = config.AlertAfter
 	p.history = aftermath.NewHistory(now, emit)
 	return p
 }
@@ -62,7 +65,7 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 	if in.HealthChange != nil {
 		events = append(events, *in.HealthChange)
 	}
-	return &snapshot.Snapshot{TakenAt: in.Now, Sources: in.Health, Outcomes: p.resizes.Outcomes(), Interference: in.Interference, State: p.state}, events
+	return &snapshot.Snapshot{TakenAt: in.Now, Sources: in.Health, Outcomes: p.resizes.Outcomes(), Interference: in.Interference, Restored: p.restored, State: p.state}, events
 }
 
 // runStages makes the next state. No stage writes into the inputs.

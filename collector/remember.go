@@ -9,6 +9,7 @@ import (
 // records returns what the stages remember.
 func (p *pipeline) records() records.Node {
 	var node records.Node
+	node.Findings = p.findings.Records()
 	return node
 }
 
@@ -17,6 +18,7 @@ func (p *pipeline) restore(saved store.Saved) {
 	if saved.At.IsZero() {
 		return
 	}
+	p.restored = p.findings.Restore(saved.Records.Findings, saved.At)
 }
 
 // save hands the store what is known after a poll.

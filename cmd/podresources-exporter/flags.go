@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"regexp"
@@ -19,6 +20,7 @@ import (
 	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
 
 	"github.com/podresources/podresources-exporter/collector"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 const (
@@ -39,6 +41,7 @@ type flags struct {
 	podsSource, draSource    string
 	checkpoints, cgroups     bool
 	maxReplySize             units.Base2Bytes
+	alertAfter               map[snapshot.StateName]*time.Duration
 	demo                     bool
 	demoKubeconfig           string
 	askServer, nodeFlagGiven bool
@@ -120,13 +123,22 @@ func (f *flags) addNodeFlags(app *kingpin.Application) {
 	app.Flag("source.max-age", "How long a failing source's last good data is kept.").Default(defaults.MaxAge.String()).DurationVar(&config.MaxAge)
 	app.Flag("poll.interval", "The time between polls of a quiet node.").Default(defaults.PollInterval.String()).DurationVar(&config.PollInterval)
 	app.Flag("poll.timeout", "The deadline of each read.").Default(defaults.PollTimeout.String()).DurationVar(&config.PollTimeout)
-	app.Flag("resize.stuck-after", "How long a resize may be open before it is stuck: its finding becomes a warning, and traces and reports say so. Alerts have their own thresholds.").
+	app.Flag("resize.stuck-after", "How long a resize may be open before it is stuck: its finding becomes a warning, and traces and reports say so. Alerts go by the next five flags.").
 		Default(defaults.StuckAfter.String()).DurationVar(&config.StuckAfter)
+	f.alertAfter = map[snapshot.StateName]*time.Duration{}
+	for _, state := range slices.Sorted(maps.Keys(defaults.AlertAfter)) {
+		help := "How long a resize may be in the state " + string(state) + " before it is a root finding, which alerts. At least 7m where the VPA asked for it."
+		f.alertAfter[state] = app.Flag(alertAfterFlag(state), help).Default(defaults.AlertAfter[state].String()).Duration()
+	}
 	app.Flag("state.dir", "Where the server keeps what it has learned, so that a restart loses nothing. Commands only read it. Without it, nothing is kept.").
 		PlaceHolder("DIR").StringVar(&config.StateDir)
 	app.Flag("demo", "Read an embedded stand-in node instead of this machine, and listen on loopback.").BoolVar(&f.demo)
 	app.Flag("demo.kubeconfig", "With --demo, a new file to write a kubeconfig to, with which kubectl can resize the demo's pods. It is removed on exit.").
 		PlaceHolder("FILE").StringVar(&f.demoKubeconfig)
+}
+
+func alertAfterFlag(state snapshot.StateName) string {
+	return "resize.alert-after." + strings.ReplaceAll(string(state), "_", "-")
 }
 
 func (f *flags) addServerFlags(app *kingpin.Application) {
@@ -161,6 +173,13 @@ func (f *flags) validate() error {
 		if count < 0 {
 			return fmt.Errorf("--%s=%d must not be negative", flag, count)
 		}
+	}
+	f.collector.AlertAfter = map[snapshot.StateName]time.Duration{}
+	for state, wait := range f.alertAfter {
+		if *wait < 0 {
+			return fmt.Errorf("--%s=%s must not be negative", alertAfterFlag(state), wait)
+		}
+		f.collector.AlertAfter[state] = *wait
 	}
 	if f.maxReplySize <= 0 || f.maxReplySize > math.MaxInt32 {
 		return fmt.Errorf("--kubelet.max-reply-size=%s must be above 0 and below 2GiB", f.maxReplySize)

@@ -41,13 +41,17 @@ type Finding struct {
 	// Pod is set for a finding about one pod, and Pods for one about several.
 	Pod  *PodRef  `json:"pod,omitempty"`
 	Pods []PodRef `json:"pods,omitempty"`
+	// Workload is that of Pod.
+	Workload Workload `json:"workload,omitzero"`
+	// ExplainedBy is the ID of the finding that is its cause, and that alerts in its place.
+	ExplainedBy string `json:"explainedBy,omitempty"`
 	// About names what is at fault: a file, a source, a resource, a drift setting, resize states or devices.
 	About []string `json:"about,omitempty"`
 	// Advice has the resize that would mend it, where one is known.
 	Advice *ResizeAdvice `json:"advice,omitempty"`
 	// Trace identifies the closed resize that led to it, if one did.
 	Trace SpanRef `json:"trace,omitzero"`
-	// FirstSeen is when this exporter first saw it.
+	// FirstSeen is when an exporter first saw it.
 	FirstSeen time.Time `json:"-"`
 }
 

@@ -48,7 +48,7 @@ func Rules() []Rule {
 		Means: "A state file is intact, but [the kubelet will not start on it](#state-files-that-the-kubelet-refuses)", About: "the file",
 	}, {
 		Kind: KindConfigRefused, Severity: Warning, Wait: time.Minute, Needs: sources{FileOfSubject},
-		Means: "The kubelet's configuration file [has changed](configuration.md#an-edit-that-will-stop-the-kubelet) so that its next start will refuse a state file", About: "the state file",
+		Means: "The kubelet's configuration file [has changed](configuration.md#an-edit-that-will-stop-the-kubelet) so that its next start will refuse a state file, or cannot be decoded", About: "the state file, or `config.yaml`",
 	}, {
 		Kind: KindCPUsLeaked, Severity: Warning, Wait: time.Minute, Needs: sources{FileOfCPUs, SourceAllocatable},
 		Means: "Allocatable CPUs are in neither the shared pool nor any entry", About: "`cpu_manager_state`",
@@ -95,7 +95,7 @@ func Rules() []Rule {
 		Kind: KindNotPinned, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourcePods, FileOfCPUs},
 		Means: "A Guaranteed container with whole CPUs runs in the shared pool of a static node", About: "`cpu`",
 	}, {
-		Kind: KindCPUsDisturbed, Severity: Info, InfoIsNote: true, Wait: time.Minute, Needs: sources{SourcePodResources, SourcePods, SourceCgroups},
+		Kind: KindCPUsDisturbed, Severity: Info, InfoIsNote: true, Wait: time.Minute, MeasuredOver: time.Minute, Needs: sources{SourcePodResources, SourcePods, SourceCgroups},
 		Means: "Other tasks use over a quarter of a CPU on a container's [exclusive CPUs](isolation.md)", About: "`cpu`",
 	}, {
 		Kind: KindConflict, Severity: Critical, Wait: time.Minute, Needs: sources{SourcePodResources, SourcePods},

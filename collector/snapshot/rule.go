@@ -14,6 +14,8 @@ type Rule struct {
 	Severity, Raised Severity
 	// Wait is how long a finding must be seen in every poll before it is confirmed.
 	Wait time.Duration
+	// MeasuredOver is how long a new exporter must measure before it can clear a finding of the last one.
+	MeasuredOver time.Duration
 	// While one of the sources in Needs is down, no finding is confirmed and none clears. With one in NeedsToClear, none clears.
 	Needs, NeedsToClear []SourceName
 	// OneForEachAbout makes About a part of a finding's ID. Without it, About can change while the finding lasts.

@@ -22,6 +22,8 @@ type Snapshot struct {
 	Interference []Interference `json:"interference,omitempty"`
 	// Usage is only in the answer to a preview.
 	Usage []Usage `json:"usage,omitempty"`
+	// Restored are the findings that an earlier exporter had confirmed, as it left them.
+	Restored []Finding `json:"-"`
 	// State is the same pointer from poll to poll until the node changes, so it can key a cache.
 	*State
 }
@@ -81,6 +83,8 @@ type State struct {
 	NotSeen []string `json:"notSeen,omitempty"`
 	// Findings has the confirmed ones first.
 	Findings []Finding `json:"findings"`
+	// RootFindings are what should alert, oldest first.
+	RootFindings []RootFinding `json:"-"`
 }
 
 // Pod returns one of the unfinished pods, or nil.

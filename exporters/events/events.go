@@ -35,6 +35,8 @@ type Writer struct {
 // result is the end of one write.
 type result struct {
 	write
+	// stored is the Event as the API server now has it, unless the write failed.
+	stored  *corev1.Event
 	failure *writeFailure
 }
 
@@ -82,12 +84,12 @@ func (w *Writer) Run(ctx context.Context) {
 func (w *Writer) startWrites(ctx context.Context) {
 	for _, next := range w.schedule.take() {
 		go func() {
-			failure := w.store.put(ctx, next.event)
+			stored, failure := w.store.put(ctx, next.event, next.unlessWrittenSince)
 			if ctx.Err() != nil {
 				return
 			}
 			select {
-			case w.results <- result{next, failure}:
+			case w.results <- result{next, stored, failure}:
 			case <-ctx.Done():
 			}
 		}()
@@ -102,5 +104,5 @@ func (w *Writer) record(ended result) {
 			w.logger.Warn("Cannot write an Event", "namespace", ended.event.Namespace, "err", ended.failure.Message, "remedy", ended.failure.Remedy)
 		}
 	}
-	w.schedule.record(ended.write, ended.failure)
+	w.schedule.record(ended)
 }

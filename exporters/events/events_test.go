@@ -25,6 +25,7 @@ type scene struct {
 	t         *testing.T
 	node      *simnode.Node
 	writer    *Writer
+	restored  []snapshot.Finding
 	now       time.Time
 	pods      []snapshot.Pod
 	conflicts []snapshot.Conflict
@@ -45,7 +46,8 @@ func newScene(t *testing.T) *scene {
 	return s
 }
 
-func (s *scene) restart() {
+func (s *scene) restart(restored ...snapshot.Finding) {
+	s.restored = restored
 	var err error
 	s.writer, err = New(Config{Kubeconfig: s.node.Kubeconfig(), Logger: slog.New(slog.DiscardHandler)})
 	harness.Must(s.t, err)
@@ -69,7 +71,7 @@ func resize(state, nextStep string) snapshot.Finding {
 }
 
 func (s *scene) snapshot(findings ...snapshot.Finding) *snapshot.Snapshot {
-	return &snapshot.Snapshot{Node: "n1", TakenAt: s.now, State: &snapshot.State{Pods: s.pods, Conflicts: s.conflicts, Findings: findings}}
+	return &snapshot.Snapshot{Node: "n1", TakenAt: s.now, Restored: s.restored, State: &snapshot.State{Pods: s.pods, Conflicts: s.conflicts, Findings: findings}}
 }
 
 // show takes a snapshot a second after the last, and returns once its writes have ended.
@@ -138,6 +140,43 @@ func TestAFindingHasOneEventAndSoHasItsEnd(t *testing.T) {
 	if event := s.on("web")[1]; event.Count != 4 || event.FirstTimestamp.Second() != 2 || event.InvolvedObject.UID != "web-uid" || event.Namespace != "shop" {
 		t.Errorf("got %+v", event)
 	}
+}
+
+func TestARestoredFindingsEventIsNotSentTwice(t *testing.T) {
+	s := newScene(t)
+	finding := webDrift()
+	finding.FirstSeen = s.now
+	stale := finding
+	stale.Stale = true
+	s.hold(10*time.Minute, finding)
+	s.restart(finding)
+	s.show(stale)
+	s.hold(9*time.Minute, finding)
+	if writes := s.node.EventWrites(); writes != 1 {
+		t.Errorf("there were %d writes, want 1", writes)
+	}
+	s.hold(2*time.Minute, finding)
+	if writes := s.node.EventWrites(); writes != 2 {
+		t.Errorf("there were %d writes by the first one's renewal, want 2", writes)
+	}
+}
+
+func TestWhatHappenedWhileNoExporterRanGetsItsEvent(t *testing.T) {
+	s := newScene(t)
+	deferred := resize("deferred", "Wait.")
+	s.show(deferred)
+	s.restart(deferred)
+	s.show(resize("infeasible", "Revert."))
+	s.expectNewest("web", "Resize is infeasible. It waits. Next: Revert.")
+	s.restart(resize("infeasible", "Revert."))
+	s.show()
+	s.expectReasons("mended meanwhile", "web", "ResizeFinding ResizeCleared")
+
+	// It was back and saved, and the exporter was killed before it had written that.
+	deferred.FirstSeen = s.now
+	s.restart(deferred)
+	s.show(deferred)
+	s.expectReasons("never written", "web", "ResizeCleared ResizeFinding")
 }
 
 func TestAPodThatHasGoneGetsNoEventAndIsForgotten(t *testing.T) {

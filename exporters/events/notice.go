@@ -21,11 +21,12 @@ type notice struct {
 	// name is its Event's, and the same after a restart.
 	name, node string
 	// pod is nil for the node.
-	pod      *snapshot.PodRef
-	object   corev1.ObjectReference
-	kind     snapshot.FindingKind
-	severity snapshot.Severity
-	isStale  bool
+	pod       *snapshot.PodRef
+	object    corev1.ObjectReference
+	kind      snapshot.FindingKind
+	severity  snapshot.Severity
+	isStale   bool
+	firstSeen time.Time
 	wording
 }
 
@@ -47,7 +48,7 @@ func noticesOf(snap *snapshot.Snapshot) (due map[string]notice, present map[stri
 			findings[name] = append(findings[name], finding)
 			due[name] = notice{
 				name: name, node: snap.Node, pod: pod, object: objectOf(snap, pod),
-				kind: finding.Kind, severity: finding.Severity, isStale: finding.Stale,
+				kind: finding.Kind, severity: finding.Severity, isStale: finding.Stale, firstSeen: finding.FirstSeen,
 				wording: word(snap, pod, findings[name]),
 			}
 		}

@@ -52,6 +52,7 @@ type entry struct {
 	told *wording
 	// isInDoubt is set after a write that got no answer. It may have been stored, so the next one is due in any case.
 	isInDoubt bool
+	// writtenAt is zero where only an earlier exporter has written.
 	writtenAt time.Time
 	allowance *rate.Limiter
 	// pause is zero unless the last write failed.
@@ -65,6 +66,8 @@ type write struct {
 	event *corev1.Event
 	// says is nil for an Event that clears.
 	says *wording
+	// unlessWrittenSince is set where an earlier exporter's Event will do, if it is that recent.
+	unlessWrittenSince time.Time
 }
 
 func newSchedule() *schedule {
@@ -74,12 +77,32 @@ func newSchedule() *schedule {
 	}
 }
 
+func newEntry() *entry {
+	return &entry{allowance: rate.NewLimiter(rate.Every(noticePeriod), noticeBurst)}
+}
+
+// resume takes the restored findings as told, so that one that still holds is no news, and one that has gone is cleared.
+func (s *schedule) resume(first *snapshot.Snapshot) {
+	earlier := *first
+	earlier.State = &snapshot.State{Pods: first.Pods, Conflicts: first.Conflicts, Findings: first.Restored}
+	told, _ := noticesOf(&earlier)
+	for key, notice := range told {
+		e := newEntry()
+		e.notice = notice
+		e.told = new(notice.wording)
+		s.entries[key] = e
+	}
+}
+
 func (s *schedule) update(snap *snapshot.Snapshot) {
+	if s.now.IsZero() {
+		s.resume(snap)
+	}
 	s.now = snap.TakenAt
 	due, present := noticesOf(snap)
 	for key, notice := range due {
 		if s.entries[key] == nil {
-			s.entries[key] = &entry{allowance: rate.NewLimiter(rate.Every(noticePeriod), noticeBurst)}
+			s.entries[key] = newEntry()
 		}
 		s.entries[key].notice = notice
 		s.entries[key].hasCleared = false
@@ -112,13 +135,21 @@ func (s *schedule) take() (writes []write) {
 		}
 		s.allowance.AllowN(s.now, 1)
 		s.writing[namespace] = true
-		if e.hasCleared {
-			writes = append(writes, write{e, e.clearedEvent(s.now), nil})
-		} else {
-			writes = append(writes, write{e, e.findingEvent(s.now), new(e.wording)})
-		}
+		writes = append(writes, e.nextWrite(s.now))
 	}
 	return writes
+}
+
+func (e *entry) nextWrite(now time.Time) write {
+	if e.hasCleared {
+		return write{entry: e, event: e.clearedEvent(now)}
+	}
+	next := write{entry: e, event: e.findingEvent(now), says: new(e.wording)}
+	if e.writtenAt.IsZero() && !e.hasChanged() && e.told.advice == e.advice {
+		// An Event from before the finding began is of an earlier time that it held, and was cleared since.
+		next.unlessWrittenSince = slices.MaxFunc([]time.Time{e.firstSeen.Truncate(time.Second), now.Add(-renewAfter)}, time.Time.Compare)
+	}
+	return next
 }
 
 // hasChanged reports whether the finding has come, gone or changed its state since the newest Event.
@@ -176,15 +207,18 @@ func (e *entry) lastTurn() time.Time { return cmp.Or(e.retryAt, e.writtenAt) }
 func (s *schedule) isFailing() bool { return len(s.failing) > 0 }
 
 // record takes the end of a write.
-func (s *schedule) record(ended write, failure *writeFailure) {
-	e, namespace := ended.entry, ended.event.Namespace
+func (s *schedule) record(ended result) {
+	e, failure, namespace := ended.entry, ended.failure, ended.event.Namespace
 	delete(s.writing, namespace)
 	if failure == nil {
 		delete(s.failing, namespace)
 		e.allowance.AllowN(s.now, 1)
 		e.told = ended.says
+		if e.told != nil {
+			e.told.message = ended.stored.Message
+		}
 		e.isInDoubt = false
-		e.writtenAt = ended.event.LastTimestamp.Time
+		e.writtenAt = ended.stored.LastTimestamp.Time
 		e.pause = 0
 		e.retryAt = time.Time{}
 		return

@@ -35,12 +35,13 @@ type writeFailure struct {
 }
 
 // put creates an Event, or rewrites the one of that name. Either starts the API server's hour anew.
-func (s *store) put(ctx context.Context, event *corev1.Event) *writeFailure {
+// Given a time, it leaves alone one that was written since. It returns the Event that the server then has.
+func (s *store) put(ctx context.Context, event *corev1.Event, unlessWrittenSince time.Time) (*corev1.Event, *writeFailure) {
 	ctx, cancel := context.WithTimeout(apiserver.Quiet(ctx), s.timeout)
 	defer cancel()
-	err := s.createOrPatch(ctx, *event)
+	stored, err := s.createOrPatch(ctx, *event, unlessWrittenSince)
 	if err == nil {
-		return nil
+		return stored, nil
 	}
 	seconds, _ := apierrors.SuggestsClientDelay(err)
 	failure := &writeFailure{Failure: s.server.Failure("events", err), retryAfter: time.Duration(seconds) * time.Second}
@@ -50,10 +51,10 @@ func (s *store) put(ctx context.Context, event *corev1.Event) *writeFailure {
 	if failure.isRefusal || failure.Reason == snapshot.ReasonDenied {
 		failure.Remedy = "check the credentials, and that RBAC lets the exporter get, create and patch events"
 	}
-	return failure
+	return nil, failure
 }
 
-func (s *store) createOrPatch(ctx context.Context, event corev1.Event) error {
+func (s *store) createOrPatch(ctx context.Context, event corev1.Event, unlessWrittenSince time.Time) (*corev1.Event, error) {
 	send := func(request *rest.Request) rest.Result {
 		// The schedule does the throttling and the retries.
 		return request.Namespace(event.Namespace).Resource("events").Throttle(nil).MaxRetries(0).Do(ctx)
@@ -61,15 +62,17 @@ func (s *store) createOrPatch(ctx context.Context, event corev1.Event) error {
 	var stored corev1.Event
 	switch err := send(s.client.Get().Name(event.Name)).Into(&stored); {
 	case apierrors.IsNotFound(err):
-		return send(s.client.Post().Body(&event)).Error()
+		return &event, send(s.client.Post().Body(&event)).Error()
 	case err != nil:
-		return err
+		return nil, err
+	case !unlessWrittenSince.IsZero() && !stored.LastTimestamp.Time.Before(unlessWrittenSince):
+		return &stored, nil
 	}
 	event.FirstTimestamp = stored.FirstTimestamp
 	event.Count = stored.Count + 1
 	patch, err := json.Marshal(event)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return send(s.client.Patch(types.MergePatchType).Name(event.Name).Body(patch)).Error()
+	return &event, send(s.client.Patch(types.MergePatchType).Name(event.Name).Body(patch)).Error()
 }

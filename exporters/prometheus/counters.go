@@ -2,6 +2,7 @@ package prometheus
 
 import (
 	"math"
+	"slices"
 
 	dto "github.com/prometheus/client_model/go"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -75,7 +76,7 @@ func counterFamilies(tracing Tracing) []family {
 
 // liveFamilies returns the families that change with every poll, or apart from polls.
 func liveFamilies(failedEvents func() uint64) []family {
-	return append(interferenceFamilies(), []family{{
+	return slices.Concat(rootFamilies(), interferenceFamilies(), []family{{
 		name: "events_failed_total", counter: true,
 		help: "Attempts to write a Kubernetes Event that the API server refused or did not answer.",
 		collect: func(_ *snapshot.Snapshot, s *series) {
@@ -99,7 +100,7 @@ func liveFamilies(failedEvents func() uint64) []family {
 				s.add(seconds(source.LastSuccess))
 			}
 		}),
-	}}...)
+	}})
 }
 
 func histogram(total snapshot.OutcomeTotal, tracing Tracing) *dto.Histogram {

@@ -21,11 +21,8 @@ func collectFindings(snap *snapshot.Snapshot, s *series) {
 			if !finding.Confirmed || finding.Severity != severity {
 				continue
 			}
-			pod, subjects := cmp.Or(finding.Pod, &snapshot.PodRef{}), finding.About
-			if len(subjects) == 0 {
-				subjects = []string{""}
-			}
-			for _, subject := range subjects {
+			pod := cmp.Or(finding.Pod, &snapshot.PodRef{})
+			for _, subject := range subjectsOf(finding.About) {
 				labels := [7]string{string(finding.Kind), string(severity), pod.Namespace, pod.Name, pod.UID, finding.Container, subject}
 				if !seen[labels] && counts[finding.Kind] < maxFindingsOfKind {
 					seen[labels] = true
@@ -35,6 +32,47 @@ func collectFindings(snap *snapshot.Snapshot, s *series) {
 			}
 		}
 	}
+}
+
+// rootFamilies returns what the alerts compare. Both have the time of the poll, so they must come from one snapshot.
+func rootFamilies() []family {
+	return []family{{
+		name:    "poll_timestamp_seconds",
+		help:    "When the poll that this scrape shows was made.",
+		collect: func(snap *snapshot.Snapshot, s *series) { s.add(float64(snap.TakenAt.Unix())) },
+	}, {
+		name:    "root_finding_timestamp_seconds",
+		labels:  append([]string{"kind", "severity"}, containerLabels("subject", "resource", "workload_type", "workload")...),
+		help:    "The time of the poll, for a confirmed finding that no other explains, or a resize that has waited too long.",
+		collect: collectRootFindings,
+	}}
+}
+
+// collectRootFindings makes one series of those with equal labels. Past the cap, the newest are left out.
+func collectRootFindings(snap *snapshot.Snapshot, s *series) {
+	seen := map[[10]string]bool{}
+	counts := map[snapshot.FindingKind]int{}
+	for i := range snap.RootFindings {
+		root := &snap.RootFindings[i]
+		for _, subject := range subjectsOf(root.About) {
+			labels := [10]string{
+				string(root.Kind), string(root.Severity), root.Pod.Namespace, root.Pod.Name, root.Pod.UID, root.Container,
+				subject, root.Resource, root.Workload.Type, root.Workload.Name,
+			}
+			if !seen[labels] && counts[root.Kind] < maxFindingsOfKind {
+				seen[labels] = true
+				counts[root.Kind]++
+				s.add(float64(snap.TakenAt.Unix()), labels[:]...)
+			}
+		}
+	}
+}
+
+func subjectsOf(about []string) []string {
+	if len(about) == 0 {
+		return []string{""}
+	}
+	return about
 }
 
 // findingFamilies returns the findings, with drift, conflicts, rejections and the condition of the checkpoints.

@@ -83,7 +83,7 @@ func (e *exporter) scrape(t *testing.T) harness.Metrics {
 func (e *exporter) lines(t *testing.T, omit string) []string {
 	t.Helper()
 	e.scrape(t)
-	omitted := regexp.MustCompile(`^#|^$|build_info|last_success|read_duration|(_total|_duration_seconds_\w+)\{.* 0$|` + omit)
+	omitted := regexp.MustCompile(`^#|^$|build_info|last_success|poll_timestamp|read_duration|(_total|_duration_seconds_\w+)\{.* 0$|` + omit)
 	shorten := regexp.MustCompile(`^podresources_|,node="lab-node"|node="lab-node",?|(uid="\w{4})[\w-]+`)
 	var lines []string
 	for line := range strings.SplitSeq(e.text(), "\n") {

@@ -10,9 +10,15 @@ func (n *node) DamagedCheckpoints() (found []suspect) {
 	for _, file := range n.State.Checkpoints {
 		if file.State == snapshot.CheckpointCorrupt || file.State == snapshot.CheckpointUnsupported {
 			found = append(found, suspect{Finding: ofNode(file.File, snapshot.Finding{
-				Kind: snapshot.KindCheckpoint, Title: "checkpoint is " + string(file.State), Explanation: words.ExplainCheckpoint(file),
+				Kind: snapshot.KindCheckpoint, Title: checkpointTitle(file.State), Explanation: words.ExplainCheckpoint(file),
 			})})
 		}
 	}
 	return found
+}
+
+func checkpointTitle(state snapshot.CheckpointState) string { return "checkpoint is " + string(state) }
+
+func isUnsupportedFile(finding *dated) bool {
+	return finding.Kind == snapshot.KindCheckpoint && finding.Title == checkpointTitle(snapshot.CheckpointUnsupported)
 }

@@ -18,6 +18,12 @@ type dated struct {
 	// parts are all confirmed or all not. A finding whose check gives no parts has one, with no name.
 	parts       []datedPart
 	restsOnNode bool
+	// seenWith has the sources that it rested on when a check last returned it.
+	seenWith []snapshot.SourceName
+	// isRestored is set for an earlier exporter's finding, until a check returns it.
+	isRestored bool
+	// rootSince is zero unless it is a root finding.
+	rootSince time.Time
 	evidence
 }
 
@@ -50,6 +56,16 @@ func timersOf(findings []dated) timers {
 	return all
 }
 
+func confirmedByID(findings []dated) map[string]*dated {
+	byID := map[string]*dated{}
+	for i := range findings {
+		if findings[i].Confirmed {
+			byID[findings[i].ID] = &findings[i]
+		}
+	}
+	return byID
+}
+
 func (d *dated) timedParts() []datedPart { return d.parts[:min(len(d.parts), maxTimedParts)] }
 
 // confirmer makes one round.
@@ -57,24 +73,40 @@ type confirmer struct {
 	node   *node
 	rules  []snapshot.Rule
 	before timers
+	// confirmed has what the last round had confirmed, by ID.
+	confirmed map[string]*dated
+	// started is when this exporter began to look.
+	started time.Time
 	round
 }
 
 // confirm confirms what every round has seen for long enough, and keeps what is confirmed until fresh data shows it gone.
-func confirm(n *node, suspects []suspect, last []dated) round {
-	c := confirmer{node: n, rules: snapshot.Rules(), before: timersOf(last)}
+func confirm(n *node, suspects []suspect, last []dated, started time.Time) round {
+	c := confirmer{node: n, rules: snapshot.Rules(), before: timersOf(last), confirmed: confirmedByID(last), started: started}
 	for i := range suspects {
 		c.add(&suspects[i])
 	}
 	seen := timersOf(c.findings)
 	for _, old := range last {
-		if old.Confirmed && !seen.confirmAnyOf(&old) && n.mayStillHold(&old, c.ruleOf(old.Kind)) {
-			old.Stale = true
-			c.findings = append(c.findings, old)
+		if old.Confirmed && !seen.confirmAnyOf(&old) && !n.anyHasGone(old.AllPods()) {
+			c.keepIfOutOfSight(old)
 		}
 	}
 	slices.SortStableFunc(c.findings, c.compare)
 	return c.round
+}
+
+// keepIfOutOfSight carries a confirmed finding that cannot be checked into this round, with its timers.
+func (c *confirmer) keepIfOutOfSight(old dated) {
+	rule := c.ruleOf(old.Kind)
+	measuredAt := c.started.Add(rule.MeasuredOver)
+	if old.isRestored && c.node.Now.Before(measuredAt) {
+		c.wakeAt(measuredAt)
+	} else if !c.node.isOutOfSight(&old, rule) {
+		return
+	}
+	old.Stale = true
+	c.findings = append(c.findings, old)
 }
 
 func (t timers) confirmAnyOf(finding *dated) bool {
@@ -110,6 +142,9 @@ func (c *confirmer) add(s *suspect) {
 		s.Severity = rule.Raised
 	}
 	s.wait = cmp.Or(s.wait, rule.Wait)
+	if old := c.confirmed[s.ID]; old != nil {
+		s.recall(old)
+	}
 	if s.parts == nil {
 		s.parts = []string{""}
 	}
@@ -127,10 +162,20 @@ func (c *confirmer) add(s *suspect) {
 		}
 	}
 	if confirmed != nil {
-		c.findings = append(c.findings, s.withParts(confirmed))
+		found := s.withParts(confirmed)
+		found.seenWith = c.node.sourcesSeenWith(&found, rule)
+		c.findings = append(c.findings, found)
 	}
 	if waiting != nil && s.wait > 0 && !s.Stale {
 		c.findings = append(c.findings, s.withParts(waiting))
+	}
+}
+
+// recall fills in what was known of a finding and no longer is, as after a restart or without pod status.
+func (s *suspect) recall(old *dated) {
+	s.Workload = cmp.Or(s.Workload, old.Workload)
+	if s.wait == 0 {
+		s.Since = cmp.Or(s.Since, old.Since)
 	}
 }
 

@@ -4,9 +4,11 @@
 package findings
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // node is all that a check may read.
@@ -18,20 +20,33 @@ type node struct {
 
 // Finder runs the checks on one poll after another. Its zero value is ready.
 type Finder struct {
-	last round
+	// AlertAfter is how long a resize may be in each state before it is a root finding.
+	AlertAfter map[snapshot.StateName]time.Duration
+
+	// started is the time of the first Update.
+	started     time.Time
+	last        round
+	overdue     []overdueResize
+	nextOverdue time.Time
 }
 
-// Update gives a poll's state its findings, and their evidence.
+// Update gives a poll's state its findings, their evidence and their roots.
 func (f *Finder) Update(in *polldata.Inputs, inventory *polldata.Inventory, joined *polldata.Joined) {
+	f.started = cmp.Or(f.started, in.Now)
 	n := &node{Inputs: in, Joined: joined, Inventory: inventory}
 	n.markUnchecked()
-	f.last = confirm(n, n.runChecks(), f.last.findings)
-	n.addFindings(f.last.findings)
+	next := confirm(n, n.runChecks(), f.last.findings, f.started)
+	n.markRoots(next.findings, f.last.findings)
+	f.last = next
+	f.overdue, f.nextOverdue = n.findOverdue(f.overdue, f.AlertAfter)
+
+	n.addFindings(next.findings)
+	n.addRoots(next.findings, f.overdue)
 	noteWhatIsNotSeen(n)
 }
 
 // Deadline returns when Update must next be called even if nothing changes, or zero.
-func (f *Finder) Deadline() time.Time { return f.last.deadline }
+func (f *Finder) Deadline() time.Time { return polldata.Earliest(f.last.deadline, f.nextOverdue) }
 
 // NodeReadDue returns when the Node must be read afresh for a finding to be confirmed, or zero.
 func (f *Finder) NodeReadDue() time.Time { return f.last.nodeReadDue }

@@ -8,6 +8,8 @@ import (
 	"github.com/podresources/podresources-exporter/collector/words"
 )
 
+const kubeletSubject = "kubelet"
+
 // KubeletNotStarting finds a kubelet that exits at each start. It opens its socket first, and answers with empty lists.
 func (n *node) KubeletNotStarting() []suspect {
 	var summary string
@@ -20,7 +22,7 @@ func (n *node) KubeletNotStarting() []suspect {
 		return nil
 	}
 	cause, nextStep := n.explainFailedStart()
-	return []suspect{{Finding: ofNode("kubelet", snapshot.Finding{
+	return []suspect{{Finding: ofNode(kubeletSubject, snapshot.Finding{
 		Kind: snapshot.KindKubeletNotStarting, Title: "is not starting",
 		Explanation: words.Advise(summary+" Meanwhile no pod is started, stopped or resized."+cause, nextStep),
 	})}}

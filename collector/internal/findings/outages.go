@@ -6,12 +6,11 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// mayStillHold reports whether a confirmed finding that no check has returned is only out of sight.
-func (n *node) mayStillHold(old *dated, rule *snapshot.Rule) bool {
-	if n.anyHasGone(old.AllPods()) {
-		return false
-	}
-	return n.anyIsDown(old.sourcesToClear(rule), old.Subject) || n.cannotCountLostDevices(old)
+// isOutOfSight reports whether the checks could not have returned a finding, if it still holds.
+func (n *node) isOutOfSight(old *dated, rule *snapshot.Rule) bool {
+	return n.anyIsDown(old.sourcesToClear(rule), old.Subject) ||
+		slices.ContainsFunc(old.seenWith, n.isAwaited) ||
+		n.cannotCountLostDevices(old)
 }
 
 // sourcesToClear are those that must all answer for the finding to clear.
@@ -21,6 +20,45 @@ func (d *dated) sourcesToClear(rule *snapshot.Rule) []snapshot.SourceName {
 		sources = append(sources, snapshot.SourceNode)
 	}
 	return sources
+}
+
+// sourcesSeenWith returns those of a finding's sources that have answered. A check does without the others.
+func (n *node) sourcesSeenWith(finding *dated, rule *snapshot.Rule) (answered []snapshot.SourceName) {
+	names := finding.sourcesToClear(rule)
+	if finding.Pod != nil { // a pod's UID is a part of the finding's ID
+		names = append(names, snapshot.SourcePods)
+	}
+	for _, name := range names {
+		if name == snapshot.FileOfCPUs || name == snapshot.FilesOfSizes || name == snapshot.FileOfSubject {
+			name = snapshot.SourceCheckpoints
+		}
+		if n.hasAnswered(name) && !slices.Contains(answered, name) {
+			answered = append(answered, name)
+		}
+	}
+	return answered
+}
+
+// hasAnswered reports whether a source has ever given this exporter data.
+func (n *node) hasAnswered(name snapshot.SourceName) bool {
+	if name == snapshot.SourceCheckpoints && n.Files.Value != nil { // one damaged file fails the source, and hides no other
+		return true
+	}
+	source := n.source(name)
+	return source.Up || !source.LastSuccess.IsZero()
+}
+
+// isAwaited reports whether a source is in use, and has failed since the exporter started.
+func (n *node) isAwaited(name snapshot.SourceName) bool { return n.Reads(name) && !n.hasAnswered(name) }
+
+// source returns a source's health, which is zero for one that is not in use.
+func (n *node) source(name snapshot.SourceName) snapshot.Source {
+	for _, source := range n.Health {
+		if source.Name == name {
+			return source
+		}
+	}
+	return snapshot.Source{}
 }
 
 func (n *node) anyIsDown(sources []snapshot.SourceName, subject string) bool {

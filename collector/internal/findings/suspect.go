@@ -31,12 +31,15 @@ type evidence struct {
 	expected snapshot.Cgroup
 	// unnamed counts the lost devices whose IDs are unknown.
 	unnamed int
+	// forgetMark is the value that the Node's annotation for forgetting them had.
+	forgetMark string
 }
 
 // ofPod makes a finding one about a pod, and with a name about one of its containers.
 func ofPod(pod *snapshot.Pod, container string, finding snapshot.Finding) snapshot.Finding {
 	finding.Subject = pod.String()
 	finding.Pod = new(pod.PodRef)
+	finding.Workload = pod.Status.WorkloadOrZero()
 	finding.Container = container
 	return finding
 }

@@ -17,6 +17,9 @@
   "log.format" .Values.log.format
   "web.listen-address" (printf ":%d" (int .Values.service.port))
 }}
+{{- range $state, $wait := .Values.prometheus.rules.resizeStuckAfter }}
+{{- $_ := set $flags (printf "resize.alert-after.%s" (kebabcase $state)) $wait }}
+{{- end }}
 {{- if include "exporter.readsCgroups" . }}{{ $_ := set $flags "path.cgroupfs" "/host/sys/fs/cgroup" }}{{ end }}
 {{- if include "exporter.readsKubeletConfig" . }}
 {{- /* The address may be of either family. The exporter takes the brackets that IPv6 needs around IPv4 too. */}}
