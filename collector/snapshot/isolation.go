@@ -2,9 +2,9 @@ package snapshot
 
 // Isolation is what a container with exclusive CPUs shares by the layout of the machine.
 type Isolation struct {
-	// SharedCores counts its cores of which another thread is another container's, or in the shared pool.
+	// SharedCores counts its cores of which a thread is another container's, or in the shared pool.
 	SharedCores int `json:"sharedCores"`
-	// Neighbours are the other threads of its cores.
+	// Neighbours are the other threads of its cores, and any of its own that another container has too.
 	Neighbours []Neighbour `json:"neighbours,omitempty"`
 	// L3Caches counts those that its CPUs span. It is 0 where sysfs does not say.
 	L3Caches int `json:"l3Caches,omitempty"`

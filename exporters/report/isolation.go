@@ -26,9 +26,9 @@ func writeIsolation(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) 
 		measured := cmp.Or(snap.InterferenceOf(pod.PodRef, c.Name), &snapshot.Interference{})
 		s.Heading("Isolation of " + c.Name + ", on " + cpusText(c.Holding.CPUs))
 		aspects := []aspect{
-			coresAspect(c.Isolation),
-			cachesAspect(c.Isolation),
-			memoryAspect(measured),
+			coresAspect(c, snap.Config),
+			cachesAspect(c.Isolation, snap.Config),
+			memoryAspect(measured, snap.Config),
 			tasksAspect(measured),
 			interruptsAspect(measured, c.Holding.CPUs),
 		}
@@ -51,7 +51,8 @@ func cpusText(cpus snapshot.IDSet) string {
 	return "CPUs " + words.CPUs(cpus)
 }
 
-func coresAspect(isolation *snapshot.Isolation) aspect {
+func coresAspect(container *snapshot.Container, config *snapshot.KubeletConfig) aspect {
+	isolation := container.Isolation
 	a := aspect{name: "Cores"}
 	switch isolation.CoresVerdict() {
 	case snapshot.IsolationUnknown:
@@ -63,8 +64,7 @@ func coresAspect(isolation *snapshot.Isolation) aspect {
 		}
 	case snapshot.NotIsolated:
 		a.finding = "It shares " + words.Counted(isolation.SharedCores, "physical core") + ", with " + neighboursText(isolation.Neighbours) + "."
-		a.remedy = "Ask for whole cores: a number of CPUs that is a multiple of the threads in a core. " +
-			"With the CPU manager's option full-pcpus-only the kubelet gives out only those, and rejects a pod that asks for any other number."
+		a.remedy = coresRemedy(container, config)
 	}
 	return a
 }
@@ -83,7 +83,7 @@ func neighboursText(neighbours []snapshot.Neighbour) string {
 	return words.AndMore(names, len(neighbours))
 }
 
-func cachesAspect(isolation *snapshot.Isolation) aspect {
+func cachesAspect(isolation *snapshot.Isolation, config *snapshot.KubeletConfig) aspect {
 	a := aspect{name: "L3 cache"}
 	switch isolation.CachesVerdict() {
 	case snapshot.IsolationUnknown:
@@ -92,12 +92,12 @@ func cachesAspect(isolation *snapshot.Isolation) aspect {
 		a.finding = "Its CPUs are within one."
 	case snapshot.NotIsolated:
 		a.finding = fmt.Sprintf("Its CPUs span %d L3 caches, between which data moves slowly.", isolation.L3Caches)
-		a.remedy = "If its CPUs would fit in fewer, set the CPU manager's option prefer-align-cpus-by-uncorecache, and recreate the pod."
+		a.remedy = cachesRemedy(config)
 	}
 	return a
 }
 
-func memoryAspect(measured *snapshot.Interference) aspect {
+func memoryAspect(measured *snapshot.Interference, config *snapshot.KubeletConfig) aspect {
 	a := aspect{name: "Memory"}
 	switch measured.MemoryVerdict() {
 	case snapshot.IsolationUnknown:
@@ -106,7 +106,7 @@ func memoryAspect(measured *snapshot.Interference) aspect {
 		a.finding = "All of its anonymous memory is on the NUMA nodes of its CPUs."
 	case snapshot.NotIsolated:
 		a.finding = words.Bytes(*measured.RemoteMemoryBytes) + " of its anonymous memory is remote, on NUMA nodes where it has no CPU."
-		a.remedy = "Use the memory manager's policy Static with the topology policy single-numa-node, and recreate the pod."
+		a.remedy = memoryRemedy(config)
 	}
 	return a
 }

@@ -14,7 +14,7 @@ func addPlacement(state *snapshot.State) {
 		for j := range pod.Containers {
 			if container := &pod.Containers[j]; !container.Holding.IsZero() {
 				addAlignment(pod, container, state)
-				container.Isolation = cores.isolationOf(container.Holding.CPUs)
+				container.Isolation = cores.isolationOf(pod, container)
 			}
 		}
 	}

@@ -6,29 +6,39 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
+// maxHoldersOfCPU bounds the neighbours where a kubelet lists one CPU for many containers.
+const maxHoldersOfCPU = 4
+
 // coreMap says who has each thread of each core.
 type coreMap struct {
 	state   *snapshot.State
 	threads map[int][]int
-	holders map[int]snapshot.Neighbour
+	// holders has one for each held CPU, unless the kubelet has given it out twice, as to a sidecar and its app.
+	holders map[int][]snapshot.Neighbour
 }
 
 func newCoreMap(state *snapshot.State) coreMap {
-	m := coreMap{state: state, threads: make(map[int][]int, len(state.CPUs)), holders: make(map[int]snapshot.Neighbour, len(state.CPUs))}
+	m := coreMap{state: state, threads: make(map[int][]int, len(state.CPUs)), holders: make(map[int][]snapshot.Neighbour, len(state.CPUs))}
 	for i := range state.Pods {
 		pod := &state.Pods[i]
+		var named snapshot.IDSet
 		hold := func(container string, cpus snapshot.IDSet) {
 			for _, cpu := range cpus.List() {
-				m.holders[cpu] = snapshot.Neighbour{CPU: cpu, Pod: &pod.PodRef, Container: container}
+				if len(m.holders[cpu]) < maxHoldersOfCPU {
+					m.holders[cpu] = append(m.holders[cpu], snapshot.Neighbour{CPU: cpu, Pod: &pod.PodRef, Container: container})
+				}
 			}
-		}
-		hold("", pod.CPUs)
-		for _, kept := range pod.KeptByInit {
-			hold(kept.Container, kept.CPUs)
+			if !cpus.IsEmpty() {
+				named = named.With(cpus)
+			}
 		}
 		for j := range pod.Containers {
 			hold(pod.Containers[j].Name, pod.Containers[j].Holding.CPUs)
 		}
+		for _, kept := range pod.KeptByInit {
+			hold(kept.Container, kept.CPUs.Without(named))
+		}
+		hold("", pod.CPUs.Without(named))
 	}
 	if len(m.holders) == 0 {
 		return m
@@ -40,7 +50,8 @@ func newCoreMap(state *snapshot.State) coreMap {
 }
 
 // isolationOf is nil for no CPUs, and for one that the topology lacks.
-func (m coreMap) isolationOf(own snapshot.IDSet) *snapshot.Isolation {
+func (m coreMap) isolationOf(pod *snapshot.Pod, container *snapshot.Container) *snapshot.Isolation {
+	own := container.Holding.CPUs
 	if own.IsEmpty() {
 		return nil
 	}
@@ -57,7 +68,7 @@ func (m coreMap) isolationOf(own snapshot.IDSet) *snapshot.Isolation {
 		}
 		if !slices.Contains(cores, cpu.Core) {
 			cores = append(cores, cpu.Core)
-			m.addCore(isolation, cpu.Core, own)
+			m.addCore(isolation, cpu.Core, pod, container)
 		}
 	}
 	if knowsCaches {
@@ -66,21 +77,30 @@ func (m coreMap) isolationOf(own snapshot.IDSet) *snapshot.Isolation {
 	return isolation
 }
 
-func (m coreMap) addCore(isolation *snapshot.Isolation, core int, own snapshot.IDSet) {
+func (m coreMap) addCore(isolation *snapshot.Isolation, core int, pod *snapshot.Pod, container *snapshot.Container) {
 	isShared := false
 	for _, thread := range m.threads[core] {
-		if own.Contains(thread) {
-			continue
+		if m.holders[thread] == nil {
+			isReserved := m.isReserved(thread)
+			isolation.Neighbours = append(isolation.Neighbours, snapshot.Neighbour{CPU: thread, Reserved: isReserved})
+			isShared = isShared || !isReserved
 		}
-		neighbour, isHeld := m.holders[thread]
-		if isHeld {
-			neighbour.Pod = new(*neighbour.Pod) // so that it keeps no list of pods alive
+		for _, holder := range m.holders[thread] {
+			if *holder.Pod == pod.PodRef && holder.Container == container.Name {
+				continue
+			}
+			holder.Pod = new(*holder.Pod) // so that it keeps no list of pods alive
+			isolation.Neighbours = append(isolation.Neighbours, holder)
+			isShared = true
 		}
-		pool, allocatable := m.state.SharedPool, m.state.Allocatable
-		neighbour.CPU = thread
-		neighbour.Reserved = !isHeld && pool != nil && !pool.Contains(thread) && allocatable != nil && !allocatable.CPUs.Contains(thread)
-		isolation.Neighbours = append(isolation.Neighbours, neighbour)
-		isShared = isShared || !neighbour.Reserved
 	}
-	isolation.SharedCores += int(oneIf(isShared))
+	if isShared {
+		isolation.SharedCores++
+	}
+}
+
+// isReserved reports whether a CPU that nobody holds is known to be kept from all containers.
+func (m coreMap) isReserved(cpu int) bool {
+	pool, allocatable := m.state.SharedPool, m.state.Allocatable
+	return pool != nil && !pool.Contains(cpu) && allocatable != nil && !allocatable.CPUs.Contains(cpu)
 }
