@@ -58,6 +58,8 @@ type Config struct {
 	RelayDir string
 	// KubeletURL is the kubelet's HTTPS port, which is asked for its configuration. It is empty for none.
 	KubeletURL string
+	// KubeletCAFile has the certificates of more CAs that may have signed that port's. It is empty for none.
+	KubeletCAFile string
 	// StateDir is where Run keeps what it has learned, for the next exporter. With none, nothing is kept.
 	StateDir string
 
@@ -224,7 +226,7 @@ func (c Config) kubeletPort() (*kubeletconfig.Port, error) {
 	if err != nil {
 		return nil, err
 	}
-	port := &kubeletconfig.Port{URL: url, NodeName: c.NodeName}
+	port := &kubeletconfig.Port{URL: url, NodeName: c.NodeName, CAFile: c.KubeletCAFile}
 	if server, err := apiserver.New(c.Kubeconfig); err == nil {
 		port.Credentials = server.Credentials()
 	} else if c.Kubeconfig != "" {

@@ -110,6 +110,8 @@ func (f *flags) addNodeFlags(app *kingpin.Application) {
 		PlaceHolder("DIR").StringVar(&config.RelayDir)
 	app.Flag("kubelet.url", "The HTTPS port of this node's kubelet, such as https://10.0.0.5:10250, to ask for its configuration. Its certificate is always verified.").
 		PlaceHolder("URL").StringVar(&config.KubeletURL)
+	app.Flag("kubelet.ca-file", "A PEM file of the CAs that sign the kubelets' certificates, where that is not the API server's CA, as on OpenShift.").
+		PlaceHolder("FILE").StringVar(&config.KubeletCAFile)
 	app.Flag("kubelet.max-reply-size", "The largest reply to accept from the kubelet.").
 		Default(units.Base2Bytes(defaults.MaxReplySize).String()).BytesVar(&f.maxReplySize)
 	app.Flag("node.name", "The node's name in Kubernetes. Default: $NODE_NAME, else the lower-cased host name.").StringVar(&config.NodeName)
@@ -183,6 +185,9 @@ func (f *flags) validate() error {
 	}
 	if f.maxReplySize <= 0 || f.maxReplySize > math.MaxInt32 {
 		return fmt.Errorf("--kubelet.max-reply-size=%s must be above 0 and below 2GiB", f.maxReplySize)
+	}
+	if f.collector.KubeletCAFile != "" && f.collector.KubeletURL == "" {
+		return errors.New("--kubelet.ca-file needs --kubelet.url")
 	}
 	if f.demoKubeconfig != "" && !f.demo {
 		return errors.New("--demo.kubeconfig needs --demo")

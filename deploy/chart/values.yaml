@@ -31,6 +31,8 @@ kubelet:
   readConfig: auto
   # The kubelet's HTTPS port.
   port: 10250
+  # A ConfigMap in this namespace whose key ca-bundle.crt has the CA of the kubelets' certificates, if not the API server's.
+  caConfigMap: ""
 
 # The relay runs as root with no network, and hands a few of the kubelet's files to an exporter that is not root.
 relay:

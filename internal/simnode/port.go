@@ -38,7 +38,7 @@ topologyManagerPolicy: single-numa-node
 // Port is a kubelet's HTTPS port, on loopback.
 type Port struct {
 	URL string
-	// Certificate is in PEM. It is self-signed, and for one host name alone, as a kubelet's own is.
+	// Certificate is in PEM. It is self-signed, and for one host name or address alone, as a kubelet's own is.
 	Certificate []byte
 
 	server *http.Server
@@ -52,6 +52,10 @@ func StartPort(hostName string, notAfter time.Time, handler http.Handler) (*Port
 		return nil, fmt.Errorf("making the stand-in kubelet's key: %w", err)
 	}
 	template := &x509.Certificate{DNSNames: []string{hostName}, NotBefore: notAfter.AddDate(-2, 0, 0), NotAfter: notAfter}
+	if ip := net.ParseIP(hostName); ip != nil {
+		template.DNSNames = nil
+		template.IPAddresses = []net.IP{ip}
+	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {
 		return nil, fmt.Errorf("making the stand-in kubelet's certificate: %w", err)

@@ -113,6 +113,7 @@ func (s *scene) expect(wait time.Duration, want, says string) {
 
 const (
 	cpuRefused    = "config_refused cpu_manager_state"
+	fileRefused   = "config_refused config.yaml"
 	memoryRefused = "config_refused memory_manager_state"
 	strict        = `cpuManagerPolicyOptions: {strict-cpu-reservation: "true"}`
 )
@@ -132,6 +133,7 @@ func TestEachEditIsJudgedAsTheKubeletWould(t *testing.T) {
 		"the cluster's file over the node's": {with(), "", with("cpuManagerPolicy", "memoryManagerPolicy"), cpuRefused + ", " + memoryRefused, "cpuManagerPolicy will be none"},
 		"to the static policy":               {with("cpuManagerPolicy"), noneState, with(), cpuRefused, "move the file aside"},
 		"to it with nothing reserved":        {with("cpuManagerPolicy", "reservedSystemCPUs"), noneState, with("reservedSystemCPUs"), cpuRefused, "is no cure"},
+		"an option that is not quoted":       {with(), "", with("cpuManagerPolicyOptions: {full-pcpus-only: true}"), fileRefused, "cpuManagerPolicyOptions must be a string in quotes"},
 		"a policy in the wrong case":         {with(), "", with("memoryManagerPolicy: static"), memoryRefused, "neither None nor Static"},
 		"a pinned CPU reserved":              {with(), "", with("reservedSystemCPUs: 0-2"), cpuRefused, "will be 0-2, and the file has 2 pinned"},
 		"a free CPU reserved":                {with(), "", with("reservedSystemCPUs: 0,8"), "", ""},
@@ -168,7 +170,7 @@ func TestAnEditIsConfirmedAfterAMinuteAndRefusesTheStateWhileTheKubeletIsDown(t 
 	s.expect(50*time.Second, cpuRefused+"?", "")
 	s.expect(10*time.Second, cpuRefused, "")
 	s.save("", 0) // an editor is halfway through saving it
-	s.expect(0, cpuRefused, "")
+	s.expect(0, cpuRefused+", "+fileRefused+"?", "")
 	s.save(with("reservedSystemCPUs: 0-3"), time.Minute)
 
 	harness.Must(t, s.StopKubelet())
@@ -178,7 +180,28 @@ func TestAnEditIsConfirmedAfterAMinuteAndRefusesTheStateWhileTheKubeletIsDown(t 
 	s.date(simnode.PodResourcesSocket, 0)
 	s.expect(time.Minute, "kubelet_not_starting kubelet, state_refused cpu_manager_state", "resized. With the config.yaml that it has now, the kubelet refuses cpu_manager_state")
 	s.save(with()+"\tmaxPods: 250", 0)
-	s.expect(0, "kubelet_not_starting kubelet, state_refused cpu_manager_state", "Its config.yaml cannot be read: it is not valid YAML near line 9")
+	s.expect(0, "kubelet_not_starting kubelet, state_refused cpu_manager_state, "+fileRefused+"?", "Its config.yaml cannot be read: it is not valid YAML near line 9")
+}
+
+func TestAFileThatCannotBeDecodedCountsUnlessAKubeletHasStartedSince(t *testing.T) {
+	t.Parallel()
+	broken := with("maxPods: '250'")
+	unused := newScene(t, "", broken)
+	unused.expect(time.Minute, "", "")
+
+	s := newScene(t, "", with())
+	s.save(broken, 10*time.Minute)
+	if result := harness.Run(t, s.Node, "check"); result.ExitCode != 1 || !strings.Contains(result.Stdout, "cannot decode") {
+		t.Errorf("check gave %+v", result)
+	}
+	s.expect(0, fileRefused, "maxPods must be a whole number")
+	harness.Must(t, s.StopKubelet())
+	s.expect(0, fileRefused, "")
+	if roots := s.collector.Snapshot().RootFindings; len(roots) != 1 || roots[0].Kind != snapshot.KindConfigRefused {
+		t.Errorf("with the kubelet down, the roots are %+v", roots)
+	}
+	s.save(with(), 0)
+	s.expect(0, "", "")
 }
 
 func TestASettingThatAFlagOverridesNeverCounts(t *testing.T) {

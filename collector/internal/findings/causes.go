@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -38,7 +39,8 @@ func (c *causes) of(effect *dated) *dated {
 	switch effect.Kind {
 	case snapshot.KindSourceDown:
 		return c.ofSourceDown(snapshot.SourceName(effect.Subject))
-	case snapshot.KindCheckpoint, snapshot.KindStateRefused, snapshot.KindDevicesNotAdvertised, snapshot.KindReleaseStuck, snapshot.KindClaimNotPrepared:
+	case snapshot.KindCheckpoint, snapshot.KindStateRefused, snapshot.KindConfigRefused,
+		snapshot.KindDevicesNotAdvertised, snapshot.KindReleaseStuck, snapshot.KindClaimNotPrepared:
 		return c.kubeletNotStarting()
 	case snapshot.KindCPUsLeaked:
 		return c.about(snapshot.KindStateRefused, effect.Subject)
@@ -84,7 +86,10 @@ func (c *causes) ofKubeletDown() *dated {
 		return c.kubeletNotStarting()
 	}
 	refusedState := firstThat(c.byKind[snapshot.KindStateRefused], func(file *dated) bool { return !file.Stale })
-	return cmp.Or(c.kubeletNotStarting(), c.corruptFile(), refusedState)
+	undecodable := firstThat(c.byKind[snapshot.KindConfigRefused], func(file *dated) bool {
+		return !file.Stale && file.Subject == polldata.ConfigFileName
+	})
+	return cmp.Or(c.kubeletNotStarting(), c.corruptFile(), refusedState, undecodable)
 }
 
 func (c *causes) kubeletNotStarting() *dated {

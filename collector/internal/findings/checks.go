@@ -7,6 +7,7 @@ func (n *node) runChecks() (suspects []suspect) {
 		n.SourcesDown,
 		n.DamagedCheckpoints,
 		n.ConfigRefused,
+		n.UndecodableConfig,
 		n.RefusedStates,
 		n.LeakedCPUs,
 		n.Resizes,

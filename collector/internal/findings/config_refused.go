@@ -32,6 +32,23 @@ func (n *node) ConfigRefused() (found []suspect) {
 	return found
 }
 
+// UndecodableConfig finds a config.yaml that stops the kubelet before it reads any state file.
+func (n *node) UndecodableConfig() []suspect {
+	if n.Config.Value == nil || !n.Config.Value.File.StopsTheKubelet() {
+		return nil
+	}
+	file := &n.Config.Value.File
+	finding := ofNode(polldata.ConfigFileName, snapshot.Finding{
+		Kind:  snapshot.KindConfigRefused,
+		Title: "the kubelet's next start will fail",
+		Since: file.UndecodableSince,
+		Explanation: words.Advise("The kubelet cannot decode its config.yaml: "+file.Undecodable+".",
+			"Correct config.yaml in the kubelet's root. Moving a state file aside is no cure."),
+	})
+	// The wait passes over a version that an editor has half written.
+	return []suspect{{Finding: finding, dueAt: polldata.After(file.UndecodableSince, finding.Kind.Rule().Wait)}}
+}
+
 // kubeletIsDown is false for a kubelet that is only slow, or that the exporter may not ask.
 func (n *node) kubeletIsDown() bool {
 	return slices.ContainsFunc(n.Health, func(source snapshot.Source) bool {

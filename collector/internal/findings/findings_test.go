@@ -118,6 +118,7 @@ func faults() []fault {
 		{corruptFile, "critical checkpoint [a]", 0, sources{snapshot.SourceCheckpoints}},
 		{refusedFile, "critical state_refused [cpu_manager_state]", 0, sources{cpuFile, list, offers, snapshot.SourceTopology}},
 		{editedPolicy, "warning config_refused [cpu_manager_state]", 60, sources{cpuFile}},
+		{undecodableConfig, "warning config_refused [config.yaml]", 60, sources{snapshot.SourceCheckpoints}},
 		{leakedCPU, "warning cpus_leaked [cpu_manager_state]", 60, sources{cpuFile, offers}},
 		{resizing(false, snapshot.Deferred), "info resize [deferred]", 0, sources{pods}},
 		{harmed(snapshot.KindOOMAfterResize, snapshot.MemoryLimit), "warning oom_after_resize [memory]", 0, sources{pods}},
@@ -151,6 +152,10 @@ func editedPolicy(n *node) {
 	addCPUState(n).Policy = "static"
 	edited := startup.Settings{startup.CPUPolicy: "none"}
 	n.Config = fresh(polldata.Config{File: polldata.ConfigFile{ConfigVersions: startup.ConfigVersions{Settings: edited, EverSet: edited}}})
+}
+
+func undecodableConfig(n *node) {
+	n.Config = fresh(polldata.Config{File: polldata.ConfigFile{Undecodable: "it is not valid YAML"}})
 }
 
 func leakedCPU(n *node) {

@@ -31,8 +31,8 @@ func (n *node) KubeletNotStarting() []suspect {
 // explainFailedStart returns the cause, after a space, where the kubelet's files show one.
 func (n *node) explainFailedStart() (cause, nextStep string) {
 	const readLog = "Read the end of the kubelet's log on the node, as with `journalctl -u kubelet`."
-	if config := n.Config.Value; config != nil && config.File.Invalid {
-		return " Its config.yaml cannot be read: " + config.File.Problem + ".", "Correct config.yaml in the kubelet's root. " + readLog
+	if config := n.Config.Value; config != nil && config.File.StopsTheKubelet() {
+		return " Its config.yaml cannot be read: " + config.File.Undecodable + ".", "Correct config.yaml in the kubelet's root. " + readLog
 	}
 	next := n.atNextStart()
 	if faults := next.ConfigFaults(); len(faults) > 0 {

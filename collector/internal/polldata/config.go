@@ -22,7 +22,17 @@ type Config struct {
 type ConfigFile struct {
 	startup.ConfigVersions
 	EditedAt time.Time
-	// Problem says in a phrase why the present version cannot be read. With Invalid, the kubelet cannot read it either.
+	// Problem says in a phrase why the present version cannot be read.
 	Problem string
-	Invalid bool
+	// Undecodable says why no kubelet can start on the last version that was read. It is empty if one can.
+	Undecodable      string
+	UndecodableSince time.Time
+	// IsUnused is set if a kubelet has started since, and so takes its configuration from elsewhere.
+	IsUnused bool
 }
+
+// ConfigFileName is the subject of a finding about the file as a whole.
+const ConfigFileName = "config.yaml"
+
+// StopsTheKubelet reports whether the kubelet's next start will fail to decode the file.
+func (f *ConfigFile) StopsTheKubelet() bool { return f.Undecodable != "" && !f.IsUnused }

@@ -173,5 +173,7 @@ type Node struct {
 	Allocatable    snapshot.Quantities
 	Capacity       snapshot.Quantities
 	KubeletVersion string
-	Spec           snapshot.NodeSpec
+	// Addresses has the IP addresses and names of its status.
+	Addresses []string
+	Spec      snapshot.NodeSpec
 }

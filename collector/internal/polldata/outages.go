@@ -27,6 +27,9 @@ func (in *Inputs) IsDown(source snapshot.SourceName, subject string) bool {
 	case snapshot.FilesOfSizes: // once they have expired, the status gives the sizes
 		return in.Contents[AllocatedFile].IsStale() || in.Contents[ActuatedFile].IsStale()
 	case snapshot.FileOfSubject:
+		if subject == ConfigFileName {
+			return in.Files.IsDown()
+		}
 		if subject == string(snapshot.FileOfCPUs) {
 			return in.Contents[CPUFile].IsDown()
 		}

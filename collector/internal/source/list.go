@@ -94,7 +94,11 @@ func (s *Sources) addKubeletConfig() {
 		KubeletRoot: config.KubeletRootDir, Relay: config.Relay, Port: config.KubeletPort, ReadsFile: config.Checkpoints, Clock: config.Clock,
 	}
 	source := addLookup(s, &into.Config, func(ctx context.Context, wanted request) (*polldata.Config, *snapshot.Failure) {
-		return reader.Read(ctx, wanted.kubeletStart)
+		var addresses []string
+		if wanted.node != nil {
+			addresses = wanted.node.Addresses
+		}
+		return reader.Read(ctx, wanted.kubeletStart, addresses)
 	})
 	if config.KubeletPort != nil {
 		source.health = s.addHealth(snapshot.SourceConfig, config.KubeletPort.URL)

@@ -20,6 +20,7 @@ type request struct {
 	allocatable *snapshot.Holding
 	cgroups     *polldata.Cgroups
 	topology    *polldata.Topology
+	node        *polldata.Node
 	focus       polldata.Focus
 	// kubeletStart is zero unless the kubelet has just listed its pods.
 	kubeletStart time.Time

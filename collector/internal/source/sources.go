@@ -231,6 +231,7 @@ func (s *Sources) readTogether(ctx context.Context, sources []poller, focus poll
 	defer cancel()
 	wanted := request{pods: s.readings.Pods.Value, listing: s.readings.Listing.Value, allocatable: s.readings.Allocatable.Value, focus: focus}
 	wanted.cgroups = s.readings.Cgroups.Value
+	wanted.node = s.readings.Node.Value
 	wanted.topology = s.readings.Topology.Value
 	// Without pod status, nothing shows that an empty list is from a kubelet that is about to exit.
 	if s.readings.Listing.Fresh && (len(wanted.listing.Pods) > 0 || s.readings.HasFreshStatus()) {

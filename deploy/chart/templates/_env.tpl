@@ -24,6 +24,7 @@
 {{- if include "exporter.readsKubeletConfig" . }}
 {{- /* The address may be of either family. The exporter takes the brackets that IPv6 needs around IPv4 too. */}}
 {{- $_ := set $flags "kubelet.url" (printf "https://[$(HOST_IP)]:%d" (int .Values.kubelet.port)) }}
+{{- if .Values.kubelet.caConfigMap }}{{ $_ := set $flags "kubelet.ca-file" "/etc/podresources-exporter/kubelet/ca-bundle.crt" }}{{ end }}
 {{- end }}
 {{- if eq .Values.pods.source "logs" }}{{ $_ := set $flags "path.pod-logs" .Values.pods.logsDir }}{{ end }}
 {{- if .Values.relay.enabled }}{{ $_ := set $flags "relay.dir" (include "exporter.relayDir" .) }}{{ end }}

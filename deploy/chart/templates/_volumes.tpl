@@ -68,6 +68,12 @@ volumes:
   mounts:
   - {mountPath: {{ include "exporter.stateMount" . }}, readOnly: false}
   - {mountPath: {{ include "exporter.stateMount" . }}, readOnly: false, container: state-dir}
+{{- with .Values.kubelet.caConfigMap }}
+# Optional, since all but the kubelet's configuration can be read without it.
+- name: kubelet-ca
+  configMap: {name: {{ quote . }}, optional: true}
+  mounts: [{mountPath: /etc/podresources-exporter/kubelet}]
+{{- end }}
 {{- with .Values.web.configSecret }}
 - name: web-config
   secret: {secretName: {{ quote . }}}

@@ -26,7 +26,6 @@ const (
 
 // fields is all that is decoded of a KubeletConfiguration. The rest, which can hold a token, is skipped.
 type fields struct {
-	Kind            string            `json:"-" yaml:"kind"`
 	CPUPolicy       string            `json:"cpuManagerPolicy" yaml:"cpuManagerPolicy"`
 	CPUOptions      map[string]string `json:"cpuManagerPolicyOptions" yaml:"cpuManagerPolicyOptions"`
 	ReservedCPUs    string            `json:"reservedSystemCPUs" yaml:"reservedSystemCPUs"`
@@ -52,25 +51,41 @@ type reservation struct {
 	Limits   map[string]string `json:"limits" yaml:"limits"`
 }
 
-var errNotConfiguration = errors.New("it is not a KubeletConfiguration")
+var (
+	errNotConfiguration = errors.New("it is not a KubeletConfiguration")
+	// errPastLimit marks the one error of a file that does not stop the kubelet too.
+	errPastLimit = fmt.Errorf("%s has over %d entries, or too long a name", startup.ReservedMemory, maxReservations)
+)
 
 // decodeFile reads config.yaml with the YAML parser that the kubelet uses. Its errors quote nothing of the file.
 func decodeFile(data []byte) (startup.Settings, error) {
-	var file fields
-	if err := yaml.Unmarshal(data, &file); err != nil {
-		problem := "it is not valid YAML"
-		if _, ok := errors.AsType[*yaml.TypeError](err); ok {
-			problem = "a value has the wrong type"
-		}
-		if line := regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(line \d+):`).FindStringSubmatch(err.Error()); line != nil {
-			problem += " near " + line[1]
-		}
-		return nil, errors.New(problem)
+	var document any
+	if err := yaml.Unmarshal(data, &document); err != nil {
+		return nil, withLine("it is not valid YAML", err)
 	}
-	if file.Kind != "KubeletConfiguration" {
+	top, _ := document.(map[any]any)
+	if top["kind"] != "KubeletConfiguration" {
 		return nil, errNotConfiguration
 	}
+	if version, _ := top["apiVersion"].(string); !strings.HasPrefix(version, "kubelet.config.k8s.io/") {
+		return nil, errors.New("its apiVersion is not of kubelet.config.k8s.io")
+	}
+	if err := checkTypes(document); err != nil {
+		return nil, err
+	}
+	var file fields
+	if err := yaml.Unmarshal(data, &file); err != nil {
+		return nil, withLine("a value has the wrong type", err)
+	}
 	return file.settings()
+}
+
+// withLine takes nothing but the line's number from the parser's error, which can quote the file.
+func withLine(problem string, parserErr error) error {
+	if line := regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(line \d+):`).FindStringSubmatch(parserErr.Error()); line != nil {
+		problem += " near " + line[1]
+	}
+	return errors.New(problem)
 }
 
 // decodeReply reads the answer of /configz, which leaves out only what has its default.
@@ -90,13 +105,16 @@ func decodeReply(data []byte) (*snapshot.KubeletConfig, startup.Settings, error)
 	if !hasOnlyPlainWords(config) {
 		return nil, nil, errors.New("a policy, an option or a feature gate is not a short, plain word")
 	}
+	replaceOddValues(config.CPUOptions)
+	replaceOddValues(config.TopologyOptions)
 	set, err := given.settings()
 	if err != nil {
 		return nil, nil, err
 	}
 	maps.Copy(settings, set)
 	config.ReservedBytes, _ = settings.Sum(startup.KubeMemory, startup.SystemMemory) // both are amounts, with a default
-	if given.ReservedCPUs != "" {                                                    // the kubelet then overwrites both, and may answer with either version
+	// With a list of CPUs the kubelet overwrites both amounts, and may answer with either version.
+	if given.ReservedCPUs != "" {
 		delete(settings, startup.KubeCPU)
 		delete(settings, startup.SystemCPU)
 	}
@@ -107,8 +125,8 @@ func hasOnlyPlainWords(config *snapshot.KubeletConfig) bool {
 	isPlain := regexp.MustCompile(`^[\w.-]+$`).MatchString
 	texts := []string{config.CPUPolicy, config.MemoryPolicy, config.TopologyPolicy, config.TopologyScope, cmp.Or(config.SwapBehavior, "NoSwap")}
 	for _, options := range []map[string]string{config.CPUOptions, config.TopologyOptions} {
-		for name, value := range options {
-			texts = append(texts, name, value)
+		for name := range options {
+			texts = append(texts, name)
 		}
 	}
 	for gate := range config.FeatureGates {
@@ -120,6 +138,16 @@ func hasOnlyPlainWords(config *snapshot.KubeletConfig) bool {
 		}
 	}
 	return max(len(config.CPUOptions), len(config.TopologyOptions)) <= maxOptions
+}
+
+// replaceOddValues keeps a value that is no fit for a label or a report out of them. A list such as "cpu=3, a/b=1" is fit.
+func replaceOddValues(options map[string]string) {
+	isFit := regexp.MustCompile(`^[\w.,:=/%+ -]{0,160}$`).MatchString
+	for name, value := range options {
+		if !isFit(value) {
+			options[name] = startup.OtherValue
+		}
+	}
 }
 
 // settings returns those that are set.
@@ -178,7 +206,7 @@ func (f *fields) addReservedMemory(set startup.Settings) error {
 				return err
 			}
 			if len(blocks) == maxReservations || len(resource) > 64 {
-				return fmt.Errorf("%s has over %d entries, or too long a name", startup.ReservedMemory, maxReservations)
+				return errPastLimit
 			}
 			blocks = append(blocks, snapshot.MemoryBlock{Resource: resource, Bytes: bytes, NUMA: snapshot.NewIDSet(int(reserved.NUMANode))})
 		}
@@ -192,7 +220,8 @@ func (f *fields) addAmounts(set startup.Settings) error {
 	threshold := f.EvictionHard["memory.available"]
 	switch {
 	case strings.HasSuffix(threshold, "%"):
-		set[startup.EvictionMemory], threshold = startup.OtherValue, ""
+		set[startup.EvictionMemory] = startup.OtherValue
+		threshold = ""
 	case threshold == "" && f.EvictionHard != nil && !f.MergesEviction:
 		threshold = "0" // any threshold replaces all of the default ones
 	}

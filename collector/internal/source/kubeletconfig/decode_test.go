@@ -2,6 +2,7 @@ package kubeletconfig
 
 import (
 	"encoding/binary"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -53,7 +54,7 @@ func TestAFileGivesTheSameSettingsHoweverItIsSaved(t *testing.T) {
 		"with a key's case off":  staticFile + "CPUManagerPolicy: none\n",
 		"in other spellings":     strings.NewReplacer(`"0-1"`, "1,0", "512Mi", "536870912", "500m", `"0.5"`, `"true"`, `"True"`).Replace(staticFile),
 		"as JSON with tabs": `{
-	"kind": "KubeletConfiguration", "cpuManagerPolicy": "static", "cpuManagerPolicyOptions": {"strict-cpu-reservation": "true"},
+	"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration", "cpuManagerPolicy": "static", "cpuManagerPolicyOptions": {"strict-cpu-reservation": "true"},
 	"reservedSystemCPUs":"0-1", "memoryManagerPolicy": "Static", "kubeReserved": {"cpu": "500m", "memory": "412Mi"},
 	"evictionHard": {"memory.available": "100Mi"}, "reservedMemory": [{"numaNode": 0, "limits": {"memory": "0.5Gi", "hugepages-2Mi": 0}}]
 }`,
@@ -80,20 +81,72 @@ func TestAnyEvictionThresholdReplacesTheDefaultOnes(t *testing.T) {
 
 func TestABadFileIsNamedAndNeverQuoted(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                      "it is not a KubeletConfiguration",
-		"kind: " + canary:                       "it is not a KubeletConfiguration",
-		canary:                                  "a value has the wrong type near line 1",
-		fileHead + "a: b\n\tc: " + canary:       "it is not valid YAML near line 4",
-		fileHead + "a: *" + canary:              "it is not valid YAML",
-		fileHead + "kubeReserved: " + canary:    "a value has the wrong type near line 3",
-		fileHead + "reservedSystemCPUs: 0–3":    "in reservedSystemCPUs, a cpuset is not a list such as 0-3,8",
-		fileHead + "kubeReserved: {cpu: '1,5'}": "in kubeReserved.cpu, a quantity is not a number such as 500m or 1Gi",
-		fileHead + "reservedSystemCPUs: 0-4000000000":                             "in reservedSystemCPUs, a cpuset goes beyond the limit of 0-8191",
+		"":                                            "it is not a KubeletConfiguration",
+		"kind: KubeletConfiguration":                  "its apiVersion is not of kubelet.config.k8s.io",
+		"kind: " + canary:                             "it is not a KubeletConfiguration",
+		canary:                                        "it is not a KubeletConfiguration",
+		fileHead + "a: b\n\tc: " + canary:             "it is not valid YAML near line 4",
+		fileHead + "a: *" + canary:                    "it is not valid YAML",
+		fileHead + "kubeReserved: " + canary:          "kubeReserved must be a map",
+		fileHead + "reservedSystemCPUs: 0–3":          "in reservedSystemCPUs, a cpuset is not a list such as 0-3,8",
+		fileHead + "kubeReserved: {cpu: '1,5'}":       "in kubeReserved.cpu, a quantity is not a number such as 500m or 1Gi",
+		fileHead + "reservedSystemCPUs: 0-4000000000": "in reservedSystemCPUs, a cpuset goes beyond the limit of 0-8191",
 		fileHead + "reservedMemory: [{limits: {memory: 1e-999999999}}]":           "in reservedMemory, a quantity is out of range",
 		fileHead + "cpuManagerPolicyOptions: {strict-cpu-reservation: 'perhaps'}": "strict-cpu-reservation is neither true nor false",
 	} {
 		if _, err := decodeFile([]byte(text)); err == nil || err.Error() != want {
 			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestAValueOfTheWrongTypeIsRefusedAsTheKubeletWould(t *testing.T) {
+	for text, want := range map[string]string{
+		"cpuManagerPolicyOptions: {full-pcpus-only: true}":               "each value of cpuManagerPolicyOptions must be a string in quotes",
+		"topologyManagerPolicyOptions: {prefer-closest-numa-nodes: yes}": "each value of topologyManagerPolicyOptions must be a string in quotes",
+		"systemReserved: {cpu: 1}":                                       "each value of systemReserved must be a string in quotes",
+		"reservedSystemCPUs: 0":                                          "reservedSystemCPUs must be a string in quotes",
+		"featureGates: {" + canary + ": 'true'}":                         "each value of featureGates must be true or false, without quotes",
+		"authentication: {anonymous: {enabled: 0}}":                      "enabled in anonymous in authentication must be true or false, without quotes",
+		"maxPods: '110'":                                                 "maxPods must be a whole number, without quotes",
+		"reservedMemory: [{numaNode: 0.5}]":                              "numaNode in each item of reservedMemory must be a whole number, without quotes",
+		"cpuManagerReconcilePeriod: 10":                                  "cpuManagerReconcilePeriod must be a duration such as 10s",
+		"clusterDNS: 10.96.0.10":                                         "clusterDNS must be a list",
+		"maxPods: 110.0\nmemoryThrottlingFactor: 1\nsyncFrequency: 0s":   "",
+		"failSwapOn: no\nkubeReserved:\nevictionSoft: {a: }":             "",
+		"reservedMemory: [{numaNode: 0, limits: {memory: 1024}}]":        "",
+		"unknownField: [1]\nMaxPods: many":                               "",
+	} {
+		var got string
+		if _, err := decodeFile([]byte(fileHead + text)); err != nil {
+			got = err.Error()
+		}
+		if got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAFileOfAliasesOfAliasesIsRefused(t *testing.T) {
+	text := fileHead + "a0: &a0 [x, x]\n"
+	for i := range 60 {
+		text += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+	}
+	if _, err := decodeFile([]byte(text)); err == nil || err.Error() != "it is not valid YAML" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOddOptionLosesNothingElseOfAReply(t *testing.T) {
+	for value, want := range map[string]string{
+		"cpu=3, memory=1,example.com/gpu=6": "cpu=3, memory=1,example.com/gpu=6",
+		"":                                  "",
+		`\u001b[2J`:                         startup.OtherValue,
+		strings.Repeat("cpu=3,", 100):       startup.OtherValue,
+	} {
+		config, _, err := decodeReply([]byte(`{"kubeletconfig":{"cpuManagerPolicy":"static","topologyManagerPolicyOptions":{"numa-score-weights":"` + value + `"}}}`))
+		if err != nil || config.CPUPolicy != "static" || config.TopologyOptions["numa-score-weights"] != want {
+			t.Errorf("%q gives %+v (%v), want %q", value, config, err, want)
 		}
 	}
 }

@@ -28,6 +28,9 @@ type fileHistory struct {
 	kubeletStart time.Time
 }
 
+// startTakes bounds the time from a kubelet's read of its configuration until it makes its socket.
+const startTakes = time.Minute
+
 // record keeps the last good settings through a version that cannot be read, such as a half-written one.
 func (h *fileHistory) record(read fileRead, kubeletStart, now time.Time) {
 	if read.err != nil {
@@ -38,40 +41,68 @@ func (h *fileHistory) record(read fileRead, kubeletStart, now time.Time) {
 		h.sum = sum
 		h.recordVersion(read, now)
 	}
-	if !h.Invalid && !kubeletStart.IsZero() && !kubeletStart.Equal(h.kubeletStart) {
-		h.kubeletStart, h.AtStart, h.EverSet = kubeletStart, nil, h.Settings
-		if !read.modified.After(kubeletStart) {
-			h.AtStart = h.Settings
-		}
+	if kubeletStart.IsZero() || kubeletStart.Equal(h.kubeletStart) {
+		return
+	}
+	if h.Problem != "" {
+		h.IsUnused = h.Undecodable != "" && h.UndecodableSince.Before(kubeletStart.Add(-startTakes))
+		return
+	}
+	h.kubeletStart = kubeletStart
+	h.EverSet = h.Settings
+	h.AtStart = nil
+	if !read.modified.After(kubeletStart) {
+		h.AtStart = h.Settings
 	}
 }
 
+// recordError keeps what is known of the file, unless that has gone.
 func (h *fileHistory) recordError(err error) {
-	h.sum, h.Invalid = [sha256.Size]byte{}, false
+	h.sum = [sha256.Size]byte{}
 	switch {
 	case errors.As(err, new(*snapshot.Failure)):
 		h.Problem = "the relay does not offer it"
 	case errors.Is(err, fs.ErrNotExist):
-		h.Settings, h.Problem = nil, "the kubelet's root has no such file"
+		h.Problem = "the kubelet's root has no such file"
+		h.Settings = nil
+		h.Undecodable = ""
 	default:
 		h.Problem = input.Cause(err).Error()
 	}
 }
 
 func (h *fileHistory) recordVersion(read fileRead, now time.Time) {
+	// A copy can keep an old time, so the file's own counts only for an edit that the exporter did not see.
+	editedAt := now
+	if h.EverSet == nil && read.modified.Before(now) {
+		editedAt = read.modified
+	}
 	settings, err := decodeFile(read.data)
-	if h.Problem, h.Invalid = "", err != nil; h.Invalid {
-		h.Problem = err.Error()
+	if err != nil {
+		h.recordUndecodable(err, editedAt)
 		return
 	}
+	h.Problem = ""
+	h.Undecodable = ""
+	h.IsUnused = false
 	if h.Settings != nil && maps.Equal(settings, h.Settings) {
 		return
 	}
-	// A copy can keep an old time, so the file's own counts only for an edit that the exporter did not see.
-	if h.EditedAt = now; h.EverSet == nil && read.modified.Before(now) {
-		h.EditedAt = read.modified
-	}
 	everSet := maps.Clone(settings)
 	maps.Copy(everSet, h.EverSet)
-	h.Settings, h.EverSet = settings, everSet
+	h.Settings = settings
+	h.EverSet = everSet
+	h.EditedAt = editedAt
+}
+
+func (h *fileHistory) recordUndecodable(err error, editedAt time.Time) {
+	h.Problem = err.Error()
+	if errors.Is(err, errPastLimit) { // the kubelet has no such limit
+		h.Undecodable = ""
+		return
+	}
+	if h.Undecodable == "" {
+		h.UndecodableSince = editedAt
+	}
+	h.Undecodable = h.Problem
 }

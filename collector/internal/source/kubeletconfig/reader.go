@@ -6,6 +6,7 @@ import (
 	"context"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"time"
 
 	"k8s.io/utils/clock"
@@ -40,18 +41,20 @@ type Reader struct {
 	// askedStart is the start of the kubelet that the port's answer or failure is from.
 	askedStart, nextAsk time.Time
 	retryAfter          time.Duration
+	// askedWith has the Node's addresses as they were then.
+	askedWith []string
 }
 
 // Read returns the same pointer while nothing has changed. A failure of the port comes with what the file says.
-// kubeletStart is when the kubelet started, and zero unless it is known to work.
-func (r *Reader) Read(ctx context.Context, kubeletStart time.Time) (*polldata.Config, *snapshot.Failure) {
+// kubeletStart is when the kubelet started, and zero unless it is known to work. The addresses are the Node's, where known.
+func (r *Reader) Read(ctx context.Context, kubeletStart time.Time, addresses []string) (*polldata.Config, *snapshot.Failure) {
 	if r.ReadsFile {
 		data, modified, err := r.Relay.ReadFile(ctx, relay.KubeletConfig, filepath.Join(r.KubeletRoot, relay.KubeletConfig), maxFileSize)
 		r.history.record(fileRead{data, modified, err}, kubeletStart, r.Clock.Now())
 		r.current.File = r.history.ConfigFile
 	}
 	if r.Port != nil {
-		r.askIfDue(ctx, kubeletStart)
+		r.askIfDue(ctx, kubeletStart, addresses)
 	}
 	if r.last == nil || !reflect.DeepEqual(r.last, &r.current) {
 		r.last = new(r.current)
@@ -63,7 +66,7 @@ func (r *Reader) Read(ctx context.Context, kubeletStart time.Time) (*polldata.Co
 }
 
 // askIfDue asks only a kubelet that works, and keeps the last answer while there is none.
-func (r *Reader) askIfDue(ctx context.Context, kubeletStart time.Time) {
+func (r *Reader) askIfDue(ctx context.Context, kubeletStart time.Time, addresses []string) {
 	now, config := r.Clock.Now(), &r.current
 	switch {
 	case kubeletStart.IsZero() && r.askedStart.IsZero():
@@ -72,7 +75,9 @@ func (r *Reader) askIfDue(ctx context.Context, kubeletStart time.Time) {
 	case kubeletStart.IsZero():
 		return
 	case !kubeletStart.Equal(r.askedStart):
-		r.askedStart, r.retryAfter = kubeletStart, 0
+		r.askedStart = kubeletStart
+		r.retryAfter = 0
+	case config.PortFailure != nil && addresses != nil && !slices.Equal(addresses, r.askedWith): // the certificate may be for a new one
 	case now.Before(r.nextAsk):
 		return
 	}
@@ -84,8 +89,11 @@ func (r *Reader) askIfDue(ctx context.Context, kubeletStart time.Time) {
 	}
 	// A kubelet whose certificate the cluster signs has no such file. If one is needed, the failure says so.
 	certificate, _, _ := r.Relay.ReadFile(ctx, relay.KubeletCertificate, filepath.Join(r.KubeletRoot, "pki", relay.KubeletCertificate), maxFileSize)
-	if config.Running, config.RunningSettings, config.PortFailure = r.Port.get(ctx, certificate); config.PortFailure == nil {
-		r.retryAfter, r.nextAsk = 0, now.Add(askEvery)
+	r.askedWith = addresses
+	config.Running, config.RunningSettings, config.PortFailure = r.Port.get(ctx, certificate, addresses)
+	if config.PortFailure == nil {
+		r.retryAfter = 0
+		r.nextAsk = now.Add(askEvery)
 		return
 	}
 	r.retryAfter = min(max(2*r.retryAfter, firstRetry), lastRetry)

@@ -26,9 +26,10 @@ const nodeName = "node-a"
 // kubelet is a port that keeps the credentials of each request, and a Reader of it.
 type kubelet struct {
 	*Reader
-	port    *simnode.Port
-	clock   *clocktesting.FakeClock
-	started time.Time
+	port      *simnode.Port
+	clock     *clocktesting.FakeClock
+	started   time.Time
+	addresses []string
 
 	mu     sync.Mutex
 	answer http.HandlerFunc
@@ -76,7 +77,7 @@ func (k *kubelet) received() []string {
 
 func (k *kubelet) read(t *testing.T) *polldata.Config {
 	t.Helper()
-	config, _ := k.Read(t.Context(), k.started)
+	config, _ := k.Read(t.Context(), k.started, k.addresses)
 	return config
 }
 
@@ -109,13 +110,69 @@ func TestOnlyAVerifiedPortGetsTheToken(t *testing.T) {
 		certificates := map[string][]byte{"own": k.port.Certificate, "other": other.port.Certificate}
 		k.write(t, "pki/kubelet.crt", string(certificates[c.file]))
 		k.Port.Credentials.CAData, k.Port.Credentials.Insecure = certificates[c.ca], c.insecure
-		config, failure := k.Read(t.Context(), k.started)
+		config, failure := k.Read(t.Context(), k.started, k.addresses)
 		if c.wantsFailure == "" && (failure != nil || config.Running.TopologyPolicy != "restricted" || !slices.Equal(k.received(), []string{"Bearer token"})) {
 			t.Errorf("%s: got %v after %q", name, failure, k.received())
 		}
 		if c.wantsFailure != "" && (failure == nil || !strings.Contains(failure.Message, c.wantsFailure) || len(k.received()) > 0) {
 			t.Errorf("%s: got %v after %q, want %q and no request", name, failure, k.received(), c.wantsFailure)
 		}
+	}
+}
+
+func TestACertificateForAnAddressOfTheNodeWillDo(t *testing.T) {
+	other := startKubelet(t, nodeName, time.Hour)
+	for name, c := range map[string]struct {
+		isFor        string
+		isTrusted    bool
+		wantsFailure string
+	}{
+		"its DNS name":         {"ip-10-0-0-5.internal", true, ""},
+		"its IP address":       {"10.0.0.5", true, ""},
+		"another node's":       {"10.0.0.6", true, "nor for a known address"},
+		"the URL's host alone": {"127.0.0.1", true, "nor for a known address"},
+		"from an untrusted CA": {"10.0.0.5", false, "vouches"},
+	} {
+		k := startKubelet(t, c.isFor, time.Hour)
+		k.write(t, "pki/kubelet.crt", "")
+		k.Port.Credentials.CAData = other.port.Certificate
+		if c.isTrusted {
+			k.Port.Credentials.CAData = k.port.Certificate
+		}
+		if k.read(t).PortFailure == nil {
+			t.Errorf("%s: it was taken before the Node's addresses were known", name)
+		}
+		k.addresses = []string{"ip-10-0-0-5.internal", "10.0.0.5"}
+		k.expect(t, name, c.wantsFailure)
+	}
+}
+
+// expect takes a part of the port's failure, which must have kept the token back, or nothing for an answer.
+func (k *kubelet) expect(t *testing.T, name, wantsFailure string) {
+	t.Helper()
+	failure := k.read(t).PortFailure
+	if wantsFailure == "" && (failure != nil || len(k.received()) != 1) {
+		t.Errorf("%s: got %v after %q", name, failure, k.received())
+	}
+	if wantsFailure != "" && (failure == nil || !strings.Contains(failure.Message, wantsFailure) || len(k.received()) > 0) {
+		t.Errorf("%s: got %v after %q, want %q and no request", name, failure, k.received(), wantsFailure)
+	}
+}
+
+func TestTheCAFileIsReadForEachRequest(t *testing.T) {
+	other := startKubelet(t, nodeName, time.Hour)
+	k := startKubelet(t, nodeName, time.Hour)
+	k.write(t, "pki/kubelet.crt", "")
+	k.Port.CAFile = filepath.Join(k.KubeletRoot, "ca.crt")
+	k.expect(t, "no file", "--kubelet.ca-file cannot be read")
+	for _, c := range []struct{ name, file, wantsFailure string }{
+		{"no PEM", canary, "--kubelet.ca-file has no certificate"},
+		{"another CA", string(other.port.Certificate), "vouches"},
+		{"rotated", string(other.port.Certificate) + string(k.port.Certificate), ""},
+	} {
+		k.write(t, "ca.crt", c.file)
+		k.clock.Step(lastRetry)
+		k.expect(t, c.name, c.wantsFailure)
 	}
 }
 
@@ -133,7 +190,7 @@ func TestABadAnswerIsNamedAndLosesNothingOfTheFile(t *testing.T) {
 		k := startKubelet(t, nodeName, time.Hour)
 		k.write(t, "config.yaml", staticFile)
 		k.setAnswer(answer)
-		config, failure := k.Read(t.Context(), k.started)
+		config, failure := k.Read(t.Context(), k.started, k.addresses)
 		if failure == nil || !strings.Contains(failure.Error(), want) || config.Running != nil || len(k.received()) != 1 {
 			t.Errorf("got %v after %d requests, want %q after one", failure, len(k.received()), want)
 		}
@@ -148,7 +205,7 @@ func TestAPortThatHangsIsGivenUpBeforeThePollIs(t *testing.T) {
 	k.setAnswer(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	if _, failure := k.Read(ctx, k.started); failure == nil || !strings.Contains(failure.Message, "no answer in time") {
+	if _, failure := k.Read(ctx, k.started, k.addresses); failure == nil || !strings.Contains(failure.Message, "no answer in time") {
 		t.Errorf("got %v", failure)
 	}
 }
@@ -187,14 +244,15 @@ func TestAFileThatCannotBeReadKeepsItsLastSettings(t *testing.T) {
 	k := startKubelet(t, nodeName, time.Hour)
 	k.write(t, "config.yaml", staticFile)
 	k.read(t)
-	for text, want := range map[string]string{"": "not a KubeletConfiguration", fileHead + strings.Repeat("#", maxFileSize): "larger than the limit of 64 KiB"} {
+	for _, c := range [][2]string{{"", "not a KubeletConfiguration"}, {fileHead + strings.Repeat("#", maxFileSize), "larger than the limit of 64 KiB"}} {
+		text, want := c[0], c[1]
 		k.write(t, "config.yaml", text)
-		if file := k.read(t).File; !strings.Contains(file.Problem, want) || file.Settings[startup.CPUPolicy] != "static" || file.Invalid != (text == "") {
+		if file := k.read(t).File; !strings.Contains(file.Problem, want) || file.Settings[startup.CPUPolicy] != "static" || !file.StopsTheKubelet() {
 			t.Errorf("got %+v, want %q", file, want)
 		}
 	}
 	k.write(t, "config.yaml", staticFile)
-	if file := k.read(t).File; file.Problem != "" || file.Invalid {
+	if file := k.read(t).File; file.Problem != "" || file.StopsTheKubelet() {
 		t.Errorf("once it is mended, got %+v", file)
 	}
 }
