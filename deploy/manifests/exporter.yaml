@@ -151,6 +151,16 @@ spec:
           value: "15s"
         - name: PODRESOURCES_EXPORTER_RELAY_DIR
           value: "/run/podresources"
+        - name: PODRESOURCES_EXPORTER_RESIZE_ALERT_AFTER_DEFERRED
+          value: "3m"
+        - name: PODRESOURCES_EXPORTER_RESIZE_ALERT_AFTER_ERROR
+          value: "5m"
+        - name: PODRESOURCES_EXPORTER_RESIZE_ALERT_AFTER_INFEASIBLE
+          value: "1m"
+        - name: PODRESOURCES_EXPORTER_RESIZE_ALERT_AFTER_IN_PROGRESS
+          value: "10m"
+        - name: PODRESOURCES_EXPORTER_RESIZE_ALERT_AFTER_PROPOSED
+          value: "10m"
         - name: PODRESOURCES_EXPORTER_RESIZE_STUCK_AFTER
           value: "2m"
         - name: PODRESOURCES_EXPORTER_SOURCE_CGROUPS
