@@ -56,7 +56,7 @@ func (n *node) overdueAt(pod *snapshot.Pod, alertAfter map[snapshot.StateName]ti
 		if !alerts {
 			continue
 		}
-		if pod.Status != nil && pod.Status.ResizeAskedBy == "updater" {
+		if pod.Status.IsResizedByVPA() {
 			wait = max(wait, vpaWait)
 		}
 		since := cmp.Or(state.Since, pod.Resize.Start)
