@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 
 	"k8s.io/utils/cpuset"
 )
@@ -24,7 +25,7 @@ const (
 const reservedMemory = GiB
 
 // Machine is a node's hardware. CPUs 2n and 2n+1 share a core, each run of eight shares an L3 cache, and each
-// NUMA node has an equal run of them.
+// NUMA node is a socket with an equal run of them.
 type Machine struct {
 	CPUs, NUMANodes int
 	// ReservedCPUs are the first so many, which the kubelet keeps for the system.
@@ -69,6 +70,7 @@ func (n *Node) writeMachine() error {
 	}
 	for cpu := range m.CPUs {
 		sysfs[fmt.Sprintf("cpu/cpu%d/cache/index3/shared_cpu_list", cpu)] = listForm(CPURange(cpu&^7, min(cpu|7, m.CPUs-1)))
+		sysfs[fmt.Sprintf("cpu/cpu%d/topology/physical_package_id", cpu)] = strconv.Itoa(cpu * m.NUMANodes / m.CPUs)
 		for _, file := range []string{"core_cpus_list", "thread_siblings_list"} {
 			sysfs[fmt.Sprintf("cpu/cpu%d/topology/%s", cpu, file)] = listForm([]int{cpu &^ 1, cpu | 1})
 		}

@@ -1,12 +1,13 @@
 package topology
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -19,70 +20,77 @@ const maxLocated = 8192
 // Locator finds the PCI address and the NUMA node of the devices whose IDs lead to them.
 type Locator struct {
 	sysfs string
-	// listing and allocatable are what last was made from.
+	// wanted has the devices to look up, of this listing and these offers.
+	wanted      map[deviceID]bool
 	listing     *polldata.Listing
 	allocatable *snapshot.Holding
 	last        *polldata.Locations
-	// known has each ID that was looked up. One that sysfs does not have has no address.
-	known map[[2]string]snapshot.DeviceLocation
+}
+
+// deviceID is a PCI address, or the number of an IOMMU group.
+type deviceID struct {
+	resource, id string
+	isGroup      bool
 }
 
 // NewLocator returns a Locator that reads the sysfs mounted at the given path.
 func NewLocator(sysfs string) *Locator { return &Locator{sysfs: sysfs, last: &polldata.Locations{}} }
 
-// Read returns the same pointer while the same devices are offered or held. Either argument may be nil.
+// Read returns the same pointer while nothing differs. Either argument may be nil.
+//
+// It looks each device up anew, since a function or a group can be made again under the ID that it had.
 func (l *Locator) Read(listing *polldata.Listing, allocatable *snapshot.Holding) *polldata.Locations {
-	if listing == l.listing && allocatable == l.allocatable {
-		return l.last
+	if listing != l.listing || allocatable != l.allocatable {
+		l.listing = listing
+		l.allocatable = allocatable
+		l.wanted = devicesToLocate(listing, ptr.Deref(allocatable, snapshot.Holding{}))
 	}
-	before := l.known
-	l.listing, l.allocatable, l.known = listing, allocatable, map[[2]string]snapshot.DeviceLocation{}
-	var offered snapshot.Holding
-	if allocatable != nil {
-		offered = *allocatable
-	}
-	l.add(offered, offered, before)
-	for i := 0; listing != nil && i < len(listing.Pods); i++ {
-		for _, container := range listing.Pods[i].Containers() {
-			l.add(container.Holding, offered, before)
+	var found []snapshot.DeviceLocation
+	for device := range l.wanted {
+		if location := l.locate(device); location.PCIAddress != "" {
+			found = append(found, location)
 		}
 	}
-	found := slices.DeleteFunc(slices.SortedFunc(maps.Values(l.known), snapshot.DeviceLocation.Compare), func(location snapshot.DeviceLocation) bool {
-		return location.PCIAddress == ""
-	})
+	slices.SortFunc(found, snapshot.DeviceLocation.Compare)
 	if !reflect.DeepEqual(found, l.last.Devices) {
 		l.last = &polldata.Locations{Devices: found}
 	}
 	return l.last
 }
 
-func (l *Locator) add(devices, offered snapshot.Holding, before map[[2]string]snapshot.DeviceLocation) {
+func devicesToLocate(listing *polldata.Listing, offered snapshot.Holding) map[deviceID]bool {
+	wanted := map[deviceID]bool{}
+	addDevices(wanted, offered, offered)
+	for i := 0; listing != nil && i < len(listing.Pods); i++ {
+		for _, container := range listing.Pods[i].Containers() {
+			addDevices(wanted, container.Holding, offered)
+		}
+	}
+	return wanted
+}
+
+func addDevices(wanted map[deviceID]bool, devices, offered snapshot.Holding) {
 	for _, group := range devices.Devices {
 		// Indexes and places count from 0, and IOMMU group 0 is never a device to pass through.
 		isCounted := polldata.HasDevice(offered.DevicesOf(group.Resource), snapshot.Device{ID: "0"}) || group.Resource == "nvidia.com/gpu"
 		for _, device := range group.Devices {
 			parent, form := device.Parent(group.Resource)
 			isGroup := !isCounted && form == snapshot.WholeDevice && snapshot.MayBeIOMMUGroup(parent)
-			if (!isGroup && (!snapshot.IsPCIAddress(parent) || !device.NUMA.IsEmpty())) || len(l.known) == maxLocated {
-				continue
+			lacksNode := device.NUMA.IsEmpty() && snapshot.IsPCIAddress(parent)
+			if (isGroup || lacksNode) && len(wanted) < maxLocated {
+				wanted[deviceID{group.Resource, parent, isGroup}] = true
 			}
-			key := [2]string{group.Resource, parent}
-			if _, done := l.known[key]; done {
-				continue
-			}
-			location, found := before[key]
-			if !found {
-				location = l.locate(group.Resource, parent, isGroup)
-			}
-			l.known[key] = location
 		}
 	}
 }
 
-func (l *Locator) locate(resource, id string, isGroup bool) snapshot.DeviceLocation {
-	location := snapshot.DeviceLocation{Resource: resource, ParentID: id, PCIAddress: id}
-	if isGroup {
-		location.PCIAddress = l.passedThrough(id)
+func (l *Locator) locate(device deviceID) snapshot.DeviceLocation {
+	location := snapshot.DeviceLocation{Resource: device.resource, ParentID: device.id, PCIAddress: device.id}
+	if device.isGroup {
+		location.PCIAddress = l.passedThrough(device.id)
+	}
+	if location.PCIAddress == "" {
+		return location
 	}
 	text, _ := input.ReadFile(filepath.Join(l.sysfs, "bus", "pci", "devices", strings.ToLower(location.PCIAddress), "numa_node"), maxFileSize)
 	location.NUMA, _ = snapshot.ParseIDSet(string(text)) // the kernel's -1 is no list, and means none

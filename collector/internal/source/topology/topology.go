@@ -4,6 +4,7 @@ package topology
 import (
 	"context"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -14,41 +15,19 @@ import (
 
 const maxFileSize = 64 << 10
 
-// Reader reads the topology, and reads it again when CPUs go on or off line.
+// Reader reads the topology on each poll. It remembers only where each CPU sits, while the same ones are online.
 type Reader struct {
 	system string
-	online string
-	memory []memoryPool
 	last   *polldata.Topology
 }
 
 // NewReader returns a Reader of the sysfs mounted at the given path.
 func NewReader(sysfs string) *Reader {
-	return &Reader{system: filepath.Join(sysfs, "devices", "system")}
+	return &Reader{system: filepath.Join(sysfs, "devices", "system"), last: &polldata.Topology{}}
 }
 
-// Read returns the same pointer while the same CPUs are online and the figures of memory are the same.
+// Read returns the same pointer while nothing differs.
 func (r *Reader) Read(context.Context) (*polldata.Topology, *snapshot.Failure) {
-	path := filepath.Join(r.system, "cpu", "online")
-	online, err := input.ReadFile(path, maxFileSize)
-	if err != nil {
-		return nil, input.PathFailure(path, input.SysfsFlag, err)
-	}
-	if r.last == nil || string(online) != r.online {
-		topology, failure := r.readAll()
-		if failure != nil {
-			return nil, failure
-		}
-		r.online, r.last, r.memory = string(online), topology, r.findMemory(topology.Nodes)
-	}
-	if total, free := readMemory(r.memory); !slices.EqualFunc(total, r.last.TotalMemory, sameBlock) || !slices.EqualFunc(free, r.last.FreeHugePages, sameBlock) {
-		r.last = new(*r.last)
-		r.last.TotalMemory, r.last.FreeHugePages = total, free
-	}
-	return r.last, nil
-}
-
-func (r *Reader) readAll() (*polldata.Topology, *snapshot.Failure) {
 	online, failure := r.list("cpu/online")
 	if failure != nil {
 		return nil, failure
@@ -57,27 +36,53 @@ func (r *Reader) readAll() (*polldata.Topology, *snapshot.Failure) {
 	if failure != nil {
 		return nil, failure
 	}
-	topology := &polldata.Topology{Online: online, Nodes: nodes}
+	cpus, failure := r.cores(online)
+	if failure != nil {
+		return nil, failure
+	}
+	for i := range cpus {
+		cpus[i].NUMA = nodeOf[cpus[i].ID]
+		r.addSocketAndCache(&cpus[i])
+	}
+	read := &polldata.Topology{Online: online, Nodes: nodes, CPUs: cpus}
+	read.TotalMemory, read.FreeHugePages = r.readMemory(nodes)
+	if !reflect.DeepEqual(read, r.last) {
+		r.last = read
+	}
+	return r.last, nil
+}
+
+// cores returns the online CPUs, each with its core.
+func (r *Reader) cores(online snapshot.IDSet) ([]snapshot.CPU, *snapshot.Failure) {
+	if online.Same(r.last.Online) {
+		return slices.Clone(r.last.CPUs), nil
+	}
+	var cpus []snapshot.CPU
 	for _, id := range online.List() {
-		threads, failure := r.list("cpu/cpu" + strconv.Itoa(id) + "/topology/thread_siblings_list")
+		threads, failure := r.list(cpuFile(id, "topology/thread_siblings_list"))
 		if failure != nil {
 			return nil, failure
 		}
-		core := id
-		for _, thread := range threads.List() {
-			core = min(core, thread)
-		}
-		cpu := snapshot.CPU{ID: id, Core: core, NUMA: nodeOf[id]}
-		if socket, known := readFigure(filepath.Join(r.system, "cpu", "cpu"+strconv.Itoa(id), "topology", "physical_package_id"), "", 1); known {
+		cpus = append(cpus, snapshot.CPU{ID: id, Core: slices.Min(append(threads.List(), id))})
+	}
+	return cpus, nil
+}
+
+// addSocketAndCache looks for those that are not known yet. The kernel adds their files after a CPU is online.
+func (r *Reader) addSocketAndCache(cpu *snapshot.CPU) {
+	if cpu.Socket == nil {
+		if socket, known := readFigure(filepath.Join(r.system, cpuFile(cpu.ID, "topology/physical_package_id")), "", 1); known {
 			cpu.Socket = new(int(socket))
 		}
-		if sharers, _ := r.list("cpu/cpu" + strconv.Itoa(id) + "/cache/index3/shared_cpu_list"); !sharers.IsEmpty() {
+	}
+	if cpu.L3 == nil {
+		if sharers, _ := r.list(cpuFile(cpu.ID, "cache/index3/shared_cpu_list")); !sharers.IsEmpty() {
 			cpu.L3 = new(slices.Min(sharers.List()))
 		}
-		topology.CPUs = append(topology.CPUs, cpu)
 	}
-	return topology, nil
 }
+
+func cpuFile(id int, name string) string { return "cpu/cpu" + strconv.Itoa(id) + "/" + name }
 
 func (r *Reader) list(name string) (snapshot.IDSet, *snapshot.Failure) {
 	path := filepath.Join(r.system, name)
