@@ -127,7 +127,7 @@ func (s *stored) updatePods(snap *snapshot.Snapshot) (holdingsChanged bool) {
 		for old < len(before) && before[old].Compare(pod.PodRef) < 0 {
 			old++
 		}
-		if old < len(before) && reflect.DeepEqual(&before[old], pod) {
+		if old < len(before) && samePod(&before[old], pod) {
 			pods[i] = s.pods[old]
 		} else if len(pod.Containers) <= maxStoredContainers {
 			pods[i] = s.encodePod(onlyPod(snap, i))
