@@ -12,6 +12,8 @@ import (
 	"hash/fnv"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -46,9 +48,6 @@ func decode(name string, data []byte, cache *entryCache) *snapshot.CheckpointCon
 func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entryCache) error {
 	if len(data) == 0 {
 		return errEmpty
-	}
-	if document, ok := unsealSizes(data, cache.spare); ok {
-		return decodeSizesDocument(contents, document, cache)
 	}
 	data = withoutBOM(data)
 	file, end := splitObject(data)
@@ -90,30 +89,20 @@ func withoutBOM(data []byte) []byte {
 	return plain
 }
 
-// checkedData returns a file's "data" string, once that matches the checksum under checksumKey.
-func checkedData(file object, checksumKey string) ([]byte, error) {
+// unwrap decodes the document in a file's "data" string, once that matches the checksum under checksumKey.
+func unwrap(file object, checksumKey string, document any) error {
 	var stored uint64
 	data, err := file.text("data")
 	if err != nil || file.get(checksumKey, &stored) != nil {
-		return nil, errShape
+		return errShape
 	}
 	if stored != checksum(stringRendering, data...) {
-		return nil, errChecksum
+		return errChecksum
 	}
-	return data, nil
-}
-
-// unwrap returns the document in that string.
-func unwrap(file object, checksumKey string) (object, error) {
-	data, err := checkedData(file, checksumKey)
-	if err != nil {
-		return nil, err
+	if json.Unmarshal(data, document, jsontext.AllowDuplicateNames(true)) != nil || string(data) == "null" {
+		return errLayout
 	}
-	document, _ := splitObject(data)
-	if document == nil {
-		return nil, errLayout
-	}
-	return document, nil
+	return nil
 }
 
 // stringRendering is what go-spew writes before a string.

@@ -10,8 +10,6 @@ import (
 type entryCache struct {
 	seed         maphash.Seed
 	before, next map[uint64]*snapshot.CheckpointEntry
-	// spare is memory that decoding one version may use. It may be nil.
-	spare []byte
 }
 
 // nextVersion forgets the pods that the last version did not have.

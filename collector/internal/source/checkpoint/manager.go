@@ -54,8 +54,8 @@ func decodeManager(contents *snapshot.CheckpointContents, file object) error {
 	}
 	state := file
 	if file.has("data") {
-		var err error
-		if state, err = unwrap(file, "dataChecksum"); err != nil {
+		state = object{}
+		if err := unwrap(file, "dataChecksum", &state); err != nil {
 			return err
 		}
 	}

@@ -31,8 +31,8 @@ func decodePodList(contents *snapshot.CheckpointContents, file object, cache *en
 		return errVersion
 	}
 	contents.Layout = "1.38"
-	document, err := unwrap(file, "checksum")
-	if err != nil {
+	var document object
+	if err := unwrap(file, "checksum", &document); err != nil {
 		return err
 	}
 	var podList []byte

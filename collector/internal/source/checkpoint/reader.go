@@ -22,9 +22,6 @@ const MaxFileSize = relay.MaxSize
 // maxKeptBuffer spares a usual node an allocation on each poll, and keeps no memory for one huge file.
 const maxKeptBuffer = 4 << 20
 
-// spareSize holds the sizes of some 250 pods while they are decoded.
-const spareSize = 128 << 10
-
 const (
 	allocatedFile    = "allocated_pods_state"
 	oldAllocatedFile = "pod_status_manager_state"
@@ -46,7 +43,6 @@ type Reader struct {
 	relay  input.Relay
 	seed   maphash.Seed
 	buffer bytes.Buffer
-	spare  []byte
 	cache  map[string]cachedFile
 	last   *polldata.Files
 }
@@ -59,7 +55,7 @@ type cachedFile struct {
 
 // NewReader returns a Reader of the kubelet's root directory.
 func NewReader(root string, through input.Relay) *Reader {
-	return &Reader{root: root, relay: through, seed: maphash.MakeSeed(), spare: make([]byte, spareSize), cache: map[string]cachedFile{}}
+	return &Reader{root: root, relay: through, seed: maphash.MakeSeed(), cache: map[string]cachedFile{}}
 }
 
 // Read returns the same pointer while no file has changed. A failure of one file comes with the other files' data.
@@ -137,7 +133,6 @@ func (r *Reader) load(from *stateFiles, name string) (*snapshot.CheckpointConten
 		return cached.contents, nil
 	}
 	entries := r.cache[name].entries
-	entries.spare = r.spare
 	contents := decode(name, r.buffer.Bytes(), &entries)
 	entries.before = nil
 	if contents.State.HasData() && !fitsName(contents) {

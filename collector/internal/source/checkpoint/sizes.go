@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -26,53 +29,48 @@ type podSizes struct {
 	EmptyDirVolumeLimits map[string]string
 }
 
-// decodeSizes reads the layouts of Kubernetes 1.32 to 1.37.
+// decodeSizes reads the layouts of Kubernetes 1.32 to 1.37. Once the checksum holds, whatever cannot be decoded is
+// what the kubelet meant to write.
 func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entryCache) error {
 	contents.Layout = sizesLayout
-	data, err := checkedData(file, "checksum")
-	if err != nil {
+	var document struct {
+		Entries    map[string]jsontext.Value `json:"entries"`
+		OldEntries map[string]jsontext.Value `json:"allocationEntries"`
+		Others     object                    `json:",embed"`
+	}
+	if err := unwrap(file, "checksum", &document); err != nil {
 		return err
 	}
-	return decodeSizesDocument(contents, data, cache)
-}
-
-// decodeSizesDocument takes data whose checksum held, so whatever cannot be decoded is what the kubelet meant to write.
-func decodeSizesDocument(contents *snapshot.CheckpointContents, data []byte, cache *entryCache) error {
-	contents.Layout = sizesLayout
-	document, keys, hasEntries := newScanner(data), 0, false
-	contents.Pods = slices.Grow(contents.Pods, len(cache.before))
-	err := document.members(func(key string) error {
-		keys++
-		if layout := map[string]string{"entries": "1.33-1.37", "allocationEntries": "1.32"}[key]; layout != "" && !hasEntries {
-			if contents.Layout, hasEntries = layout, true; document.PeekKind() != 'n' {
-				return document.members(func(uid string) error { return decodePodSizes(contents, document, uid, cache) })
-			}
-		}
-		_, err := document.value()
-		return err
-	})
-	if err == nil && keys > 0 && !hasEntries {
+	entries := document.Entries
+	switch {
+	case document.Entries != nil:
+		contents.Layout = "1.33-1.37"
+	case document.OldEntries != nil:
+		contents.Layout = "1.32"
+		entries = document.OldEntries
+	case len(document.Others) > 0:
 		return errLayout
 	}
-	return err
+	contents.Pods = slices.Grow(contents.Pods, len(entries))
+	for _, uid := range slices.Sorted(maps.Keys(entries)) {
+		decodePod := func() error { return decodePodSizes(contents, uid, entries[uid]) }
+		if err := cache.add(contents, uid, entries[uid], decodePod); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func decodePodSizes(contents *snapshot.CheckpointContents, document scanner, uid string, cache *entryCache) error {
-	encoded, err := document.value()
-	if err != nil {
-		return err
+func decodePodSizes(contents *snapshot.CheckpointContents, uid string, encoded []byte) error {
+	var sizes podSizes
+	var into any = &sizes
+	if contents.Layout == "1.32" {
+		into = &sizes.ContainerResources
 	}
-	return cache.add(contents, uid, encoded, func() error {
-		var sizes podSizes
-		var into any = &sizes
-		if contents.Layout == "1.32" {
-			into = &sizes.ContainerResources
-		}
-		if json.Unmarshal(encoded, into) != nil {
-			return errLayout
-		}
-		return addPod(contents, snapshot.CheckpointEntry{UID: uid}, sizes)
-	})
+	if json.Unmarshal(encoded, into) != nil {
+		return errLayout
+	}
+	return addPod(contents, snapshot.CheckpointEntry{UID: uid}, sizes)
 }
 
 // addPod appends a pod. A quantity that is out of range costs only itself, since any user can put one in a pod.
