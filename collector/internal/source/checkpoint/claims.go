@@ -40,6 +40,9 @@ func decodeClaims(contents *snapshot.CheckpointContents, file object) error {
 	if stored != crc32.ChecksumIEEE(data) {
 		return errChecksum
 	}
+	if hasTooManyValues(data) {
+		return errBudget
+	}
 	var state claimState
 	if json.Unmarshal(data, &state) != nil || !strings.HasPrefix(state.APIVersion, "checkpoint.dra.kubelet.k8s.io/") {
 		return errLayout
@@ -52,9 +55,14 @@ func decodeClaims(contents *snapshot.CheckpointContents, file object) error {
 				devices = append(devices, snapshot.DRADevice{Claim: claim.ClaimName, Driver: driver, Pool: device.PoolName, Device: device.DeviceName, ShareID: device.ShareID})
 			}
 		}
+		devices = devices[:min(len(devices), maxDevicesOfClaim)]
+		if err := entries.spend(len(claim.PodUIDs) * (1 + len(devices))); err != nil {
+			return err
+		}
 		for uid := range claim.PodUIDs {
 			pod := entries.pod(uid)
-			pod.Namespace, pod.DRA = claim.Namespace, append(pod.DRA, devices[:min(len(devices), maxDevicesOfClaim)]...)
+			pod.Namespace = claim.Namespace
+			pod.DRA = append(pod.DRA, devices...)
 		}
 	}
 	contents.Pods = entries.sorted()

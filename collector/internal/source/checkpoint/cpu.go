@@ -24,6 +24,9 @@ func decodeCPUState(contents *snapshot.CheckpointContents, state object, into *m
 	if errors.Join(state.get("defaultCpuSet", &sharedPool), state.get("entries", &containers), state.get("podEntries", &pods)) != nil {
 		return errShape
 	}
+	if err := into.spend(entriesIn(containers) + len(pods)); err != nil {
+		return err
+	}
 	podCPUs := podCPUAssignments{}
 	into.rendering = func() (string, string) {
 		return "(*state.CPUManagerCheckpoint){PolicyName:(string)" + contents.Policy + " DefaultCPUSet:(string)" + sharedPool + " Entries:" + dump.ForHash(containers),
@@ -39,7 +42,7 @@ func decodeCPUState(contents *snapshot.CheckpointContents, state object, into *m
 	for uid, byName := range containers {
 		pod := into.pod(uid)
 		for name, text := range byName {
-			cpus, err := snapshot.ParseIDSet(text)
+			cpus, err := into.parseCPUs(text)
 			if err != nil {
 				return err
 			}
@@ -47,10 +50,12 @@ func decodeCPUState(contents *snapshot.CheckpointContents, state object, into *m
 		}
 	}
 	for uid, entry := range pods {
-		if into.pod(uid).CPUs, err = snapshot.ParseIDSet(entry.CPUSet); err != nil {
+		cpus, err := into.parseCPUs(entry.CPUSet)
+		if err != nil {
 			return err
 		}
-		podCPUs[uid] = struct{ CPUSet cpuset.CPUSet }{cpuset.New(into.pod(uid).CPUs.List()...)}
+		into.pod(uid).CPUs = cpus
+		podCPUs[uid] = struct{ CPUSet cpuset.CPUSet }{cpuset.New(cpus.List()...)}
 	}
 	return nil
 }

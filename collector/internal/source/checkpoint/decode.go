@@ -39,7 +39,7 @@ func decode(name string, data []byte, cache *entryCache) *snapshot.CheckpointCon
 		return contents
 	}
 	state := snapshot.CheckpointCorrupt
-	if errors.Is(err, errLayout) || errors.Is(err, errVersion) {
+	if errors.Is(err, errLayout) || errors.Is(err, errVersion) || errors.Is(err, errBudget) {
 		state = snapshot.CheckpointUnsupported
 	}
 	return &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{File: name, State: state, Layout: contents.Layout, Problem: err.Error()}}
@@ -49,7 +49,16 @@ func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entry
 	if len(data) == 0 {
 		return errEmpty
 	}
+	if hasBOM(data) && len(data) > maxJSONSize {
+		return errBudget
+	}
 	data = withoutBOM(data)
+	if hasTooManyValues(data) {
+		if !jsontext.Value(data).IsValid(jsontext.AllowDuplicateNames(true)) {
+			return errSyntax
+		}
+		return errBudget
+	}
 	file, end := splitObject(data)
 	if file == nil {
 		return errSyntax
@@ -59,6 +68,8 @@ func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entry
 			1+bytes.Count(data[:end], []byte("\n")), end, len(data)-end)
 	}
 	switch {
+	case len(data) > maxJSONSize && (file.has("Data") || !file.has("version")):
+		return errBudget
 	case file.has("Data") && file["Data"][0] == '{':
 		return decodeDevices(contents, file)
 	case file.has("Data"):
@@ -80,9 +91,13 @@ func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entry
 	}
 }
 
+func hasBOM(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\xef\xbb\xbf")) || bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+}
+
 // withoutBOM undoes what an editor or PowerShell does to a copy.
 func withoutBOM(data []byte) []byte {
-	if bytes.HasPrefix(data, []byte("{")) { // as the kubelet writes it, which spares a copy
+	if !hasBOM(data) {
 		return data
 	}
 	plain, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
@@ -98,6 +113,9 @@ func unwrap(file object, checksumKey string, document any) error {
 	}
 	if stored != checksum(stringRendering, data...) {
 		return errChecksum
+	}
+	if hasTooManyValues(data) { // the string can spell them with escapes
+		return errBudget
 	}
 	if json.Unmarshal(data, document, jsontext.AllowDuplicateNames(true)) != nil || string(data) == "null" {
 		return errLayout

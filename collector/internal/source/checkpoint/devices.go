@@ -35,6 +35,9 @@ func decodeDevices(contents *snapshot.CheckpointContents, file object) error {
 	if file.get("Data", &data) != nil || file.get("Checksum", &stored) != nil {
 		return errShape
 	}
+	if len(data.PodDeviceEntries)+len(data.RegisteredDevices) > maxEntries {
+		return errBudget
+	}
 	kubeletNames := strings.NewReplacer("checkpoint.podDevicesEntry", "checkpoint.PodDevicesEntry", "checkpoint.devicesPerNUMA", "checkpoint.DevicesPerNUMA")
 	if stored != checksum(kubeletNames.Replace(dump.ForHash(data))) {
 		return errChecksum

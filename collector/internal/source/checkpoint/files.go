@@ -45,6 +45,9 @@ func (s *stateFiles) read(name string, into *bytes.Buffer) error {
 	}
 	defer file.Close()
 	into.Reset()
+	if info, err := file.Stat(); err == nil {
+		into.Grow(int(min(info.Size(), MaxFileSize)) + bytes.MinRead) // growing by doubling would take three times the file
+	}
 	_, err = into.ReadFrom(io.LimitReader(file, MaxFileSize))
 	return err
 }

@@ -10,6 +10,7 @@ import (
 
 // managerEntries is what a manager gave each container, and each pod as a whole.
 type managerEntries struct {
+	budget
 	pods map[string]*snapshot.CheckpointEntry
 	// rendering is the Go value that the checksum covers before Kubernetes 1.37, up to its pod entries. Those are
 	// covered too, even when empty, by a 1.36 kubelet with PodLevelResourceManagers on.

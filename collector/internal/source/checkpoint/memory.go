@@ -46,6 +46,9 @@ func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into
 	if errors.Join(state.get("machineState", &nodes), state.get("entries", &containers), state.get("podEntries", &pods)) != nil {
 		return errShape
 	}
+	if err := into.spend(memoryEntries(nodes, containers, pods)); err != nil {
+		return err
+	}
 	into.rendering = func() (string, string) {
 		kubeletNames := strings.NewReplacer("checkpoint.numaNodes", "state.NUMANodeMap", "checkpoint.memoryTable", "state.MemoryTable",
 			"checkpoint.memoryAssignments", "state.ContainerMemoryAssignments", "checkpoint.podMemoryAssignments", "state.PodMemoryAssignments",
@@ -83,6 +86,30 @@ func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into
 		into.pod(uid).Memory = memoryBlocks(entry.MemoryBlocks)
 	}
 	return nil
+}
+
+// memoryEntries also counts the NUMA nodes of each block, since the groups are compared node by node.
+func memoryEntries(nodes numaNodes, containers memoryAssignments, pods podMemoryAssignments) int {
+	entries := len(nodes) + entriesIn(containers) + len(pods)
+	for _, node := range nodes {
+		if node != nil {
+			entries += len(node.MemoryMap) + len(node.Cells)
+		}
+	}
+	count := func(blocks []memoryBlock) {
+		for _, block := range blocks {
+			entries += max(len(block.NUMAAffinity), 1)
+		}
+	}
+	for _, byName := range containers {
+		for _, blocks := range byName {
+			count(blocks)
+		}
+	}
+	for _, pod := range pods {
+		count(pod.MemoryBlocks)
+	}
+	return entries
 }
 
 func memoryBlocks(blocks []memoryBlock) []snapshot.MemoryBlock {

@@ -14,6 +14,9 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
+// maxOpening is how much of a damaged file is searched for the start of a checkpoint.
+const maxOpening = 64 << 10
+
 // DecodeFile reads a copy of a state file under any name, or a pipe that gives one. A damaged checkpoint is a
 // result; a file that is no checkpoint is an error.
 func DecodeFile(path string) (*snapshot.CheckpointContents, error) {
@@ -33,7 +36,8 @@ func DecodeCopy(path string, file io.Reader) (*snapshot.CheckpointContents, erro
 	}
 	contents := decode(filepath.Base(path), data, &entryCache{})
 	opening := regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*"v\w+"\s*,\s*)?("[dD]ata"\s*:\s*"\{|"Data"\s*:\s*\{\s*"PodDeviceEntries"|"(allocationEntries|resizeStatusEntries|policyName)")`)
-	if contents.Layout == "" && !IsStateFile(contents.File) && contents.File != devicesFile && !opening.Match(withoutBOM(data)) {
+	start := data[:min(len(data), maxOpening)]
+	if contents.Layout == "" && !IsStateFile(contents.File) && contents.File != devicesFile && !opening.Match(withoutBOM(start)) {
 		return nil, fmt.Errorf("%s is not a checkpoint that this command reads; give it the kubelet's %s or %s, with nothing before its JSON",
 			path, strings.Join([]string{allocatedFile, actuatedFile, oldAllocatedFile, cpuFile, memoryFile, claimsFile}, ", "), devicesFile)
 	}

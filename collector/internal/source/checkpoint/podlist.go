@@ -65,6 +65,9 @@ type specWire struct{ input.Wire }
 func (w *specWire) sizes(spec []byte) podSizes {
 	sizes := podSizes{ContainerResources: map[string]requirements{}, EmptyDirVolumeLimits: map[string]string{}}
 	for field := range w.Fields(spec) {
+		if sizes.parts() > maxEntries { // addPod refuses it
+			break
+		}
 		switch field.Number {
 		case specContainers, specInitContainers:
 			sizes.ContainerResources[w.Last(field.Bytes, containerName).Text()] = w.requirements(w.Last(field.Bytes, containerResources).Bytes)
@@ -93,7 +96,9 @@ func (w *specWire) requirements(message []byte) requirements {
 		default:
 			continue
 		}
-		list[w.Last(field.Bytes, mapKey).Text()] = w.Last(w.Last(field.Bytes, mapValue).Bytes, quantityText).Text()
+		if resource := string(w.Last(field.Bytes, mapKey).Bytes); resource == snapshot.ResourceCPU || resource == snapshot.ResourceMemory {
+			list[resource] = w.Last(w.Last(field.Bytes, mapValue).Bytes, quantityText).Text()
+		}
 	}
 	return found
 }

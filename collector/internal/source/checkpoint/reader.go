@@ -156,8 +156,11 @@ func fitsName(file *snapshot.CheckpointContents) bool {
 }
 
 func contentFailure(path string, file *snapshot.CheckpointContents) *snapshot.Failure {
-	var remedy string
+	reason, remedy := snapshot.ReasonInvalid, ""
 	switch {
+	case file.Problem == errBudget.Error():
+		reason = snapshot.ReasonTooLarge
+		remedy = "look for entries of pods that have gone, or for something other than the kubelet that writes it; or pass --no-source.checkpoints"
 	case file.State == snapshot.CheckpointCorrupt:
 		remedy = "the kubelet will not start with it: drain the node and remove the file before the kubelet next restarts"
 	case file.State == snapshot.CheckpointUnsupported:
@@ -167,5 +170,5 @@ func contentFailure(path string, file *snapshot.CheckpointContents) *snapshot.Fa
 	default:
 		return nil
 	}
-	return &snapshot.Failure{Reason: snapshot.ReasonInvalid, Message: path + ": " + file.Problem, Remedy: remedy}
+	return &snapshot.Failure{Reason: reason, Message: path + ": " + file.Problem, Remedy: remedy}
 }

@@ -23,6 +23,9 @@ func decodeRequests(contents *snapshot.CheckpointContents, file object) error {
 	if file.get("allocationEntries", &entries) != nil || file.get("resizeStatusEntries", &statuses) != nil || file.get("checksum", &stored) != nil {
 		return errShape
 	}
+	if entriesIn(entries) > maxEntries {
+		return errBudget
+	}
 	if stored != requestsChecksum(entries, statuses) {
 		markUnverified(contents)
 	}

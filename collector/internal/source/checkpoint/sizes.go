@@ -29,6 +29,8 @@ type podSizes struct {
 	EmptyDirVolumeLimits map[string]string
 }
 
+func (p *podSizes) parts() int { return len(p.ContainerResources) + len(p.EmptyDirVolumeLimits) }
+
 // decodeSizes reads the layouts of Kubernetes 1.32 to 1.37. Once the checksum holds, whatever cannot be decoded is
 // what the kubelet meant to write.
 func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entryCache) error {
@@ -51,7 +53,7 @@ func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entr
 	case len(document.Others) > 0:
 		return errLayout
 	}
-	contents.Pods = slices.Grow(contents.Pods, len(entries))
+	contents.Pods = slices.Grow(contents.Pods, min(len(entries), maxEntries))
 	for _, uid := range slices.Sorted(maps.Keys(entries)) {
 		decodePod := func() error { return decodePodSizes(contents, uid, entries[uid]) }
 		if err := cache.add(contents, uid, entries[uid], decodePod); err != nil {
@@ -75,6 +77,9 @@ func decodePodSizes(contents *snapshot.CheckpointContents, uid string, encoded [
 
 // addPod appends a pod. A quantity that is out of range costs only itself, since any user can put one in a pod.
 func addPod(contents *snapshot.CheckpointContents, pod snapshot.CheckpointEntry, written podSizes) error {
+	if written.parts() > maxEntries {
+		return errBudget
+	}
 	var malformed error
 	amount := func(resource, text string) snapshot.Amount {
 		if text == "" {

@@ -80,6 +80,7 @@ func (a *Answers) Next(into *bytes.Buffer) error {
 }
 
 func (a *Answers) content(header relay.Header, into *bytes.Buffer) error {
+	into.Grow(int(header.Size) + bytes.MinRead)
 	if _, err := io.CopyN(into, a.conn, int64(header.Size)); err != nil {
 		return a.relay.failure(a.name, err) // a part of a file must never pass for a damaged one
 	}
