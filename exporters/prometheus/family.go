@@ -3,6 +3,7 @@ package prometheus
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	dto "github.com/prometheus/client_model/go"
@@ -27,38 +28,15 @@ type family struct {
 
 // series gathers the series of one family.
 type series struct {
-	*scratch
-	counter bool
-	names   []string
-	// position says where each label goes among the sorted ones.
-	position []int
-	// last is the last series' labels. The next shares those that are the same, which most are.
-	last    []*dto.LabelPair
-	subject []string
+	family *family
+	// subject has the labels that the series to come begin with, of which the first is node.
+	subject []*dto.LabelPair
+	metrics []*dto.Metric
 }
 
-// builder makes a family's series, for one goroutine at a time.
-type builder struct {
-	family
-	series series
-}
-
-func newBuilder(f family) *builder {
-	s := series{counter: f.counter, names: append([]string{"node"}, f.labels...)}
-	sorted := slices.Sorted(slices.Values(s.names))
-	for _, name := range s.names {
-		s.position = append(s.position, slices.Index(sorted, name))
-	}
-	s.last = make([]*dto.LabelPair, len(s.names))
-	return &builder{f, s}
-}
-
-// build returns the family's series in a snapshot, or nil if it has none. They are good until memory is used again.
-func (f *builder) build(snap *snapshot.Snapshot, memory *scratch) *dto.MetricFamily {
-	memory.reset()
-	s := &f.series
-	s.scratch, s.subject = memory, append(s.subject[:0], snap.Node)
-	defer clear(s.last)
+// build returns the family's series in a snapshot, or nil if it has none.
+func (f *family) build(snap *snapshot.Snapshot) *dto.MetricFamily {
+	s := &series{family: f, subject: []*dto.LabelPair{{Name: new("node"), Value: &snap.Node}}}
 	if f.ofPods != nil {
 		f.ofPods(snap, s)
 	} else {
@@ -77,36 +55,32 @@ func (f *builder) build(snap *snapshot.Snapshot, memory *scratch) *dto.MetricFam
 }
 
 // about sets the values of the labels that follow node, for the series to come.
-func (s *series) about(values ...string) { s.subject = append(s.subject[:1], values...) }
+func (s *series) about(values ...string) { s.subject = s.appendLabels(s.subject[:1], values) }
 
 // add appends a series, given the values of its remaining labels.
 func (s *series) add(value float64, labels ...string) {
-	next := s.samples.next()
-	next.value, next.gauge.Value = value, &next.value
-	next.metric = dto.Metric{Gauge: &next.gauge}
-	if s.counter {
-		next.metric = dto.Metric{Counter: &dto.Counter{Value: &next.value}}
+	if s.family.counter {
+		s.addMetric(&dto.Metric{Counter: &dto.Counter{Value: &value}}, labels...)
+	} else {
+		s.addMetric(&dto.Metric{Gauge: &dto.Gauge{Value: &value}}, labels...)
 	}
-	s.addMetric(&next.metric, labels...)
 }
 
 func (s *series) addMetric(metric *dto.Metric, labels ...string) {
-	for i := range s.names {
-		var value string
-		if i < len(s.subject) {
-			value = s.subject[i]
-		} else {
-			value = labels[i-len(s.subject)]
-		}
-		if last := s.last[s.position[i]]; last == nil || last.GetValue() != value {
-			next := s.pairs.next()
-			next.value, next.label = value, dto.LabelPair{Name: &s.names[i], Value: &next.value}
-			s.last[s.position[i]] = &next.label
-		}
-	}
-	s.labels = append(s.labels, s.last...)
-	metric.Label = s.labels[len(s.labels)-len(s.last):]
+	metric.Label = s.appendLabels(s.subject, labels)
+	slices.SortFunc(metric.Label, func(a, b *dto.LabelPair) int { return strings.Compare(a.GetName(), b.GetName()) })
 	s.metrics = append(s.metrics, metric)
+}
+
+// appendLabels returns a copy of labels, and after them values under the family's next names, as far as those go.
+func (s *series) appendLabels(labels []*dto.LabelPair, values []string) []*dto.LabelPair {
+	names := s.family.labels[len(labels)-1:]
+	values = slices.Clone(values[:min(len(values), len(names))])
+	all := append(make([]*dto.LabelPair, 0, len(labels)+len(values)), labels...)
+	for i := range values {
+		all = append(all, &dto.LabelPair{Name: &names[i], Value: &values[i]})
+	}
+	return all
 }
 
 func podLabels(more ...string) []string { return append([]string{"namespace", "pod", "uid"}, more...) }

@@ -52,11 +52,12 @@ type Tracing interface {
 
 const formatKeptFor = 2 * time.Minute
 
+const usualLiveSize = 16 << 10
+
 type handler struct {
 	config                           Config
 	holdings, stable, counters, live []family
 	process                          *prometheus.Registry
-	liveParts                        sync.Pool
 
 	mu sync.Mutex
 	// stored has each type of format that has been asked for. Our names need no escaping, so that is all that matters.
@@ -64,16 +65,9 @@ type handler struct {
 	compressor *compressor
 }
 
-// livePart is the end of one response, with the memory that it was made in.
-type livePart struct {
-	bytes.Buffer
-	memory scratch
-}
-
 // NewHandler returns the handler of the metrics route. It never calls the kubelet.
 func NewHandler(config Config) http.Handler {
 	h := &handler{config: config, process: prometheus.NewRegistry(), stored: map[expfmt.FormatType]*stored{}, compressor: newCompressor()}
-	h.liveParts.New = func() any { return &livePart{} }
 	isExcluded := func(f family) bool { return h.excluded(prefix + f.name) }
 	h.holdings = slices.DeleteFunc(slices.Concat(deviceFamilies(config.MaxDeviceIDs, h.excluded), inventoryFamilies(config.MaxDeviceIDs), pinningFamilies()), isExcluded)
 	h.stable = slices.DeleteFunc(slices.Concat(
@@ -96,10 +90,8 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// These are the formats that Prometheus reads. The first is also for a client that accepts anything.
 	format := expfmt.NegotiateAccept(r.Header, expfmt.FmtText, expfmt.FmtOpenMetrics_1_0_0, expfmt.FmtOpenMetrics_0_0_1, expfmt.FmtProtoDelim)
 	snap, stored, err := h.current(format)
-	rest, _ := h.liveParts.Get().(*livePart)
-	defer h.liveParts.Put(rest)
+	rest := bytes.NewBuffer(make([]byte, 0, usualLiveSize))
 	if err == nil {
-		rest.Reset()
 		err = h.encodeLive(rest, format, snap)
 	}
 	if err != nil {
@@ -148,10 +140,10 @@ func (h *handler) gzipEnd(stored storedPrefix, rest []byte) []byte {
 	return h.compressor.gzipEnd(stored, rest)
 }
 
-func (h *handler) encodeLive(into *livePart, format expfmt.Format, snap *snapshot.Snapshot) error {
-	encoder := expfmt.NewEncoder(&into.Buffer, format)
+func (h *handler) encodeLive(into *bytes.Buffer, format expfmt.Format, snap *snapshot.Snapshot) error {
+	encoder := expfmt.NewEncoder(into, format)
 	for i := 0; snap != nil && i < len(h.live); i++ {
-		if built := newBuilder(h.live[i]).build(snap, &into.memory); built != nil {
+		if built := h.live[i].build(snap); built != nil {
 			if err := encoder.Encode(built); err != nil {
 				return err
 			}

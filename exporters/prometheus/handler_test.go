@@ -1,6 +1,7 @@
 package prometheus
 
 import (
+	"bytes"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -83,9 +84,9 @@ func TestStoredBytesHideNoChangeOnAnUnchangedNode(t *testing.T) {
 // encodedWhole is a scrape with nothing stored: each family of all pods at once, through expfmt alone.
 func encodedWhole(t *testing.T, h *handler, snap *snapshot.Snapshot, format expfmt.Format) string {
 	t.Helper()
-	var whole livePart
+	var whole bytes.Buffer
 	for _, family := range slices.Concat(h.holdings, h.stable, h.counters) {
-		if built := newBuilder(family).build(snap, &scratch{}); built != nil {
+		if built := family.build(snap); built != nil {
 			harness.Must(t, expfmt.NewEncoder(&whole, format).Encode(built))
 		}
 	}

@@ -27,7 +27,6 @@ type stored struct {
 	isProtobuf bool
 	encoder    expfmt.Encoder
 	encoded    bytes.Buffer
-	memory     scratch
 	// err is the first in encoding.
 	err error
 
@@ -41,7 +40,7 @@ type stored struct {
 }
 
 type storedFamily struct {
-	*builder
+	family
 	// isCounted is set for a family that follows the counters, and not the state.
 	isCounted bool
 	// header has the name, help and type.
@@ -61,7 +60,7 @@ func newStored(format expfmt.Format, holdings, stable, counters []family, compre
 	s := &stored{compressor: compressor, holdingFamilies: len(holdings), isProtobuf: format.FormatType() == expfmt.TypeProtoDelim}
 	s.encoder = expfmt.NewEncoder(&s.encoded, format)
 	for i, family := range slices.Concat(holdings, stable, counters) {
-		s.families = append(s.families, storedFamily{builder: newBuilder(family), isCounted: i >= len(holdings)+len(stable)})
+		s.families = append(s.families, storedFamily{family: family, isCounted: i >= len(holdings)+len(stable)})
 	}
 	return s
 }
@@ -86,7 +85,7 @@ func (s *stored) update(snap *snapshot.Snapshot, counted counterKey) (storedPref
 	s.compressor.begin(s.holdings, s.response)
 	s.state, s.counted, s.response = snap.State, counted, s.compressFamilies(snap, s.holdingFamilies, len(s.families))
 	if s.encoded.Cap() > 64<<10 { // one large family must not set what stays in memory
-		s.encoded, s.memory = bytes.Buffer{}, scratch{}
+		s.encoded = bytes.Buffer{}
 	}
 	return s.response, s.err
 }
@@ -172,7 +171,7 @@ func (s *stored) appendPodSeries(parts [][]byte, snap *snapshot.Snapshot, family
 
 // encode returns a family's series, which are good until the next call. It notes the header that goes before them.
 func (s *stored) encode(family *storedFamily, snap *snapshot.Snapshot) []byte {
-	built := family.build(snap, &s.memory)
+	built := family.build(snap)
 	if built == nil {
 		return nil
 	}
