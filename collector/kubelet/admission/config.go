@@ -146,10 +146,14 @@ func (m *machine) configurations(given Settings) []configuration {
 		return []string{value}
 	}
 	var all []configuration
-	for _, base.policy = range either(cmp.Or(given.TopologyPolicy, known.TopologyPolicy), topologyPolicies()) {
-		for _, base.scope = range either(cmp.Or(given.TopologyScope, known.TopologyScope), topologyScopes()) {
-			for _, base.fullCores = range fullCores {
-				all = append(all, base)
+	for _, policy := range either(cmp.Or(given.TopologyPolicy, known.TopologyPolicy), topologyPolicies()) {
+		for _, scope := range either(cmp.Or(given.TopologyScope, known.TopologyScope), topologyScopes()) {
+			for _, isOn := range fullCores {
+				c := base
+				c.policy = policy
+				c.scope = scope
+				c.fullCores = isOn
+				all = append(all, c)
 			}
 		}
 	}
@@ -164,6 +168,7 @@ func (m *machine) configurations(given Settings) []configuration {
 	return all
 }
 
+// withOptions reads those of pkg/kubelet/cm/cpumanager/policy_options.go and topologymanager/policy_options.go.
 func withOptions(known snapshot.KubeletConfig) (c configuration) {
 	for _, option := range optionsOn(known.CPUOptions) {
 		switch {
@@ -172,7 +177,8 @@ func withOptions(known snapshot.KubeletConfig) (c configuration) {
 		case slices.Contains(pickingCPUOptions(), option):
 			c.pickingOption = option
 		case !slices.Contains(modelledCPUOptions(), option):
-			c.pickingOption, c.otherCPUOption = option, option
+			c.pickingOption = option
+			c.otherCPUOption = option
 		}
 	}
 	for _, option := range optionsOn(known.TopologyOptions) {

@@ -17,19 +17,11 @@ func (m *machine) threadsInCore() int {
 	return max(len(m.CPUs)/max(len(cores), 1), 1)
 }
 
-func heldCPUs(pod *snapshot.Pod) snapshot.IDSet {
-	cpus := pod.CPUs
-	for _, kept := range pod.KeptByInit {
-		cpus = cpus.With(kept.CPUs)
-	}
-	return cpus
-}
-
 // loadCPUs works out which CPUs are free, and believes that where it agrees with the snapshot's count.
 func (a *attempt) loadCPUs() {
 	var held, released snapshot.IDSet
 	for i := range a.Pods {
-		cpus := heldCPUs(&a.Pods[i])
+		cpus := a.Pods[i].HeldCPUs()
 		if held = held.With(cpus); a.leaves(a.Pods[i].PodRef) {
 			released = released.With(cpus)
 		}

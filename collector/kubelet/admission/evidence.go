@@ -14,9 +14,12 @@ func (m *machine) hasRejected(reason string) bool {
 
 // possibleFullCores says whether full-pcpus-only may be off, on, or either.
 func (m *machine) possibleFullCores() []bool {
-	threads, hasHalfCore := m.threadsInCore(), false
+	threads := m.threadsInCore()
+	hasHalfCore := false
 	for i := range m.Pods {
-		hasHalfCore = hasHalfCore || slices.ContainsFunc(m.Pods[i].Containers, func(c snapshot.Container) bool { return c.Holding.CPUs.Size()%threads != 0 })
+		if slices.ContainsFunc(m.Pods[i].Containers, func(c snapshot.Container) bool { return c.Holding.CPUs.Size()%threads != 0 }) {
+			hasHalfCore = true
+		}
 	}
 	if refused := m.hasRejected("SMTAlignmentError"); refused != hasHalfCore {
 		return []bool{refused}
@@ -49,7 +52,8 @@ func (m *machine) topologyEvidence() topologyEvidence {
 	e := topologyEvidence{spans: map[string]bool{}, spansNeedlessly: map[string]bool{}}
 	e.refuses = m.hasRejected("TopologyAffinityError")
 	for i := range m.Pods {
-		pod, podNodes := &m.Pods[i], m.allNodes()
+		pod := &m.Pods[i]
+		podNodes := m.allNodes()
 		var podResources []string
 		for j := range pod.Containers {
 			common, held := m.commonNodes(pod.Containers[j].Holding)

@@ -25,18 +25,22 @@ func (c *chooser) choose(count int64) int64 {
 
 // advance starts the next sequence, if there is one.
 func (c *chooser) advance() bool {
-	for c.next = 0; len(c.made) > 0; c.made = c.made[:len(c.made)-1] {
+	c.next = 0
+	for len(c.made) > 0 {
 		last := &c.made[len(c.made)-1]
-		if last.taken++; last.taken < last.of {
+		last.taken++
+		if last.taken < last.of {
 			return true
 		}
+		c.made = c.made[:len(c.made)-1]
 	}
 	return false
 }
 
 // split divides an amount into parts that stay within their limits, which must add up to at least that.
 func (c *chooser) split(amount int64, limits []int64) []int64 {
-	parts, later := make([]int64, len(limits)), sum(limits)
+	parts := make([]int64, len(limits))
+	later := sum(limits)
 	for i, limit := range limits {
 		later -= limit
 		most := min(limit, amount)

@@ -38,12 +38,16 @@ func Fit(snap *snapshot.Snapshot, pod *Pod, given Settings) Verdict {
 	j := m.judge(pod, configurations, max(pod.Replicas, 1))
 	verdict.NUMANodes, verdict.FitsOn = m.judgeNUMANodes(pod, j.lacks)
 	if j.result() != Fits {
+		alone := m.emptied().judge(pod, configurations, 1)
 		// A busy node can take several containers that an empty one would place badly, so for those that proves nothing.
-		if alone := m.emptied().judge(pod, configurations, 1); alone.isLasting() && (j.result() == DoesNotFit || alone.obstacles != nil || len(pod.containers) == 1) {
-			verdict.Never, j = true, alone
+		isProof := j.result() == DoesNotFit || alone.obstacles != nil || len(pod.containers) == 1
+		if alone.isLasting() && isProof {
+			verdict.Never = true
+			j = alone
 		}
 	}
-	verdict.Result, verdict.Assumptions = j.result(), j.assumptions
+	verdict.Result = j.result()
+	verdict.Assumptions = j.assumptions
 	if given != (Settings{}) {
 		verdict.Assumptions = append(verdict.Assumptions, "The kubelet runs as these flags say: "+given.String()+".")
 	}
@@ -51,7 +55,8 @@ func Fit(snap *snapshot.Snapshot, pod *Pod, given Settings) Verdict {
 	case Fits:
 		j.addPlacement(&verdict)
 	case DoesNotFit:
-		verdict.FitsOn, verdict.Obstacles = []int{}, j.refusals()
+		verdict.FitsOn = []int{}
+		verdict.Obstacles = j.refusals()
 		if !verdict.Never {
 			verdict.MustLeave = j.whoMustLeave(verdict.NUMANodes)
 		}
@@ -102,17 +107,21 @@ func (j *judgement) addDoubt(sentence string) { j.doubts = append(j.doubts, sent
 // checkPinning finds what the managers may do that the model does not see.
 func (j *judgement) checkPinning() {
 	const gate = "PodLevelResourceManagers"
-	mayPinPods := (j.Config == nil && !j.release.Lacks(release.CanPinPodLevelSizes)) || (j.Config != nil && j.Config.FeatureGates[gate])
-	if mayPinPods && j.pod.hasPodLevelSize() && (j.pod.guaranteed || sizes.IsGuaranteed(j.pod.podLevel)) && (j.manages(snapshot.ResourceCPU) || j.manages(snapshot.ResourceMemory)) {
+	mayPinPods := !j.release.Lacks(release.CanPinPodLevelSizes)
+	if j.Config != nil {
+		mayPinPods = j.Config.FeatureGates[gate]
+	}
+	isPinnable := j.pod.hasPodLevelSize() && (j.pod.guaranteed || sizes.IsGuaranteed(j.pod.podLevel))
+	if mayPinPods && isPinnable && (j.manages(snapshot.ResourceCPU) || j.manages(snapshot.ResourceMemory)) {
 		j.addDoubt("With the feature gate " + gate + " the kubelet pins pod-level resources, which fit does not model.")
 	}
-	if j.peak(j.pod) != nil && slices.ContainsFunc(j.staying(), func(other *snapshot.Pod) bool { return !room.IsAdmitted(other) && j.mayPinFirst(other) }) {
+	if slices.ContainsFunc(j.staying(), j.mayPinFirst) {
 		j.addDoubt("The kubelet has yet to admit another pod, which may be pinned first. Ask again in a moment.")
 	}
 }
 
 func (j *judgement) mayPinFirst(other *snapshot.Pod) bool {
-	return slices.ContainsFunc(j.peak(j.pod), func(need snapshot.Quantity) bool {
+	return !room.IsAdmitted(other) && slices.ContainsFunc(j.peak(j.pod), func(need snapshot.Quantity) bool {
 		return other.Counted(need.Resource) > 0 && (snapshot.IsDevice(need.Resource) || other.Status.QOSClass == "Guaranteed")
 	})
 }
@@ -209,7 +218,8 @@ func (j *judgement) replicas() (admitted, atMost int) {
 	}
 	admitted = min(j.roomFor, j.sureRoomFor)
 	for _, o := range j.outcomes {
-		admitted, atMost = min(admitted, o.least), max(atMost, o.most)
+		admitted = min(admitted, o.least)
+		atMost = max(atMost, o.most)
 	}
 	if j.doubts != nil {
 		admitted = 0

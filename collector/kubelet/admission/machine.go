@@ -41,7 +41,8 @@ func newMachine(snap *snapshot.Snapshot) *machine {
 	for _, group := range m.MemoryGroups {
 		nodes = nodes.With(snapshot.NewIDSet(group.NUMANode))
 	}
-	if m.numaNodes = nodes.List(); len(m.numaNodes) == 0 { // a kernel without NUMA
+	m.numaNodes = nodes.List()
+	if len(m.numaNodes) == 0 { // a kernel without NUMA
 		m.numaNodes = []int{0}
 	}
 	return m
@@ -53,11 +54,14 @@ func (m *machine) forget(source snapshot.SourceName) {
 	case snapshot.SourcePods:
 		m.HasPodStatus = false
 	case snapshot.SourceNode:
-		m.NodeAllocatable, m.NodeCapacity, m.NodeSpec = nil, nil, nil
+		m.NodeAllocatable = nil
+		m.NodeCapacity = nil
+		m.NodeSpec = nil
 	case snapshot.SourceTopology:
 		m.CPUs = nil
 	case snapshot.SourceCheckpoints:
-		m.SharedPool, m.MemoryGroups = nil, nil
+		m.SharedPool = nil
+		m.MemoryGroups = nil
 	case snapshot.SourceConfig:
 		m.Config = nil
 	default:
@@ -148,7 +152,8 @@ func (m *machine) pinned(pod *Pod, container *Container) snapshot.Quantities {
 	return slices.DeleteFunc(slices.Clone(container.requests), func(request snapshot.Quantity) bool { return !m.pins(pod, request) })
 }
 
-// peak returns the most of each pinned resource that a pod's containers have at once.
+// peak returns the most of each pinned resource that a pod's containers have at once. It follows podGuaranteedCPUs
+// in pkg/kubelet/cm/cpumanager/policy_static.go, and its like in the other managers.
 func (m *machine) peak(pod *Pod) (most snapshot.Quantities) {
 	running := map[string]int64{}
 	for i := range pod.containers {
@@ -159,7 +164,8 @@ func (m *machine) peak(pod *Pod) (most snapshot.Quantities) {
 			}
 			at := slices.IndexFunc(most, func(q snapshot.Quantity) bool { return q.Resource == request.Resource })
 			if at < 0 {
-				at, most = len(most), append(most, request)
+				at = len(most)
+				most = append(most, request)
 			}
 			most[at].Amount = max(most[at].Amount, atOnce)
 		}

@@ -89,7 +89,8 @@ func RejectedPod(rejected *snapshot.Pod) Pod {
 	// A snapshot rounds amounts up, so only the message tells of a fraction.
 	hasFraction := rejected.Status.Rejection != nil && strings.Contains(rejected.Status.Rejection.Message, "failed to represent quantity")
 	for _, c := range rejected.Containers {
-		container, size := Container{Name: c.Name, Init: c.Init, Sidecar: c.Sidecar}, c.Sizes.Desired
+		container := Container{Name: c.Name, Init: c.Init, Sidecar: c.Sidecar}
+		size := c.Sizes.Desired
 		for _, field := range []snapshot.Field{snapshot.CPURequest, snapshot.MemoryRequest} {
 			if size[field].IsSet() {
 				container.requests = append(container.requests, snapshot.Quantity{Resource: field.Resource(), Amount: int64(size[field])})
@@ -115,6 +116,7 @@ func (p *Pod) hasPodLevelSize() bool {
 func (p *Pod) isBound() bool { return p.spec == nil || p.spec.NodeName != "" }
 
 // mayPin reports whether a static policy would pin a container's request. The managers pass over pod-level sizes.
+// It follows guaranteedCPUs in pkg/kubelet/cm/cpumanager/policy_static.go.
 func (p *Pod) mayPin(request snapshot.Quantity) bool {
 	isWholeCPUs := request.Resource == snapshot.ResourceCPU && request.Amount%millicores == 0
 	return p.guaranteed && !p.hasPodLevelSize() && (isWholeCPUs || isMemory(request.Resource))

@@ -18,7 +18,8 @@ func (m *machine) counted(pod *Pod, other *snapshot.Pod, resource string) int64 
 	return m.requests.ForScheduler(other, resource)
 }
 
-// checkRequests holds a pod's total requests against the Node's allocatable.
+// checkRequests holds a pod's total requests against the Node's allocatable. It follows fitsRequest in
+// pkg/scheduler/framework/plugins/noderesources/fit.go, which the kubelet calls too.
 func (j *judgement) checkRequests() {
 	if j.NodeAllocatable == nil {
 		j.addDoubt(needsSource("The Node's allocatable is unknown", snapshot.SourceNode))
@@ -54,13 +55,16 @@ func (j *judgement) checkRequests() {
 }
 
 func (j *judgement) addLack(request snapshot.Quantity, left int64, resizing []snapshot.PodRef) {
-	resource, allocatable := request.Resource, j.NodeAllocatable.Of(request.Resource)
-	sentence := fmt.Sprintf("Requests on the whole node leave %s of %s, and the pod needs %s.", amount(resource, max(left, 0)), resourceName(resource), words.Quantity(request))
+	resource := request.Resource
+	allocatable := j.NodeAllocatable.Of(request.Resource)
+	sentence := fmt.Sprintf("Requests on the whole node leave %s of %s, and the pod needs %s.",
+		amount(resource, max(left, 0)), resourceName(resource), words.Quantity(request))
 	switch {
 	case resource == snapshot.ResourcePods:
 		sentence = "The node has as many pods as it allows, which is " + amount(resource, allocatable) + "."
 	case allocatable < request.Amount:
-		sentence = fmt.Sprintf("The node has %s of %s to allocate in all, and the pod needs %s.", amount(resource, allocatable), resourceName(resource), words.Quantity(request))
+		sentence = fmt.Sprintf("The node has %s of %s to allocate in all, and the pod needs %s.",
+			amount(resource, allocatable), resourceName(resource), words.Quantity(request))
 	case resizing != nil:
 		sentence += " The scheduler counts the size that a pending resize asks for, as of " + words.Pods(resizing) + "."
 	}
@@ -74,14 +78,17 @@ func (j *judgement) addLack(request snapshot.Quantity, left int64, resizing []sn
 
 // checkHardware finds, without the Node, a request for more CPUs than the machine has.
 func (j *judgement) checkHardware() {
-	if asks, cpus := j.pod.requests.Of(snapshot.ResourceCPU), len(j.CPUs); cpus > 0 && asks > int64(cpus)*millicores {
+	asks := j.pod.requests.Of(snapshot.ResourceCPU)
+	if cpus := len(j.CPUs); cpus > 0 && asks > int64(cpus)*millicores {
 		j.exclude(fmt.Sprintf("The machine has %s, and the pod needs %s.", words.Counted(cpus, "CPU"), words.Millicores(asks)))
 	}
 }
 
-// checkExtended reports whether an extended resource is to be checked against the Node like any other.
+// checkExtended reports whether an extended resource is to be checked against the Node like any other. It follows
+// removeMissingExtendedResources in pkg/kubelet/lifecycle/predicate.go.
 func (j *judgement) checkExtended(request snapshot.Quantity) bool {
-	resource, name := request.Resource, resourceName(request.Resource)
+	resource := request.Resource
+	name := resourceName(request.Resource)
 	listed := j.NodeAllocatable.Of(resource)
 	if j.manages(resource) {
 		// A kubelet goes by its device manager's count, which is newer than the Node's.

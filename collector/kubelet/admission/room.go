@@ -49,7 +49,7 @@ func (m *machine) freeOn(node snapshot.IDSet, resource string) (free int64, know
 func (m *machine) heldOn(pod *snapshot.Pod, node snapshot.IDSet, resource string) (held int64) {
 	switch {
 	case resource == snapshot.ResourceCPU:
-		for _, cpu := range heldCPUs(pod).List() {
+		for _, cpu := range pod.HeldCPUs().List() {
 			if m.reaches(node, snapshot.NodeOfCPU(m.CPUs, cpu), resource) {
 				held += millicores
 			}
@@ -76,7 +76,8 @@ func (m *machine) shortages(pod *Pod, node snapshot.IDSet) (lacks []shortage, kn
 	known = true
 	for _, need := range m.peak(pod) {
 		free, isKnown := m.freeOn(node, need.Resource)
-		if known = known && isKnown; isKnown && free < need.Amount {
+		known = known && isKnown
+		if isKnown && free < need.Amount {
 			lacks = append(lacks, shortage{Lack{Resource: need.Resource, Asks: need.Amount, Free: free}, need.Amount - free})
 		}
 	}
@@ -87,7 +88,8 @@ func (m *machine) shortages(pod *Pod, node snapshot.IDSet) (lacks []shortage, kn
 func (m *machine) judgeNUMANodes(pod *Pod, nodeWide []shortage) (verdicts []NUMAVerdict, withRoom []int) {
 	withRoom = []int{}
 	for _, id := range m.numaNodes {
-		node, verdict := snapshot.NewIDSet(id), NUMAVerdict{NUMANode: id, Lacks: []Lack{}}
+		node := snapshot.NewIDSet(id)
+		verdict := NUMAVerdict{NUMANode: id, Lacks: []Lack{}}
 		lacks, known := m.shortages(pod, node)
 		lacks = append(lacks, nodeWide...)
 		for _, lack := range lacks {

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
@@ -24,7 +25,8 @@ func (p *Pod) tolerates(taint corev1.Taint) bool {
 	return schedulinghelpers.TolerationsTolerateTaint(logr.Discard(), p.spec.Tolerations, &taint, true)
 }
 
-// checkNode applies the rules on which node a pod may go to.
+// checkNode applies the rules on which node a pod may go to. It follows the plugins nodeaffinity and nodeunschedulable
+// in pkg/scheduler/framework/plugins, and pkg/kubelet/lifecycle/predicate.go.
 func (j *judgement) checkNode() {
 	spec := j.pod.spec
 	switch {
@@ -56,9 +58,11 @@ func (j *judgement) checkNode() {
 
 // exclude adds an obstacle that no change in the node's load would lift.
 func (j *judgement) exclude(sentence string) {
-	j.obstacles, j.excluded = append(j.obstacles, sentence), true
+	j.obstacles = append(j.obstacles, sentence)
+	j.excluded = true
 }
 
+// checkTaint follows the scheduler's plugin tainttoleration, and Admit in pkg/kubelet/eviction/eviction_manager.go.
 func (j *judgement) checkTaint(taint corev1.Taint) {
 	name := words.Clip(taint.ToString(), 2*words.MaxNameRunes)
 	isBestEffort := j.pod.requests.Of(snapshot.ResourceCPU) == 0 && j.pod.requests.Of(snapshot.ResourceMemory) == 0
@@ -81,10 +85,7 @@ func (j *judgement) checkTaint(taint corev1.Taint) {
 // checkUnknowns finds what depends on objects that an exporter does not read.
 func (j *judgement) checkUnknowns() {
 	spec := j.pod.spec
-	affinity := spec.Affinity
-	if affinity == nil {
-		affinity = &corev1.Affinity{}
-	}
+	affinity := ptr.Deref(spec.Affinity, corev1.Affinity{})
 	var unchecked []string
 	for _, rule := range []struct {
 		name                    string
