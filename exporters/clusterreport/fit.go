@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -17,7 +18,10 @@ import (
 // Fit reports which nodes would admit each pod of a question, and what the others lack. Its exit code is 0 if each
 // pod fits somewhere, 1 if one fits nowhere, and 2 if a node that could not be judged might still take that one.
 func Fit(options Options, question admission.Question) Cluster {
-	c := &clusterFit{options: options, question: question, Pods: make([]podFit, len(question.Pods)), WithoutPods: question.WithoutPods}
+	c := &clusterFit{
+		options: options, question: question, workers: newWorkers(), memo: newMemo(),
+		Pods: make([]podFit, len(question.Pods)), WithoutPods: question.WithoutPods,
+	}
 	for i, pod := range question.Pods {
 		c.Pods[i] = podFit{Pod: pod.Name, Nodes: []report.FitDocument{}}
 	}
@@ -27,6 +31,10 @@ func Fit(options Options, question admission.Question) Cluster {
 type clusterFit struct {
 	options  Options
 	question admission.Question
+	workers  *workers
+	memo     admission.Memo
+	// mu guards what follows, while the workers run.
+	mu sync.Mutex
 	coverage
 	Pods        []podFit `json:"pods"`
 	WithoutPods []string `json:"withoutPods,omitempty"`
@@ -41,16 +49,43 @@ type podFit struct {
 
 func (*clusterFit) Topic() snapshot.Topic { return snapshot.TopicFit }
 
+// Add returns before the node has been judged.
 func (c *clusterFit) Add(snap *snapshot.Snapshot) {
-	if !c.recordNode(snap, snapshot.SourcePodResources, snapshot.SourceAllocatable) {
+	c.workers.run(bytesOf(snap), func() { c.judge(snap) })
+}
+
+func (c *clusterFit) judge(snap *snapshot.Snapshot) {
+	if !c.recordSources(snap) {
 		return
 	}
-	c.recordOutages(snap, snapshot.SourcePods, snapshot.SourceNode, snapshot.SourceTopology, snapshot.SourceCheckpoints)
 	for i := range c.question.Pods {
-		if row := (report.FitDocument{Node: snap.Node, Verdict: admission.Fit(snap, &c.question.Pods[i], c.question.Settings)}); c.keep(row) {
-			c.Pods[i].Nodes = append(c.Pods[i].Nodes, row)
-		}
+		verdict := admission.FitWithMemo(snap, &c.question.Pods[i], c.question.Settings, c.memo)
+		c.addRow(&c.Pods[i], report.FitDocument{Node: snap.Node, Verdict: verdict})
 	}
+}
+
+func (c *clusterFit) recordSources(snap *snapshot.Snapshot) (isSeen bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.recordNode(snap, snapshot.SourcePodResources, snapshot.SourceAllocatable) {
+		return false
+	}
+	c.recordOutages(snap, snapshot.SourcePods, snapshot.SourceNode, snapshot.SourceTopology, snapshot.SourceCheckpoints)
+	return true
+}
+
+func (c *clusterFit) addRow(pod *podFit, row report.FitDocument) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.keep(row) {
+		pod.Nodes = append(pod.Nodes, row)
+	}
+}
+
+func (c *clusterFit) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.coverage.Err()
 }
 
 // missesANode is false for a node that was seen in part, whose verdict says what could not be told.
@@ -67,6 +102,10 @@ func rank(d *report.FitDocument) int {
 }
 
 func (c *clusterFit) Write(w io.Writer, unseen []Unseen) (int, error) {
+	c.workers.wait()
+	if err := c.Err(); err != nil {
+		return report.ExitCouldNotLook, err
+	}
 	c.finish(unseen)
 	exitCode := report.ExitClean
 	for i, pod := range c.Pods {

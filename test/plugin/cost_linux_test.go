@@ -3,17 +3,21 @@ package plugin
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/internal/simnode"
 	"github.com/podresources/podresources-exporter/test/harness"
 	"github.com/podresources/podresources-exporter/test/harness/standin"
 )
 
-// BenchmarkFiveHundredNodes fails above 15 seconds or 256 MiB. The stand-in exporters share the machine with the plugin.
+// BenchmarkFiveHundredNodes runs each command. The stand-in exporters share the machine with the plugin.
 func BenchmarkFiveHundredNodes(b *testing.B) {
 	node := harness.StartNode(b, simnode.WithMachine(simnode.Machine{CPUs: 128, NUMANodes: 2, ReservedCPUs: 4, MemoryPerNode: 256 * simnode.GiB}))
 	pods := make([]simnode.Pod, 110)
@@ -34,21 +38,67 @@ func BenchmarkFiveHundredNodes(b *testing.B) {
 	in := standin.Start(b, nodes...)
 
 	for _, args := range []string{"findings", "resizes", "devices", "devices -o json", "devices --free", "fit cpu=16 memory=4Gi example.com/sriov=1"} {
-		b.Run(args, func(b *testing.B) {
-			var peak int64
-			for b.Loop() {
-				var output strings.Builder
-				plugin := command(b, in, strings.Fields(args)...)
-				plugin.Stdout, plugin.Stderr = &output, &output
-				used, err := runForPeak(plugin)
-				if peak = max(peak, used); !regexp.MustCompile(` 500 nodes\n|"nodesSeen": 500`).MatchString(output.String()) {
-					b.Fatalf("%v: %.500s", err, output.String())
+		b.Run(args, func(b *testing.B) { measure(b, in, strings.Fields(args)...) })
+	}
+}
+
+// BenchmarkFiveHundredGPUNodes asks for replicas on machines of 8 and 12 NUMA nodes, under the policy that costs most.
+func BenchmarkFiveHundredGPUNodes(b *testing.B) {
+	file := filepath.Join(b.TempDir(), "train.yaml")
+	harness.Must(b, os.WriteFile(file, []byte(`{kind: Deployment, metadata: {name: train}, spec: {replicas: 4, template: {spec: {containers: [
+  {name: main, resources: {limits: {cpu: 4, memory: 8Gi, example.com/gpu: 2, example.com/vf: 1}}}]}}}}`), 0o600))
+	for _, numaNodes := range []int{8, 12} {
+		empty := gpuNode(b, numaNodes)
+		// Nodes are alike only if their memory is the same to the byte.
+		for _, kinds := range []int{1, 50, 500} {
+			b.Run(fmt.Sprintf("%d NUMA nodes, %d kinds", numaNodes, kinds), func(b *testing.B) {
+				nodes := make([]standin.Node, 500)
+				for i := range nodes {
+					nodes[i] = serving(b, fmt.Sprint("node-", i), edited(b, empty, func(snap *snapshot.Snapshot) {
+						memory := slices.IndexFunc(snap.NUMA, func(account snapshot.NUMAAccount) bool { return account.Resource == simnode.Memory })
+						*snap.NUMA[memory].Free -= int64(i % kinds)
+					}))
 				}
-			}
-			b.ReportMetric(float64(peak), "MiB")
-			if each := b.Elapsed() / time.Duration(b.N); each > 15*time.Second || peak > 256 {
-				b.Errorf("it took %s and %d MiB", each, peak)
-			}
-		})
+				measure(b, standin.Start(b, nodes...), "fit", "--topology-policy=best-effort", "--topology-scope=container", "--cpu-options=none", "-f", file)
+			})
+		}
+	}
+}
+
+// gpuNode is empty, and has 16 CPUs, 64Gi, one GPU and eight VFs on each NUMA node.
+func gpuNode(b *testing.B, numaNodes int) *snapshot.Snapshot {
+	b.Helper()
+	machine := simnode.Machine{CPUs: 16 * numaNodes, NUMANodes: numaNodes, ReservedCPUs: 2, MemoryPerNode: 64 * simnode.GiB}
+	node := harness.StartNode(b, simnode.WithMachine(machine))
+	for numa := range numaNodes {
+		node.AddDevices(simnode.Device{Resource: "example.com/gpu", ID: fmt.Sprint("GPU-", numa), NUMA: []int{numa}})
+		for i := range 8 {
+			node.AddDevices(simnode.Device{Resource: "example.com/vf", ID: fmt.Sprint("vf-", numa, "-", i), NUMA: []int{numa}})
+		}
+	}
+	return snapshotOf(b, node, time.Now())
+}
+
+// measure fails above 15 seconds or 256 MiB.
+func measure(b *testing.B, in *standin.Cluster, args ...string) {
+	b.Helper()
+	var peak int64
+	var cpu time.Duration
+	for b.Loop() {
+		var output strings.Builder
+		plugin := command(b, in, args...)
+		plugin.Stdout = &output
+		plugin.Stderr = &output
+		used, err := runForPeak(plugin)
+		if !regexp.MustCompile(` 500 nodes\n|"nodesSeen": 500`).MatchString(output.String()) || strings.Contains(output.String(), "cannot be told") {
+			b.Fatalf("%v: %.500s", err, output.String())
+		}
+		peak = max(peak, used)
+		cpu = plugin.ProcessState.UserTime() + plugin.ProcessState.SystemTime()
+	}
+	b.ReportMetric(float64(peak), "MiB")
+	b.ReportMetric(cpu.Seconds(), "CPU-s")
+	if each := b.Elapsed() / time.Duration(b.N); each > 15*time.Second || peak > 256 {
+		b.Errorf("it took %s and %d MiB", each, peak)
 	}
 }

@@ -8,50 +8,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/words"
 )
 
-// threadsInCore is the average, rounded down as the kubelet does. It is 1 where the topology is unknown.
-func (m *machine) threadsInCore() int {
-	cores := map[int]bool{}
-	for _, cpu := range m.CPUs {
-		cores[cpu.Core] = true
-	}
-	return max(len(m.CPUs)/max(len(cores), 1), 1)
-}
-
-// loadCPUs works out which CPUs are free, and believes that where it agrees with the snapshot's count.
-func (a *attempt) loadCPUs() {
-	var held, released snapshot.IDSet
-	for i := range a.Pods {
-		cpus := a.Pods[i].HeldCPUs()
-		if held = held.With(cpus); a.leaves(a.Pods[i].PodRef) {
-			released = released.With(cpus)
-		}
-	}
-	free := a.Allocatable.CPUs
-	switch {
-	case a.CPUs == nil:
-		a.addDoubt(needsSource("The CPUs' cores and NUMA nodes are unknown", snapshot.SourceTopology))
-	case a.empty:
-	case a.SharedPool == nil && !held.IsEmpty():
-		a.addDoubt(needsSource("Which CPUs init containers have kept is unknown", snapshot.SourceCheckpoints))
-	default:
-		if free = free.Without(held); !a.isFreeCount(free.Size()) && a.SharedPool != nil {
-			free = free.Within(*a.SharedPool) // some have leaked
-		}
-		if !a.isFreeCount(free.Size()) {
-			a.addDoubt("The kubelet's list and its state file disagree on which CPUs are free. Ask again in a moment.")
-		}
-		free = free.With(released)
-	}
-	for _, cpu := range a.CPUs {
-		a.freeCPUs = append(a.freeCPUs, free.Contains(cpu.ID))
-	}
-}
-
-func (m *machine) isFreeCount(cpus int) bool {
-	free, known := m.freeOn(snapshot.IDSet{}, snapshot.ResourceCPU)
-	return known && free == int64(cpus)*millicores
-}
-
+// cpuHints follows generateCPUTopologyHints in pkg/kubelet/cm/cpumanager/policy_static.go.
 func (a *attempt) cpuHints(request snapshot.Quantity) hints {
 	if a.hintsDecide() {
 		a.addDoubt(a.cpuDoubt)
@@ -62,18 +19,19 @@ func (a *attempt) cpuHints(request snapshot.Quantity) hints {
 	a.usedByChance = a.usedByChance || a.cpuDoubt != "" || a.otherCPUOption != ""
 	stocks := make([]stock, len(a.numaNodes))
 	var nodes, tiedTo mask
-	for i, cpu := range a.CPUs {
-		node := a.cpuNode(cpu)
-		s := &stocks[(node - 1).count()]
-		s.numa, s.total, nodes = node, s.total+millicores, nodes|node // reserved CPUs count too
+	for i, cpu := range a.cpus {
+		s := &stocks[cpu.node.lowest()]
+		s.numa = cpu.node
+		s.total += millicores // reserved CPUs count too
+		nodes |= cpu.node
 		if a.reusableCPUs[i] {
-			tiedTo |= node
+			tiedTo |= cpu.node
 		}
 		if a.freeCPUs[i] || a.reusableCPUs[i] {
 			s.free += millicores
 		}
 	}
-	found := a.findHints(request, nodes, func(m mask) bool {
+	found := a.findHints(request, nodes, len(stocks), func(m mask) bool {
 		total, _ := amountsOn(stocks, m)
 		return total >= request.Amount
 	}, func(m mask) bool {
@@ -86,16 +44,16 @@ func (a *attempt) cpuHints(request snapshot.Quantity) hints {
 }
 
 // allocateCPUs takes what it can on the chosen NUMA nodes, and the rest anywhere. What an init container has left is
-// no likelier to be taken than what is free.
+// no likelier to be taken than what is free. It follows allocateCPUs in pkg/kubelet/cm/cpumanager/policy_static.go.
 func (a *attempt) allocateCPUs(count int, chosen mask) *refusal {
 	if refused := a.checkFullCores(count); refused != nil {
 		return refused
 	}
 	var aligned, others []int
-	for i, cpu := range a.CPUs {
+	for i, cpu := range a.cpus {
 		switch {
 		case !a.freeCPUs[i] && !a.reusableCPUs[i]:
-		case a.cpuNode(cpu)&chosen != 0:
+		case cpu.node&chosen != 0:
 			aligned = append(aligned, i)
 		default:
 			others = append(others, i)
@@ -106,25 +64,28 @@ func (a *attempt) allocateCPUs(count int, chosen mask) *refusal {
 	}
 	taken := a.pickCPUs(aligned, min(count, len(aligned)))
 	for _, i := range append(taken, a.pickCPUs(others, count-len(taken))...) {
-		a.freeCPUs[i], a.reusableCPUs[i] = false, a.pod.containers[a.index].Init
-		a.used |= a.cpuNode(a.CPUs[i])
+		a.freeCPUs[i] = false
+		a.reusableCPUs[i] = a.containers[a.index].Init
+		a.used |= a.cpus[i].node
 	}
 	return nil
 }
 
 // checkFullCores counts each free CPU that shares no core with a reserved one, and none that an init container has left.
+// It follows enforceSMTAlignment in pkg/kubelet/cm/cpumanager/policy_static.go.
 func (a *attempt) checkFullCores(count int) *refusal {
 	if !a.fullCores {
 		return nil
 	}
 	asked := a.subject() + " needs " + words.Counted(count, "exclusive CPU")
-	if threads := a.threadsInCore(); count%threads != 0 {
-		return &refusal{sentence: fmt.Sprintf("%s, and the CPU option %s allows only multiples of the %d threads in a core.", asked, fullCoresOption, threads)}
+	if count%a.threadsInCore != 0 {
+		return &refusal{sentence: fmt.Sprintf("%s, and the CPU option %s allows only multiples of the %d threads in a core.",
+			asked, fullCoresOption, a.threadsInCore)}
 	}
 	a.addDoubt(a.cpuDoubt)
-	reserved, free := a.reservedCores(), 0
-	for i, cpu := range a.CPUs {
-		if a.freeCPUs[i] && !reserved[cpu.Core] {
+	free := 0
+	for i, cpu := range a.cpus {
+		if a.freeCPUs[i] && !cpu.onReservedCore {
 			free++
 		}
 	}
@@ -134,31 +95,28 @@ func (a *attempt) checkFullCores(count int) *refusal {
 	return nil
 }
 
-func (m *machine) reservedCores() map[int]bool {
-	reserved := map[int]bool{}
-	for _, cpu := range m.CPUs {
-		reserved[cpu.Core] = reserved[cpu.Core] || !m.Allocatable.CPUs.Contains(cpu.ID)
-	}
-	return reserved
-}
-
-// pickCPUs takes and returns indexes into State.CPUs. Where the kubelet may pick others, and that could matter, it
+// pickCPUs takes and returns indexes into layout.cpus. Where the kubelet may pick others, and that could matter, it
 // leaves a doubt for whoever asks next.
 func (a *attempt) pickCPUs(pool []int, count int) []int {
 	if count == 0 || count == len(pool) {
 		return pool[:count]
 	}
-	packer := newPacker(a.machine)
-	if a.pickingOption != "" || !packer.isExact {
-		reserved := a.reservedCores()
-		spans := slices.ContainsFunc(pool, func(i int) bool { return a.cpuNode(a.CPUs[i]) != a.cpuNode(a.CPUs[pool[0]]) })
-		unlike := slices.ContainsFunc(pool, func(i int) bool { return a.reusableCPUs[i] || (a.fullCores && reserved[a.CPUs[i].Core]) })
-		a.usedByChance = a.usedByChance || spans
-		if unlike || (spans && a.hintsDecide()) {
-			if a.cpuDoubt = "It depends on which CPUs the kubelet picks, and the node's sockets are unknown or its sockets or cores differ in size."; a.pickingOption != "" {
-				a.cpuDoubt = lackedOption(a.pickingOption)
-			}
-		}
+	a.spend(stepsPerPickedFrom * len(pool))
+	if a.pickingOption != "" || !a.packer.isExact {
+		a.doubtPick(pool)
 	}
-	return packer.pick(pool, count)
+	return a.packer.pick(pool, count)
+}
+
+func (a *attempt) doubtPick(pool []int) {
+	spans := slices.ContainsFunc(pool, func(i int) bool { return a.cpus[i].node != a.cpus[pool[0]].node })
+	unlike := slices.ContainsFunc(pool, func(i int) bool { return a.reusableCPUs[i] || (a.fullCores && a.cpus[i].onReservedCore) })
+	a.usedByChance = a.usedByChance || spans
+	matters := unlike || (spans && a.hintsDecide())
+	switch {
+	case matters && a.pickingOption != "":
+		a.cpuDoubt = lackedOption(a.pickingOption)
+	case matters:
+		a.cpuDoubt = "It depends on which CPUs the kubelet picks, and the node's sockets are unknown or its sockets or cores differ in size."
+	}
 }

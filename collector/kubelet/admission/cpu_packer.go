@@ -1,63 +1,74 @@
 package admission
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"k8s.io/utils/ptr"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // levels is the depth of the CPUs' hierarchy: sockets and NUMA nodes, whichever are fewer first, and then cores.
 const levels = 3
 
-// packer picks CPUs as the static policy does by default: whole units first, and from the fullest.
+// packer picks CPUs as the static policy does by default: whole units first, and from the fullest. It follows
+// takeByTopologyNUMAPacked in pkg/kubelet/cm/cpumanager/cpu_assignment.go.
 type packer struct {
-	// units has, for each CPU, the ID of its unit at each level.
-	units [][levels]int
-	sizes [levels]map[int]int
+	levels [levels]level
 	// isExact is false where sockets are unknown, or units differ in size, which releases treat differently.
 	isExact bool
 }
 
-func newPacker(m *machine) *packer {
-	p := &packer{isExact: true}
-	var all []int
-	for i, cpu := range m.CPUs {
-		node := int(m.cpuNode(cpu))
-		p.units, all = append(p.units, [levels]int{node, ptr.Deref(cpu.Socket, node), cpu.Core}), append(all, i)
-		p.isExact = p.isExact && cpu.Socket != nil
-	}
-	p.sizes = p.count(all)
-	for _, sizes := range p.sizes[1:] {
-		p.isExact = p.isExact && len(slices.Compact(slices.Sorted(maps.Values(sizes)))) == 1
-	}
-	if len(p.sizes[1]) < len(p.sizes[0]) {
-		p.sizes[0], p.sizes[1] = p.sizes[1], p.sizes[0]
-		for i := range p.units {
-			p.units[i][0], p.units[i][1] = p.units[i][1], p.units[i][0]
-		}
-	}
-	return p
+// level is the sockets, the NUMA nodes or the cores. Its units are numbered from 0, in the order of their IDs.
+type level struct {
+	unitOfCPU []int
+	sizes     []int
 }
 
-// count returns how many of some CPUs each unit has.
-func (p *packer) count(cpus []int) (counts [levels]map[int]int) {
-	for level := range counts {
-		counts[level] = map[int]int{}
-		for _, cpu := range cpus {
-			counts[level][p.units[cpu][level]]++
-		}
+func newLevel(idOfCPU []int) level {
+	ids := slices.Compact(slices.Sorted(slices.Values(idOfCPU)))
+	l := level{unitOfCPU: make([]int, len(idOfCPU)), sizes: make([]int, len(ids))}
+	for cpu, id := range idOfCPU {
+		unit, _ := slices.BinarySearch(ids, id)
+		l.unitOfCPU[cpu] = unit
+		l.sizes[unit]++
 	}
-	return counts
+	return l
 }
 
-// sort puts first, at each level, the unit with the fewest CPUs in the pool and then the lowest ID.
-func (p *packer) sort(pool []int) [levels]map[int]int {
-	counts := p.count(pool)
+func (l level) isEven() bool { return len(l.sizes) > 0 && slices.Min(l.sizes) == slices.Max(l.sizes) }
+
+func newPacker(cpus []snapshot.CPU, placed []layoutCPU) packer {
+	var nodeIDs, socketIDs, coreIDs []int
+	for i, cpu := range cpus {
+		node := int(placed[i].node)
+		nodeIDs = append(nodeIDs, node)
+		socketIDs = append(socketIDs, ptr.Deref(cpu.Socket, node))
+		coreIDs = append(coreIDs, cpu.Core)
+	}
+	nodes, sockets, cores := newLevel(nodeIDs), newLevel(socketIDs), newLevel(coreIDs)
+	knowsSockets := !slices.ContainsFunc(cpus, func(cpu snapshot.CPU) bool { return cpu.Socket == nil })
+	isExact := knowsSockets && sockets.isEven() && cores.isEven()
+	if len(sockets.sizes) < len(nodes.sizes) {
+		return packer{[levels]level{sockets, nodes, cores}, isExact}
+	}
+	return packer{[levels]level{nodes, sockets, cores}, isExact}
+}
+
+// sort puts first, at each level, the unit with the fewest CPUs in the pool and then the lowest ID. It returns those counts.
+func (p *packer) sort(pool []int) (counts [levels][]int) {
+	for depth, l := range p.levels {
+		counts[depth] = make([]int, len(l.sizes))
+		for _, cpu := range pool {
+			counts[depth][l.unitOfCPU[cpu]]++
+		}
+	}
 	slices.SortFunc(pool, func(a, b int) int {
-		for level := range levels {
-			if x, y := p.units[a][level], p.units[b][level]; x != y {
-				return slices.Compare([]int{counts[level][x], x}, []int{counts[level][y], y})
+		for depth := range levels {
+			unitOf := p.levels[depth].unitOfCPU
+			if x, y := unitOf[a], unitOf[b]; x != y {
+				return cmp.Or(counts[depth][x]-counts[depth][y], x-y)
 			}
 		}
 		return a - b
@@ -67,13 +78,15 @@ func (p *packer) sort(pool []int) [levels]map[int]int {
 
 func (p *packer) pick(pool []int, count int) (taken []int) {
 	pool = slices.Clone(pool)
-	for level := range levels {
-		counts, wanted := p.sort(pool), count-len(taken)
-		isTaken := map[int]bool{}
+	for depth, l := range p.levels {
+		inPool := p.sort(pool)[depth]
+		wanted := count - len(taken)
+		isTaken := make([]bool, len(l.sizes))
 		pool = slices.DeleteFunc(pool, func(cpu int) bool {
-			unit := p.units[cpu][level]
-			if size := p.sizes[level][unit]; !isTaken[unit] && counts[level][unit] == size && size <= wanted {
-				isTaken[unit], wanted = true, wanted-size
+			unit := l.unitOfCPU[cpu]
+			if size := l.sizes[unit]; !isTaken[unit] && inPool[unit] == size && size <= wanted {
+				isTaken[unit] = true
+				wanted -= size
 			}
 			if isTaken[unit] {
 				taken = append(taken, cpu)

@@ -14,10 +14,9 @@ func (m *machine) hasRejected(reason string) bool {
 
 // possibleFullCores says whether full-pcpus-only may be off, on, or either.
 func (m *machine) possibleFullCores() []bool {
-	threads := m.threadsInCore()
 	hasHalfCore := false
 	for i := range m.Pods {
-		if slices.ContainsFunc(m.Pods[i].Containers, func(c snapshot.Container) bool { return c.Holding.CPUs.Size()%threads != 0 }) {
+		if slices.ContainsFunc(m.Pods[i].Containers, func(c snapshot.Container) bool { return c.Holding.CPUs.Size()%m.threadsInCore != 0 }) {
 			hasHalfCore = true
 		}
 	}

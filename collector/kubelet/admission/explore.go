@@ -1,7 +1,6 @@
 package admission
 
-// maxAttempts bounds the work of one question under one configuration.
-const maxAttempts = 4096
+import "iter"
 
 // chooser plays through every sequence of the choices that a kubelet makes by chance, or by what no source tells.
 type chooser struct {
@@ -10,6 +9,18 @@ type chooser struct {
 }
 
 type choice struct{ taken, of int64 }
+
+// everySequence yields a chooser once for each sequence of the choices that are made with it.
+func everySequence() iter.Seq[*chooser] {
+	return func(yield func(*chooser) bool) {
+		choices := &chooser{}
+		for yield(choices) {
+			if !choices.advance() {
+				return
+			}
+		}
+	}
+}
 
 // choose returns a number below count.
 func (c *chooser) choose(count int64) int64 {
@@ -22,6 +33,9 @@ func (c *chooser) choose(count int64) int64 {
 	c.next++
 	return c.made[c.next-1].taken
 }
+
+// hasChosen reports whether the sequence so far has a choice.
+func (c *chooser) hasChosen() bool { return c.next > 0 }
 
 // advance starts the next sequence, if there is one.
 func (c *chooser) advance() bool {
@@ -48,6 +62,14 @@ func (c *chooser) split(amount int64, limits []int64) []int64 {
 		amount -= parts[i]
 	}
 	return parts
+}
+
+// pickDevices stands for a choice that the plugin makes, or else the order of a Go map. With tryEach every one is tried.
+func (c *chooser) pickDevices(count int64, pool []int64, tryEach bool) []int64 {
+	if tryEach {
+		return c.split(count, pool)
+	}
+	return new(chooser).split(count, pool)
 }
 
 func sum(amounts []int64) (total int64) {

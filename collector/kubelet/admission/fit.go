@@ -6,6 +6,7 @@
 package admission
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,25 +21,36 @@ const maxReplicas = 1 << 16
 
 // Fit judges a pod under each configuration that the node could have. It goes only by sources that are up.
 func Fit(snap *snapshot.Snapshot, pod *Pod, given Settings) Verdict {
+	return newMachine(snap).fit(pod, given)
+}
+
+// FitWithMemo is Fit for one of many nodes. The verdict is the same, whatever the memo has seen before.
+func FitWithMemo(snap *snapshot.Snapshot, pod *Pod, given Settings, memo Memo) Verdict {
 	m := newMachine(snap)
+	m.memo = memo
+	m.layoutText = fmt.Sprint(*m.layout)
+	return m.fit(pod, given)
+}
+
+func (m *machine) fit(pod *Pod, given Settings) Verdict {
 	verdict := Verdict{Result: Unknown, FitsOn: []int{}, NUMANodes: []NUMAVerdict{}}
 	if pod.Replicas > 1 {
 		verdict.Replicas = &Replicas{Wanted: pod.Replicas, AtMost: pod.Replicas}
 	}
 	if slices.Contains(m.down, snapshot.SourcePodResources) {
-		verdict.Obstacles = []string{needsSource("What is free is unknown", snapshot.SourcePodResources)}
+		verdict.Obstacles = []string{m.needsSource("What is free is unknown", snapshot.SourcePodResources)}
 		return verdict
 	}
 	if m.Allocatable == nil || slices.Contains(m.down, snapshot.SourceAllocatable) {
-		verdict.Obstacles = []string{needsSource("What is free is unknown", snapshot.SourceAllocatable)}
+		verdict.Obstacles = []string{m.needsSource("What is free is unknown", snapshot.SourceAllocatable)}
 		return verdict
 	}
 
 	configurations := m.configurations(given)
-	j := m.judge(pod, configurations, max(pod.Replicas, 1))
+	j := m.judge(pod, configurations, max(pod.Replicas, 1), new(budget(verdictSteps)))
 	verdict.NUMANodes, verdict.FitsOn = m.judgeNUMANodes(pod, j.lacks)
 	if j.result() != Fits {
-		alone := m.emptied().judge(pod, configurations, 1)
+		alone := m.emptied().judge(pod, configurations, 1, new(budget(verdictSteps)))
 		// A busy node can take several containers that an empty one would place badly, so for those that proves nothing.
 		isProof := j.result() == DoesNotFit || alone.obstacles != nil || len(pod.containers) == 1
 		if alone.isLasting() && isProof {
@@ -70,10 +82,6 @@ func Fit(snap *snapshot.Snapshot, pod *Pod, given Settings) Verdict {
 	return verdict
 }
 
-func needsSource(fact string, source snapshot.SourceName) string {
-	return fact + " without the " + string(source) + " source. `check` says what to change."
-}
-
 // judgement is all that is found of one pod on one machine.
 type judgement struct {
 	*machine
@@ -88,16 +96,22 @@ type judgement struct {
 	roomFor, sureRoomFor int
 	// outcomes has the managers' under each configuration.
 	configurations []configuration
-	outcomes       []outcome
+	outcomes       []Outcome
 }
 
-func (m *machine) judge(pod *Pod, configurations []configuration, replicas int) *judgement {
+// judge gives each configuration an equal share of the steps that those before it have left.
+func (m *machine) judge(pod *Pod, configurations []configuration, replicas int, steps *budget) *judgement {
 	j := &judgement{machine: m, pod: pod, configurations: configurations, roomFor: min(replicas, maxReplicas), sureRoomFor: maxReplicas}
 	j.checkNode()
 	j.checkRequests()
 	j.checkPinning()
-	for _, c := range configurations {
-		j.outcomes = append(j.outcomes, m.runManagers(pod, c, max(j.roomFor, 1)))
+	forReplicas := budget(replicaSteps)
+	for i, c := range configurations {
+		shares := len(configurations) - i
+		outcome := m.runManagers(pod, c, max(j.roomFor, 1), steps.share(shares), forReplicas.share(shares))
+		steps.spend(outcome.verdictSteps)
+		forReplicas.spend(outcome.replicaSteps)
+		j.outcomes = append(j.outcomes, outcome)
 	}
 	return j
 }
@@ -128,7 +142,7 @@ func (j *judgement) mayPinFirst(other *snapshot.Pod) bool {
 
 // managers returns the result on which all configurations agree, or Unknown.
 func (j *judgement) managers() Result {
-	if slices.ContainsFunc(j.outcomes, func(o outcome) bool { return o.result != j.outcomes[0].result }) {
+	if slices.ContainsFunc(j.outcomes, func(o Outcome) bool { return o.result != j.outcomes[0].result }) {
 		return Unknown
 	}
 	return j.outcomes[0].result
@@ -158,7 +172,7 @@ func (j *judgement) addPlacement(verdict *Verdict) {
 	if len(verdict.FitsOn) == 0 {
 		verdict.FitsOn = j.ids(mayUse)
 	}
-	if mayUse != 0 && !slices.ContainsFunc(j.outcomes, func(o outcome) bool { return !o.isPlaced || o.mayUse != mayUse }) {
+	if mayUse != 0 && !slices.ContainsFunc(j.outcomes, func(o Outcome) bool { return !o.isPlaced || o.mayUse != mayUse }) {
 		verdict.PlacedOn = j.ids(mayUse)
 	}
 }
@@ -169,7 +183,7 @@ func (j *judgement) refusals() []string {
 	if j.managers() != DoesNotFit || slices.ContainsFunc(j.lacks, func(lack shortage) bool { return lack.Resource == first.exhausted }) {
 		return j.obstacles
 	}
-	if slices.ContainsFunc(j.outcomes, func(o outcome) bool { return o.sentence != first.sentence }) {
+	if slices.ContainsFunc(j.outcomes, func(o Outcome) bool { return o.sentence != first.sentence }) {
 		first.sentence += " Each other configuration that the node could have refuses it too."
 	}
 	return append(j.obstacles, first.sentence)
@@ -177,7 +191,7 @@ func (j *judgement) refusals() []string {
 
 // unknowns says what cannot be told and, where configurations disagree, what each one gives.
 func (j *judgement) unknowns() (sentences []string, each []ConfigurationVerdict) {
-	if first := j.outcomes[0]; !slices.ContainsFunc(j.outcomes, func(o outcome) bool { return o.result != first.result }) {
+	if first := j.outcomes[0]; !slices.ContainsFunc(j.outcomes, func(o Outcome) bool { return o.result != first.result }) {
 		if first.result == Unknown {
 			return append(j.doubts, first.sentence), nil
 		}

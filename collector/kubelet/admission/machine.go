@@ -6,23 +6,28 @@ import (
 	"github.com/podresources/podresources-exporter/collector/kubelet/release"
 	"github.com/podresources/podresources-exporter/collector/kubelet/room"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // machine is a node as a question sees it: a snapshot, less what its failing sources gave and the pods that leave.
 type machine struct {
 	*snapshot.State
-	name      string
-	down      []snapshot.SourceName
-	numaNodes []int
-	release   release.Release
-	requests  *room.Node
+	*layout
+	name     string
+	sources  []snapshot.Source
+	down     []snapshot.SourceName
+	release  release.Release
+	requests *room.Node
 	// leaving has the pods to take for gone. With empty, that is all of them, seen or not.
-	leaving []snapshot.PodRef
+	leaving map[snapshot.PodRef]bool
 	empty   bool
+	// memo may be nil. layoutText is the layout's part of its keys.
+	memo       Memo
+	layoutText string
 }
 
 func newMachine(snap *snapshot.Snapshot) *machine {
-	m := &machine{State: new(*snap.State), name: snap.Node}
+	m := &machine{State: new(*snap.State), name: snap.Node, sources: snap.Sources}
 	for _, source := range snap.Sources {
 		if !source.Up {
 			m.down = append(m.down, source.Name)
@@ -31,20 +36,7 @@ func newMachine(snap *snapshot.Snapshot) *machine {
 	}
 	m.release = release.Parse(m.KubeletVersion)
 	m.requests = room.Of(m.State)
-	var nodes snapshot.IDSet
-	for _, cpu := range m.CPUs {
-		nodes = nodes.With(cpu.NUMA)
-	}
-	for _, account := range m.NUMA {
-		nodes = nodes.With(account.NUMA)
-	}
-	for _, group := range m.MemoryGroups {
-		nodes = nodes.With(snapshot.NewIDSet(group.NUMANode))
-	}
-	m.numaNodes = nodes.List()
-	if len(m.numaNodes) == 0 { // a kernel without NUMA
-		m.numaNodes = []int{0}
-	}
+	m.layout = newLayout(m.State)
 	return m
 }
 
@@ -70,7 +62,10 @@ func (m *machine) forget(source snapshot.SourceName) {
 
 func (m *machine) without(pods []snapshot.PodRef) *machine {
 	other := *m
-	other.leaving = pods
+	other.leaving = make(map[snapshot.PodRef]bool, len(pods))
+	for _, pod := range pods {
+		other.leaving[pod] = true
+	}
 	return &other
 }
 
@@ -80,7 +75,7 @@ func (m *machine) emptied() *machine {
 	return &other
 }
 
-func (m *machine) leaves(pod snapshot.PodRef) bool { return m.empty || slices.Contains(m.leaving, pod) }
+func (m *machine) leaves(pod snapshot.PodRef) bool { return m.empty || m.leaving[pod] }
 
 // staying returns the pods on the node that do not leave, admitted or not.
 func (m *machine) staying() (pods []*snapshot.Pod) {
@@ -94,30 +89,25 @@ func (m *machine) staying() (pods []*snapshot.Pod) {
 
 func (m *machine) knowsRequests() bool { return m.requests.IsKnown || m.empty }
 
-func (m *machine) allNodes() mask { return 1<<len(m.numaNodes) - 1 }
+// needsSource ends a sentence on an unknown fact, and says what to change.
+func (m *machine) needsSource(fact string, source snapshot.SourceName) string {
+	return fact + " without the " + string(source) + " source. " + words.SourceRemedy(m.sources, source)
+}
 
-func (m *machine) mask(nodes snapshot.IDSet) (set mask) {
-	for i, node := range m.numaNodes {
-		if nodes.Contains(node) {
-			set |= 1 << i
+// needsPodStatus is needsSource for the pods' requests. Those are unknown with the source up too, from when the kubelet
+// lists a new pod until the poll after the watch has brought its status.
+func (m *machine) needsPodStatus(fact string) string {
+	var without []snapshot.PodRef
+	for i := range m.Pods {
+		if m.Pods[i].Status == nil {
+			without = append(without, m.Pods[i].PodRef)
 		}
 	}
-	return set
-}
-
-// cpuNode takes a CPU that is on no NUMA node for one on the first, as the kubelet does.
-func (m *machine) cpuNode(cpu snapshot.CPU) mask { return max(m.mask(cpu.NUMA), 1) }
-
-func (m *machine) ids(set mask) []int {
-	ids := []int{}
-	for i := range set.indexes() {
-		ids = append(ids, m.numaNodes[i])
+	if !m.HasPodStatus || without == nil {
+		return m.needsSource(fact, snapshot.SourcePods)
 	}
-	return ids
-}
-
-func (m *machine) describe(set mask) string {
-	return "NUMA " + snapshot.NewIDSet(m.ids(set)...).String()
+	return fact + ", because the exporter has no status yet of " + words.Pods(without) + ". " +
+		"That is normal for a second after a pod starts, so ask again. A static pod has none until it has its mirror pod."
 }
 
 func (m *machine) accounts(resource string) (accounts []snapshot.NUMAAccount) {

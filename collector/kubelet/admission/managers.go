@@ -3,7 +3,6 @@ package admission
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/release"
@@ -11,61 +10,29 @@ import (
 	"github.com/podresources/podresources-exporter/collector/words"
 )
 
-// stock is the part of a resource that is on one set of NUMA nodes, in millicores, bytes or devices.
-type stock struct {
-	numa        mask
-	total, free int64
-}
-
-// amountsOn adds up the stocks that are on any of some NUMA nodes.
-func amountsOn(stocks []stock, nodes mask) (total, free int64) {
-	for _, s := range stocks {
-		if s.numa&nodes != 0 {
-			total, free = total+s.total, free+s.free
-		}
-	}
-	return total, free
-}
-
-// available is what the managers have left, of the resources that one pod asks for.
-type available struct {
-	// freeCPUs is parallel to State.CPUs.
-	freeCPUs []bool
-	// cpuDoubt is set once it is not known which CPUs are the free ones.
-	cpuDoubt string
-	// stocks has the devices, and the memory with one stock for each NUMA node.
-	stocks map[string][]stock
-	// groups has, for each NUMA node, the nodes of the memory that is pinned on it.
-	groups []mask
-}
-
-func (r *available) clone() *available {
-	other := &available{slices.Clone(r.freeCPUs), r.cpuDoubt, maps.Clone(r.stocks), slices.Clone(r.groups)}
-	for resource, stocks := range other.stocks {
-		other.stocks[resource] = slices.Clone(stocks)
-	}
-	return other
-}
-
 // refusal is why the managers turn a pod away.
 type refusal struct {
 	sentence string
 	// exhausted is set for a resource of which the whole node has too little.
 	exhausted string
+	// namesGroups is set where the sentence is to end with the pods that rule out a memory group of groupWidth.
+	namesGroups bool
+	groupWidth  int
 }
 
 // attempt is one way in which the kubelet's topology, device, CPU and memory managers may take one pod.
 type attempt struct {
-	*machine
-	configuration
+	*layout
+	*trial
 	*available
 	*chooser
-	pod *Pod
-	// needs is the pod's peak, and index the container whose turn it is.
-	needs snapshot.Quantities
+	steps *budget
+	// index is the container whose turn it is.
 	index int
-	// moreReplicas is set where the room that is left will be used again.
+	// moreReplicas is set where what is left will be used again.
 	moreReplicas bool
+	// firstAffinity is shared by the attempts on one start, most of which differ only in the devices that they pick.
+	firstAffinity *knownAffinity
 
 	// What init containers have left for the next ones to take over.
 	reusableCPUs    []bool
@@ -81,17 +48,21 @@ type attempt struct {
 
 func (a *attempt) addDoubt(sentence string) { a.doubt = cmp.Or(a.doubt, sentence) }
 
-// hintsDecide reports whether the choice of NUMA nodes can get a pod refused. Under best-effort only memory insists on it.
-func (a *attempt) hintsDecide() bool {
-	return a.policy != policyNone && (a.policy != policyBestEffort || has(a.needs, snapshot.ResourceMemory))
+// spend leaves a doubt, and returns false, once the steps have run out.
+func (a *attempt) spend(steps int) bool {
+	if !a.steps.spend(steps) {
+		a.addDoubt(tooMuchWork)
+		return false
+	}
+	return true
 }
 
 // subject names who asks, at the start of a sentence.
 func (a *attempt) subject() string {
-	if len(a.pod.containers) == 1 {
+	if len(a.containers) == 1 {
 		return "The pod"
 	}
-	return "Container " + words.Clip(a.pod.containers[a.index].Name, words.MaxNameRunes)
+	return "Container " + words.Clip(a.containers[a.index].Name, words.MaxNameRunes)
 }
 
 // afterOthers is a phrase for a figure from which earlier containers have taken theirs.
@@ -122,55 +93,73 @@ func pinnedAmount(request snapshot.Quantity) string {
 	return words.Quantity(request) + " of " + resourceName(request.Resource)
 }
 
-// load reads from the snapshot what is free.
-func (a *attempt) load() {
-	a.available = &available{stocks: map[string][]stock{}}
-	if len(a.numaNodes) > maxNUMANodes {
-		a.addDoubt(fmt.Sprintf("The node has more than the limit of %d NUMA nodes.", maxNUMANodes))
-	}
-	for _, need := range a.needs {
-		switch {
-		case a.doubt != "":
-		case need.Resource == snapshot.ResourceCPU:
-			a.loadCPUs()
-		case isMemory(need.Resource):
-			a.loadMemory(need.Resource)
-		default:
-			a.loadDevices(need.Resource)
+// begin takes a copy of what earlier replicas have left or, for nil, chooses one way to read the snapshot.
+func (a *attempt) begin(start *available) {
+	if start == nil {
+		start = &available{freeCPUs: a.startCPUs, groups: a.startGroups, stocks: map[string][]stock{}}
+		for _, need := range a.needs {
+			if possible := a.possibleStocks[need.Resource]; possible != nil {
+				start.stocks[need.Resource] = possible[a.choose(int64(len(possible)))]
+			}
 		}
 	}
+	a.available = start.clone()
+	a.usedByChance = a.startsByChance
+	a.reusableCPUs = make([]bool, len(a.freeCPUs))
+	a.reusableDevices = map[string][]int64{}
+	a.reusableMemory = map[memoryBlock]int64{}
 }
 
-// admit takes the containers one by one, and each one's devices, CPUs and memory in that order.
+// admit takes the containers one by one, and each one's devices, CPUs and memory in that order. It follows Admit in
+// scope_container.go and scope_pod.go of pkg/kubelet/cm/topologymanager. After a doubt its result means nothing.
 func (a *attempt) admit() *refusal {
-	a.reusableCPUs, a.reusableDevices, a.reusableMemory = make([]bool, len(a.freeCPUs)), map[string][]int64{}, map[memoryBlock]int64{}
 	var chosen affinity
 	var refused *refusal
 	if a.policy != policyNone && a.scope == scopePod {
-		if chosen, refused = a.align("The pod", a.podScopeNeeds()); refused != nil {
-			return refused
-		}
+		chosen, refused = a.alignOnce("The pod", a.podScopeNeeds())
 	}
-	for a.index = range a.pod.containers {
-		requests := a.pinned(a.pod, &a.pod.containers[a.index])
+	for i, container := range a.containers {
+		a.spend(stepsPerContainer + stepsPerCPU*len(a.freeCPUs))
+		if refused != nil || a.doubt != "" {
+			break
+		}
+		a.index = i
 		if a.policy != policyNone && a.scope == scopeContainer {
-			if chosen, refused = a.align(a.subject(), requests); refused != nil {
-				return refused
-			}
+			chosen, refused = a.alignOnce(a.subject(), container.requests)
 		}
-		if refused = a.allocate(requests, chosen); refused != nil {
-			return refused
+		if refused == nil {
+			refused = a.allocate(container.requests, chosen)
 		}
 	}
-	return nil
+	return refused
+}
+
+// knownAffinity is the first choice of NUMA nodes on a start, once it is known to depend on nothing else.
+type knownAffinity struct {
+	affinity
+	isKnown, isByChance bool
+}
+
+// alignOnce is align, without repeating the work of an earlier attempt.
+func (a *attempt) alignOnce(subject string, requests snapshot.Quantities) (affinity, *refusal) {
+	if first := a.firstAffinity; a.index == 0 && first.isKnown {
+		a.usedByChance = first.isByChance
+		return first.affinity, nil
+	}
+	chosen, refused := a.align(subject, requests)
+	if a.index == 0 && refused == nil && !a.hasChosen() {
+		*a.firstAffinity = knownAffinity{affinity: chosen, isKnown: true, isByChance: a.usedByChance}
+	}
+	return chosen, refused
 }
 
 // podScopeNeeds leaves out, before 1.38, the huge pages that only init containers and sidecars ask for.
 func (a *attempt) podScopeNeeds() snapshot.Quantities {
 	return slices.DeleteFunc(slices.Clone(a.needs), func(need snapshot.Quantity) bool {
-		return isMemory(need.Resource) && !a.kubeletHas(release.PodScopeCountsInitHugePages) && !slices.ContainsFunc(a.pod.containers, func(c Container) bool {
+		isAskedByApp := slices.ContainsFunc(a.containers, func(c Container) bool {
 			return !c.Init && !c.Sidecar && has(c.requests, need.Resource)
 		})
+		return isMemory(need.Resource) && !isAskedByApp && !a.kubeletHas(release.PodScopeCountsInitHugePages)
 	})
 }
 
@@ -199,103 +188,4 @@ func (a *attempt) allocate(requests snapshot.Quantities, chosen affinity) *refus
 		return a.allocateMemory(memory, chosen)
 	}
 	return nil
-}
-
-// outcome is what the managers do with a pod under one configuration, whichever way chance goes.
-type outcome struct {
-	result Result
-	// refusal has the sentence of an unknown result too.
-	refusal
-	// mayUse has the NUMA nodes that it gets in any attempt, and isPlaced is set where each gives it just those.
-	mayUse   mask
-	isPlaced bool
-	// least and most bound how many replicas are admitted one after another.
-	least, most int
-}
-
-const byChance = "It depends on what no source tells, such as which devices a plugin picks or an init container has kept. "
-
-// runManagers offers the pod up to some number of times. All but least and most is of the first.
-func (m *machine) runManagers(pod *Pod, c configuration, replicas int) (first outcome) {
-	template := attempt{machine: m, configuration: c, pod: pod, needs: m.peak(pod)}
-	if len(template.needs) == 0 {
-		return outcome{result: Fits, least: replicas, most: replicas}
-	}
-	left := maxAttempts
-	first, _ = template.offer([]*available{nil}, &left)
-	switch {
-	case first.result == Unknown:
-		first.most = replicas
-	case first.result == Fits && replicas == 1:
-		first.least, first.most = 1, 1
-	case first.result == Fits:
-		template.moreReplicas, left = true, maxAttempts
-		first.least, first.most = template.count(replicas, &left)
-		first.least = max(first.least, 1)
-	}
-	return first
-}
-
-func (a attempt) count(replicas int, attemptsLeft *int) (least, most int) {
-	rooms := []*available{nil}
-	for ; least < replicas; least++ {
-		var next outcome
-		if next, rooms = a.offer(rooms, attemptsLeft); next.result == DoesNotFit {
-			return least, least
-		} else if next.result == Unknown {
-			break
-		}
-	}
-	return least, replicas
-}
-
-// offer tries the pod in each of some rooms, where nil is the snapshot's, and returns the rooms that it may leave.
-func (a attempt) offer(rooms []*available, attemptsLeft *int) (result outcome, after []*available) {
-	seen, admitted := map[string]bool{}, false
-	var refused *refusal
-	for _, start := range rooms {
-		for choices, more := new(chooser), true; more; more = choices.advance() {
-			next := a
-			next.chooser = choices
-			if *attemptsLeft--; *attemptsLeft < 0 {
-				next.addDoubt("The kubelet could place it in too many ways to try them all.")
-			}
-			verdict := next.admitIn(start)
-			switch {
-			case next.doubt != "":
-				return outcome{result: Unknown, refusal: refusal{sentence: next.doubt}}, nil
-			case verdict != nil:
-				refused = cmp.Or(refused, verdict)
-			default:
-				result.isPlaced = !next.usedByChance && (!admitted || (result.isPlaced && result.mayUse == next.used))
-				result.mayUse, admitted = result.mayUse|next.used, true
-				if !a.moreReplicas {
-					break
-				}
-				if key := fmt.Sprint(*next.available); !seen[key] {
-					seen[key], after = true, append(after, next.available)
-				}
-			}
-			if admitted && refused != nil {
-				return outcome{result: Unknown, refusal: refusal{sentence: byChance + "At worst: " + refused.sentence}}, nil
-			}
-		}
-	}
-	if refused != nil {
-		return outcome{result: DoesNotFit, refusal: *refused}, nil
-	}
-	result.result = Fits
-	return result, after
-}
-
-func (a *attempt) admitIn(start *available) *refusal {
-	if start == nil {
-		a.load()
-	} else {
-		a.available = start.clone()
-	}
-	if a.doubt != "" {
-		return nil
-	}
-	return a.admit()
 }

@@ -19,49 +19,6 @@ func memoryOf(requests snapshot.Quantities) snapshot.Quantities {
 	return slices.DeleteFunc(slices.Clone(requests), func(request snapshot.Quantity) bool { return !isMemory(request.Resource) })
 }
 
-func (a *attempt) loadMemory(resource string) {
-	const unknown = "Where memory is pinned is unknown"
-	stocks := make([]stock, len(a.numaNodes))
-	for _, account := range a.accounts(resource) {
-		node := max(a.mask(account.NUMA), 1)
-		switch {
-		case account.Allocatable == nil || (account.Free == nil && !a.empty):
-			a.addDoubt(needsSource(unknown, snapshot.SourceCheckpoints))
-		case a.empty:
-			stocks[(node - 1).count()] = stock{node, *account.Allocatable, *account.Allocatable}
-		default:
-			stocks[(node - 1).count()] = stock{node, *account.Allocatable, *account.Free}
-		}
-	}
-	for i := range a.Pods {
-		if pod := &a.Pods[i]; a.leaves(pod.PodRef) {
-			a.releaseMemory(stocks, resource, pod.Memory)
-		} else if pod.Memory != nil && a.MemoryGroups == nil {
-			a.addDoubt(needsSource(unknown, snapshot.SourceCheckpoints))
-		}
-	}
-	a.stocks[resource], a.groups = stocks, make([]mask, len(a.numaNodes))
-	for _, group := range a.MemoryGroups {
-		if i := slices.Index(a.numaNodes, group.NUMANode); slices.ContainsFunc(group.Pods, func(pod snapshot.PodRef) bool { return !a.leaves(pod) }) {
-			a.groups[i] = a.mask(group.Group)
-		} else if group.Pods != nil && stocks[i].free != stocks[i].total && a.choose(2) == 0 {
-			// What no listed block explains is either an init container's, or lost by the kubelet's own accounts.
-			stocks[i].free = stocks[i].total
-		}
-	}
-}
-
-// releaseMemory gives each block back to its first NUMA node, and to the next what the first cannot take.
-func (m *machine) releaseMemory(stocks []stock, resource string, blocks []snapshot.MemoryBlock) {
-	for _, block := range blocks {
-		for i := range m.mask(block.NUMA).indexes() {
-			if share := min(block.Bytes, stocks[i].total-stocks[i].free); block.Resource == resource {
-				stocks[i].free, block.Bytes = stocks[i].free+share, block.Bytes-share
-			}
-		}
-	}
-}
-
 // crossesGroup reports whether some NUMA nodes have pinned memory that is not on just those nodes.
 func (a *attempt) crossesGroup(nodes mask) bool {
 	for i := range nodes.indexes() {
@@ -73,18 +30,30 @@ func (a *attempt) crossesGroup(nodes mask) bool {
 }
 
 // memoryHints is one answer for memory and huge pages together. It names the request that is the hardest to meet.
+// It follows calculateHints in pkg/kubelet/cm/memorymanager/policy_static.go.
 func (a *attempt) memoryHints(requests snapshot.Quantities) hints {
-	found := a.findHints(requests[0], a.allNodes(), func(m mask) bool {
-		return !slices.ContainsFunc(requests, func(request snapshot.Quantity) bool {
-			total, _ := amountsOn(a.stocks[request.Resource], m)
-			return total < request.Amount
-		})
-	}, func(m mask) bool {
-		return !a.crossesGroup(m) && !slices.ContainsFunc(requests, func(request snapshot.Quantity) bool {
-			_, free := amountsOn(a.stocks[request.Resource], m)
-			return free+a.reusableMemory[memoryBlock{request.Resource, m}] < request.Amount
-		})
-	})
+	stocks := make([][]stock, len(requests))
+	for i, request := range requests {
+		stocks[i] = a.stocks[request.Resource]
+	}
+	couldHold := func(m mask) bool {
+		for i, request := range requests {
+			if total, _ := amountsOn(stocks[i], m); total < request.Amount {
+				return false
+			}
+		}
+		return true
+	}
+	hasFree := func(m mask) bool {
+		for i, request := range requests {
+			_, free := amountsOn(stocks[i], m)
+			if free+a.reusableMemory[memoryBlock{request.Resource, m}] < request.Amount {
+				return false
+			}
+		}
+		return !a.crossesGroup(m)
+	}
+	found := a.findHints(requests[0], a.allNodes(), len(requests)*len(a.numaNodes), couldHold, hasFree)
 	scarcest := -1.0
 	for _, request := range requests {
 		_, free := amountsOn(a.stocks[request.Resource], a.allNodes())
@@ -94,17 +63,21 @@ func (a *attempt) memoryHints(requests snapshot.Quantities) hints {
 			}
 		}
 		if share := float64(request.Amount) / float64(free+1); share > scarcest {
-			scarcest, found.request, found.free = share, request, free
+			scarcest = share
+			found.request = request
+			found.free = free
 		}
 	}
 	return found
 }
 
-// allocateMemory widens the topology manager's choice where that has too little free.
+// allocateMemory widens the topology manager's choice where that has too little free. It follows Allocate in
+// pkg/kubelet/cm/memorymanager/policy_static.go.
 func (a *attempt) allocateMemory(requests snapshot.Quantities, chosen affinity) *refusal {
-	container := &a.pod.containers[a.index]
+	container := &a.containers[a.index]
 	if container.hasFraction {
-		return &refusal{sentence: a.subject() + " asks for memory that is no whole number of bytes, as 1.1Gi is not, which the Static memory manager refuses. Give it in whole Mi."}
+		return &refusal{sentence: a.subject() + " asks for memory that is no whole number of bytes, as 1.1Gi is not, " +
+			"which the Static memory manager refuses. Give it in whole Mi."}
 	}
 	nodes := chosen.nodes
 	if nodes == 0 || slices.ContainsFunc(requests, func(request snapshot.Quantity) bool {
@@ -124,14 +97,17 @@ func (a *attempt) allocateMemory(requests snapshot.Quantities, chosen affinity) 
 	for _, request := range requests {
 		block := memoryBlock{request.Resource, nodes}
 		reusable := a.reusableMemory[block]
-		if a.reusableMemory[block] = max(reusable-request.Amount, 0); container.Init {
+		a.reusableMemory[block] = max(reusable-request.Amount, 0)
+		if container.Init {
 			a.reusableMemory[block] = max(reusable, request.Amount)
 		}
 		wanted := max(request.Amount-reusable, 0)
 		for i := range nodes.indexes() {
 			s := &a.stocks[request.Resource][i]
 			taken := min(s.free, wanted)
-			s.free, wanted, a.groups[i] = s.free-taken, wanted-taken, nodes
+			s.free -= taken
+			wanted -= taken
+			a.groups[i] = nodes
 		}
 	}
 	a.used |= nodes
@@ -151,14 +127,14 @@ func (a *attempt) explainMemory(found hints, chosen mask) *refusal {
 	default:
 		sentence += "finds no NUMA node, and no group of them, with that much free"
 	}
-	return &refusal{sentence: sentence + a.afterOthers() + "." + a.describeGroups(0)}
+	return &refusal{sentence: sentence + a.afterOthers() + ".", namesGroups: true}
 }
 
 // describeGroups names the pods whose pinned memory rules out a group of some width, or of any if that is 0.
-func (a *attempt) describeGroups(width int) (sentences string) {
+func (m *machine) describeGroups(width int) (sentences string) {
 	var alone, grouped []snapshot.PodRef
-	for _, group := range a.MemoryGroups {
-		pods := slices.DeleteFunc(slices.Clone(group.Pods), a.leaves)
+	for _, group := range m.MemoryGroups {
+		pods := slices.DeleteFunc(slices.Clone(group.Pods), m.leaves)
 		if size := group.Group.Size(); size == 1 && width != 1 {
 			alone = append(alone, pods...)
 		} else if size > 1 && size != width {

@@ -22,12 +22,12 @@ func (m *machine) counted(pod *Pod, other *snapshot.Pod, resource string) int64 
 // pkg/scheduler/framework/plugins/noderesources/fit.go, which the kubelet calls too.
 func (j *judgement) checkRequests() {
 	if j.NodeAllocatable == nil {
-		j.addDoubt(needsSource("The Node's allocatable is unknown", snapshot.SourceNode))
+		j.addDoubt(j.needsSource("The Node's allocatable is unknown", snapshot.SourceNode))
 		j.checkHardware()
 		return
 	}
 	if !j.knowsRequests() {
-		j.addDoubt(needsSource("What the node's pods request is unknown", snapshot.SourcePods))
+		j.addDoubt(j.needsPodStatus("What the node's pods request is unknown"))
 		return
 	}
 	for _, request := range j.pod.requests {

@@ -162,8 +162,12 @@ func (j *judgement) whoMustLeave(numaNodes []NUMAVerdict) []snapshot.PodRef {
 	slices.SortStableFunc(sets, func(a, b []snapshot.PodRef) int {
 		return cmp.Or(cmp.Compare(j.highestPriority(a), j.highestPriority(b)), cmp.Compare(len(a), len(b)))
 	})
+	steps := budget(evictionSteps)
 	fitsWithout := func(pods []snapshot.PodRef) bool {
-		return len(pods) > 0 && j.without(pods).judge(j.pod, j.configurations, 1).result() == Fits
+		if len(pods) == 0 || !steps.spend(stepsPerPod*len(j.Pods)*len(j.configurations)) {
+			return false
+		}
+		return j.without(pods).judge(j.pod, j.configurations, 1, &steps).result() == Fits
 	}
 	i := slices.IndexFunc(sets, fitsWithout)
 	if i < 0 {

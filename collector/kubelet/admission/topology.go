@@ -1,9 +1,7 @@
 package admission
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,7 +12,9 @@ import (
 // hints is a manager's answer to where a request could be met.
 type hints struct {
 	request snapshot.Quantity
-	// masks are the sets of NUMA nodes with enough free, narrowest first.
+	// nodes are those whose subsets were tried.
+	nodes mask
+	// masks are the sets of NUMA nodes with enough free, in the kubelet's order of preference: narrowest, then lowest.
 	masks []mask
 	// width is the fewest nodes that would do on an empty machine. Only masks of that width are preferred.
 	width int
@@ -23,21 +23,28 @@ type hints struct {
 	tiedTo mask
 }
 
-// findHints tries each subset of some NUMA nodes.
-func (a *attempt) findHints(request snapshot.Quantity, nodes mask, couldHold, hasFree func(mask) bool) hints {
-	found := hints{request: request, width: nodes.count()}
+// findHints tries each subset of some NUMA nodes. Its two questions each go through some number of stocks.
+func (a *attempt) findHints(request snapshot.Quantity, nodes mask, stocks int, couldHold, hasFree func(mask) bool) hints {
+	found := hints{request: request, nodes: nodes, width: nodes.count()}
 	if nodes.count() > maxHintedNodes {
 		a.addDoubt(fmt.Sprintf("The node has %s on more than the limit of %d NUMA nodes.", resourceName(request.Resource), maxHintedNodes))
 		return found
 	}
+	if !a.spend((stepsPerStock * (stocks + 1)) << nodes.count()) {
+		return found
+	}
+	var byWidth [maxHintedNodes + 1][]mask
 	for subset := range nodes.subsets() {
-		if couldHold(subset) {
-			if found.width = min(found.width, subset.count()); hasFree(subset) {
-				found.masks = append(found.masks, subset)
-			}
+		if !couldHold(subset) {
+			continue
+		}
+		width := subset.count()
+		found.width = min(found.width, width)
+		if hasFree(subset) {
+			byWidth[width] = append(byWidth[width], subset)
 		}
 	}
-	slices.SortFunc(found.masks, narrowestFirst)
+	found.masks = slices.Concat(byWidth[:]...)
 	return found
 }
 
@@ -47,23 +54,34 @@ type affinity struct {
 	preferred bool
 }
 
-// acceptable returns the preferred masks that the policy takes.
-func (a *attempt) acceptable(h hints) []mask {
-	return slices.DeleteFunc(slices.Clone(h.masks), func(m mask) bool {
-		return m.count() != h.width || (a.policy == policySingleNode && h.width > 1)
-	})
+// acceptable returns the preferred masks that the policy takes, lowest first.
+func (a *attempt) acceptable(h hints) (masks []mask) {
+	if a.policy == policySingleNode && h.width > 1 {
+		return nil
+	}
+	for _, m := range h.masks {
+		if m.count() != h.width {
+			break
+		}
+		masks = append(masks, m)
+	}
+	return masks
 }
 
-// align merges the managers' hints for a container, or for the pod as a whole.
+// align merges the managers' hints for a container, or for the pod as a whole. It follows HintMerger in
+// pkg/kubelet/cm/topologymanager/policy.go, and the policy_*.go beside that.
 func (a *attempt) align(subject string, requests snapshot.Quantities) (affinity, *refusal) {
 	all := a.gatherHints(requests)
 	common := []mask{a.allNodes()}
 	for i, h := range all {
-		if acceptable := a.acceptable(h); i == 0 {
+		acceptable := a.acceptable(h)
+		if i == 0 {
 			common = acceptable
-		} else {
-			common = slices.DeleteFunc(common, func(m mask) bool { return !slices.Contains(acceptable, m) })
 		}
+		common = slices.DeleteFunc(slices.Clone(common), func(m mask) bool {
+			_, isAcceptable := slices.BinarySearch(acceptable, m)
+			return !isAcceptable
+		})
 	}
 	switch {
 	case a.policy == policySingleNode && len(common) > 0 && common[0] == a.allNodes():
@@ -87,7 +105,7 @@ func (a *attempt) gatherHints(requests snapshot.Quantities) (all []hints) {
 			if found := a.memoryHints(memoryOf(requests)); len(found.masks) > 0 {
 				all = append(all, found)
 			}
-		case a.isAligned(request.Resource):
+		case isAligned(a.stocks[request.Resource]):
 			all = append(all, a.deviceHints(request))
 		}
 	}
@@ -113,20 +131,18 @@ func (a *attempt) breakTie(masks []mask) mask {
 // compromises returns the best of what is left where one mask of each resource is intersected with the others'. The
 // best are as wide as the most demanding resource needs, else the widest below that, else the narrowest above.
 func (a *attempt) compromises(all []hints) []mask {
-	merged, wanted := []mask{a.allNodes()}, 0
+	var merged []mask
+	wanted := 0
 	for _, h := range all {
 		if len(h.masks) == 0 {
 			continue
 		}
-		wanted = max(wanted, h.masks[0].count())
-		next := map[mask]bool{}
-		for _, left := range merged {
-			for _, right := range h.masks {
-				next[left&right] = true
-			}
+		if wanted == 0 {
+			merged = slices.Clone(h.masks)
+		} else if a.spend((stepsPerIntersected * h.nodes.count()) << h.nodes.count()) {
+			merged = intersections(merged, h.masks)
 		}
-		delete(next, 0)
-		merged = slices.Collect(maps.Keys(next))
+		wanted = max(wanted, h.masks[0].count())
 	}
 	if len(merged) == 0 {
 		return []mask{a.allNodes()}
@@ -137,14 +153,16 @@ func (a *attempt) compromises(all []hints) []mask {
 		}
 		return wanted - m.count()
 	}
-	slices.SortFunc(merged, func(x, y mask) int { return cmp.Or(cmp.Compare(rank(x), rank(y)), cmp.Compare(x, y)) })
 	best := rank(merged[0])
+	for _, m := range merged {
+		best = min(best, rank(m))
+	}
 	return slices.DeleteFunc(merged, func(m mask) bool { return rank(m) != best })
 }
 
 func (a *attempt) explainMisalignment(subject string, all []hints) *refusal {
 	rule := "the topology policy " + a.policy
-	if a.scope == scopePod && len(a.pod.containers) > 1 {
+	if a.scope == scopePod && len(a.containers) > 1 {
 		rule += " with the scope pod"
 	}
 	var places []string
@@ -161,7 +179,7 @@ func (a *attempt) explainMisalignment(subject string, all []hints) *refusal {
 		case h.free < h.request.Amount:
 			return a.exhausted(subject, h.request, h.free)
 		default:
-			return &refusal{sentence: fmt.Sprintf("%s needs %s, which %s keeps %s", subject, pinnedAmount(h.request), rule, a.explainWidth(h))}
+			return a.explainWidth(fmt.Sprintf("%s needs %s, which %s keeps ", subject, pinnedAmount(h.request), rule), h)
 		}
 	}
 	for i, place := range places {
@@ -179,18 +197,19 @@ func (a *attempt) describeTie(h hints) string {
 }
 
 // explainWidth ends a sentence on a resource of which the node has enough, but on too many NUMA nodes.
-func (a *attempt) explainWidth(h hints) string {
-	sentence := fmt.Sprintf("to %d NUMA nodes, the fewest that could hold that. No %[1]d have that much free", h.width)
+func (a *attempt) explainWidth(start string, h hints) *refusal {
+	end := fmt.Sprintf("to %d NUMA nodes, the fewest that could hold that. No %[1]d have that much free", h.width)
 	switch {
 	case a.policy == policySingleNode && h.width > 1:
-		return "to one NUMA node. None has that much, even when empty."
+		return &refusal{sentence: start + "to one NUMA node. None has that much, even when empty."}
 	case h.tiedTo != 0:
-		return fmt.Sprintf("to %s, where an init container has left some that it must take over. Too little is free there.", a.describe(h.tiedTo))
+		return &refusal{sentence: start + "to " + a.describe(h.tiedTo) +
+			", where an init container has left some that it must take over. Too little is free there."}
 	case h.width == 1:
-		sentence = "to one NUMA node. None has that much free"
+		end = "to one NUMA node. None has that much free"
 	}
 	if isMemory(h.request.Resource) {
-		return sentence + " for it" + a.afterOthers() + "." + a.describeGroups(h.width)
+		return &refusal{sentence: start + end + " for it" + a.afterOthers() + ".", namesGroups: true, groupWidth: h.width}
 	}
-	return sentence + a.afterOthers() + "."
+	return &refusal{sentence: start + end + a.afterOthers() + "."}
 }
