@@ -3,7 +3,8 @@
 # If SPANS names a file, the demo writes its traces there.
 set -euo pipefail
 
-exporter=127.0.0.1:${EXPORTER_PORT:-10078}
+# Not the exporter's own 10078, which `make demo` may still have.
+exporter=127.0.0.1:${EXPORTER_PORT:-10079}
 prometheus=127.0.0.1:${PROMETHEUS_PORT:-9090}
 alertmanager=127.0.0.1:${ALERTMANAGER_PORT:-9093}
 

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -71,4 +72,10 @@ func TestTheStackNamesATakenPort(t *testing.T) {
 	if result := harness.RunCommand(t, run); result.ExitCode != 1 || !strings.Contains(result.Stderr, "PROMETHEUS_PORT") {
 		t.Errorf("want exit 1 and the variable to set; got %+v", result)
 	}
+}
+
+func TestTheWalkthroughsStackLeavesTheDemoItsPort(t *testing.T) {
+	port := regexp.MustCompile(`EXPORTER_PORT:-(\d+)`).FindStringSubmatch(read(t, root+"deploy/stack/run.sh"))[1]
+	expect(t, "the README's demo has the stack's port", strings.Contains(read(t, root+"README.md"), "127.0.0.1:"+port), false)
+	expect(t, "the walkthrough asks the stack", strings.Contains(read(t, root+"docs/walkthrough.md"), "127.0.0.1:"+port), true)
 }
