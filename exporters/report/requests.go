@@ -56,7 +56,8 @@ func requestsSection(snap *snapshot.Snapshot) text.Section {
 			strings.Join(forScheduler, " and ")+" free for a new pod.")
 	}
 	if len(snap.NodeAllocatable) == 0 {
-		section.Notes = append(section.Notes, "What is allocatable is unknown, because the Node has not been read. `check` says why.")
+		section.Notes = append(section.Notes, "What is allocatable is unknown, because the Node has not been read. "+
+			words.SourceRemedy(snap.Sources, snapshot.SourceNode))
 	}
 	return section
 }

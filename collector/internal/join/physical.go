@@ -55,11 +55,11 @@ func (p *physicalDevices) addPool(pool *snapshot.DRAPool, withUUID bool) {
 	devices := slices.Concat(pool.Devices, pool.Outdated)
 	atAddress := map[string]int{}
 	for _, device := range devices {
-		atAddress[pciKey(device.PCIAddress)] += int(oneIf(!device.Partition))
+		atAddress[snapshot.PCIKey(device.PCIAddress)] += int(oneIf(!device.Partition))
 	}
 	for _, device := range devices {
 		uuid := cmp.Or(device.ParentUUID, device.UUID)
-		address := pciKey(device.PCIAddress)
+		address := snapshot.PCIKey(device.PCIAddress)
 		if snapshot.MayBeIOMMUGroup(uuid) { // a plain number is no UUID, whatever a driver calls it
 			uuid = ""
 		}
@@ -79,23 +79,12 @@ func (p *physicalDevices) addPool(pool *snapshot.DRAPool, withUUID bool) {
 	}
 }
 
-// pciKey spells an address one way. NVIDIA's tools write capitals and a domain of eight digits.
-func pciKey(address string) string {
-	if short := strings.TrimPrefix(address, "0000"); snapshot.IsPCIAddress(short) {
-		address = short
-	}
-	if !snapshot.IsPCIAddress(address) {
-		return ""
-	}
-	return strings.ToLower(address)
-}
-
 // keyOf returns the key of a plugin's device, given its parent's ID.
 func (p *physicalDevices) keyOf(resource, parent string) string {
 	if snapshot.IsGPU(parent) || snapshot.IsMIG(parent) {
 		return parent
 	}
-	if address := pciKey(p.state.Locate(resource, snapshot.Device{ID: parent}).PCIAddress); address != "" {
+	if address := snapshot.PCIKey(p.state.Locate(resource, snapshot.Device{ID: parent}).PCIAddress); address != "" {
 		return cmp.Or(p.published[address], address)
 	}
 	return p.published[parent]
