@@ -7,6 +7,7 @@ func (s *State) copyRoom(into *State) {
 	into.Config, into.NodeSpec, into.KubeletVersion = s.Config, s.NodeSpec, s.KubeletVersion
 	into.NodeAllocatable, into.NodeCapacity = s.NodeAllocatable, s.NodeCapacity
 	into.CPUs, into.SharedPool, into.NUMA, into.FreeCores, into.MemoryGroups = s.CPUs, s.SharedPool, s.NUMA, s.FreeCores, s.MemoryGroups
+	into.Resliced = s.Resliced
 	if s.Allocatable != nil {
 		into.Allocatable = &Holding{CPUs: s.Allocatable.CPUs, Memory: s.Allocatable.Memory}
 	}

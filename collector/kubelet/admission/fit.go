@@ -105,6 +105,7 @@ func (m *machine) judge(pod *Pod, configurations []configuration, replicas int, 
 	j.checkNode()
 	j.checkRequests()
 	j.checkPinning()
+	j.noteSharedDevices()
 	forReplicas := budget(replicaSteps)
 	for i, c := range configurations {
 		shares := len(configurations) - i
@@ -138,6 +139,21 @@ func (j *judgement) mayPinFirst(other *snapshot.Pod) bool {
 	return !room.IsAdmitted(other) && slices.ContainsFunc(j.peak(j.pod), func(need snapshot.Quantity) bool {
 		return other.Counted(need.Resource) > 0 && (snapshot.IsDevice(need.Resource) || other.Status.QOSClass == "Guaranteed")
 	})
+}
+
+// noteSharedDevices says where the pod may get a device that the kubelet takes for free, and that is not.
+func (j *judgement) noteSharedDevices() {
+	for _, need := range j.peak(j.pod) {
+		var count int64
+		for _, account := range j.accounts(need.Resource) {
+			count += account.HeldElsewhere
+		}
+		if count > 0 && need.Amount > 0 && !j.empty {
+			j.assumptions = append(j.assumptions, fmt.Sprintf(
+				"The pod may share a device: the kubelet of %s also hands out %d of %s that are held under another name.",
+				j.name, count, resourceName(need.Resource)))
+		}
+	}
 }
 
 // managers returns the result on which all configurations agree, or Unknown.

@@ -264,7 +264,7 @@ func (m *machine) listedDevices(pod *snapshot.Pod, resource string) (healthy map
 				continue
 			}
 			for _, device := range group.Devices {
-				if !unavailable[device.ID] {
+				if !unavailable[device.ID] && !m.IsResliced(resource, device.ID) {
 					healthy[m.mask(device.NUMA)]++
 				}
 			}

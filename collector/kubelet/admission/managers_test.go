@@ -91,6 +91,19 @@ func TestNothingIsPromisedFromWhatTheKubeletDoesNotList(t *testing.T) {
 	}
 }
 
+func TestDevicesThatAreHeldUnderAnotherNameAreHandedOut(t *testing.T) {
+	// The held GPU is now offered under another ID, so evicting its holder frees nothing more.
+	n := newNode("single-numa-node")
+	pod := n.run(holder{name: "a", gpus: []int{0}})
+	n.Resliced = pod.Containers[0].Holding.Devices
+	n.account(gpu, 0).HeldElsewhere = 1
+	n.NodeAllocatable[1].Amount = 5
+	expect(t, "a GPU", n.fit(question.OfSpec(t, specOf("1 1Gi 2")), admission.Settings{}), "fits [0]: also hands out 1 of example.com/gpu")
+	if got := n.fit(question.OfSpec(t, specOf("1 1Gi 3")), admission.Settings{}); len(got.NUMANodes[0].MustLeave) > 0 {
+		t.Errorf("on NUMA 0, these must leave: %v", got.NUMANodes[0].MustLeave)
+	}
+}
+
 func TestOn137AnEarlierReplicasOverheadMayCountTwice(t *testing.T) {
 	pod := question.OfSpec(t, specOf("1500m 64Mi")+", overhead: {cpu: 500m}")
 	pod.Replicas = 9
