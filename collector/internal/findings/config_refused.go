@@ -72,7 +72,8 @@ func (n *node) atNextStart() startup.Node {
 	}
 	if config := n.Config.Value; config != nil {
 		next.Running = config.RunningSettings
-		next.Config = config.File.ConfigVersions
+		past := n.recallConfig()
+		next.Config = startup.ConfigVersions{Settings: config.File.Settings, AtStart: past.AtStart, EverSet: past.EverSet}
 	}
 	return next
 }

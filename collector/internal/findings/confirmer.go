@@ -99,9 +99,9 @@ func confirm(n *node, suspects []suspect, last []dated, started time.Time) round
 // keepIfOutOfSight carries a confirmed finding that cannot be checked into this round, with its timers.
 func (c *confirmer) keepIfOutOfSight(old dated) {
 	rule := c.ruleOf(old.Kind)
-	measuredAt := c.started.Add(rule.MeasuredOver)
-	if old.isRestored && c.node.Now.Before(measuredAt) {
-		c.wakeAt(measuredAt)
+	canTellAt := c.started.Add(c.node.timeToTell(&old, rule))
+	if old.isRestored && c.node.Now.Before(canTellAt) {
+		c.wakeAt(canTellAt)
 	} else if !c.node.isOutOfSight(&old, rule) {
 		return
 	}

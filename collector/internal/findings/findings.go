@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/records"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -16,6 +17,8 @@ type node struct {
 	*polldata.Inputs
 	*polldata.Joined
 	Inventory *polldata.Inventory
+	// knownConfig is the past of config.yaml, as the polls before this one have seen it.
+	knownConfig records.KubeletConfig
 }
 
 // Finder runs the checks on one poll after another. Its zero value is ready.
@@ -28,16 +31,18 @@ type Finder struct {
 	last        round
 	overdue     []overdueResize
 	nextOverdue time.Time
+	config      records.KubeletConfig
 }
 
 // Update gives a poll's state its findings, their evidence and their roots.
 func (f *Finder) Update(in *polldata.Inputs, inventory *polldata.Inventory, joined *polldata.Joined) {
 	f.started = cmp.Or(f.started, in.Now)
-	n := &node{Inputs: in, Joined: joined, Inventory: inventory}
+	n := &node{Inputs: in, Joined: joined, Inventory: inventory, knownConfig: f.config}
 	n.markUnchecked()
 	next := confirm(n, n.runChecks(), f.last.findings, f.started)
 	n.markRoots(next.findings, f.last.findings)
 	f.last = next
+	f.config = n.recallConfig()
 	f.overdue, f.nextOverdue = n.findOverdue(f.overdue, f.AlertAfter)
 
 	n.addFindings(next.findings)

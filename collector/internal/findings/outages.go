@@ -2,7 +2,9 @@ package findings
 
 import (
 	"slices"
+	"time"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -11,6 +13,15 @@ func (n *node) isOutOfSight(old *dated, rule *snapshot.Rule) bool {
 	return n.anyIsDown(old.sourcesToClear(rule), old.Subject) ||
 		slices.ContainsFunc(old.seenWith, n.isAwaited) ||
 		n.cannotCountLostDevices(old)
+}
+
+// timeToTell is how long a new exporter must look before it can say that an earlier one's finding has gone.
+func (n *node) timeToTell(old *dated, rule *snapshot.Rule) time.Duration {
+	// A kubelet that is starting lists too little, and a new exporter has no earlier list to fill the gaps from.
+	if !n.Inventory.ListIsWhole && slices.Contains(old.seenWith, snapshot.SourcePodResources) {
+		return max(rule.MeasuredOver, polldata.RestartGrace)
+	}
+	return rule.MeasuredOver
 }
 
 // sourcesToClear are those that must all answer for the finding to clear.

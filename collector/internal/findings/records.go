@@ -15,9 +15,9 @@ const (
 	maxSavedParts    = 8192
 )
 
-// Records returns the confirmed findings and the overdue resizes, for the next exporter.
+// Records returns what the next exporter needs to go on with the same findings.
 func (f *Finder) Records() records.Findings {
-	saved := records.Findings{OverdueResizes: f.overdue}
+	saved := records.Findings{OverdueResizes: f.overdue, KubeletConfig: f.config}
 	spareParts := maxSavedParts
 	for i := range f.last.findings {
 		finding := &f.last.findings[i]
@@ -59,6 +59,7 @@ func (f *Finder) Restore(saved records.Findings, savedAt time.Time) (restored []
 	f.overdue = slices.DeleteFunc(slices.Clone(saved.OverdueResizes), func(resize overdueResize) bool {
 		return resize.Pod.Name == "" || resize.Since.IsZero() || resize.Since.After(savedAt)
 	})
+	f.config = saved.KubeletConfig
 	return restored
 }
 

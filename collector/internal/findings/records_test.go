@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/records"
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -95,6 +97,34 @@ func TestARestoredFindingThatIsMeasuredWaitsForAMeasurement(t *testing.T) {
 	}
 	if got := findAt(after, 760); got != "" {
 		t.Errorf("a minute on, got %q", got)
+	}
+}
+
+func TestARestoredFindingOutlastsAListThatIsNotWhole(t *testing.T) {
+	listsTooLittle := func(n *node) { n.Inventory.ListIsWhole = false }
+	_, after := confirmedBefore(t, withoutGPU, allAnswer)
+	early := findAt(after, 700, listsTooLittle, allAnswer)
+	late := findAt(after, 760, listsTooLittle, allAnswer)
+	if early != "warning device_unavailable [GPU-a] (stale)" || late != "" {
+		t.Errorf("got %q and then %q", early, late)
+	}
+}
+
+func TestTheNextExporterKnowsWhatWasTakenOutOfTheConfiguration(t *testing.T) {
+	config := func(kubeletStart int64, versions startup.ConfigVersions) func(*node) {
+		return func(n *node) {
+			addCPUState(n).Policy = "static"
+			file := polldata.ConfigFile{ConfigVersions: versions, KubeletStart: time.Unix(kubeletStart, 0), EditedAt: time.Unix(800, 0)}
+			n.Config = fresh(polldata.Config{File: file})
+		}
+	}
+	static := startup.Settings{startup.CPUPolicy: "static"}
+	emptied := startup.ConfigVersions{Settings: startup.Settings{}, EverSet: startup.Settings{}}
+	for kubeletStart, want := range map[int64]string{500: "warning config_refused [cpu_manager_state]", 700: ""} {
+		_, after := confirmedBefore(t, config(500, startup.ConfigVersions{Settings: static, AtStart: static, EverSet: static}))
+		if got := findAt(after, 700, config(kubeletStart, emptied)); got != want {
+			t.Errorf("with a kubelet from %d, got %q, want %q", kubeletStart, got, want)
+		}
 	}
 }
 

@@ -21,7 +21,9 @@ type Config struct {
 // ConfigFile is config.yaml in the kubelet's root, and its past since the kubelet last started successfully.
 type ConfigFile struct {
 	startup.ConfigVersions
-	EditedAt time.Time
+	// KubeletStart is that start, and zero until one has been seen.
+	KubeletStart time.Time
+	EditedAt     time.Time
 	// Problem says in a phrase why the present version cannot be read.
 	Problem string
 	// Undecodable says why no kubelet can start on the last version that was read. It is empty if one can.

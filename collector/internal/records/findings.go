@@ -3,13 +3,23 @@ package records
 import (
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// Findings is the confirmed findings, and the resizes that have waited long enough for an alert.
+// Findings is the confirmed findings, the resizes that have waited long enough for an alert, and the past of config.yaml.
 type Findings struct {
 	Confirmed      []Finding       `json:"confirmed,omitzero"`
 	OverdueResizes []OverdueResize `json:"overdueResizes,omitzero"`
+	KubeletConfig  KubeletConfig   `json:"kubeletConfig,omitzero"`
+}
+
+// KubeletConfig is what config.yaml has said since the kubelet's last successful start: policies, CPUs and amounts.
+type KubeletConfig struct {
+	KubeletStart time.Time `json:"kubeletStart,omitzero"`
+	// AtStart is absent unless an exporter saw the version that the kubelet started with.
+	AtStart startup.Settings `json:"atStart,omitzero"`
+	EverSet startup.Settings `json:"everSet,omitzero"`
 }
 
 // Finding is a confirmed finding as it was last seen, with its timers.

@@ -24,8 +24,6 @@ type fileHistory struct {
 	polldata.ConfigFile
 	// sum is that of the version that was last decoded, and zero after a read that failed.
 	sum [sha256.Size]byte
-	// kubeletStart is the start that AtStart and EverSet count from.
-	kubeletStart time.Time
 }
 
 // startTakes bounds the time from a kubelet's read of its configuration until it makes its socket.
@@ -41,14 +39,14 @@ func (h *fileHistory) record(read fileRead, kubeletStart, now time.Time) {
 		h.sum = sum
 		h.recordVersion(read, now)
 	}
-	if kubeletStart.IsZero() || kubeletStart.Equal(h.kubeletStart) {
+	if kubeletStart.IsZero() || kubeletStart.Equal(h.KubeletStart) {
 		return
 	}
 	if h.Problem != "" {
 		h.IsUnused = h.Undecodable != "" && h.UndecodableSince.Before(kubeletStart.Add(-startTakes))
 		return
 	}
-	h.kubeletStart = kubeletStart
+	h.KubeletStart = kubeletStart
 	h.EverSet = h.Settings
 	h.AtStart = nil
 	if !read.modified.After(kubeletStart) {
