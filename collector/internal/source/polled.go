@@ -38,13 +38,19 @@ func whole[T any](read func(context.Context) (*T, *snapshot.Failure)) readFunc[T
 type polled[T any] struct {
 	*health
 	cache[T]
-	clock   clock.PassiveClock
-	read    readFunc[T]
+	clock clock.PassiveClock
+	read  readFunc[T]
+	// pending gives the result of this poll's read. running is full while any read runs.
 	pending chan readResult[T]
+	running chan struct{}
 	// relay is set for a source that is read through one.
 	relay input.Relay
 	// verify may refuse a value that was read without error. It may be nil.
 	verify func(*T) *snapshot.Failure
+}
+
+func newPolled[T any](health *health, into *polldata.Reading[T], clock clock.PassiveClock, read readFunc[T]) *polled[T] {
+	return &polled[T]{health: health, cache: cache[T]{reading: into}, clock: clock, read: read, running: make(chan struct{}, 1)}
 }
 
 type readResult[T any] struct {
@@ -53,16 +59,20 @@ type readResult[T any] struct {
 	end     time.Time
 }
 
-// begin starts a read, unless the last one is still stuck in the kernel.
+// begin starts a read once the last one, which may be stuck in the kernel, has ended. The result of that one is
+// dropped: it may be older than what this poll has of the other sources.
 func (p *polled[T]) begin(ctx context.Context, wanted request) {
 	p.readStart = p.clock.Now()
-	if p.pending != nil && len(p.pending) == 0 {
-		return
-	}
 	pending := make(chan readResult[T], 1)
 	p.pending = pending
 	go func() {
+		select {
+		case p.running <- struct{}{}:
+		case <-ctx.Done():
+			return
+		}
 		value, failure := p.read(ctx, wanted)
+		<-p.running
 		pending <- readResult[T]{value, failure, p.clock.Now()}
 	}()
 }
@@ -72,19 +82,20 @@ func (p *polled[T]) finish(giveUp context.Context) {
 	var result readResult[T]
 	select {
 	case result = <-p.pending:
-		p.pending = nil
 	case <-giveUp.Done():
 		result = readResult[T]{failure: input.Timeout(p.Target), end: p.clock.Now()}
 		if len(p.pending) > 0 { // it was done in time, and an earlier source took all the waiting
-			result, p.pending = <-p.pending, nil
+			result = <-p.pending
 		}
 	}
 	if errors.Is(giveUp.Err(), context.Canceled) {
 		return // shutting down is no failure of a source
 	}
-	p.readEnd, p.ReadSeconds = result.end, new(result.end.Sub(p.readStart).Seconds())
+	p.readEnd = result.end
+	p.ReadSeconds = new(result.end.Sub(p.readStart).Seconds())
 	if p.verify != nil && result.failure == nil {
-		if result.failure = p.verify(result.value); result.failure != nil {
+		result.failure = p.verify(result.value)
+		if result.failure != nil {
 			result.value = nil
 		}
 	}
@@ -93,10 +104,5 @@ func (p *polled[T]) finish(giveUp context.Context) {
 	p.store(result.end, result.value)
 }
 
-// wait waits for a read that was given up on. It is for reads that their context ends.
-func (p *polled[T]) wait() {
-	if p.pending != nil {
-		<-p.pending
-		p.pending = nil
-	}
-}
+// wait waits for a read that was given up on, and lets no other begin. It is for reads that their context ends.
+func (p *polled[T]) wait() { p.running <- struct{}{} }

@@ -106,7 +106,7 @@ func (s *Sources) addHealth(name snapshot.SourceName, target string) *health {
 }
 
 func addPolled[T any](s *Sources, name snapshot.SourceName, target string, into *polldata.Reading[T], read readFunc[T]) *polled[T] {
-	added := &polled[T]{health: s.addHealth(name, target), cache: cache[T]{reading: into}, clock: s.config.Clock, read: read}
+	added := newPolled(s.addHealth(name, target), into, s.config.Clock, read)
 	s.polled = append(s.polled, added)
 	s.caches = append(s.caches, added)
 	return added
@@ -115,7 +115,7 @@ func addPolled[T any](s *Sources, name snapshot.SourceName, target string, into 
 // addLookup adds a reader of details on what the kubelet has just answered. Its health is in no snapshot: what it
 // cannot read is unknown.
 func addLookup[T any](s *Sources, into *polldata.Reading[T], read readFunc[T]) *polled[T] {
-	added := &polled[T]{health: &health{logger: slog.New(slog.DiscardHandler)}, cache: cache[T]{reading: into}, clock: s.config.Clock, read: read}
+	added := newPolled(&health{logger: slog.New(slog.DiscardHandler)}, into, s.config.Clock, read)
 	s.lookups = append(s.lookups, added)
 	return added
 }
@@ -211,8 +211,10 @@ func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inpu
 	}
 	in.Readings = s.readings
 	if measured := s.interference.Value; measured != nil {
-		in.Interference = measured.Containers
 		in.Disturbances = measured.Disturbances
+	}
+	if measured := s.interference.IfFresh(); measured != nil {
+		in.Interference = measured.Containers
 	}
 	if s.state != nil {
 		s.state.record(in.Now, s.config.State.Failure())
