@@ -15,6 +15,8 @@ type Keeper struct {
 	identities identities
 	ledger     ledger
 	offers     offers
+	// forgetValue is the last value of the annotation that asks to forget lost devices, and nil before the Node is read.
+	forgetValue *string
 	// emptySince is when the kubelet began to list no pod at all.
 	emptySince time.Time
 	// notOfferedSince has the held or missing device resources of which the kubelet offers nothing.
@@ -52,6 +54,7 @@ func (k *Keeper) Update(in *polldata.Inputs, lastPods []snapshot.Pod) *polldata.
 	if !k.offers.hasHeld && in.Allocatable.Fresh && in.Listing.Fresh && inventory.ListIsWhole {
 		k.offers.addHeld(in.Now, inventory.Pods)
 	}
+	k.forgetOnRequest(in)
 	inventory.Missing = k.offers.missing
 	inventory.Resliced = map[string]bool{}
 	for resource, at := range k.offers.reslicedAt {

@@ -176,4 +176,6 @@ type Node struct {
 	// Addresses has the IP addresses and names of its status.
 	Addresses []string
 	Spec      snapshot.NodeSpec
+	// ForgetLostDevices changes with the annotation of that name, and is empty without it.
+	ForgetLostDevices string
 }

@@ -3,6 +3,8 @@ package node
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"reflect"
 	"time"
 
@@ -24,6 +26,9 @@ const (
 	retryEvery        = 30 * time.Second
 	retryRefusedEvery = 5 * time.Minute
 )
+
+// forgetAnnotation makes the exporter forget the node's lost devices, each time that it gets a new value.
+const forgetAnnotation = "podresources-exporter/forget-lost-devices"
 
 // Reader asks the API server now and then, and repeats its last answer in between.
 type Reader struct {
@@ -84,6 +89,11 @@ func (r *Reader) get(ctx context.Context, now time.Time, afresh bool) *snapshot.
 	read := &polldata.Node{Allocatable: sizes.Quantities(node.Status.Allocatable), KubeletVersion: input.Text(node.Status.NodeInfo.KubeletVersion)}
 	read.Capacity = sizes.Quantities(node.Status.Capacity)
 	read.Spec = snapshot.NodeSpec{Labels: node.Labels, Cordoned: node.Spec.Unschedulable}
+	read.Spec.ForbidsResizePreemption = node.Spec.PodPreemptionPolicy != nil && len(node.Spec.PodPreemptionPolicy.DisableResizePreemption) > 0
+	if swap := node.Status.NodeInfo.Swap; swap != nil {
+		read.Spec.HasSwap = swap.Capacity != nil && *swap.Capacity > 0
+	}
+	read.ForgetLostDevices = digestOf(node.Annotations[forgetAnnotation])
 	for _, taint := range node.Spec.Taints {
 		read.Spec.Taints = append(read.Spec.Taints, snapshot.Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})
 	}
@@ -95,4 +105,12 @@ func (r *Reader) get(ctx context.Context, now time.Time, afresh bool) *snapshot.
 		read.ReadAt = now
 	}
 	return nil
+}
+
+// digestOf stands for a value that is only compared, and may be long. It is empty for none.
+func digestOf(value string) string {
+	if value == "" {
+		return ""
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(value)))
 }
