@@ -31,6 +31,11 @@ type directory struct {
 
 func (d directory) file() string { return filepath.Join(d.path, fileName) }
 
+func (d directory) hasNoFile() bool {
+	_, err := os.Lstat(d.file())
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // read returns nothing, and no error, where there is no file.
 func (d directory) read() (Saved, error) {
 	info, err := os.Lstat(d.file())

@@ -143,10 +143,17 @@ func (s *Store) run() {
 			signal(s.changed) // to try again after the delay
 		}
 	}
-	if latest := s.newest(); !latest.At.IsZero() {
-		if err := s.write(latest); err != nil {
-			s.logger.Warn("The state was not saved before shutdown", "path", s.Path(), "err", cause(err))
-		}
+	s.writeAtExit()
+}
+
+// writeAtExit does not bring back a file that a person has removed so that the next exporter starts afresh.
+func (s *Store) writeAtExit() {
+	latest := s.newest()
+	if latest.At.IsZero() || (s.written != nil && s.dir.hasNoFile()) {
+		return
+	}
+	if err := s.write(latest); err != nil {
+		s.logger.Warn("The state was not saved before shutdown", "path", s.Path(), "err", cause(err))
 	}
 }
 

@@ -149,6 +149,19 @@ func TestAnExitBeforeTheFirstPollKeepsTheFile(t *testing.T) {
 	}
 }
 
+func TestAFileThatAPersonRemovedDoesNotComeBackAtTheExit(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.Open()
+	f.Save(generation(1, 2))
+	f.passDelay()
+	f.awaitFile(generation(1, 2))
+	harness.Must(t, os.Remove(f.Path()))
+	f.Close()
+	if files := contentsOf(t, f.dir.path); len(files) > 0 {
+		t.Errorf("the directory has %v", files)
+	}
+}
+
 type unusableFile struct {
 	contents string
 	want     error
