@@ -72,7 +72,7 @@ func (c *Collector) Alive() bool {
 // Once takes a single snapshot. It is nil if ctx ends first. It reads the state file, and never writes it.
 func (c *Collector) Once(ctx context.Context) *snapshot.Snapshot {
 	if c.store != nil {
-		c.pipeline.restore(c.store.Read())
+		c.pipeline.restore(c.store.Read(), c.config)
 	}
 	defer c.pipeline.sources.Start(ctx)()
 	c.publish(c.pipeline.poll(ctx))

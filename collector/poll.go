@@ -24,6 +24,7 @@ type pipeline struct {
 	inventory *inventory.Keeper
 	resizes   *resize.Tracker
 	history   *aftermath.History
+	counter   resize.Counter
 	findings  findings.Finder
 
 	// inputs are those from which state was made, and nil before the first poll.
@@ -77,6 +78,7 @@ func (p *pipeline) runStages(in *polldata.Inputs) {
 	advice.Add(joined.State)
 	p.findings.Update(in, inventory, joined)
 	p.history.AddResizes(in.Now, joined)
+	p.counter.Update(in.Now, joined.State, p.events)
 
 	p.inputs = in
 	if hasChangedPod(in) || !reflect.DeepEqual(joined.State, p.state) {
@@ -108,5 +110,5 @@ func (p *pipeline) isDue(now time.Time) bool {
 
 // stateDeadline returns when time alone next changes the state, or zero.
 func (p *pipeline) stateDeadline() time.Time {
-	return polldata.Earliest(p.inventory.Deadline(), p.resizes.Deadline(), p.history.Deadline(), p.findings.Deadline())
+	return polldata.Earliest(p.inventory.Deadline(), p.resizes.Deadline(), p.history.Deadline(), p.counter.Deadline(), p.findings.Deadline())
 }

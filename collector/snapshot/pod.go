@@ -83,8 +83,9 @@ type PodStatus struct {
 	// Reported is what the kubelet says of a resize now. Pod.Resize also lasts through its restarts.
 	Reported []ResizeState `json:"reported,omitempty"`
 	// PendingGeneration is the generation that a Deferred or Infeasible state answers, or 0 if that is not told.
-	PendingGeneration int64      `json:"pendingGeneration,omitempty"`
-	Rejection         *Rejection `json:"rejection,omitempty"`
+	PendingGeneration int64       `json:"pendingGeneration,omitempty"`
+	Rejection         *Rejection  `json:"rejection,omitempty"`
+	Disruption        *Disruption `json:"disruption,omitempty"`
 }
 
 // Finished reports whether the pod is known to have ended.

@@ -46,7 +46,9 @@ type State struct {
 	// RecentResizes are the closed resizes that the exporter remembers, newest first. It has them all from RecentSince on.
 	RecentResizes []ClosedResize `json:"recentResizes,omitempty"`
 	RecentSince   time.Time      `json:"recentSince,omitzero"`
-	Checkpoints   []Checkpoint   `json:"checkpoints,omitempty"`
+	// WorkloadResizes is by namespace and workload.
+	WorkloadResizes []WorkloadResizes `json:"workloadResizes,omitempty"`
+	Checkpoints     []Checkpoint      `json:"checkpoints,omitempty"`
 	// CPUs are the online logical CPUs, by ID. It is empty while the topology is unknown.
 	CPUs []CPU `json:"cpus,omitempty"`
 	// Allocatable is nil while the kubelet has not said what it can hand out.

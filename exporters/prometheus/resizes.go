@@ -7,6 +7,40 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
+// workloadResizeFamilies returns the counts that outlast a pod, and the exporter.
+func workloadResizeFamilies() []family {
+	labels := func(more ...string) []string {
+		return append([]string{"namespace", "workload_type", "workload"}, more...)
+	}
+	counter := func(name, help string, count func(*snapshot.WorkloadResizes) uint64) family {
+		return family{name: name, labels: labels(), counter: true, help: help, collect: func(snap *snapshot.Snapshot, s *series) {
+			for i := range snap.WorkloadResizes {
+				counts := &snap.WorkloadResizes[i]
+				s.add(float64(count(counts)), counts.Namespace, counts.Workload.Type, counts.Workload.Name)
+			}
+		}}
+	}
+	return []family{
+		counter("workload_resizes_total", "The resizes of a workload's pods that have ended.",
+			func(counts *snapshot.WorkloadResizes) uint64 { return counts.Closed }),
+		counter("workload_resizes_in_place_total", "Those that completed, and neither restarted a container nor had a pod preempted.",
+			func(counts *snapshot.WorkloadResizes) uint64 { return counts.InPlace }),
+		counter("workload_resizes_harmful_total", "Those that completed in place, and then did harm.",
+			func(counts *snapshot.WorkloadResizes) uint64 { return counts.Harmful }),
+		{
+			name: "resize_disruptions_total", labels: labels("kind"), counter: true,
+			help: "The resizes that restarted a container, ended with their pod evicted, or waited while the scheduler preempted others.",
+			collect: func(snap *snapshot.Snapshot, s *series) {
+				for _, counts := range snap.WorkloadResizes {
+					s.add(float64(counts.Evicted), counts.Namespace, counts.Workload.Type, counts.Workload.Name, "evicted")
+					s.add(float64(counts.Preempted), counts.Namespace, counts.Workload.Type, counts.Workload.Name, "preempted")
+					s.add(float64(counts.Restarted), counts.Namespace, counts.Workload.Type, counts.Workload.Name, "restarted")
+				}
+			},
+		},
+	}
+}
+
 // resizeFamilies returns the open resizes, and what is remembered of the closed ones.
 func resizeFamilies() []family {
 	perState := func(collect func(*snapshot.ResizeState, *series)) func(*snapshot.Snapshot, *series) {
@@ -29,7 +63,7 @@ func resizeFamilies() []family {
 			}),
 		}
 	}
-	return []family{previous("requests", false), previous("limits", true), {
+	ofPods := []family{previous("requests", false), previous("limits", true), {
 		name: "pod_resizes_total", labels: podLabels("outcome"), counter: true,
 		help: "A pod's resizes that have ended.",
 		ofPods: perPod(func(pod *snapshot.Pod, s *series) {
@@ -70,4 +104,5 @@ func resizeFamilies() []family {
 			}
 		}),
 	}}
+	return append(ofPods, workloadResizeFamilies()...)
 }

@@ -7,12 +7,33 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
+func isEnding(pod *snapshot.Pod) bool {
+	return pod.Status.Finished() || (pod.Status != nil && pod.Status.Deleting)
+}
+
+// endOf says what ended a pod that is ending, or has gone.
+func endOf(pod *snapshot.Pod) snapshot.EndedBy {
+	switch status := pod.Status; {
+	case status.Disruption != nil:
+		return status.Disruption.Kind
+	case status.Finished() && !status.Deleting:
+		return snapshot.PodFinished
+	default:
+		return snapshot.PodDeleted
+	}
+}
+
 // closeNow closes a resize without waiting for it to settle. It is abandoned unless it had reached its size.
-func (t *Tracker) closeNow(now time.Time, tracked *trackedPod) {
+func (t *Tracker) closeNow(now time.Time, tracked *trackedPod, endedBy snapshot.EndedBy) {
 	open := tracked.open
 	outcome := snapshot.Abandoned
-	if !open.reachedAt.IsZero() {
+	if open.reachedAt.IsZero() {
+		open.ending.EndedBy = endedBy
+	} else {
 		outcome = open.outcome(tracked.seen.shape)
+	}
+	if tracked.isSuspended() && !open.isSettling() {
+		open.ending.EndUnseen = true
 	}
 	end := cmp.Or(open.agreedAt, open.at(now))
 	t.endStates(tracked, open.states(), end)
@@ -36,7 +57,9 @@ func (t *Tracker) close(tracked *trackedPod, outcome snapshot.Outcome, end time.
 		Outcome:     outcome,
 		End:         end,
 		SpecChanges: open.specChanges,
+		Ending:      open.ending,
 	}
+	closed.Resize.Stuck = open.wasStuck
 	if status := tracked.seen.status; status != nil {
 		closed.AskedBy = status.ResizeAskedBy
 		closed.AskedAt = status.ResizeAskedAt

@@ -48,6 +48,8 @@ func (o *observation) isUnderWay() bool {
 type trackedPod struct {
 	seen observation
 	open *resize
+	// isRestored is set until a pod from an earlier exporter's records is seen. Those have little of its status and shape.
+	isRestored bool
 	// outageStart is set from the start of an outage until the pod is seen again.
 	outageStart time.Time
 	// gapSince is when the checkpoints began to differ, for a pod without status.

@@ -45,7 +45,7 @@ func anyPod(t *rapid.T, uid string, now time.Time) *snapshot.Pod {
 	return pod
 }
 
-// anyHistory plays pods, deletions, waits and outages in any order, and ends with every pod gone.
+// anyHistory plays pods, deletions, waits, outages and restarts in any order, and ends with every pod gone.
 func anyHistory(t *rapid.T) (l *timeline, opened map[snapshot.SpanRef]bool) {
 	l, opened = newTimeline(epoch()), map[snapshot.SpanRef]bool{}
 	// As in a cluster, a UID is never used again once its pod has ended.
@@ -64,9 +64,10 @@ func anyHistory(t *rapid.T) (l *timeline, opened map[snapshot.SpanRef]bool) {
 			l.remove(uidOf(slot))
 			lives[slot]++
 		},
-		"wait":   func(t *rapid.T) { l.wait(anyWait(t)) },
-		"outage": func(*rapid.T) { l.loseWatch() },
-		"relist": func(*rapid.T) { l.regainWatch() },
+		"wait":    func(t *rapid.T) { l.wait(anyWait(t)) },
+		"outage":  func(*rapid.T) { l.loseWatch() },
+		"restart": func(*rapid.T) { l.restart() },
+		"relist":  func(*rapid.T) { l.regainWatch() },
 		"": func(*rapid.T) {
 			for uid := range l.pods {
 				if open := l.openResize(uid); open != nil {

@@ -11,7 +11,9 @@ import (
 
 const (
 	// settleTime is how long the stages must agree before a resize closes.
-	settleTime     = 5 * time.Second
+	settleTime = 5 * time.Second
+	// applyTime is how long the kubelet may take over a resize that it no longer blocks, before that is stuck again.
+	applyTime      = 10 * time.Second
 	maxSpecChanges = 32
 )
 
@@ -37,7 +39,12 @@ type resize struct {
 	// reachedAt is when the status first showed the desired size with nothing pending, and zero while it does not.
 	// The checkpoints can be ahead of late pod events, so it may be set while agreedAt is not.
 	reachedAt time.Time
-	stuck     bool
+	// unblockedAt is set for applyTime after the kubelet has stopped blocking the resize and begun to apply it.
+	unblockedAt time.Time
+	// wasStuck is set for good once it has been open for too long.
+	wasStuck bool
+	// ending is what is known so far.
+	ending snapshot.Ending
 }
 
 // at places an instant on the resize's own time line, so that a step of the wall clock cannot reorder its spans.
@@ -45,14 +52,38 @@ func (r *resize) at(now time.Time) time.Time { return r.start.Add(max(now.Sub(r.
 
 func (r *resize) isSettling() bool { return !r.agreedAt.IsZero() }
 
+// isMoving reports whether the resize is about to close, and so is not stuck however old it is.
+func (r *resize) isMoving() bool { return r.isSettling() || !r.unblockedAt.IsZero() }
+
 // update takes what is seen now, and returns the states that ended.
 func (r *resize) update(now time.Time, seen *observation) []snapshot.ResizeState {
 	now = r.at(now)
+	wasBlocked := r.isBlocked()
 	ended := r.updateStates(now, seen)
+	r.noteBlockage(now, wasBlocked)
 	agrees := r.admission == nil && r.actuation == nil
 	r.agreedAt = sinceWhen(agrees, r.agreedAt, now)
 	r.reachedAt = sinceWhen(agrees || r.isInStatus(seen), r.reachedAt, now)
+	if !agrees {
+		r.ending.EndUnseen = false
+	}
 	return ended
+}
+
+// noteBlockage keeps the last state that blocked the resize, and times what follows it.
+func (r *resize) noteBlockage(now time.Time, wasBlocked bool) {
+	// Of two, the refusal is of the newer spec.
+	for _, held := range []*heldState{r.actuation, r.admission} {
+		if held.isBlocked() {
+			r.ending.BlockedBy = snapshot.Blockage{State: held.Name, Cause: held.Cause}
+		}
+	}
+	switch isApplying := r.admission == nil && r.actuation != nil && !r.isBlocked(); {
+	case isApplying && wasBlocked:
+		r.unblockedAt = now
+	case !isApplying || now.Sub(r.unblockedAt) >= applyTime:
+		r.unblockedAt = time.Time{}
+	}
 }
 
 // sinceWhen returns when a condition began to hold, given the last answer, or zero while it does not.
@@ -111,6 +142,7 @@ func (r *resize) noteSpec(now time.Time, next, before shape) {
 	r.backdateUntil = time.Time{}
 	r.agreedAt = time.Time{}
 	r.reachedAt = time.Time{}
+	r.ending.EndUnseen = false
 	if changes := next.changesFrom(r.baseline); !r.isBaseline(changes) {
 		r.changes = changes
 	}
@@ -145,8 +177,11 @@ func (r *resize) deadline(stuckAfter time.Duration) time.Time {
 	if r.isSettling() {
 		return r.agreedAt.Add(settleTime)
 	}
+	if r.isMoving() {
+		return r.unblockedAt.Add(applyTime)
+	}
 	var next time.Time
-	if !r.stuck {
+	if !r.wasStuck {
 		next = r.start.Add(stuckAfter)
 	}
 	for _, held := range r.heldStates() {
@@ -156,5 +191,6 @@ func (r *resize) deadline(stuckAfter time.Duration) time.Time {
 }
 
 func (r *resize) view() snapshot.Resize {
-	return snapshot.Resize{Start: r.start, Undated: r.undated, States: r.states(), Stuck: r.stuck, Changes: r.changes, Trace: r.trace}
+	isStuck := r.wasStuck && !r.isMoving()
+	return snapshot.Resize{Start: r.start, Undated: r.undated, States: r.states(), Stuck: isStuck, Changes: r.changes, Trace: r.trace}
 }

@@ -1,6 +1,7 @@
 package resize
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/records"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -62,13 +64,30 @@ func (l *timeline) seeAll() {
 func (l *timeline) remove(uid string) {
 	delete(l.live, uid)
 	if !l.suspended {
-		l.forget(l.now, uid)
+		l.forget(l.now, uid, snapshot.PodDeleted)
 	}
 }
 
 func (l *timeline) loseWatch() {
 	l.suspended = true
 	l.suspend(l.now)
+}
+
+// restart replaces the Tracker by one that has its records, and has seen no pod yet.
+func (l *timeline) restart() {
+	encoded, err := json.Marshal(records.Resizes{Pods: l.Records()})
+	if err != nil {
+		panic(err)
+	}
+	var saved records.Resizes
+	if err := json.Unmarshal(encoded, &saved); err != nil {
+		panic(err)
+	}
+	next := NewTracker(stuckAfter, l.ids, l.emit)
+	next.totals = l.totals // so that a test can count over all of them
+	next.Restore(saved, l.now, l.now)
+	l.Tracker = next
+	l.suspended = true
 }
 
 func (l *timeline) regainWatch() {

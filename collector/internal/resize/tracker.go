@@ -27,8 +27,8 @@ func NewTracker(stuckAfter time.Duration, ids *polldata.IDs, emit func(snapshot.
 // observe takes the next state of a pod, joined with the checkpoints, and what the kubelet reports of its resize.
 func (t *Tracker) observe(now time.Time, pod *snapshot.Pod, reported []snapshot.ResizeState) {
 	// A pod that ends loses its conditions, which would otherwise look like success.
-	if pod.Status.Finished() || (pod.Status != nil && pod.Status.Deleting) {
-		t.forget(now, pod.NodeUID)
+	if isEnding(pod) {
+		t.forget(now, pod.NodeUID, endOf(pod))
 		return
 	}
 	tracked, isKnown := t.pods[pod.NodeUID]
@@ -40,9 +40,10 @@ func (t *Tracker) observe(now time.Time, pod *snapshot.Pod, reported []snapshot.
 	before, outageStart := tracked.seen.shape, tracked.outageStart
 	next := observation{ref: pod.PodRef, status: pod.Status, shape: shapeOf(pod, before), reported: reported}
 	if tracked.open != nil && tracked.open.endedBefore(&next, &tracked.seen) {
-		t.closeNow(now, tracked)
+		t.closeNow(now, tracked, "")
 	}
 	tracked.seen = next
+	tracked.isRestored = false
 	tracked.outageStart = time.Time{}
 
 	switch {
@@ -64,26 +65,29 @@ func (t *Tracker) observe(now time.Time, pod *snapshot.Pod, reported []snapshot.
 		tracked.open.noteRestarts(pod)
 	}
 	t.advance(now, tracked)
+	if open := tracked.open; open != nil && !outageStart.IsZero() && open.agreedAt.Equal(open.at(now)) {
+		open.ending.EndUnseen = true
+	}
 }
 
-// forget drops a pod that finished or went, and closes its resize.
-func (t *Tracker) forget(now time.Time, nodeUID string) {
+// forget drops a pod that finished or went, and closes its resize. What ended it may be unknown.
+func (t *Tracker) forget(now time.Time, nodeUID string, endedBy snapshot.EndedBy) {
 	tracked := t.pods[nodeUID]
 	if tracked == nil {
 		return
 	}
 	t.advance(now, tracked)
 	if tracked.open != nil {
-		t.closeNow(now, tracked)
+		t.closeNow(now, tracked, endedBy)
 	}
 	delete(t.pods, nodeUID)
 }
 
-// forgetAllBut forgets every pod for which keep is false.
+// forgetAllBut forgets every pod for which keep is false. Nothing tells how those ended.
 func (t *Tracker) forgetAllBut(now time.Time, keep func(nodeUID string) bool) {
 	for nodeUID := range t.pods {
 		if !keep(nodeUID) {
-			t.forget(now, nodeUID)
+			t.forget(now, nodeUID, "")
 		}
 	}
 }
@@ -115,8 +119,8 @@ func (t *Tracker) advance(now time.Time, tracked *trackedPod) {
 		if now.Sub(open.agreedAt) >= settleTime {
 			t.close(tracked, open.outcome(tracked.seen.shape), open.agreedAt)
 		}
-	case !open.stuck && now.Sub(open.start) >= t.stuckAfter:
-		open.stuck = true
+	case !open.wasStuck && !open.isMoving() && now.Sub(open.start) >= t.stuckAfter:
+		open.wasStuck = true
 		t.emit(snapshot.ResizeStuck{Pod: tracked.seen.ref, Workload: tracked.workload(), Resize: open.view(), At: open.start.Add(t.stuckAfter)})
 	}
 }

@@ -13,14 +13,14 @@ import (
 // Update takes one poll, and gives each pod of its state the resize that is open.
 func (t *Tracker) Update(in *polldata.Inputs, joined *polldata.Joined) {
 	for _, update := range joined.PodUpdates {
-		t.apply(t.notEarlier(update.Arrival), update)
+		t.apply(t.notEarlier(update.Arrival), joined.State, update)
 	}
 	now := t.notEarlier(in.Now)
 	switch {
 	case in.HasFreshStatus():
 		for i := range joined.FreshPods {
 			if pod := &joined.FreshPods[i]; pod.Status != nil {
-				t.observe(now, pod, pod.Status.Reported)
+				t.observeStatus(now, joined.State, pod)
 			}
 		}
 	case in.Pods.Fresh && sizesAreCurrent(in):
@@ -42,19 +42,28 @@ func (t *Tracker) notEarlier(at time.Time) time.Time {
 	return t.now
 }
 
-func (t *Tracker) apply(now time.Time, update polldata.Update[snapshot.Pod]) {
+func (t *Tracker) apply(now time.Time, node *snapshot.State, update polldata.Update[snapshot.Pod]) {
 	switch update.Kind {
 	case polldata.Failed:
 		t.suspend(now)
 		return
 	case polldata.Deleted:
-		t.forget(now, update.Items[0].NodeUID)
+		gone := update.Items[0]
+		t.notePreemption(node, gone)
+		t.forget(now, gone.NodeUID, endOf(gone))
 	case polldata.Synced:
 		t.resync(now, update.Items)
 	case polldata.Changed:
-		t.observe(now, update.Items[0], update.Items[0].Status.Reported)
+		t.observeStatus(now, node, update.Items[0])
 	}
 	t.lastUpdate = now
+}
+
+func (t *Tracker) observeStatus(now time.Time, node *snapshot.State, pod *snapshot.Pod) {
+	if isEnding(pod) {
+		t.notePreemption(node, pod)
+	}
+	t.observe(now, pod, pod.Status.Reported)
 }
 
 // resync takes a new list, which may hold what a silent watch missed.

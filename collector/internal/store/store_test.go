@@ -29,8 +29,8 @@ func generation(number, pods int) Saved {
 	saved := Saved{At: epoch().Add(time.Duration(number) * time.Second)}
 	for i := range pods {
 		saved.Records.Resizes.Pods = append(saved.Records.Resizes.Pods, records.SizedPod{
-			Pod:   snapshot.PodRef{Namespace: "shop", Name: fmt.Sprint("web-", i)},
-			Parts: []records.Part{{Container: "app", Sizes: snapshot.Sizes{Desired: snapshot.Size{snapshot.CPURequest: snapshot.Amount(number)}}}},
+			Pod:     snapshot.PodRef{Namespace: "shop", Name: fmt.Sprint("web-", i)},
+			Settled: []records.PartSize{{Container: "app", Size: snapshot.Size{snapshot.CPURequest: snapshot.Amount(number)}}},
 		})
 	}
 	return saved

@@ -52,6 +52,7 @@ func trimStatus(pod *corev1.Pod) *snapshot.PodStatus {
 		Generation:         pod.Generation,
 		ObservedGeneration: pod.Status.ObservedGeneration,
 		Reported:           reportedStates(&pod.Status),
+		Disruption:         disruptionOf(&pod.Status),
 	}
 	if pod.Status.StartTime != nil {
 		status.StartedAt = pod.Status.StartTime.UTC()
