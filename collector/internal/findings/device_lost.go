@@ -49,7 +49,8 @@ func (n *node) LostDevicesOfNode() (found []suspect) {
 			Title:       "has lost " + words.Counted(unnamed, "idle device"),
 			Explanation: words.Advise(summary, checkThePlugin),
 		})
-		found = append(found, suspect{Finding: finding, restsOnNode: true, evidence: evidence{unnamed: unnamed}})
+		counted := evidence{unnamed: unnamed, forgetMark: n.Node.Value.ForgetLostDevices}
+		found = append(found, suspect{Finding: finding, restsOnNode: true, evidence: counted})
 	}
 	return found
 }
@@ -69,8 +70,14 @@ func (n *node) countNamedDevices(resource string) int64 {
 }
 
 // cannotCountLostDevices is true while the Node has a capacity of 0, as from a kubelet's start until the plugin registers.
+// That lasts for good once a plugin is removed, so a new value of the annotation that forgets lost devices ends it.
 func (n *node) cannotCountLostDevices(old *dated) bool {
-	return old.unnamed > 0 && n.Node.Value != nil && n.Node.Value.Capacity.Of(old.Resource) == 0
+	read := n.Node.Value
+	if old.unnamed == 0 || read == nil {
+		return false
+	}
+	isForgotten := read.ForgetLostDevices != "" && read.ForgetLostDevices != old.forgetMark
+	return read.Capacity.Of(old.Resource) == 0 && !isForgotten
 }
 
 const checkThePlugin = "Check the device plugin's pod and the kernel's log. If a device was removed on purpose, follow the runbook of KubeletDeviceLost."

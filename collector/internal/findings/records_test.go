@@ -128,6 +128,16 @@ func TestTheNextExporterKnowsWhatWasTakenOutOfTheConfiguration(t *testing.T) {
 	}
 }
 
+func TestAnUnnamedLossOfARemovedPluginLastsUntilItIsForgotten(t *testing.T) {
+	annotated := func(value string) func(*node) { return func(n *node) { n.Node.Value.ForgetLostDevices = value } }
+	for value, want := range map[string]string{"old": "warning device_lost [example.com/gpu] (stale)", "new": ""} {
+		_, after := confirmedBefore(t, lostUnnamed, annotated("old"))
+		if got := findAt(after, 700, withNode(0, 2), annotated(value)); got != want {
+			t.Errorf("with the %s value, got %q, want %q", value, got, want)
+		}
+	}
+}
+
 func TestTheRecordsOfALastingFindingStayTheSame(t *testing.T) {
 	eachFault(t, func(t *testing.T, f fault) {
 		finder, _ := confirmedBefore(t, f.change, allAnswer)

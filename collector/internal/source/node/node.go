@@ -94,6 +94,9 @@ func (r *Reader) get(ctx context.Context, now time.Time, afresh bool) *snapshot.
 		read.Spec.HasSwap = swap.Capacity != nil && *swap.Capacity > 0
 	}
 	read.ForgetLostDevices = digestOf(node.Annotations[forgetAnnotation])
+	for _, address := range node.Status.Addresses {
+		read.Addresses = append(read.Addresses, address.Address)
+	}
 	for _, taint := range node.Spec.Taints {
 		read.Spec.Taints = append(read.Spec.Taints, snapshot.Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})
 	}
