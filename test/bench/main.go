@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/podresources/podresources-exporter/internal/simnode"
@@ -54,6 +55,11 @@ func run(ctx context.Context, binary string, cycles int) (err error) {
 	if b.relay, err = harness.BuildProgram(ctx, dir, "podresources-relay"); err != nil {
 		return err
 	}
+	history := filepath.Join(dir, "history")
+	if err := b.makeHistory(ctx, history); err != nil {
+		return err
+	}
+	b.history = history
 	small, err := b.measure(ctx, smallNode)
 	if err != nil {
 		return err

@@ -18,6 +18,8 @@ const cycleInterval = 500 * time.Millisecond
 type bench struct {
 	binary, relay string
 	cycles        int
+	// history is the state directory that each exporter starts with a copy of. It is empty for none.
+	history string
 }
 
 // results are the measurements for one size of node.

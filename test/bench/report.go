@@ -41,9 +41,9 @@ func writeFigures(text *strings.Builder, small, large results) {
 
 	text.WriteString("FIGURE\tAT MOST\tMEASURED\tRESULT\n")
 	row("CPU a cycle at 110 pods, cgroups off, to the usual exporter's", 1.0/10, ratio(small.cgroupsOff, small.usual), fraction)
-	row("The same, cgroups on", 1.0/5, ratio(small.cgroupsOn, small.usual), fraction)
-	row("The same, another pod resized in each cycle", 1.0/4, ratio(small.changed, small.usual), fraction)
-	row("The same, on a busy node at the default interval", 1.0/4, ratio(small.busy, small.usual), fraction)
+	row("The same, cgroups on", 1.0/7, ratio(small.cgroupsOn, small.usual), fraction)
+	row("The same, another pod resized in each cycle", 0.3, ratio(small.changed, small.usual), times)
+	row("The same, on a busy node at the default interval", 0.3, ratio(small.busy, small.usual), times)
 	row("Gzipped bytes at 110 pods, to the usual exporter's", 1, float64(len(small.cgroupsOn.scrape))/float64(len(small.usual.scrape)), times)
 	row("The same, another pod resized in each cycle", 1, float64(len(small.changed.scrape))/float64(len(small.usual.scrape)), times)
 	row("CPU a cycle at 1,100 pods to that at 110, cgroups off", 11, ratio(large.cgroupsOff, small.cgroupsOff), times)

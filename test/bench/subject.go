@@ -58,7 +58,12 @@ func (s *subject) start(ctx context.Context, b bench, flags []string) (err error
 	if err := s.startRelay(ctx, b.relay, relayDir); err != nil {
 		return err
 	}
-	flags = slices.Concat(harness.NodeFlags(s.node), []string{"--web.listen-address=127.0.0.1:0", "--relay.dir=" + relayDir, "--kubelet.url=" + s.port.URL}, flags)
+	if err := s.makeStateDir(b.history); err != nil {
+		return err
+	}
+	flags = slices.Concat(harness.NodeFlags(s.node), []string{
+		"--web.listen-address=127.0.0.1:0", "--relay.dir=" + relayDir, "--kubelet.url=" + s.port.URL, "--state.dir=" + s.stateDir(),
+	}, flags)
 	if s.target, err = startTarget(exec.CommandContext(context.WithoutCancel(ctx), b.binary, flags...)); err != nil {
 		return err
 	}
@@ -68,6 +73,15 @@ func (s *subject) start(ctx context.Context, b bench, flags []string) (err error
 	})
 	s.podListBytes = s.node.Calls().APIBytes
 	return err
+}
+
+func (s *subject) stateDir() string { return filepath.Join(s.dir, "state") }
+
+func (s *subject) makeStateDir(history string) error {
+	if history == "" {
+		return os.Mkdir(s.stateDir(), 0o700)
+	}
+	return os.CopyFS(s.stateDir(), os.DirFS(history))
 }
 
 func (s *subject) startRelay(ctx context.Context, binary, dir string) (err error) {
@@ -128,7 +142,7 @@ func (s *subject) verify(ctx context.Context) error {
 			return fmt.Errorf("%s has %d series for %d pods, want %d", metric, got, s.pods, want)
 		}
 	}
-	return nil
+	return s.hasCounts(ctx, s.pods, fullHistory)
 }
 
 func (s *subject) close() (err error) {
