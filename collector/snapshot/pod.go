@@ -170,6 +170,8 @@ type Cgroup struct {
 	CPUShares int64 `json:"cpuShares,omitempty"`
 	// MemoryNodes, like CPUs, is read only for a container.
 	MemoryNodes IDSet `json:"memoryNodes,omitzero"`
+	// MemoryHigh is the use in bytes above which the kernel slows it down. It is 0 where that is not set or not read.
+	MemoryHigh int64 `json:"memoryHigh,omitempty"`
 	// Memory is read only while the kubelet holds a lower limit back.
 	Memory *MemoryUse `json:"memory,omitempty"`
 	// HasProcesses is looked up only for a container with no limit at all, and is nil where it cannot be told.
@@ -188,15 +190,16 @@ type MemoryUse struct {
 	Peak int64 `json:"peak,omitempty"`
 }
 
-// The Setting of drift in a container's CPUs, and in its memory's NUMA nodes. That of a limit is the name of its Field.
+// The Setting of drift in a container's CPUs, its memory's NUMA nodes and memory.high. That of a limit is the name of its Field.
 const (
 	SettingCPUSet      = "cpuset"
 	SettingMemoryNodes = "memory_nodes"
+	SettingMemoryHigh  = "memory_high"
 )
 
 // Drift is a setting on which the kernel disagrees with the kubelet.
 type Drift struct {
-	// Setting is "cpu_request", "cpu_limit", "memory_limit", "cpuset" or "memory_nodes".
+	// Setting is "cpu_request", "cpu_limit", "memory_limit", "cpuset", "memory_nodes" or "memory_high".
 	Setting string `json:"setting"`
 	// Expected is the kubelet's view, in the same field as the kernel's is in the holder's Cgroup.
 	Expected Cgroup `json:"expected"`

@@ -86,10 +86,14 @@ func (t *sizesTable) rows(part *sizes.SizedPart) (rows [][]text.Cell) {
 		rows = append(rows, append(row, text.Faint(words.FirstOf(c.Allowances, len(c.Allowances), func(a sizes.Allowance) string { return string(a) }))))
 	}
 	if part.Container != "" && part.Cgroup != nil && !part.Cgroup.CPUs.IsEmpty() {
-		rows = append(rows, t.kernelRow(part, snapshot.SettingCPUSet, part.Cgroup.CPUs))
+		rows = append(rows, t.kernelRow(part, snapshot.SettingCPUSet, words.CPUs(part.Cgroup.CPUs)))
 	}
 	if part.HasDrifted(snapshot.SettingMemoryNodes) && part.Cgroup != nil {
-		rows = append(rows, t.kernelRow(part, snapshot.SettingMemoryNodes, part.Cgroup.MemoryNodes))
+		rows = append(rows, t.kernelRow(part, snapshot.SettingMemoryNodes, words.CPUs(part.Cgroup.MemoryNodes)))
+	}
+	if part.Cgroup != nil && part.Cgroup.MemoryHigh > 0 {
+		high := words.Amount(snapshot.MemoryLimit, snapshot.Amount(part.Cgroup.MemoryHigh))
+		rows = append(rows, t.kernelRow(part, snapshot.SettingMemoryHigh, high))
 	}
 	return rows
 }
@@ -113,8 +117,8 @@ func (t *sizesTable) marked(value string) text.Cell {
 	return text.Warn(value + differsMark)
 }
 
-func (t *sizesTable) kernelRow(part *sizes.SizedPart, setting string, ids snapshot.IDSet) []text.Cell {
-	value := text.Plain(words.CPUs(ids))
+func (t *sizesTable) kernelRow(part *sizes.SizedPart, setting, has string) []text.Cell {
+	value := text.Plain(has)
 	if part.HasDrifted(setting) {
 		value = t.marked(value.Text)
 	}

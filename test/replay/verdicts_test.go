@@ -131,6 +131,8 @@ func TestAHealthyNodeRaisesNothingAndAFaultIsNamed(t *testing.T) {
 			n.set("trainer", "cpu.max", "300000 100000")
 		}, "1 exempt"},
 		"a cgroup elsewhere":              {func(n editedNode) { podIn(n.Step, "cache").Status.ContainerStatuses[0].ContainerID = "containerd://0" }, "1 not_found"},
+		"memory.high below the request":   {func(n editedNode) { n.set("cache", "memory.high", "4096") }, "drift cache memory_high"},
+		"memory.high at no limit":         {func(n editedNode) { n.set("cache", "memory.high", "max") }, ""},
 		"memory on any node":              {func(n editedNode) { n.set("trainer", "cpuset.mems.effective", "0-1") }, "drift trainer memory_nodes"},
 		"a CPU pinned and shared":         {func(n editedNode) { n.setCPUState("0-1,4,7-11", "3,6") }, cpusRefused},
 		"a CPU that is not the machine's": {func(n editedNode) { n.setCPUState("0-1,7-12", "3,6") }, cpusRefused},

@@ -20,10 +20,12 @@ func (n *node) Drift() (found []suspect) {
 		}
 		if pod.Cgroup != nil {
 			found = append(found, podDrift(pod)...)
+			found = append(found, n.podMemoryHighDrift(pod)...)
 		}
 		for j := range pod.Containers {
 			if container := &pod.Containers[j]; container.Cgroup != nil && container.Unchecked != snapshot.UncheckedSandboxed {
 				found = append(found, n.containerDrift(pod, container, quotasInUse)...)
+				found = append(found, n.containerMemoryHighDrift(pod, container)...)
 			}
 		}
 	}
@@ -100,10 +102,14 @@ func driftSuspect(pod *snapshot.Pod, container, setting string, expected snapsho
 }
 
 func settingName(setting string) string {
-	if setting == snapshot.SettingMemoryNodes {
+	switch setting {
+	case snapshot.SettingMemoryNodes:
 		return "memory node list"
+	case snapshot.SettingMemoryHigh:
+		return "memory.high"
+	default:
+		return words.Setting(setting)
 	}
-	return words.Setting(setting)
 }
 
 func withLimit(field snapshot.Field, limit snapshot.Amount) (cgroup snapshot.Cgroup) {

@@ -16,7 +16,8 @@ import (
 type node struct {
 	*polldata.Inputs
 	*polldata.Joined
-	Inventory *polldata.Inventory
+	Inventory   *polldata.Inventory
+	memoryHighs memoryHighs
 	// knownConfig is the past of config.yaml, as the polls before this one have seen it.
 	knownConfig records.KubeletConfig
 }
@@ -31,6 +32,7 @@ type Finder struct {
 	last        round
 	overdue     []overdueResize
 	nextOverdue time.Time
+	memoryHighs memoryHighs
 	config      records.KubeletConfig
 }
 
@@ -38,6 +40,8 @@ type Finder struct {
 func (f *Finder) Update(in *polldata.Inputs, inventory *polldata.Inventory, joined *polldata.Joined) {
 	f.started = cmp.Or(f.started, in.Now)
 	n := &node{Inputs: in, Joined: joined, Inventory: inventory, knownConfig: f.config}
+	f.memoryHighs = n.trackMemoryHighs(f.memoryHighs)
+	n.memoryHighs = f.memoryHighs
 	n.markUnchecked()
 	next := confirm(n, n.runChecks(), f.last.findings, f.started)
 	n.markRoots(next.findings, f.last.findings)

@@ -17,7 +17,7 @@ const (
 
 // Records returns what the next exporter needs to go on with the same findings.
 func (f *Finder) Records() records.Findings {
-	saved := records.Findings{OverdueResizes: f.overdue, KubeletConfig: f.config}
+	saved := records.Findings{OverdueResizes: f.overdue, MemoryHighs: f.memoryHighs, KubeletConfig: f.config}
 	spareParts := maxSavedParts
 	for i := range f.last.findings {
 		finding := &f.last.findings[i]
@@ -56,6 +56,7 @@ func (f *Finder) Restore(saved records.Findings, savedAt time.Time) (restored []
 			restored = append(restored, finding.Finding)
 		}
 	}
+	f.memoryHighs = saved.MemoryHighs
 	f.overdue = slices.DeleteFunc(slices.Clone(saved.OverdueResizes), func(resize overdueResize) bool {
 		return resize.Pod.Name == "" || resize.Since.IsZero() || resize.Since.After(savedAt)
 	})

@@ -11,6 +11,7 @@ import (
 type Findings struct {
 	Confirmed      []Finding       `json:"confirmed,omitzero"`
 	OverdueResizes []OverdueResize `json:"overdueResizes,omitzero"`
+	MemoryHighs    []MemoryHigh    `json:"memoryHighs,omitzero"`
 	KubeletConfig  KubeletConfig   `json:"kubeletConfig,omitzero"`
 }
 
@@ -49,4 +50,12 @@ type OverdueResize struct {
 	Pod      snapshot.PodRef   `json:"pod"`
 	Workload snapshot.Workload `json:"workload,omitzero"`
 	Since    time.Time         `json:"since"`
+}
+
+// MemoryHigh is a cgroup's memory.high, with the memory limit that it had when that value was first read.
+type MemoryHigh struct {
+	// ID is a container's, or a pod's node-side UID.
+	ID         string `json:"id"`
+	Bytes      int64  `json:"bytes"`
+	UnderLimit int64  `json:"underLimit"`
 }

@@ -119,7 +119,7 @@ func Differences(pod *snapshot.Pod) []Difference {
 				}
 			}
 		}
-		for _, setting := range [...]string{snapshot.SettingCPUSet, snapshot.SettingMemoryNodes} {
+		for _, setting := range [...]string{snapshot.SettingCPUSet, snapshot.SettingMemoryNodes, snapshot.SettingMemoryHigh} {
 			if part.HasDrifted(setting) {
 				add(setting, StageKernel)
 			}

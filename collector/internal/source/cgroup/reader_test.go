@@ -172,6 +172,7 @@ func TestAnOldReaderAgreesWithANewOne(t *testing.T) {
 		runtimeID string
 	}{
 		"memory nodes are written": {map[string]string{container + "/cpuset.mems.effective": "0-1"}, "abc"},
+		"memory.high is written":   {map[string]string{container + "/memory.high": "4096"}, "abc"},
 		"a process joins":          {map[string]string{container + "/cgroup.procs": "7"}, "abc"},
 		"a CPU goes offline":       {map[string]string{"kubepods/cpuset.cpus.effective": "0-2"}, "abc"},
 		"the driver changes":       {moved, "def"},

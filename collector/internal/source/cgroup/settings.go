@@ -21,6 +21,7 @@ func (r *Reader) settings(group *group, withMemoryUse bool) *snapshot.Cgroup {
 	if withMemoryUse {
 		read.Memory = r.files.memoryUse(group.dirs.Memory, r.layout.unified)
 	}
+	read.MemoryHigh = r.memoryHigh(group)
 	if !group.isContainer {
 		return &read
 	}
@@ -57,6 +58,19 @@ func (r *Reader) memoryLimit(dir directory) snapshot.Amount {
 		return r.files.limit(file{dir.memory, "memory.max"}, parseMemoryLimit)
 	}
 	return r.files.limit(file{dir.memory, "memory.limit_in_bytes"}, parseMemoryLimit)
+}
+
+// memoryHigh is 0 for none. The kubelet sets it on a pod's own cgroup only where that has a size of its own.
+func (r *Reader) memoryHigh(group *group) int64 {
+	hasSize := group.isContainer || (group.pod != nil && group.pod.Sizes != snapshot.Sizes{})
+	if !r.layout.unified || !hasSize {
+		return 0
+	}
+	var high snapshot.Amount
+	for _, dir := range group.directories {
+		high = tighter(high, r.files.limit(file{dir.memory, "memory.high"}, parseMemoryLimit))
+	}
+	return int64(max(high, 0))
 }
 
 func (r *Reader) cpus(dir directory) snapshot.IDSet {
