@@ -2,6 +2,7 @@
 package web
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -28,10 +29,12 @@ type Routes struct {
 	MaxScrapes int
 	// Snapshot returns the newest snapshot, or nil before the first.
 	Snapshot func() *snapshot.Snapshot
-	Alive    func() bool
-	Page     func(w io.Writer, snap *snapshot.Snapshot, metricsPath string) error
-	JSON     func(w io.Writer, snap *snapshot.Snapshot) error
-	Logger   *slog.Logger
+	// Preview returns what decides a resize of some pods, or nil before the first snapshot.
+	Preview func(ctx context.Context, chosen snapshot.Selection, measure bool) *snapshot.Snapshot
+	Alive   func() bool
+	Page    func(w io.Writer, snap *snapshot.Snapshot, metricsPath string) error
+	JSON    func(w io.Writer, snap *snapshot.Snapshot) error
+	Logger  *slog.Logger
 }
 
 // Handler returns the routes, or an error if the metrics path cannot be one of them.
@@ -41,6 +44,7 @@ func (r Routes) Handler() (http.Handler, error) {
 	routes := map[string]http.Handler{
 		"/":              r.rendering(slots, "text/html; charset=utf-8", whole, func(w io.Writer, snap *snapshot.Snapshot) error { return r.Page(w, snap, r.MetricsPath) }),
 		"/snapshot.json": r.rendering(slots, "application/json", excerpt, r.JSON),
+		"/preview.json":  r.preview(slots),
 		"/healthz":       probe(r.Alive, "the poll loop has stopped"),
 		"/readyz":        probe(func() bool { return r.Snapshot() != nil }, notReady),
 	}
