@@ -73,7 +73,23 @@ func (n *Node) writeCgroups(p *podState) error {
 			}
 		}
 	}
+	if err := n.writePodMemory(p); err != nil {
+		return err
+	}
 	return write(WholePod, p.actuated.total(), listForm(n.machine.allCPUs()), slices.ContainsFunc(p.Containers, isExclusive))
+}
+
+// writePodMemory adds up what a pod's containers use, if any has a Load.
+func (n *Node) writePodMemory(p *podState) error {
+	var whole Container
+	for _, container := range p.Containers {
+		whole.Load.Anonymous += container.Load.Anonymous
+		whole.Load.Cache += container.Load.Cache
+	}
+	if whole.Load == (Load{}) {
+		return nil
+	}
+	return n.ensureLines(p.cgroupDir(WholePod), n.machine.memoryFiles(whole))
 }
 
 // cpuWeight is the kubelet's linear conversion of a request. A limit stands in for one that is not set.

@@ -68,7 +68,7 @@ func (d *Demo) servePatch(w http.ResponseWriter, r *http.Request) {
 	var patch corev1.Pod
 	err := json.NewDecoder(io.LimitReader(r.Body, maxPatchSize)).Decode(&patch)
 	if err == nil {
-		err = d.patch(podOf(r), &patch.Spec)
+		err = d.patch(podOf(r), &patch.Spec, r.URL.Query().Has("dryRun"))
 	}
 	if err != nil {
 		d.api.answer(w, http.StatusBadRequest, failure(http.StatusBadRequest, err.Error()))
@@ -78,7 +78,7 @@ func (d *Demo) servePatch(w http.ResponseWriter, r *http.Request) {
 }
 
 // patch merges sizes into a pod's, with the API server's main checks. The demo's kubelet answers at its next step.
-func (d *Demo) patch(pod string, spec *corev1.PodSpec) error {
+func (d *Demo) patch(pod string, spec *corev1.PodSpec, isDryRun bool) error {
 	changes := slices.Concat(spec.InitContainers, spec.Containers)
 	if spec.Resources != nil {
 		changes = append(changes, corev1.Container{Name: WholePod, Resources: *spec.Resources})
@@ -101,7 +101,7 @@ func (d *Demo) patch(pod string, spec *corev1.PodSpec) error {
 		if desired.qosClass() != p.qosClass {
 			return fmt.Errorf("a resize may not change the QoS class, which is %s", p.qosClass)
 		}
-		if !maps.Equal(desired, p.desired) {
+		if !isDryRun && !maps.Equal(desired, p.desired) {
 			p.desired, p.generation, p.resizeAsked, d.patched[pod] = desired, p.generation+1, d.now(), true
 		}
 		return nil

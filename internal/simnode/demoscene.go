@@ -33,6 +33,12 @@ const (
 func demoPod(key string, containers ...Container) Pod {
 	namespace, name, _ := strings.Cut(key, "/")
 	pod := Pod{Namespace: namespace, Name: name, Containers: containers}
+	for i := range containers {
+		// A preview of a lower limit needs something in use.
+		if container := &containers[i]; namespace == "shop" && container.Load == (Load{}) {
+			container.Load = Load{Millicores: container.Size.CPURequest / 2, Anonymous: container.Size.MemoryRequest / 2}
+		}
+	}
 	for kind, suffix := range map[string]string{"StatefulSet": `\d`, "Deployment": `\w{9,10}-\w{5}`, "Job": `[0-9a-f]{5}`, "DaemonSet": `x\w{4}`} {
 		if match := regexp.MustCompile(`^([a-z-]+)-` + suffix + `$`).FindStringSubmatch(name); match != nil {
 			pod.OwnerKind, pod.OwnerName = kind, match[1]
