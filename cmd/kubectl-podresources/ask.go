@@ -81,7 +81,7 @@ func (p *plugin) askAll(ctx context.Context, exporters []cluster.Exporter, into 
 		if exporter.Problem.Denied && exporter.URL != nil {
 			refusal = exporter.Err()
 		}
-		unseen = append(unseen, clusterreport.Unseen{Node: exporter.Name(), Exporter: exporter.Pod, Reason: exporter.Problem.Reason, Remedy: exporter.Problem.Remedy})
+		unseen = append(unseen, unseenOf(exporter))
 		return nil
 	})
 	if err == nil && len(unseen) == len(exporters) {
@@ -90,7 +90,16 @@ func (p *plugin) askAll(ctx context.Context, exporters []cluster.Exporter, into 
 	return unseen, err
 }
 
-func (p *plugin) printCluster(from clusterreport.Cluster, unseen []clusterreport.Unseen) error {
+func unseenOf(exporter cluster.Exporter) clusterreport.Unseen {
+	return clusterreport.Unseen{Node: exporter.Name(), Exporter: exporter.Pod, Reason: exporter.Problem.Reason, Remedy: exporter.Problem.Remedy}
+}
+
+// clusterWriter is the end of any report on several nodes.
+type clusterWriter interface {
+	Write(io.Writer, []clusterreport.Unseen) (exitCode int, err error)
+}
+
+func (p *plugin) printCluster(from clusterWriter, unseen []clusterreport.Unseen) error {
 	return p.print(func(w io.Writer) (err error) {
 		p.exitCode, err = from.Write(w, unseen)
 		return err

@@ -99,7 +99,7 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 	}
 	snap, err := p.askOne(ctx, pod.Spec.NodeName, cluster.Question{Topic: snapshot.TopicPod, Pod: namespace + "/" + name})
 	if problem := p.noExporter(err); problem != nil {
-		return p.inspectPodAlone(pod, problem)
+		return p.inspectPodAlone(ctx, pod, problem)
 	}
 	if err != nil {
 		return err
@@ -107,14 +107,17 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 	if pods := report.Source(snap, snapshot.SourcePods); pods.Name != "" && !pods.Up {
 		p.exitCode = exitUnable
 	}
+	p.tryLinesOfPod(ctx, snap, namespace, name)
 	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options().Node()) })
 }
 
-func (p *plugin) inspectPodAlone(pod *corev1.Pod, why *cluster.Problem) error {
+func (p *plugin) inspectPodAlone(ctx context.Context, pod *corev1.Pod, why *cluster.Problem) error {
+	snap := podsonly.Snapshot(pod, time.Now())
+	p.tryLinesOfPod(ctx, snap, pod.Namespace, pod.Name)
 	options := p.options().Node()
 	options.PodAlone = true
 	err := p.print(func(w io.Writer) error {
-		return report.Pod(w, podsonly.Snapshot(pod, time.Now()), pod.Namespace, pod.Name, options)
+		return report.Pod(w, snap, pod.Namespace, pod.Name, options)
 	})
 	if err != nil {
 		return err

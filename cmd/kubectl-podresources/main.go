@@ -67,7 +67,7 @@ func (p *plugin) rootCommand() *cobra.Command {
 	flags.StringVar(&p.cluster.ExporterNamespace, "exporter-namespace", "", "The namespace of the exporters' pods. The default is any.")
 	flags.DurationVar(&p.nodeTimeout, "node-timeout", 5*time.Second, "How long to wait for each exporter.")
 	flags.StringArrayVar(&p.urls, "url", nil, "Ask the exporter at this URL, such as the demo's http://127.0.0.1:10078, and no API server. It can be repeated.")
-	root.AddCommand(p.findingsCommand(), p.resizesCommand(), p.devicesCommand(), p.inspectCommand(), p.fitCommand())
+	root.AddCommand(p.findingsCommand(), p.resizesCommand(), p.devicesCommand(), p.inspectCommand(), p.fitCommand(), p.previewCommand(), p.waitCommand())
 	return root
 }
 

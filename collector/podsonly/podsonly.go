@@ -21,6 +21,9 @@ import (
 // stuckAfter is the exporter's default.
 const stuckAfter = 2 * time.Minute
 
+// Pod returns a pod's sizes and status, with nothing that the stages add.
+func Pod(pod *corev1.Pod) snapshot.Pod { return pods.Trim(pod).Publish() }
+
 // Snapshot returns what an exporter with no source but the pods would say of a pod at its first poll, less whatever
 // depends on the node or on its other pods. The snapshot has no pod if this one has finished.
 func Snapshot(pod *corev1.Pod, now time.Time) *snapshot.Snapshot {

@@ -22,6 +22,9 @@ func remedyOf(advice *snapshot.ResizeAdvice) Remedy {
 	if advice == nil {
 		return Remedy{}
 	}
+	if advice.Refusal != "" {
+		return Remedy{Background: []string{"There is no command to paste, since the API server refuses the advised size: " + advice.Refusal + "."}}
+	}
 	return Remedy{Command: advice.Patch, Cautions: words.LineNotes(advice)}
 }
 
@@ -32,7 +35,7 @@ func (f Finding) Remedy() Remedy { return remedyOf(f.Advice) }
 func ResizeRemedy(pod *snapshot.Pod) Remedy {
 	r := remedyOf(pod.Resize.Advice)
 	if pod.Resize.Advice != nil {
-		r.Background = words.DescribeRoom(pod.Resize.Advice)
+		r.Background = append(words.DescribeRoom(pod.Resize.Advice), r.Background...)
 	}
 	if owners := words.DescribeOwners(pod.Status); owners != "" {
 		r.Background = append(r.Background, owners)
@@ -46,6 +49,11 @@ func WriteAdvice(s *text.Screen, pod *snapshot.Pod) {
 		s.Blank()
 		r.write(s, text.Indent)
 	}
+}
+
+// WriteRemedy is WriteAdvice for advice that stands alone. It may be nil.
+func WriteRemedy(s *text.Screen, advice *snapshot.ResizeAdvice) {
+	WriteAdvice(s, &snapshot.Pod{Resize: &snapshot.Resize{Advice: advice}})
 }
 
 func (r Remedy) write(s *text.Screen, margin string) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
 
@@ -33,9 +34,9 @@ func textAt(value any, keys ...string) string {
 // place is where a value is in its workload.
 type place struct {
 	// kind is in lower case.
-	kind, name, apiVersion string
-	path                   []string
-	replicas               int
+	kind, namespace, name, apiVersion string
+	path                              []string
+	replicas                          int
 }
 
 func (p place) at(key string) place {
@@ -56,6 +57,14 @@ func (p place) String() string {
 	steps := slices.DeleteFunc(slices.Clone(p.path), func(key string) bool { return key == "spec" || key == "template" || key == "jobTemplate" })
 	path := strings.ReplaceAll(strings.Join(steps, "."), ".[", "[")
 	return strings.TrimSpace(words.Clip(strings.Trim(p.kind+"/"+p.name, "/"), 2*words.MaxNameRunes) + " " + words.Clip(path, 2*words.MaxNameRunes))
+}
+
+// object chooses the pods that the workload has, in any namespace if it names none.
+func (p place) object() snapshot.Selection {
+	if p.kind == "pod" {
+		return snapshot.Selection{Namespace: p.namespace, Pod: p.name}
+	}
+	return snapshot.Selection{Namespace: p.namespace, Workload: snapshot.Workload{Type: p.kind, Name: p.name}}
 }
 
 // finder collects the pod templates of a file.
@@ -87,7 +96,8 @@ func (f *finder) addDocument(document any, position string) error {
 func placeOf(workload any, replicas int) place {
 	return place{
 		kind: strings.ToLower(textAt(workload, "kind")), apiVersion: textAt(workload, "apiVersion"), replicas: replicas,
-		name: cmp.Or(textAt(workload, "metadata", "name"), textAt(workload, "metadata", "generateName")),
+		namespace: textAt(workload, "metadata", "namespace"),
+		name:      cmp.Or(textAt(workload, "metadata", "name"), textAt(workload, "metadata", "generateName")),
 	}
 }
 
@@ -191,6 +201,7 @@ func (f *finder) add(at place, template, written object, isStrict bool) error {
 	}
 	pod := admission.NewPod(spec)
 	pod.Name = at.String()
+	pod.Object = at.object()
 	pod.Replicas = at.replicas
 	f.Pods = append(f.Pods, pod)
 	return nil

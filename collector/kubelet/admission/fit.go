@@ -59,7 +59,7 @@ func (m *machine) fit(pod *Pod, given Settings) Verdict {
 		}
 	}
 	verdict.Result = j.result()
-	verdict.Assumptions = j.assumptions
+	verdict.Assumptions = append(alreadyRunning(m.Pods, pod.Object), j.assumptions...)
 	if given != (Settings{}) {
 		verdict.Assumptions = append(verdict.Assumptions, "The kubelet runs as these flags say: "+given.String()+".")
 	}

@@ -26,6 +26,8 @@ const EachNode = -1
 // Pod is a pod that somebody asks about.
 type Pod struct {
 	Name string
+	// Object is the Pod or the workload that it was read from, if any.
+	Object snapshot.Selection
 	// Replicas is how many such pods its workload wants, or EachNode.
 	Replicas int
 	// IgnoresTaints is for a question that has no way to give tolerations.

@@ -22,10 +22,13 @@ func (l ledger) freeFor(pod *snapshot.Pod, resource string) int64 {
 // checkRoom follows pkg/kubelet/lifecycle/predicate.go, which names a lack of CPU before one of memory.
 func (j *judge) checkRoom() *outcome {
 	node := ledger{room.Of(j.node), map[string]int64{}}
+	if !node.IsKnown {
+		return unknown("the node has a pod whose status cannot be seen, as for a moment when one starts, so its room is unknown")
+	}
 	for _, fields := range cpuAndMemory() {
 		resource := fields.request.Resource()
 		if _, isKnown := node.Free(resource); !isKnown {
-			return unknown("the room on the node cannot be seen")
+			return unknown("the Node gives no allocatable " + resource + ", so its room is unknown")
 		}
 		node.left[resource] = j.node.NodeAllocatable.Of(resource) - node.Used(resource)
 		free, more := node.freeFor(j.pod, resource), j.rise(fields.request)

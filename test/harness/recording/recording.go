@@ -58,6 +58,15 @@ func Admissions(release string) ([]*Step, error) {
 	return stepsIn(filepath.Join(dir, "..", "admissions", release), release)
 }
 
+// Resizes returns the steps of a release that were each taken just before a resize, which their Verdict has.
+func Resizes(release string) ([]*Step, error) {
+	dir, err := directory("")
+	if err != nil {
+		return nil, err
+	}
+	return stepsIn(filepath.Join(dir, "..", "resizes", release), release)
+}
+
 func stepsIn(dir, release string) ([]*Step, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {

@@ -28,11 +28,18 @@ type Step struct {
 	// Node and Slices are nil in the older recordings.
 	Node   *corev1.Node
 	Slices []*resourcev1.ResourceSlice
-	// Verdict is the kubelet's on the pod that it was offered next, in a recording of admissions.
+	// Verdict is the kubelet's on the pod that it was offered next, in a recording of admissions, or on the next resize.
 	Verdict struct {
 		Asks     map[string]string
 		Admitted bool
+
+		Pod             string
+		Patch           json.RawMessage
+		Resize, Message string
+		Restarted       []string
 	}
+	// Config is the configuration that the kubelet ran with, as JSON, in a recording of resizes.
+	Config string
 	// Files is by path on the node, such as "/var/lib/kubelet/cpu_manager_state". A path that ends in "/" is a directory.
 	Files map[string][]byte
 }
@@ -98,6 +105,8 @@ func (s *Step) read(section, text string) (err error) {
 		s.KubeletPods, err = appendPod(s.KubeletPods, text)
 	case "node.json":
 		err = json.Unmarshal([]byte(text), &s.Node)
+	case "configz.json":
+		s.Config = text
 	case "verdict.json":
 		err = json.Unmarshal([]byte(text), &s.Verdict)
 	case "slices":

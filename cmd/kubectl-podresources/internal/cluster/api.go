@@ -27,6 +27,9 @@ const (
 	acceptJSON = "application/json"
 )
 
+// ErrNotFound is for an object that the API server says is not there.
+var ErrNotFound = errors.New("Not Found") //nolint:staticcheck // it is HTTP's phrase
+
 // Cluster is an API server, and how to find the exporters behind it.
 type Cluster struct {
 	// Server has the API server's URL, and Client its credentials and a timeout.
@@ -83,6 +86,8 @@ func (c *Cluster) get(ctx context.Context, address *url.URL, action string, read
 		return denied(action)
 	case answer.code == http.StatusUnauthorized:
 		return errors.New("the API server does not accept your credentials; log in again, or check --context")
+	case answer.code == http.StatusNotFound && answer.statusMessage() != "":
+		return fmt.Errorf("cannot %s: the API server answered 404 %w: %q", action, ErrNotFound, inert(answer.statusMessage()))
 	default:
 		return fmt.Errorf("cannot %s: the API server answered %d %s: %q", action, answer.code, http.StatusText(answer.code), inert(answer.statusMessage()))
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"sync"
 	"time"
 
@@ -20,6 +21,8 @@ import (
 const (
 	// atOnce weighs the wait for nodes that hang against the load on the API server, and against memory.
 	atOnce = 48
+	// measuringAtOnce is higher, since an exporter that measures spends a second in waiting.
+	measuringAtOnce = 96
 	// A reply above usualReplyBytes is dropped and asked for again, largeAtOnce at a time. Left waiting, it would run out
 	// of time, and fill the connection's buffers.
 	usualReplyBytes = 1 << 20
@@ -34,7 +37,10 @@ type Question struct {
 	// Pod is for snapshot.TopicPod.
 	Pod string
 	// Since, unless it is empty, is the duration within which a closed resize must have ended to be sent.
-	Since   string
+	Since string
+	// Preview, if set, stands in place of Topic. Measure also asks what its pods use.
+	Preview *snapshot.Selection
+	Measure bool
 	Timeout time.Duration
 }
 
@@ -43,6 +49,9 @@ type Question struct {
 func Ask(ctx context.Context, client *http.Client, exporters []Exporter, question Question, take func(Exporter, *snapshot.Snapshot) error) error {
 	asking, ctx := errgroup.WithContext(ctx)
 	asking.SetLimit(atOnce)
+	if question.Measure {
+		asking.SetLimit(measuringAtOnce)
+	}
 	var taking sync.Mutex
 	large := make(chan struct{}, largeAtOnce)
 	for _, exporter := range exporters {
@@ -79,9 +88,27 @@ type reply struct {
 	err  error
 }
 
-func (q Question) put(ctx context.Context, client http.Client, base *url.URL, limit int64) (got reply) {
+func (q Question) address(base *url.URL) *url.URL {
+	if q.Preview != nil {
+		return q.previewAddress(base)
+	}
 	address := base.JoinPath("snapshot.json")
 	address.RawQuery = url.Values{"topic": {string(q.Topic)}, "pod": {q.Pod}, "since": {q.Since}}.Encode()
+	return address
+}
+
+func (q Question) previewAddress(base *url.URL) *url.URL {
+	query := url.Values{"namespace": {q.Preview.Namespace}, "pod": {q.Preview.Pod}, "measure": {strconv.FormatBool(q.Measure)}}
+	if workload := q.Preview.Workload; workload.Name != "" {
+		query.Set("workload", workload.Type+"/"+workload.Name)
+	}
+	address := base.JoinPath("preview.json")
+	address.RawQuery = query.Encode()
+	return address
+}
+
+func (q Question) put(ctx context.Context, client http.Client, base *url.URL, limit int64) (got reply) {
+	address := q.address(base)
 	client.Timeout = q.Timeout
 	// A redirect from a pod must not take the user's credentials elsewhere.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

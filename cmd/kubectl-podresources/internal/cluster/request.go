@@ -11,6 +11,7 @@ import (
 	metascheme "k8s.io/apimachinery/pkg/apis/meta/internalversion/scheme"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 )
 
@@ -65,6 +66,11 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 // fetch gets an address through client-go, which waits out a 429. The client's timeout holds for each try. The body of a
 // 200 goes to read; any other answer is no error, and is in the response.
 func fetch(ctx context.Context, client http.Client, address *url.URL, accept string, read func(body io.Reader, length int64) error) (response, error) {
+	return send(ctx, client, address, accept, nil, read)
+}
+
+// send is fetch, or with a patch a dry run of it. Every request of the plugin is made here, so none can change anything.
+func send(ctx context.Context, client http.Client, address *url.URL, accept string, patch []byte, read func(body io.Reader, length int64) error) (response, error) {
 	ctx, cancel := context.WithTimeout(ctx, client.Timeout+maxThrottling)
 	defer cancel()
 	answers := &recorder{next: client.Transport}
@@ -76,6 +82,11 @@ func fetch(ctx context.Context, client http.Client, address *url.URL, accept str
 	request := rest.NewRequestWithClient(address, "", content, &client).Verb(http.MethodGet).Timeout(0).WarningHandler(rest.NoWarnings{})
 	for name, values := range address.Query() {
 		request.Param(name, values[0])
+	}
+	if patch != nil {
+		// A redirect would take the patch to an address without dryRun.
+		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+		request.Verb(http.MethodPatch).Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", string(types.StrategicMergePatchType)).Body(patch)
 	}
 	body, err := request.Stream(ctx)
 	if err == nil {

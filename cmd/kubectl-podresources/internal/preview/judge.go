@@ -1,0 +1,97 @@
+package preview
+
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
+	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
+	"github.com/podresources/podresources-exporter/exporters/clusterreport"
+)
+
+// OnNode judges the pods of one node, each after those before it have taken their room. It changes the snapshot so.
+func OnNode(snap *snapshot.Snapshot, pods []*Pod) (previews []clusterreport.PodPreview) {
+	for _, pod := range pods {
+		seen := snap.Pod(pod.PodRef)
+		if doubt := doubtOfExporter(snap, seen, pod); doubt != "" {
+			previews = append(previews, Alone(pod, doubt))
+			continue
+		}
+		asked := pod.asked(seen)
+		preview := pod.judge(snap, asked)
+		preview.Advice = pod.advise(snap, asked, preview.Judgement)
+		previews = append(previews, preview)
+		if preview.Verdict == resize.Applies || preview.Verdict == resize.Error || preview.Verdict == resize.Unknown {
+			takeRoom(seen, asked)
+		}
+	}
+	return previews
+}
+
+// doubtOfExporter says in a phrase why what an exporter has of a pod, which may be nothing, cannot be relied on.
+func doubtOfExporter(snap *snapshot.Snapshot, seen *snapshot.Pod, pod *Pod) string {
+	const lags = "its node's exporter has not seen the pod as it is now. Try again in a moment"
+	switch {
+	case !snap.KnowsPodStatus():
+		return "its node's exporter cannot see the pods' status"
+	case seen == nil || seen.Status == nil || seen.Requests == nil:
+		return lags
+	}
+	if !sizes.Desired(seen).Equal(sizes.Desired(&pod.Pod)) {
+		return lags
+	}
+	return ""
+}
+
+// takeRoom counts a pod as the kubelet would once it has admitted a resize: a lower request frees nothing at first.
+func takeRoom(pod *snapshot.Pod, asked sizes.Spec) {
+	millicores := max(asked.Footprint(snapshot.CPURequest), pod.Counted(snapshot.ResourceCPU))
+	bytes := max(asked.Footprint(snapshot.MemoryRequest), pod.Counted(snapshot.ResourceMemory))
+	pod.Requests = new(*pod.Requests)
+	pod.Requests.Counted = withRequests(pod.Requests.Counted, millicores, bytes)
+	pod.Resize = nil
+}
+
+// Alone judges a pod whose node cannot be seen, for the reason that a phrase gives.
+func Alone(pod *Pod, because string) clusterreport.PodPreview {
+	preview := pod.judge(&snapshot.Snapshot{State: &snapshot.State{}}, pod.asked(&pod.Pod))
+	if preview.Verdict == resize.Unknown && pod.dryRun.Result != cluster.Failed {
+		preview.Reason = because
+	}
+	if preview.Verdict == resize.Unknown {
+		preview.NotJudged = append(preview.NotJudged, "Without an exporter, these cannot be judged: the room on the node, the kubelet's policies, and the memory and CPU in use.")
+	}
+	return preview
+}
+
+// asked takes the pod as its exporter has it, or else as the API server does.
+func (p *Pod) asked(seen *snapshot.Pod) sizes.Spec {
+	return resize.Patched(seen, slices.Concat(p.Patch, p.admitted))
+}
+
+func (p *Pod) judge(snap *snapshot.Snapshot, asked sizes.Spec) clusterreport.PodPreview {
+	preview := clusterreport.PodPreview{Pod: p.PodRef, Node: p.Node, APIServer: p.apiServer(), Changes: resize.Changes(asked)}
+	if p.dryRun.Result == cluster.Refused {
+		preview.Judgement = resize.Refusing(p.dryRun.Cause, p.dryRun.Reason)
+		return preview
+	}
+	question := resize.Question{Asked: asked, IsAccepted: p.dryRun.Result == cluster.Accepted, Usage: snap.Usage, Placement: p.placement}
+	preview.Judgement = resize.Judge(snap.State, question)
+	for _, size := range p.Patch {
+		if size.Container != "" && p.container(size.Container) == nil {
+			preview.Doubt("the init container " + words.Clip(size.Container, words.MaxNameRunes) + " has finished, and a resize of such a one is not judged")
+		}
+	}
+	if p.dryRun.Result == cluster.Failed {
+		preview.Doubt(p.dryRun.Reason)
+	}
+	if p.dryRun.Result == cluster.NotTried && preview.Verdict != resize.Refused {
+		preview.NotJudged = append(preview.NotJudged, "The API server was not asked, since "+p.dryRun.Reason+". A quota, a LimitRange or a webhook may refuse this.")
+	}
+	if preview.IsSafe() && len(preview.Changes) > 0 {
+		preview.Patch = words.PatchCommand(p.PodRef, p.Patch, snap.KubeletVersion)
+	}
+	return preview
+}
