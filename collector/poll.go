@@ -85,7 +85,7 @@ func (p *pipeline) runStages(in *polldata.Inputs) {
 		p.state = joined.State
 		p.focus = focusOf(joined.State)
 	}
-	p.focus.Shrunk = p.history.Shrunk()
+	p.focus.Watched = p.history.Watched()
 	p.focus.NodeReadDue = p.findings.NodeReadDue()
 }
 

@@ -13,6 +13,7 @@ func (p *pipeline) records() records.Node {
 	var node records.Node
 	node.Devices = p.inventory.Records()
 	node.Resizes = records.Resizes{FromCheckpoints: !p.inputs.WatchesPods, Pods: p.resizes.Records(), Workloads: p.counter.Records()}
+	node.Aftermath = p.history.Records()
 	node.Findings = p.findings.Records()
 	return node
 }
@@ -29,6 +30,8 @@ func (p *pipeline) restore(saved store.Saved, config Config) {
 		p.state.Pods = p.resizes.RestoredPods()
 	}
 	p.counter.Restore(saved.Records.Resizes.Workloads, now)
+	p.history.Restore(saved.Records.Aftermath, saved.At)
+	p.focus.Watched = p.history.Watched()
 	p.restored = p.findings.Restore(saved.Records.Findings, saved.At)
 }
 

@@ -12,7 +12,7 @@ func Add(state *snapshot.State) {
 	var n *node
 	for i := range state.Pods {
 		pod := &state.Pods[i]
-		if !isBlocked(pod) || !canResize(pod) {
+		if !pod.Resize.IsBlocked() || !canResize(pod) {
 			continue
 		}
 		if n == nil {
@@ -22,10 +22,6 @@ func Add(state *snapshot.State) {
 			pod.Resize.Advice = advice
 		}
 	}
-}
-
-func isBlocked(pod *snapshot.Pod) bool {
-	return pod.Resize.State(snapshot.Deferred) != nil || pod.Resize.State(snapshot.Infeasible) != nil || pod.Resize.State(snapshot.Error) != nil
 }
 
 func canResize(pod *snapshot.Pod) bool {

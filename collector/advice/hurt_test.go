@@ -85,7 +85,7 @@ func TestANudgeKeepsThePodsClass(t *testing.T) {
 		"": mebibytes(64, 0),
 	} {
 		state := stateOf(5000, 500*mi, atRest("web", spec))
-		if got := brief(advice.Nudge(state, &state.Pods[0], "app")); got != want {
+		if got := brief(advice.Nudge(state, &state.Pods[0], "app", snapshot.MemoryLimit)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

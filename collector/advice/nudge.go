@@ -5,35 +5,37 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-const nudgeBytes = 1 << 20
-
-// Nudge returns a line that raises a container's memory limit by 1Mi, or nil if there is no safe one. A limit that is
-// raised while its container is down does not reach the pod's cgroup, and any later resize of its memory while it runs does.
-func Nudge(state *snapshot.State, pod *snapshot.Pod, container string) *snapshot.ResizeAdvice {
+// Nudge returns a line that raises a container's limit by 1Mi or 10m, or nil if there is no safe one. A limit that is
+// raised while its container is down does not reach the pod's cgroup, and any later resize of it while it runs does.
+func Nudge(state *snapshot.State, pod *snapshot.Pod, container string, limit snapshot.Field) *snapshot.ResizeAdvice {
 	if !canResize(pod) {
 		return nil
 	}
 	s := newSpec(pod, state)
-	if isBlocked(pod) && !s.undoBlocked() {
+	if pod.Resize.IsBlocked() && !s.undoBlocked() {
 		return nil
+	}
+	r, step := memory, snapshot.Amount(1<<20)
+	if limit == snapshot.CPULimit {
+		r, step = cpu, 10
 	}
 	s.waivesRatios = true
 	for i := range s.parts {
 		p := &s.parts[i]
-		if (p != s.whole && p.name() != container) || !p.advised[snapshot.MemoryLimit].IsSet() {
+		if (p != s.whole && p.name() != container) || !p.advised[limit].IsSet() {
 			continue
 		}
 		wasGuaranteed := sizes.IsGuaranteed(p.advised)
-		p.advised[snapshot.MemoryLimit] += nudgeBytes
+		p.advised[limit] += step
 		if wasGuaranteed && pod.Status.QOSClass == sizes.Guaranteed {
-			p.advised[snapshot.MemoryRequest] += nudgeBytes
+			p.advised[r.request()] += step
 		}
 	}
-	s.coverContainers(memory)
+	s.coverContainers(r)
 	if !s.isSafe() || !s.fits(newNode(state).roomFor(pod).forReturn()) {
 		return nil
 	}
-	advice := &snapshot.ResizeAdvice{DropsBlocked: isBlocked(pod)}
+	advice := &snapshot.ResizeAdvice{DropsBlocked: pod.Resize.IsBlocked()}
 	s.writeLine(advice)
 	return advice
 }

@@ -28,7 +28,7 @@ func Restore(state *snapshot.State, pod *snapshot.Pod, changes []snapshot.SizeCh
 	for _, extent := range []extent{withAllRequests, withOwnRequests, limitsAlone} {
 		spec := newSpec(pod, state)
 		// The kubelet takes a pod's sizes as a whole, so a blocked resize would hold the line up.
-		if isBlocked(pod) && !spec.undoBlocked() {
+		if pod.Resize.IsBlocked() && !spec.undoBlocked() {
 			return nil
 		}
 		if !spec.restore(oldSizes(changes), extent) || !spec.isSafe() {
@@ -39,7 +39,7 @@ func Restore(state *snapshot.State, pod *snapshot.Pod, changes []snapshot.SizeCh
 		}
 		advice := &snapshot.ResizeAdvice{
 			LimitsAlone:  extent == limitsAlone,
-			DropsBlocked: isBlocked(pod),
+			DropsBlocked: pod.Resize.IsBlocked(),
 			RoomUnknown:  extent != limitsAlone && !spec.fits(room.forLine()),
 		}
 		spec.writeLine(advice)

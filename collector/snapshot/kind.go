@@ -7,28 +7,31 @@ type FindingKind string
 
 // The kinds of finding. Each has a row in Rules.
 const (
-	KindKubeletNotStarting   FindingKind = "kubelet_not_starting"
-	KindSourceDown           FindingKind = "source_down"
-	KindCheckpoint           FindingKind = "checkpoint"
-	KindStateRefused         FindingKind = "state_refused"
-	KindConfigRefused        FindingKind = "config_refused"
-	KindCPUsLeaked           FindingKind = "cpus_leaked"
-	KindResize               FindingKind = "resize"
-	KindOOMAfterResize       FindingKind = "oom_after_resize"
-	KindThrottledAfterResize FindingKind = "throttled_after_resize"
-	KindStaleLimit           FindingKind = "stale_limit"
-	KindDeviceUnavailable    FindingKind = "device_unavailable"
-	KindDeviceUnhealthy      FindingKind = "device_unhealthy"
-	KindDeviceLost           FindingKind = "device_lost"
-	KindDeviceTainted        FindingKind = "device_tainted"
-	KindPoolUnusable         FindingKind = "pool_unusable"
-	KindDevicesNotAdvertised FindingKind = "devices_not_advertised"
-	KindReleaseStuck         FindingKind = "release_stuck"
-	KindClaimNotPrepared     FindingKind = "claim_not_prepared"
-	KindDrift                FindingKind = "drift"
-	KindNotPinned            FindingKind = "not_pinned"
-	KindCPUsDisturbed        FindingKind = "cpus_disturbed"
-	KindConflict             FindingKind = "conflict"
+	KindKubeletNotStarting    FindingKind = "kubelet_not_starting"
+	KindSourceDown            FindingKind = "source_down"
+	KindCheckpoint            FindingKind = "checkpoint"
+	KindStateRefused          FindingKind = "state_refused"
+	KindConfigRefused         FindingKind = "config_refused"
+	KindCPUsLeaked            FindingKind = "cpus_leaked"
+	KindResize                FindingKind = "resize"
+	KindOOMAfterResize        FindingKind = "oom_after_resize"
+	KindThrottledAfterResize  FindingKind = "throttled_after_resize"
+	KindStarvedAfterResize    FindingKind = "starved_after_resize"
+	KindRestartingAfterResize FindingKind = "restarting_after_resize"
+	KindEvictedAfterResize    FindingKind = "evicted_after_resize"
+	KindStaleLimit            FindingKind = "stale_limit"
+	KindDeviceUnavailable     FindingKind = "device_unavailable"
+	KindDeviceUnhealthy       FindingKind = "device_unhealthy"
+	KindDeviceLost            FindingKind = "device_lost"
+	KindDeviceTainted         FindingKind = "device_tainted"
+	KindPoolUnusable          FindingKind = "pool_unusable"
+	KindDevicesNotAdvertised  FindingKind = "devices_not_advertised"
+	KindReleaseStuck          FindingKind = "release_stuck"
+	KindClaimNotPrepared      FindingKind = "claim_not_prepared"
+	KindDrift                 FindingKind = "drift"
+	KindNotPinned             FindingKind = "not_pinned"
+	KindCPUsDisturbed         FindingKind = "cpus_disturbed"
+	KindConflict              FindingKind = "conflict"
 )
 
 // Rules is the table of kinds, in the order of a snapshot's findings. The manual's table is made from it.
@@ -54,13 +57,22 @@ func Rules() []Rule {
 		Means: "Allocatable CPUs are in neither the shared pool nor any entry", About: "`cpu_manager_state`",
 	}, {
 		Kind: KindResize, Severity: Info, Raised: Warning, NeedsToClear: sources{SourcePods},
-		Means: "A resize is `deferred`, `infeasible` or in `error`, or is older than `--resize.stuck-after`. That age raises the severity", About: "the state",
+		Means: "A resize is `deferred`, `infeasible` or in `error`, or is older than `--resize.stuck-after`. That age raises the severity, and so do kills at a memory limit that it would raise", About: "the state",
 	}, {
 		Kind: KindOOMAfterResize, Severity: Warning, NeedsToClear: sources{SourcePods},
 		Means: "A container was [OOM-killed within an hour](resizes.md#after-a-resize) of a resize that lowered its memory limit", About: "`memory`",
 	}, {
 		Kind: KindThrottledAfterResize, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePods, SourceCgroups},
 		Means: "Since a resize lowered its CPU limit, over half of a container's periods are throttled, and before it few were", About: "`cpu`",
+	}, {
+		Kind: KindStarvedAfterResize, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePods, SourceCgroups}, OneForEachAbout: true,
+		Means: "A request or limit is a quarter or more below its baseline, and the container waits for that resource over a quarter of its time. Before, it waited under a twentieth", About: "`cpu` or `memory`",
+	}, {
+		Kind: KindRestartingAfterResize, Severity: Warning, NeedsToClear: sources{SourcePods},
+		Means: "A container has restarted three times since a resize lowered a limit, and had not in the hour before", About: "`cpu` or `memory`, or empty if both limits fell",
+	}, {
+		Kind: KindEvictedAfterResize, Severity: Warning,
+		Means: "In the last 15 minutes the kubelet evicted a pod for memory that was within its request before a resize", About: "`memory`",
 	}, {
 		Kind: KindStaleLimit, Severity: Info, Raised: Warning, InfoIsNote: true, NeedsToClear: sources{SourcePods}, OneForEachAbout: true,
 		Means: "A variable such as `GOMEMLIMIT` came from a limit that a resize has since changed. A memory limit that fell raises the severity", About: "the variable",

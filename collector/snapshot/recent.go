@@ -22,7 +22,9 @@ type ClosedResize struct {
 	// Restarted names the containers that it restarted, as their resizePolicy asked.
 	Restarted []string      `json:"restarted,omitempty"`
 	Aftermath []Consequence `json:"aftermath,omitempty"`
-	Trace     SpanRef       `json:"trace"`
+	// BlindSpots say why harm that is not in Aftermath may still have followed.
+	BlindSpots []BlindSpot `json:"blindSpots,omitempty"`
+	Trace      SpanRef     `json:"trace"`
 }
 
 // Consequence is a confirmed finding that a resize led to. It stays when that finding has cleared.

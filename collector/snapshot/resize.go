@@ -48,6 +48,8 @@ type Resize struct {
 	// Stuck is set once the resize has been open for longer than the configured time.
 	Stuck   bool         `json:"stuck,omitempty"`
 	Changes []SizeChange `json:"changes,omitempty"`
+	// Killed names the containers that are being OOM-killed at a limit which this blocked resize would raise.
+	Killed []string `json:"killed,omitempty"`
 	// Trace identifies the resize's root span.
 	Trace SpanRef `json:"trace"`
 	// Advice is set for a resize that lacks room, or whose memory is in use.
@@ -62,6 +64,11 @@ func (r *Resize) State(name StateName) *ResizeState {
 		}
 	}
 	return nil
+}
+
+// IsBlocked reports whether the kubelet has refused the resize or fails at it. The resize may be nil.
+func (r *Resize) IsBlocked() bool {
+	return r != nil && slices.ContainsFunc(r.States, func(state ResizeState) bool { return state.Name.IsBlocked() })
 }
 
 // IsBeingApplied reports whether the kubelet is changing the pod's cgroups, or failing to. The resize may be nil.

@@ -36,6 +36,10 @@ func ExplainState(resize *snapshot.Resize, state snapshot.ResizeState) snapshot.
 			e = explainMemoryInUse(state, resize.Advice)
 		}
 	}
+	if len(resize.Killed) > 0 && state.Name.IsBlocked() {
+		e.Summary = "This is urgent: " + FirstOf(resize.Killed, MaxNamesInSentence, Itself) +
+			" is being OOM-killed at the memory limit that this resize would raise. " + e.Summary
+	}
 	e.NextStep = autoscalerStepWhileBlocked(state, resize.Advice) + e.NextStep
 	e.Message = Clip(state.Message, MaxMessageRunes)
 	return e

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -21,7 +22,7 @@ func writeRecentResizes(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.P
 	}
 	s.Heading("Recent resizes")
 	for i := range recent[:min(len(recent), maxRecentResizes)] {
-		writeClosedResize(s, &recent[i], pod, snap.TakenAt)
+		writeClosedResize(s, snap, &recent[i], pod)
 	}
 	if older := len(recent) - maxRecentResizes; older > 0 {
 		s.Say(fmt.Sprintf("And %d older, which --output=json lists.", older))
@@ -41,7 +42,7 @@ func writeRecentResizes(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.P
 	}
 }
 
-func writeClosedResize(s *text.Screen, resize *snapshot.ClosedResize, pod *snapshot.Pod, now time.Time) {
+func writeClosedResize(s *text.Screen, snap *snapshot.Snapshot, resize *snapshot.ClosedResize, pod *snapshot.Pod) {
 	const margin = text.Indent + text.Indent
 	var remarks string
 	if resize.AskedBy != "" {
@@ -50,7 +51,7 @@ func writeClosedResize(s *text.Screen, resize *snapshot.ClosedResize, pod *snaps
 	if resize.Pod != pod.PodRef {
 		remarks += ", on an earlier pod of this name"
 	}
-	s.Line(text.Plain(text.Indent+words.Age(resize.End, now)+" ago: "), text.Strong(string(resize.Outcome)), text.Plain(" after "+DurationText(resize)), text.Faint(remarks))
+	s.Line(text.Plain(text.Indent+words.Age(resize.End, snap.TakenAt)+" ago: "), text.Strong(string(resize.Outcome)), text.Plain(" after "+DurationText(resize)), text.Faint(remarks))
 	for _, change := range ChangeLines(resize.Changes) {
 		s.Paragraph(margin, text.Plain(change))
 	}
@@ -64,7 +65,26 @@ func writeClosedResize(s *text.Screen, resize *snapshot.ClosedResize, pod *snaps
 		s.Paragraph(margin+words.Age(resize.End, then.At)+" later: ", ConsequenceCell(then))
 	}
 	if len(resize.Aftermath) == 0 && resize.Outcome == snapshot.Completed {
-		s.Paragraph(margin, text.Faint("No harm was seen to follow."))
+		s.Paragraph(margin, text.Faint(noHarmText(snap, resize)))
+	}
+}
+
+// noHarmText is for a completed resize that has led to no confirmed finding.
+func noHarmText(snap *snapshot.Snapshot, resize *snapshot.ClosedResize) string {
+	const cannotTell = "Whether harm followed cannot be told: "
+	switch {
+	case snap.MayBeHarmful(resize):
+		return "The pod has a finding in which this resize may have a part."
+	case slices.Contains(resize.BlindSpots, snapshot.BlindKilledBefore):
+		return cannotTell + "a container was OOM-killed after it, and also before it."
+	case slices.Contains(resize.BlindSpots, snapshot.BlindOutage) || !snap.KnowsPodStatus():
+		return cannotTell + "for a time no exporter had the pod's status."
+	case slices.Contains(resize.BlindSpots, snapshot.BlindCgroups):
+		return cannotTell + "without the pod's cgroups, throttling, waiting and kills of child processes do not show."
+	case slices.Contains(resize.BlindSpots, snapshot.BlindPressure):
+		return "No harm was seen to follow. Waiting for CPU or memory could not be seen, for lack of the kernel's pressure figures."
+	default:
+		return "No harm was seen to follow."
 	}
 }
 

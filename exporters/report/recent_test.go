@@ -32,7 +32,7 @@ func TestAKillIsShownWithItsResizeAndTheLineThatUndoesIt(t *testing.T) {
 	killed := n.PodObject("shop/web")
 	status := &killed.Status.ContainerStatuses[0]
 	status.RestartCount++
-	status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "OOMKilled", FinishedAt: metav1.NewTime(n.clock.Now())}
+	status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137, FinishedAt: metav1.NewTime(n.clock.Now())}
 	n.SendPod(killed)
 	snap := n.until(hasConfirmed(snapshot.KindOOMAfterResize))
 
@@ -81,4 +81,34 @@ func TestADriftedCPURequestShowsTheKernelsWeight(t *testing.T) {
 	n := startNode(t, webPod())
 	n.must(n.SetCgroup("shop/web", "app", "cpu.weight", "1"))
 	says(t, podText(t, n.after(0)), "cpu request 400m 400m 400m 400m weight 1 *")
+}
+
+func TestNoHarmIsClaimedOnlyWhereItWouldHaveShown(t *testing.T) {
+	suspected := snapshot.Finding{Kind: snapshot.KindThrottledAfterResize, Severity: snapshot.Warning, Trace: snapshot.SpanRef{TraceID: "1"}}
+	for name, test := range map[string]struct {
+		spots       []snapshot.BlindSpot
+		isSuspected bool
+		want        string
+	}{
+		"all was seen":        {want: "No harm was seen to follow."},
+		"harm is unconfirmed": {isSuspected: true, want: "this resize may have a part"},
+		"no exporter ran":     {spots: []snapshot.BlindSpot{snapshot.BlindPressure, snapshot.BlindOutage}, want: "no exporter had the pod's status"},
+		"no cgroups":          {spots: []snapshot.BlindSpot{snapshot.BlindCgroups}, want: "without the pod's cgroups"},
+		"killed before too":   {spots: []snapshot.BlindSpot{snapshot.BlindKilledBefore}, want: "and also before it"},
+		"no pressure":         {spots: []snapshot.BlindSpot{snapshot.BlindPressure}, want: "No harm was seen to follow. Waiting for CPU or memory could not be seen"},
+	} {
+		snap := nodeWith(podOf(snapshot.Container{}))
+		pod := snap.Pods[0].PodRef
+		snap.RecentSince = ago(time.Hour)
+		snap.RecentResizes = []snapshot.ClosedResize{{Pod: pod, Start: ago(time.Minute), End: ago(time.Minute), Outcome: snapshot.Completed, BlindSpots: test.spots}}
+		if test.isSuspected {
+			suspected.Pod = &pod
+			snap.Findings = []snapshot.Finding{suspected}
+		}
+		text := podText(t, snap)
+		says(t, text, test.want)
+		if strings.Contains(text, "No harm") != strings.Contains(test.want, "No harm") {
+			t.Errorf("%s:\n%s", name, text)
+		}
+	}
 }

@@ -133,7 +133,7 @@ func TestWhatCountsAsHarmAfterAResize(t *testing.T) {
 			s.editFrom(2, func(n editedNode) { n.status("bursty").LastTerminationState.Terminated.Reason = "Error" })
 		}, want: allHarm},
 		"it was being killed before": {edit: func(s shrinks) {
-			ended := &corev1.ContainerStateTerminated{Reason: "OOMKilled", FinishedAt: metav1.NewTime(s[0].RecordedAt.Add(-5 * time.Minute))}
+			ended := &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137, FinishedAt: metav1.NewTime(s[0].RecordedAt.Add(-5 * time.Minute))}
 			s[0].status("bursty").LastTerminationState.Terminated, s[1].status("bursty").LastTerminationState.Terminated = ended, ended
 		}, want: stale + ", " + throttled},
 		"its children were being killed before": {edit: func(s shrinks) {
@@ -247,7 +247,7 @@ func TestPuttingTheSizesBackClearsTheHarm(t *testing.T) {
 	}
 }
 
-func TestHarmEndsAfterAnHourAndItsResizeIsForgottenAfterADay(t *testing.T) {
+func TestHarmEndsAfterAnHourAndItsResizeIsForgottenAfterAWeek(t *testing.T) {
 	t.Parallel()
 	e := loadShrinks(t).play(t, collector.Config{})
 	lastEnd := e.Snapshot().RecentResizes[0].End
@@ -256,9 +256,9 @@ func TestHarmEndsAfterAnHourAndItsResizeIsForgottenAfterADay(t *testing.T) {
 	if got := e.harm(t); got != stale || len(e.Snapshot().RecentResizes) != 4 {
 		t.Errorf("after an hour, got %q and %d resizes", got, len(e.Snapshot().RecentResizes))
 	}
-	e.pass(t, 24*time.Hour)
+	e.pass(t, 7*24*time.Hour)
 	if snap := e.Snapshot(); len(snap.RecentResizes) != 0 || snap.RecentSince.Before(lastEnd) {
-		t.Errorf("after a day, got %d resizes since %s", len(snap.RecentResizes), snap.RecentSince)
+		t.Errorf("after a week, got %d resizes since %s", len(snap.RecentResizes), snap.RecentSince)
 	}
 }
 

@@ -2,12 +2,12 @@ package aftermath
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/records"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -16,195 +16,237 @@ type podHistory struct {
 	nodeUID string
 	// counts is shared with published snapshots.
 	counts map[snapshot.Outcome]uint64
-	// last is its newest completed resize.
+	// last is its newest completed resize, or nil.
 	last *snapshot.ClosedResize
 	// parts are by container, and the pod as a whole has no name.
 	parts map[string]*part
-	// beforeOpen is how things stood before the open resize could take effect. It is nil unless that lowers a limit.
-	beforeOpen *baseline
-	shrinks    []*shrink
+	// open is nil unless a resize is open.
+	open    *openResize
+	watches []*watch
+	// isResuming is set from an outage until the pod has been observed again.
+	isResuming bool
+	// isCountingKills is set while a kill that the counters add is known to have come under the present limits.
+	isCountingKills bool
+	// killAtLimitSeenAt is when the pod's cgroup last showed a new kill, or zero if that one was not at a limit.
+	killAtLimitSeenAt time.Time
+	// wasEvicted keeps an eviction, which stays in the status, from counting twice.
+	wasEvicted bool
 }
 
 // part is what is remembered of a container, or of the pod's own cgroup.
 type part struct {
-	counters
-	kills
-	start *limitsAtStart
+	records.Troubles
+	// hasStatus is set once RestartCount is from its status.
+	hasStatus bool
+	periods   periodMeter
 }
 
 func (p *podHistory) part(name string) *part {
 	if p.parts[name] == nil {
-		p.parts[name] = &part{}
+		p.parts[name] = &part{Troubles: records.Troubles{Name: name}}
 	}
 	return p.parts[name]
 }
 
-// baseline is how things stood while the old limits were still in force.
-type baseline struct {
-	at time.Time
-	// periods lacks a part whose counters were not read, or whose cgroup is younger than the resize.
-	periods map[string]periods
-}
-
-// shrink is one limit that a completed resize has lowered.
-type shrink struct {
-	resize *snapshot.ClosedResize
-	change snapshot.SizeChange
-	limit  snapshot.Field
-	before baseline
-	// wasBeingKilled has the containers that were killed in the hour before.
-	wasBeingKilled map[string]bool
-	// firstKill has those that were killed since.
-	firstKill map[string]time.Time
-	// harmUntil is when its harm ends unless more is seen, and zero while it has done none.
-	harmUntil time.Time
-}
-
-func (p *podHistory) observe(in *polldata.Inputs, pod *snapshot.Pod) {
-	p.nodeUID = pod.NodeUID
-	for i := range pod.Containers {
-		if container := &pod.Containers[i]; !container.LastOOMKill.IsZero() {
-			p.part(container.Name).addKill(container.LastOOMKill)
-		}
+// partsUnder returns the parts to which the size of a container applies. With no name it is the pod's, and applies to all.
+func (p *podHistory) partsUnder(container string) []*part {
+	if container != "" {
+		return []*part{p.part(container)}
 	}
-	if cgroups := in.Cgroups.IfFresh(); cgroups != nil {
-		p.addCounters(in.Now, pod, cgroups.Counters)
-	}
+	return slices.SortedFunc(maps.Values(p.parts), func(a, b *part) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-// noteOpenResize moves the baseline along for as long as the kubelet holds the resize back.
-func (p *podHistory) noteOpenResize(now time.Time, pod *snapshot.Pod) {
-	switch open := pod.Resize; {
-	case open == nil || !slices.ContainsFunc(open.Changes, lowersALimit):
-		p.beforeOpen = nil
-	case slices.ContainsFunc(open.States, func(state snapshot.ResizeState) bool { return state.Name.IsBlocked() }):
-		p.beforeOpen = p.baselineAt(now)
-	case p.beforeOpen == nil:
-		p.beforeOpen = p.baselineAt(polldata.Earliest(pod.Status.ResizeAskedAt, open.Start))
-	case len(p.beforeOpen.periods) == 0: // the counters came a poll late
-		p.beforeOpen = p.baselineAt(p.beforeOpen.at)
+// observe notes what has happened to the pod since the last poll.
+func (p *podHistory) observe(view *podView) {
+	p.nodeUID = view.pod.NodeUID
+	// A resize that began during an outage may have come before or after whatever else happened in it.
+	missedAResize := p.isResuming && view.pod.Resize != nil
+	p.isResuming = false
+
+	p.notePolicyRestarts(view)
+	unexplainedKills, replaced := p.countKills(view, missedAResize)
+	hasNewKill := false
+	for i := range view.source.Containers {
+		container := &view.source.Containers[i]
+		part := p.part(container.Name)
+		part.IsBoosted = part.IsBoosted || container.IsBoosted
+		hasNewKill = p.noteKillsInStatus(view, part, container) || hasNewKill
+		part.noteRestarts(view, container, missedAResize)
+	}
+	// The pod's cgroup keeps the count of a container's that has gone. Of several that have, any could have had the kill.
+	if unexplainedKills > 0 && !hasNewKill && len(replaced) == 1 {
+		replaced[0].Kills = withTime(replaced[0].Kills, view.latestTime())
+	}
+	p.countPeriods(view)
+	if p.open != nil && p.open.lacksMeasures() { // it may close in this very poll
+		p.measure(view)
 	}
 }
 
-func lowersALimit(change snapshot.SizeChange) bool {
-	return change.Volume == "" && (change.Lowers(snapshot.CPULimit) || change.Lowers(snapshot.MemoryLimit))
-}
-
-func (p *podHistory) baselineAt(at time.Time) *baseline {
-	before := &baseline{at: at.Truncate(time.Second), periods: map[string]periods{}} // as the status rounds its times
-	for name, part := range p.parts {
-		if part.hasPeriods && part.countedSince.Before(before.at) {
-			before.periods[name] = part.total
-		}
+// resume ends an outage.
+func (p *podHistory) resume(outageSince, now time.Time) {
+	p.isResuming = true
+	for _, w := range p.watches {
+		w.skip(now.Sub(outageSince), now)
 	}
-	return before
 }
 
-func (p *podHistory) close(closed *snapshot.ResizeClosed, resize *snapshot.ClosedResize) {
+// close counts a resize, and watches what it has lowered.
+func (p *podHistory) close(closed *snapshot.ResizeClosed) {
 	counts := map[snapshot.Outcome]uint64{}
 	maps.Copy(counts, p.counts)
 	counts[closed.Outcome]++
-	before := cmp.Or(p.beforeOpen, p.baselineAt(polldata.Earliest(closed.AskedAt, resize.Start)))
-	if p.counts, p.beforeOpen = counts, nil; closed.Outcome != snapshot.Completed {
+	p.counts = counts
+
+	open := p.open
+	p.open = nil
+	if closed.Outcome != snapshot.Completed {
 		return
 	}
-	p.last = resize
-	for _, change := range resize.Changes {
-		for _, limit := range snapshot.Limits() {
-			if change.Volume == "" && change.Old[limit] != change.New[limit] {
-				p.changeLimit(&shrink{resize: resize, change: change, limit: limit, before: *before})
+	if open == nil {
+		open = &openResize{from: polldata.Earliest(closed.AskedAt, closed.Resize.Start).Truncate(time.Second)}
+	}
+	p.last = new(closedResize(closed))
+	// How it did before is taken for all resources first, as a raise of one forgets that.
+	for _, change := range closed.Resize.Changes {
+		for _, resource := range resources() {
+			if change.Volume == "" && lowers(change, resource) {
+				p.addShrink(open, change, resource)
+			}
+		}
+	}
+	for _, change := range closed.Resize.Changes {
+		for _, resource := range resources() {
+			// Under a watched limit that waits until the kernel has the raise.
+			w := p.watchOf(change.Container, resource)
+			isWatched := w != nil && w.baseline(resource.limit) != nil
+			if change.Volume == "" && change.Raises(resource.limit) && !isWatched {
+				p.forgetTrouble(change.Container, resource)
 			}
 		}
 	}
 }
 
-// maxShrinks bounds the limits of one pod that are watched. The newest are.
-const maxShrinks = 64
-
-// changeLimit watches a limit that has fallen, and forgets what happened under one that has risen.
-func (p *podHistory) changeLimit(next *shrink) {
-	at := slices.IndexFunc(p.shrinks, func(s *shrink) bool { return s.change.Container == next.change.Container && s.limit == next.limit })
-	isLowered := next.change.Lowers(next.limit)
-	if at >= 0 && isLowered && !p.shrinks[at].harmUntil.IsZero() {
-		return // the earlier resize did the harm, and its old size is the one that worked
-	} else if at >= 0 {
-		p.shrinks = slices.Delete(p.shrinks, at, at+1)
-	}
-	if isLowered {
-		next.wasBeingKilled, next.firstKill = map[string]bool{}, map[string]time.Time{}
-		p.shrinks = append(p.shrinks[max(len(p.shrinks)+1-maxShrinks, 0):], next)
-	}
-	for name, part := range p.partsUnder(next.change) {
-		switch {
-		case isLowered:
-			next.wasBeingKilled[name] = !part.firstKillBetween(next.before.at.Add(-watchedFor), next.before.at).IsZero()
-		case next.limit == snapshot.MemoryLimit:
-			part.recentKills = nil
-		default:
-			part.atLastRaise = part.total
-		}
-	}
-}
-
-// partsUnder yields the parts that a changed limit applies to. A pod's applies to all.
-func (p *podHistory) partsUnder(change snapshot.SizeChange) iter.Seq2[string, *part] {
-	names := []string{change.Container}
-	if change.Container == "" {
-		names = slices.Sorted(maps.Keys(p.parts))
-	}
-	return func(yield func(string, *part) bool) {
-		for _, name := range names {
-			if part := p.parts[name]; part != nil && !yield(name, part) {
-				return
-			}
-		}
-	}
-}
-
-// harms returns those that hold now. A limit is watched for an hour, and for as long after that as it does harm.
-func (p *podHistory) harms(now time.Time, pod *snapshot.Pod) (harms []polldata.Harm) {
-	for _, s := range p.shrinks {
-		harm := polldata.Harm{Pod: pod, Resize: s.resize, Change: s.change, Limit: s.limit}
-		if s.limit == snapshot.MemoryLimit {
-			harms = append(harms, p.killsAfter(now, s, harm)...)
+// forgetTrouble forgets what happened under a limit that has risen.
+func (p *podHistory) forgetTrouble(container string, resource resource) {
+	for _, part := range p.partsUnder(container) {
+		if resource == cpu() {
+			part.periods.atLimit = periods{}
 		} else {
-			harms = append(harms, p.throttlingAfter(now, s, harm)...)
+			part.Kills = nil
+			part.HasUndatedKill = false
 		}
 	}
-	p.shrinks = slices.DeleteFunc(p.shrinks, func(s *shrink) bool { return !now.Before(s.harmUntil) && now.Sub(s.resize.End) >= watchedFor })
-	return harms
 }
 
+// judge brings the watches and their harms up to date.
+func (p *podHistory) judge(view *podView) {
+	for _, w := range p.watches {
+		p.takeRaises(view, w)
+	}
+	for _, w := range p.watches {
+		p.judgeKills(view.now, w)
+		p.judgeRestarts(view, w)
+		p.judgeThrottling(view, w)
+		p.judgeWaiting(view, w)
+		w.expire(view.now)
+	}
+	p.watches = slices.DeleteFunc(p.watches, func(w *watch) bool { return len(w.Shrinks) == 0 })
+	p.forgetEndedBoosts(view)
+}
+
+// forgetEndedBoosts waits for the resize that ends a boost, since the annotation goes before that has closed.
+func (p *podHistory) forgetEndedBoosts(view *podView) {
+	if view.pod.Resize != nil {
+		return
+	}
+	for i := range view.source.Containers {
+		container := &view.source.Containers[i]
+		p.part(container.Name).IsBoosted = container.IsBoosted
+	}
+}
+
+// deadline returns when time alone next changes something of the pod, or zero.
 func (p *podHistory) deadline(now time.Time) (next time.Time) {
-	add := func(at time.Time) {
-		if at.After(now) {
+	add := func(started time.Time, wait time.Duration) {
+		if at := polldata.After(started, wait); at.After(now) {
 			next = polldata.Earliest(next, at)
 		}
 	}
 	if p.last != nil {
-		add(p.last.End.Add(watchedFor))
+		add(p.last.End, watchedFor)
 	}
-	for _, s := range p.shrinks {
-		add(s.harmUntil)
-		add(s.resize.End.Add(watchedFor))
+	if p.open != nil {
+		for _, part := range p.parts {
+			for _, at := range part.Kills {
+				add(at, watchedFor)
+			}
+		}
+	}
+	for _, w := range p.watches {
+		add(w.HarmedAt, watchedFor)
+		for i := range w.Shrinks {
+			add(w.Shrinks[i].Resize.End, watchedFor)
+		}
+		for i := range w.Harms {
+			add(w.Harms[i].SeenAt, watchedFor)
+		}
+		if w.harm(snapshot.KindThrottledAfterResize, w.Container) != nil {
+			for _, part := range p.partsUnder(w.Container) {
+				add(part.periods.throttledAt, throttlingEndsAfter)
+			}
+		}
 	}
 	return next
 }
 
-func (p *podHistory) needsCounters() bool { return p.beforeOpen != nil || len(p.shrinks) > 0 }
+// watched returns the resources whose counters matter now.
+func (p *podHistory) watched() (watched polldata.Resources) {
+	if p.open != nil {
+		watched = p.open.watched
+	}
+	watched.CPU = watched.CPU || p.isWatching(cpu())
+	watched.Memory = watched.Memory || p.isWatching(memory())
+	return watched
+}
 
-// describe gives a pod its counts, and its containers their previous sizes.
-func (p *podHistory) describe(now time.Time, pod *snapshot.Pod) {
-	if pod.ResizeCounts = p.counts; p.last == nil || now.Sub(p.last.End) >= watchedFor {
+func (p *podHistory) isWatching(resource resource) bool {
+	return slices.ContainsFunc(p.watches, func(w *watch) bool { return w.resource == resource })
+}
+
+// describe gives the state's pod what is known of its past.
+func (p *podHistory) describe(view *podView) {
+	view.pod.ResizeCounts = p.counts
+	if view.pod.Resize.IsBlocked() {
+		view.pod.Resize.Killed = p.killedWhileRaiseWaits(view)
+	}
+	for _, w := range p.watches {
+		w.describeHarmed(view)
+	}
+	if p.last == nil || view.now.Sub(p.last.End) >= watchedFor {
 		return
 	}
-	containerIndex := polldata.IndexContainers(pod.Containers)
 	for _, change := range p.last.Changes {
-		at := containerIndex.Of(change.Container)
+		container := view.container(change.Container)
 		for _, field := range snapshot.Fields() {
-			if at >= 0 && change.Old[field] != change.New[field] {
-				pod.Containers[at].Previous[field] = change.Old[field]
+			if container != nil && change.Old[field] != change.New[field] {
+				container.Previous[field] = change.Old[field]
 			}
 		}
 	}
+}
+
+// maxTimes is enough to keep a kill or a restart from before a resize until that has closed.
+const maxTimes = 8
+
+// withTime returns the newest few of some times and one more, oldest first. Records may share the old slice.
+func withTime(times []time.Time, at time.Time) []time.Time {
+	times = append(slices.Clip(times), at)
+	slices.SortFunc(times, time.Time.Compare)
+	return newest(times, maxTimes)
+}
+
+// hasTimeInHourBefore leaves out the end of that hour.
+func hasTimeInHourBefore(times []time.Time, end time.Time) bool {
+	return slices.ContainsFunc(times, func(at time.Time) bool { return at.Before(end) && end.Sub(at) <= watchedFor })
 }

@@ -1,117 +1,121 @@
 package aftermath
 
 import (
-	"slices"
-	"time"
-
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/records"
+	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// limitsAtStart is what one run of a container read into its variables.
-type limitsAtStart struct {
-	runtimeID string
-	// limits has one for each variable, Unknown where an unseen resize may have changed it.
-	limits []snapshot.Amount
-	// changes has, for each variable, its limit when that was last looked at and the resize that set it.
-	changes []limitChange
-}
-
-type limitChange struct {
-	to     snapshot.Amount
-	resize *snapshot.ClosedResize
-}
-
 // staleVariables returns a harm for each variable that would have another value if its container started now.
-func (p *podHistory) staleVariables(pod *snapshot.Pod, source *polldata.Pod) (harms []polldata.Harm) {
-	if source == nil {
-		return nil
-	}
-	containerIndex := polldata.IndexContainers(pod.Containers)
-	for i := range source.Containers {
-		container := &source.Containers[i]
-		if container.LimitVariables == nil || !container.Running {
+// It also tells the state's variables what they were set from.
+func (p *podHistory) staleVariables(view *podView) (harms []polldata.Harm) {
+	for i := range view.source.Containers {
+		container := &view.source.Containers[i]
+		published := view.container(container.Name)
+		if container.LimitVariables == nil || !container.Running || published == nil {
 			continue
 		}
 		part := p.part(container.Name)
-		if part.start == nil || part.start.runtimeID != container.RuntimeID || len(part.start.changes) != len(container.LimitVariables) {
-			part.start = newLimitsAtStart(pod, container, containerIndex)
+		if part.RuntimeID != container.RuntimeID || len(part.Variables) != len(container.LimitVariables) {
+			part.RuntimeID = container.RuntimeID
+			part.Variables = p.variablesAtStart(view, container)
 		}
 		for j, variable := range container.LimitVariables {
-			atStart, change := &part.start.limits[j], &part.start.changes[j]
-			if limit := limitOf(pod, containerIndex, variable); pod.Resize == nil && limit != change.to {
-				*change = limitChange{limit, p.last}
+			known := &part.Variables[j]
+			if view.pod.Resize == nil {
+				p.updateVariable(known, view.sizeBehind(variable), variable.Limit)
 			}
-			if *atStart == startedDuringResize && pod.Resize == nil {
-				*atStart = change.to
+			published.LimitVariables[j].AtStart = known.AtStart[variable.Limit]
+			if !known.SetBy.End.IsZero() && resize.VariableDiffers(known.AtStart[variable.Limit], known.Limit, variable.Divisor) {
+				harms = append(harms, staleVariable(view, container, variable, known))
 			}
-			if change.resize == nil || *atStart == startedDuringResize || !differsInUnits(*atStart, change.to, variable.Divisor) {
-				continue
-			}
-			harm := polldata.Harm{Kind: snapshot.KindStaleLimit, Pod: pod, Container: container.Name, Resize: change.resize, Limit: variable.Limit, Variable: variable.Name}
-			harm.Change.Container, harm.Change.Old[variable.Limit], harm.Change.New[variable.Limit] = variable.Container, *atStart, change.to
-			harms = append(harms, harm)
 		}
 	}
 	return harms
 }
 
-// startedDuringResize stands for the limit of a container that may have read the old one or the new. It gets the new.
-const startedDuringResize snapshot.Amount = -2
+// updateVariable takes the size of a pod that has no resize open.
+func (p *podHistory) updateVariable(known *records.Variable, size snapshot.SizeChange, limit snapshot.Field) {
+	if known.AwaitsResize {
+		known.AwaitsResize = false
+		known.AtStart = size.New
+	}
+	if size.New[limit] == known.Limit {
+		return
+	}
+	known.Limit = size.New[limit]
+	known.SetBy = records.Cause{}
+	if p.last != nil {
+		known.SetBy = causeOf(p.last)
+	}
+}
 
-func newLimitsAtStart(pod *snapshot.Pod, container *polldata.Container, containerIndex polldata.Index[snapshot.Container]) *limitsAtStart {
-	count := len(container.LimitVariables)
-	start := &limitsAtStart{runtimeID: container.RuntimeID, limits: make([]snapshot.Amount, count), changes: make([]limitChange, count)}
+func staleVariable(view *podView, container *polldata.Container, variable polldata.LimitVariable, known *records.Variable) polldata.Harm {
+	owner := view.sizeBehind(variable).Container
+	harm := harmBy(&known.SetBy, snapshot.KindStaleLimit, view.pod, owner)
+	harm.Container = container.Name
+	harm.Field = variable.Limit
+	harm.Variable = variable.Name
+	harm.Change.Old[variable.Limit] = known.AtStart[variable.Limit]
+	harm.Change.New[variable.Limit] = known.Limit
+	if harm.Change.Lowers(variable.Limit) && !known.WasBoosted {
+		harm.Baselines = []snapshot.SizeChange{{Container: owner, Old: known.AtStart, New: harm.Change.New}}
+	}
+	return harm
+}
+
+// variablesAtStart works out what a running container has read into its variables.
+func (p *podHistory) variablesAtStart(view *podView, container *polldata.Container) []records.Variable {
+	variables := make([]records.Variable, len(container.LimitVariables))
 	for i, variable := range container.LimitVariables {
-		switch open, askedAt := pod.Resize, pod.Status.ResizeAskedAt; {
-		case open == nil && askedAt.After(container.StartedAt): // it stays Unknown
-		case open == nil:
-			start.limits[i] = limitOf(pod, containerIndex, variable)
-		case container.StartedAt.Before(polldata.Earliest(askedAt, open.Start).Truncate(time.Second)) || isHeldBack(open):
-			start.limits[i] = limitBefore(open, limitOf(pod, containerIndex, variable), variable)
+		known, size := &variables[i], view.sizeBehind(variable)
+		switch {
+		case view.pod.Resize == nil && view.status().ResizeAskedAt.After(container.StartedAt):
+			// A resize that was not seen may have changed the limit.
+		case view.pod.Resize == nil || view.isHeldBack() || container.StartedAt.Before(view.askedAt()):
+			known.AtStart = size.Old
 		default:
-			start.limits[i] = startedDuringResize
+			known.AwaitsResize = true
 		}
-		start.changes[i].to = start.limits[i]
+		known.Limit = known.AtStart[variable.Limit]
+		known.WasBoosted = variable.Limit == snapshot.CPULimit && p.part(size.Container).IsBoosted
 	}
-	return start
+	return variables
 }
 
-// isHeldBack reports whether the kubelet has not admitted a resize, so that a new container gets the old size.
-func isHeldBack(open *snapshot.Resize) bool {
-	return slices.ContainsFunc(open.States, func(state snapshot.ResizeState) bool {
-		return state.Name == snapshot.Deferred || state.Name == snapshot.Infeasible
-	})
+// sizeBehind returns the request and the limit that a variable stands for: in New from the spec, and in Old as they were
+// before the open resize. A container with no limit has its pod's.
+func (v *podView) sizeBehind(variable polldata.LimitVariable) snapshot.SizeChange {
+	container := v.container(variable.Container)
+	if container == nil {
+		return snapshot.SizeChange{Container: variable.Container}
+	}
+	own, ofPod := v.sizeOf(container.Name, container.Sizes.Desired), v.sizeOf("", v.pod.Sizes.Desired)
+	size := own
+	if !own.New[variable.Limit].IsSet() && ofPod.New[variable.Limit].IsSet() {
+		size = ofPod
+	}
+	if !own.Old[variable.Limit].IsSet() {
+		size.Old[variable.Limit] = ofPod.Old[variable.Limit].Or(snapshot.Unset)
+	}
+	resource := memory()
+	if variable.Limit == snapshot.CPULimit {
+		resource = cpu()
+	}
+	return snapshot.SizeChange{Container: size.Container, Old: resource.of(size.Old), New: resource.of(size.New)}
 }
 
-// limitOf returns the limit in the spec that a variable stands for. A container with none has its pod's.
-func limitOf(pod *snapshot.Pod, containerIndex polldata.Index[snapshot.Container], variable polldata.LimitVariable) snapshot.Amount {
-	at := containerIndex.Of(variable.Container)
-	if at < 0 {
-		return snapshot.Unknown
+// sizeOf returns what the open resize does to a container or, with no name, to the pod. That may be nothing.
+func (v *podView) sizeOf(name string, desired snapshot.Size) snapshot.SizeChange {
+	size := snapshot.SizeChange{Container: name, Old: desired, New: desired}
+	if v.pod.Resize == nil {
+		return size
 	}
-	if own := pod.Containers[at].Sizes.Desired[variable.Limit]; own.IsSet() {
-		return own
-	}
-	return pod.Sizes.Desired[variable.Limit].Or(snapshot.Unset)
-}
-
-// limitBefore returns what a variable's limit was before an open resize, given what that asks for.
-func limitBefore(open *snapshot.Resize, desired snapshot.Amount, variable polldata.LimitVariable) snapshot.Amount {
-	for _, name := range [...]string{variable.Container, ""} {
-		for _, change := range open.Changes {
-			if change.Volume == "" && change.Container == name && change.New[variable.Limit] == desired {
-				return change.Old[variable.Limit]
-			}
+	for _, change := range v.pod.Resize.Changes {
+		if change.Volume == "" && change.Container == name {
+			size.Old = change.Old
 		}
 	}
-	return desired
-}
-
-// differsInUnits rounds up as the kubelet does, so that GOMAXPROCS is the same for 1200m as for 1500m.
-func differsInUnits(a, b, unit snapshot.Amount) bool {
-	if !a.IsSet() || !b.IsSet() {
-		return a != b && a != snapshot.Unknown && b != snapshot.Unknown
-	}
-	return (a-1)/unit != (b-1)/unit
+	return size
 }

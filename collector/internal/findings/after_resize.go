@@ -3,38 +3,56 @@ package findings
 import (
 	"cmp"
 	"fmt"
-	"math"
 
-	"github.com/podresources/podresources-exporter/collector/advice"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
 
-// HarmAfterResizes words what closed resizes have done since.
+// HarmAfterResizes words what completed resizes have done since.
 func (n *node) HarmAfterResizes() (found []suspect) {
-	if !n.HasFreshStatus() {
-		return nil // the confirmer keeps them as they were last seen, with their advice
-	}
 	for i := range n.Harms {
 		harm := &n.Harms[i]
-		next := suspect{Finding: ofPod(harm.Pod, harm.Container, snapshot.Finding{Kind: harm.Kind, About: []string{harm.Limit.Resource()}, Trace: harm.Resize.Trace})}
-		switch harm.Kind {
-		case snapshot.KindOOMAfterResize:
-			next.Title, next.Since = "was OOM-killed after a resize", harm.KilledAt
-			next.Summary = describeResize(harm) + " It was OOM-killed " + words.Age(harm.Resize.End, harm.KilledAt) + " later."
-			next.Advice, next.NextStep = n.restore(harm)
-		case snapshot.KindThrottledAfterResize:
-			next.Title = "is throttled since a resize"
-			// Coarse figures keep the words from changing with every poll.
-			next.Summary = fmt.Sprintf("%s Since then it has been throttled in about %.0f%% of the periods in which it ran, against %.0f%% before.",
-				describeResize(harm), 10*math.Round(10*harm.ThrottledSince), 100*harm.ThrottledBefore)
-			next.Advice, next.NextStep = n.restore(harm)
-		default:
-			describeStaleVariable(&next, harm)
+		// Without fresh status the confirmer keeps the others as they were last seen, with their advice.
+		if n.HasFreshStatus() || harm.Kind == snapshot.KindEvictedAfterResize {
+			found = append(found, n.harmSuspect(harm))
 		}
-		found = append(found, next)
 	}
+	return found
+}
+
+func (n *node) harmSuspect(harm *polldata.Harm) suspect {
+	finding := snapshot.Finding{Kind: harm.Kind, About: []string{harm.Field.Resource()}, Since: harm.Since, Trace: harm.Trace}
+	found := suspect{Finding: ofPod(harm.Pod, harm.Container, finding)}
+	var symptom string
+	switch harm.Kind {
+	case snapshot.KindOOMAfterResize:
+		found.Title = "was OOM-killed after a resize"
+		symptom = "It was OOM-killed " + words.Age(harm.End, harm.Since) + " later."
+	case snapshot.KindThrottledAfterResize:
+		found.Title = "is throttled since a resize"
+		symptom = fmt.Sprintf("Since then it has been throttled in about %.0f%% of the periods in which it ran, against %.0f%% before.",
+			100*harm.Fraction, 100*harm.FractionBefore)
+	case snapshot.KindStarvedAfterResize:
+		resource := words.Resource(harm.Field.Resource())
+		found.Title = "is starved of " + resource + " since a resize"
+		symptom = fmt.Sprintf("It now waits for %s about %.0f%% of its time, against %.0f%% before.", resource, 100*harm.Fraction, 100*harm.FractionBefore)
+	case snapshot.KindRestartingAfterResize:
+		found.Title = "keeps restarting since a resize"
+		symptom = "It has restarted three times or more since, and had not in the hour before."
+		if harm.MayBeEitherLimit {
+			found.About = nil
+			symptom += " Both its CPU limit and its memory limit have fallen, and either may be the cause."
+		}
+	case snapshot.KindEvictedAfterResize:
+		describeEviction(&found, harm)
+		return found
+	default:
+		n.describeStaleVariable(&found, harm)
+		return found
+	}
+	found.Summary = describeResize(harm) + describeOtherSteps(harm) + " " + symptom
+	found.Advice, found.NextStep = n.mend(harm)
 	return found
 }
 
@@ -45,54 +63,65 @@ func describeResize(harm *polldata.Harm) string {
 		whose = cmp.Or(harm.Change.Container, "the pod") + "'s"
 	}
 	var askedBy string
-	if harm.Resize.AskedBy != "" {
-		askedBy = ", asked for by " + words.Clip(harm.Resize.AskedBy, words.MaxNameRunes) + ","
+	if harm.AskedBy != "" {
+		askedBy = ", asked for by " + words.Clip(harm.AskedBy, words.MaxNameRunes) + ","
 	}
-	return fmt.Sprintf("A resize at %s%s took %s %s limit from %s to %s.", harm.Resize.End.UTC().Format("2006-01-02 15:04:05 MST"), askedBy, whose,
-		words.Resource(harm.Limit.Resource()), words.Amount(harm.Limit, harm.Change.Old[harm.Limit]), words.Amount(harm.Limit, harm.Change.New[harm.Limit]))
+	at := harm.End.UTC().Format("2006-01-02 15:04:05 MST")
+	from := words.Amount(harm.Field, harm.Change.Old[harm.Field])
+	to := words.Amount(harm.Field, harm.Change.New[harm.Field])
+	return fmt.Sprintf("A resize at %s%s took %s %s from %s to %s.", at, askedBy, whose, fieldName(harm.Field), from, to)
 }
 
-// restore returns the line that puts one resource's old size back, if there is one, and the next step.
-func (n *node) restore(harm *polldata.Harm) (*snapshot.ResizeAdvice, string) {
-	const keepIt = " Then correct whatever asked for the resize, or it may do so again."
-	old := words.Amount(harm.Limit, harm.Change.Old[harm.Limit])
-	switch {
-	case harm.Pod.Status.Finished():
-		return nil, "The pod has ended. Run it again, and correct whatever asked for the resize."
-	case harm.Pod.Status.Deleting:
-		return nil, "The pod is being deleted. Correct whatever asked for the resize, or it may do so again."
-	case !harm.Change.Old[harm.Limit].IsSet():
-		return nil, "A limit cannot be removed in place, so raise it well above what is used. A higher limit needs no room on the node." + keepIt
+// describeOtherSteps is empty where that resize alone led from the baseline to the present size.
+func describeOtherSteps(harm *polldata.Harm) (text string) {
+	field, baseline := harm.Field, harm.Baselines[0]
+	if baseline.Old[field] != harm.Change.Old[field] {
+		text += " Earlier that was " + words.Amount(field, baseline.Old[field]) + "."
 	}
-	change := harm.Change
-	for _, field := range snapshot.Fields() {
-		if field.Resource() != harm.Limit.Resource() {
-			change.Old[field] = snapshot.Unknown
-		}
+	if baseline.New[field] != harm.Change.New[field] {
+		text += " It has since become " + words.Amount(field, baseline.New[field]) + "."
 	}
-	line := advice.Restore(n.State, harm.Pod, []snapshot.SizeChange{change})
-	if line == nil {
-		return nil, explainNoLine(harm.Pod, old) + keepIt
-	}
-	return line, "Put the limit of " + old + " back." + keepIt
+	return text
 }
 
-// explainNoLine never says to recreate the pod: on a full node its replacement would stay Pending.
-func explainNoLine(pod *snapshot.Pod, oldLimit string) string {
-	if pod.Status.QOSClass == "Guaranteed" && pod.Resize == nil {
-		return "The pod is Guaranteed, so its limit of " + oldLimit + " can only go back with its request, and the node has no room for that. " +
-			"Move or shrink other pods, and look again for the command."
-	}
-	return "No command is known to put the limit of " + oldLimit + " back safely now. Set back any resize of the pod that is blocked, and then raise the limit."
+// fieldName is such as "CPU request".
+func fieldName(field snapshot.Field) string {
+	return words.Resource(field.Resource()) + " " + requestOrLimit(field)
 }
 
-func describeStaleVariable(found *suspect, harm *polldata.Harm) {
-	found.About, found.Since = []string{harm.Variable}, harm.Resize.End
+func requestOrLimit(field snapshot.Field) string {
+	if field.IsLimit() {
+		return "limit"
+	}
+	return "request"
+}
+
+func describeEviction(found *suspect, harm *polldata.Harm) {
+	baseline := words.Amount(harm.Field, harm.Baselines[0].Old[harm.Field])
+	found.Title = "was evicted after a resize"
+	found.Summary = describeResize(harm) + describeOtherSteps(harm) + " The node ran low on memory " + words.Age(harm.End, harm.Since) +
+		" later, and the kubelet evicted the pod for using more than it requested."
+	if harm.Use > 0 {
+		found.Summary += " It was using " + words.Bytes(harm.Use) + "."
+	}
+	found.Summary += " With the request of " + baseline + ", pods above their requests would have gone first."
+	found.NextStep = "The pod has ended. Run it again with a memory request of " + baseline + ", and keep it from being lowered."
+	if workload := harm.Pod.Status.WorkloadOrZero(); workload.Type != "" {
+		found.NextStep = "The pod has ended, and the " + workload.Type + " " + workload.Name + " replaces it. See that the new pod has a memory request of " +
+			baseline + ", and keep it from being lowered."
+	}
+	found.NextStep = withAsker(harm, found.NextStep)
+}
+
+func (n *node) describeStaleVariable(found *suspect, harm *polldata.Harm) {
 	name := words.Clip(harm.Variable, words.MaxNameRunes)
+	found.About = []string{harm.Variable}
+	found.Since = harm.End
 	found.Title = name + " is from before a resize"
-	found.Explanation = words.Advise(describeResize(harm)+" "+name+" was set from the old limit when the container started, and keeps that value.",
-		"Restart the container if the program goes by that variable. A resizePolicy of RestartContainer does so for later resizes.")
-	if found.isRaised = harm.Limit == snapshot.MemoryLimit && harm.Change.Lowers(harm.Limit); found.isRaised {
+	found.Summary = describeResize(harm) + " " + name + " was set from the old limit when the container started, and keeps that value."
+	found.isRaised = harm.Field == snapshot.MemoryLimit && harm.Change.Lowers(harm.Field)
+	if found.isRaised {
 		found.Summary += " A program that sizes its heap by it can now be OOM-killed."
 	}
+	found.Advice, found.NextStep = n.mendStaleVariable(harm)
 }

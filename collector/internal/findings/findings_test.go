@@ -92,7 +92,7 @@ func resizing(stuck bool, state snapshot.StateName) func(*node) {
 
 func harmed(kind snapshot.FindingKind, limit snapshot.Field) func(*node) {
 	return func(n *node) {
-		n.Harms = []polldata.Harm{{Kind: kind, Pod: &n.State.Pods[0], Container: "main", Resize: &snapshot.ClosedResize{}, Limit: limit, Variable: "GOMAXPROCS"}}
+		n.Harms = []polldata.Harm{{Kind: kind, Pod: &n.State.Pods[0], Container: "main", Field: limit, Baselines: make([]snapshot.SizeChange, 1), Variable: "GOMAXPROCS"}}
 	}
 }
 
@@ -123,6 +123,9 @@ func faults() []fault {
 		{resizing(false, snapshot.Deferred), "info resize [deferred]", 0, sources{pods}},
 		{harmed(snapshot.KindOOMAfterResize, snapshot.MemoryLimit), "warning oom_after_resize [memory]", 0, sources{pods}},
 		{harmed(snapshot.KindThrottledAfterResize, snapshot.CPULimit), "warning throttled_after_resize [cpu]", 60, sources{pods, cgroups}},
+		{harmed(snapshot.KindStarvedAfterResize, snapshot.CPURequest), "warning starved_after_resize [cpu]", 60, sources{pods, cgroups}},
+		{harmed(snapshot.KindRestartingAfterResize, snapshot.CPULimit), "warning restarting_after_resize [cpu]", 0, sources{pods}},
+		{harmed(snapshot.KindEvictedAfterResize, snapshot.MemoryRequest), "warning evicted_after_resize [memory]", 0, nil},
 		{harmed(snapshot.KindStaleLimit, snapshot.CPULimit), "info stale_limit [GOMAXPROCS]", 0, sources{pods}},
 		{withoutGPU, "warning device_unavailable [GPU-a]", 60, sources{list, offers}},
 		{unhealthyGPU, "warning device_unhealthy [GPU-a]", 30, sources{list, pods}},

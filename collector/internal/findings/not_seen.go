@@ -46,6 +46,9 @@ func noteWhatIsNotSeen(n *node) {
 	if slices.ContainsFunc(n.State.DRAPools, func(pool snapshot.DRAPool) bool { return pool.Published > 0 }) {
 		say("The taints of a DeviceTaintRule are not seen, because they are in no ResourceSlice.")
 	}
+	if n.LacksPressure {
+		say("Whether a resize leaves a container waiting for CPU or memory cannot be seen, because that needs cgroup v2 with pressure accounting on.")
+	}
 	if !n.WatchesPods {
 		say("Rejected pods, conflicts and containers that should be pinned are not seen, because the pod source gives no status.")
 	}

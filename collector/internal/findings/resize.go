@@ -41,5 +41,5 @@ func resizeFinding(pod *snapshot.Pod, title string, explanation snapshot.Explana
 	if !pod.Resize.IsFirstSight(since) {
 		finding.Since = since
 	}
-	return suspect{Finding: ofPod(pod, "", finding), isRaised: pod.Resize.Stuck}
+	return suspect{Finding: ofPod(pod, "", finding), isRaised: pod.Resize.Stuck || len(pod.Resize.Killed) > 0}
 }

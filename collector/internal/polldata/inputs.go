@@ -88,8 +88,8 @@ type Focus struct {
 	Drifting map[string]bool
 	// Resizing has those of the pods whose cgroups the kubelet may change at any moment.
 	Resizing map[string]bool
-	// Shrunk has those of the pods whose counters tell what a lower limit does.
-	Shrunk map[string]bool
+	// Watched has those of the pods whose counters tell what a resize does, with the resources that matter.
+	Watched map[string]Resources
 	// NodeReadDue, if set, is a time from which on the Node must have been read.
 	NodeReadDue time.Time
 }
@@ -156,15 +156,6 @@ type FoundCgroup struct {
 
 // CgroupDirs are one cgroup's directories in two hierarchies, which on cgroup v2 are the same.
 type CgroupDirs struct{ CPU, Memory string }
-
-// Counters tell of a limit that is too low. They count from the start of their cgroup.
-type Counters struct {
-	// Periods are those of the CPU quota in which it ran, and Throttled those in which it ran out.
-	Periods, Throttled int64
-	// OOMKills also counts the kills in the cgroups below it, but not on cgroup v1.
-	OOMKills                int64
-	HasPeriods, HasOOMKills bool
-}
 
 // Node is what is kept of the Node object.
 type Node struct {

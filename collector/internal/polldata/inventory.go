@@ -54,6 +54,8 @@ type Joined struct {
 	Uses map[string][]DeviceUse
 	// Harms are added by the stage that follows resizes after their end.
 	Harms []Harm
+	// LacksPressure is set where that stage watches a cgroup for which the kernel gives no pressure.
+	LacksPressure bool
 }
 
 // HeldDevice is a device with a pod that holds it.

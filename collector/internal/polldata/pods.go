@@ -32,6 +32,7 @@ type Pod struct {
 	// Containers are the unfinished ones. Of a finished pod, they are those that were killed for memory.
 	Containers []Container
 	Volumes    []snapshot.Volume
+	Eviction   *MemoryEviction
 }
 
 // Container is what is kept of a container's spec and status. A field that snapshot.Container also has is described there.
@@ -49,6 +50,14 @@ type Container struct {
 	Unhealthy        []snapshot.UnhealthyDevice
 	ChosenGPUs       []snapshot.ChosenGPU
 	PlacedByPlatform bool
+
+	RestartCount int32
+	// Ends are the last one or two, oldest first.
+	Ends []ContainerEnd
+	// IsBoosted is set while an annotation says that it has more CPU for its start.
+	IsBoosted bool
+	// RestartsOnSignal is set where a signal to process 1 restarts this container, and nothing else.
+	RestartsOnSignal bool
 
 	LimitVariables []LimitVariable
 }

@@ -19,6 +19,9 @@ type group struct {
 	pod   *polldata.Pod
 	// lastPoll is the last one that had it among its targets.
 	lastPoll int
+	// countedPod is the pod as it was when its counters were last considered, and counted what was then read.
+	countedPod *polldata.Pod
+	counted    polldata.Resources
 }
 
 // locate finds the cgroups that are not known yet. A change of driver moves them all, so it starts from the root.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
@@ -107,31 +106,6 @@ func (r *Reader) refresh(group *group, target Target, isDue bool) bool {
 	}
 	group.value = read
 	return true
-}
-
-// readCounters reads those of the pods that are being resized and, when they are due, of those that a resize has shrunk.
-func (r *Reader) readCounters(targets []Target, focus polldata.Focus, quietAreDue bool) map[string]polldata.Counters {
-	read := make(map[string]polldata.Counters, len(r.last.Counters))
-	for _, target := range targets {
-		isShrunk := focus.Shrunk[target.NodeUID]
-		if !isShrunk && !target.IsResizing {
-			continue
-		}
-		ids := append([]string{target.NodeUID}, target.RuntimeIDs...)
-		// A pod's counters are compared with its containers', so all of them are read together.
-		isDue := (isShrunk && (quietAreDue || focus.Resizing[target.NodeUID])) || slices.ContainsFunc(ids, func(id string) bool {
-			_, known := r.last.Counters[id]
-			return !known
-		})
-		for _, id := range ids {
-			if group := r.groups[id]; group != nil && isDue {
-				read[id] = r.counters(group)
-			} else if group != nil {
-				read[id] = r.last.Counters[id]
-			}
-		}
-	}
-	return read
 }
 
 var errNoPods = errors.New("no running pod's cgroup is in it")

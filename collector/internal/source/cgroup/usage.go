@@ -1,7 +1,6 @@
 package cgroup
 
 import (
-	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -27,22 +26,4 @@ func (r *fileReader) memoryUse(dir string, unified bool) *snapshot.MemoryUse {
 		*bytes = (*bytes + mebibyte - 1) / mebibyte * mebibyte
 	}
 	return use
-}
-
-// counters reads what tells of a limit that is too low. Under crun the quota that throttles is the innermost cgroup's.
-func (r *Reader) counters(group *group) (read polldata.Counters) {
-	events := "memory.events"
-	if !r.layout.unified {
-		events = "memory.oom_control"
-	}
-	for _, dir := range group.directories {
-		stat := r.files.read(file{dir.cpu, "cpu.stat"})
-		periods, hasPeriods := input.KeyedNumber(stat, "nr_periods")
-		if throttled, _ := input.KeyedNumber(stat, "nr_throttled"); hasPeriods && throttled >= read.Throttled {
-			read.Periods, read.Throttled, read.HasPeriods = periods, throttled, true
-		}
-		kills, hasKills := input.KeyedNumber(r.files.read(file{dir.memory, events}), "oom_kill")
-		read.OOMKills, read.HasOOMKills = max(read.OOMKills, kills), read.HasOOMKills || hasKills
-	}
-	return read
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -22,6 +21,7 @@ func trimContainers(pod *corev1.Pod) []polldata.Container {
 	containers := make([]polldata.Container, 0, len(pod.Spec.Containers))
 	chosen := chosenGPUs(pod)
 	isPartitioned := isWorkloadPartitioned(pod)
+	isBoosted := boostedContainers(pod)
 	seen := map[string]bool{}
 	add := func(specs []corev1.Container, statuses []corev1.ContainerStatus, amongInit bool, firstPlace int) {
 		statusOf := sizes.StatusesByName(statuses)
@@ -39,6 +39,8 @@ func trimContainers(pod *corev1.Pod) []polldata.Container {
 			if hasExtendedResourceClaim(pod, spec.Name) {
 				container.Claims++
 			}
+			container.IsBoosted = isBoosted(spec.Name)
+			container.RestartsOnSignal = restartsOnSignal(&pod.Spec, spec, amongInit)
 			container.ChosenGPUs = chosen[firstPlace+i]
 			container.PlacedByPlatform = isPartitioned || pod.Annotations["cpu-shared.crio.io/"+spec.Name] == "enable"
 			containers = append(containers, container)
@@ -67,25 +69,6 @@ func hasSucceeded(status *corev1.ContainerStatus) bool {
 	return status != nil && status.State.Terminated != nil && status.State.Terminated.ExitCode == 0
 }
 
-// killedContainers is all that is kept of a finished pod's. A kill can be what ended it.
-func killedContainers(pod *corev1.Pod) (killed []polldata.Container) {
-	for i := range pod.Status.ContainerStatuses {
-		if status := &pod.Status.ContainerStatuses[i]; !lastOOMKill(status).IsZero() {
-			killed = append(killed, polldata.Container{Name: clipName(status.Name), LastOOMKill: lastOOMKill(status)})
-		}
-	}
-	return killed
-}
-
-func lastOOMKill(status *corev1.ContainerStatus) time.Time {
-	for _, ended := range [...]*corev1.ContainerStateTerminated{status.State.Terminated, status.LastTerminationState.Terminated} {
-		if ended != nil && ended.Reason == "OOMKilled" {
-			return ended.FinishedAt.UTC()
-		}
-	}
-	return time.Time{}
-}
-
 // isWorkloadPartitioned reports whether OpenShift runs the pod on its reserved CPUs.
 func isWorkloadPartitioned(pod *corev1.Pod) bool {
 	for key := range pod.Annotations {
@@ -100,7 +83,9 @@ func addStatus(container *polldata.Container, status *corev1.ContainerStatus) {
 	container.Unhealthy = unhealthyDevices(status)
 	container.Sizes.Allocated = sizes.Size(&corev1.ResourceRequirements{Requests: status.AllocatedResources}, snapshot.Unknown)
 	container.Sizes.Actual = sizes.Size(status.Resources, snapshot.Unknown)
-	container.LastOOMKill = lastOOMKill(status)
+	container.RestartCount = status.RestartCount
+	container.Ends = containerEnds(status)
+	container.LastOOMKill = lastOOMKill(container.Ends)
 	if status.State.Running == nil {
 		return
 	}

@@ -18,9 +18,10 @@ import (
 // Trim keeps identity, sizes and status. Env values, arguments and all else go with the original.
 func Trim(pod *corev1.Pod) *polldata.Pod {
 	trimmed := &polldata.Pod{
-		PodRef:  snapshot.PodRef{Namespace: input.Text(pod.Namespace), Name: input.Text(pod.Name), UID: input.Text(string(pod.UID))},
-		NodeUID: input.Text(cmp.Or(pod.Annotations[corev1.MirrorPodAnnotationKey], string(pod.UID))),
-		Status:  trimStatus(pod),
+		PodRef:   snapshot.PodRef{Namespace: input.Text(pod.Namespace), Name: input.Text(pod.Name), UID: input.Text(string(pod.UID))},
+		NodeUID:  input.Text(cmp.Or(pod.Annotations[corev1.MirrorPodAnnotationKey], string(pod.UID))),
+		Status:   trimStatus(pod),
+		Eviction: memoryEviction(&pod.Status),
 	}
 	if trimmed.Status.Finished() && trimmed.Status.Rejection == nil {
 		trimmed.Containers = killedContainers(pod)
