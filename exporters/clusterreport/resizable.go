@@ -16,6 +16,9 @@ import (
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
+// maxObstacles bounds those of one workload.
+const maxObstacles = 64
+
 // WorkloadName has the Type "pod" for a pod that nothing controls.
 type WorkloadName struct {
 	Namespace string `json:"namespace"`
@@ -66,7 +69,7 @@ func (r *Resizable) Add(parts ...Workload) {
 		whole.Doubt = cmp.Or(whole.Doubt, part.Doubt)
 		whole.Room = leastRoom(whole.Room, part.Room)
 		for _, obstacle := range part.Obstacles {
-			if !slices.Contains(whole.Obstacles, obstacle) && r.keep(obstacle) {
+			if len(whole.Obstacles) < maxObstacles && !slices.Contains(whole.Obstacles, obstacle) && r.keep(obstacle) {
 				whole.Obstacles = append(whole.Obstacles, obstacle)
 			}
 		}

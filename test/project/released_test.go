@@ -52,7 +52,7 @@ func publicNames(t *testing.T) (names []string) {
 	add("plugin flag", matches(`Var(?:P)?\(&[\w.]+, "([a-z-]+)"`, plugin)...)
 
 	exporter := harness.Start(t, nil)
-	for _, route := range []string{"/", "/healthz", "/metrics", "/readyz", "/snapshot.json"} {
+	for _, route := range []string{"/", "/healthz", "/metrics", "/preview.json", "/readyz", "/snapshot.json"} {
 		exporter.Get(t, route)
 		add("route", route)
 	}
