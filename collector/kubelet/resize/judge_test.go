@@ -98,6 +98,11 @@ func accepted(s *scene)     { s.question.IsAccepted = true }
 func critical(s *scene)     { s.web.Status.Priority = 2_000_001_000 }
 func nodeHasSwap(s *scene)  { s.NodeSpec.HasSwap = true }
 
+func down(s *scene) {
+	s.app.Running = false
+	s.question.Usage = s.question.Usage[:1]
+}
+
 func podLevel(s *scene) {
 	whole := snapshot.Size{1000, 2000, 512 * mi, 1024 * mi}
 	s.web.Sizes = snapshot.Sizes{Desired: whole, Allocated: whole, Actuated: whole, Actual: whole}
@@ -213,6 +218,7 @@ func TestTheVerdictOfEachRelease(t *testing.T) {
 		"below what only the pod uses":     {memory(64, 200), []edit{func(s *scene) { s.question.Usage[0].Memory.Total = 201 * mi }}, from34("refused", inUse)},
 		"a first limit, below it":          {memory(64, 99), []edit{func(s *scene) { settle(s.web, snapshot.Size{500, unset, 64 * mi, unset}) }}, from34("refused", inUse)},
 		"a lower memory limit, unmeasured": {memory(64, 200), []edit{unmeasured}, from34("refused", doubt)},
+		"one for a container that is down": {memory(64, 200), []edit{down}, from34("refused", doubt)},
 		"a lower CPU limit, unmeasured":    {cpu(0, 600), []edit{unmeasured}, always(doubt)},
 		"higher limits, unmeasured":        {snapshot.Size{0, 2000, 0, 600 * mi}, []edit{unmeasured}, always(applies)},
 	} {
@@ -289,6 +295,13 @@ func TestRisks(t *testing.T) {
 		if strings.Join(got, " ") != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
+	}
+}
+
+func TestARaiseWhileAContainerIsDownComesWithACaveat(t *testing.T) {
+	got := newScene(34).judge(memory(0, 600), []edit{down, restartsOn("memory")})
+	if !got.IsSafe() || len(got.Restarts) > 0 || len(got.Assumptions) != 1 || !strings.Contains(got.Assumptions[0], "may not reach the pod's cgroup") {
+		t.Errorf("got %+v", got)
 	}
 }
 

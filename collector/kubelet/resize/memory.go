@@ -13,15 +13,17 @@ type lowered struct {
 	// container is empty for the whole pod.
 	container string
 	limit     snapshot.Amount
+	isRunning bool
 }
 
-// loweredOfContainers has the running containers. One with no limit of its own has its pod's.
+// loweredOfContainers has the containers and sidecars. One with no limit of its own has its pod's.
 func (j *judge) loweredOfContainers(field snapshot.Field) (all []lowered) {
 	for i := range j.pod.Containers {
 		from := withPodLimits(j.inForce.Containers[i], j.inForce.Whole)[field]
 		to := withPodLimits(j.Asked.Containers[i], j.Asked.Whole)[field]
-		if j.pod.Containers[i].Running && isLower(from, to) {
-			all = append(all, lowered{j.pod.Containers[i].Name, to})
+		container := &j.pod.Containers[i]
+		if isLower(from, to) && (container.Running || !container.Init) {
+			all = append(all, lowered{container: container.Name, limit: to, isRunning: container.Running})
 		}
 	}
 	return all
@@ -39,11 +41,11 @@ func (j *judge) usageOf(container string) snapshot.Usage {
 }
 
 // checkMemoryInUse follows validateMemoryResizeAction in pkg/kubelet/kuberuntime/kuberuntime_manager.go. A container
-// that restarts gets no check.
+// that is down, or that restarts, gets no check.
 func (j *judge) checkMemoryInUse() *outcome {
 	var doubt *outcome
 	for _, lower := range j.loweredOfContainers(snapshot.MemoryLimit) {
-		if slices.Contains(j.restarts, lower.container) {
+		if !lower.isRunning || slices.Contains(j.restarts, lower.container) {
 			continue
 		}
 		use := j.usageOf(lower.container).Memory
@@ -73,7 +75,7 @@ func (j *judge) checkPodMemoryInUse() *outcome {
 	case use.Total <= int64(limit):
 		return nil
 	case len(j.restarts) == 0:
-		return heldBack(lowered{"", limit}, use)
+		return heldBack(lowered{limit: limit}, use)
 	}
 	// The kubelet stops those containers first. That frees their own memory, and perhaps their files.
 	left := use.Total

@@ -35,14 +35,26 @@ func (j *judge) risks() (risks []Risk, unmeasured string) {
 			risks = append(risks, Risk{lower.container, snapshot.KindThrottledAfterResize, words.Sentence(summary)})
 		}
 	}
+	j.noteRaisesWhileDown()
 	return append(risks, j.staleVariables()...), unmeasured
+}
+
+// noteRaisesWhileDown is for a fault that was seen on 1.34: the pod's own cgroup keeps the old limit.
+func (j *judge) noteRaisesWhileDown() {
+	for i := range j.pod.Containers {
+		container := &j.pod.Containers[i]
+		isRaised := j.inForce.Containers[i][snapshot.MemoryLimit].IsBelow(j.Asked.Containers[i][snapshot.MemoryLimit])
+		if isRaised && !container.Running && !container.Init {
+			j.assume(words.Sentence(nameOf(container.Name) + " is down, so its higher memory limit may not reach the pod's cgroup. `kubectl podresources wait` tells whether it has"))
+		}
+	}
 }
 
 // loweredLimits has the limits of containers, and the pod-level one, which they share.
 func (j *judge) loweredLimits(field snapshot.Field) []lowered {
 	all := j.loweredOfContainers(field)
 	if len(j.pod.Containers) > 1 && isLower(j.inForce.Whole[field], j.Asked.Whole[field]) {
-		all = append(all, lowered{"", j.Asked.Whole[field]})
+		all = append(all, lowered{limit: j.Asked.Whole[field]})
 	}
 	return all
 }
