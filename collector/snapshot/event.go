@@ -28,6 +28,7 @@ type ResizeClosed struct {
 	Pod      PodRef
 	Workload Workload
 	// Resize.Changes has the size that a Completed resize reached, and otherwise the last one that was asked for.
+	// Resize.Stuck says whether it ever was.
 	Resize  Resize
 	Outcome Outcome
 	End     time.Time

@@ -45,11 +45,13 @@ type Resize struct {
 	Undated bool `json:"undated,omitempty"`
 	// States is empty during the few seconds in which a resize settles.
 	States []ResizeState `json:"states,omitempty"`
-	// Stuck is set once the resize has been open for longer than the configured time.
+	// Stuck is set once the resize has been open for longer than the configured time, except while it is about to close.
 	Stuck   bool         `json:"stuck,omitempty"`
 	Changes []SizeChange `json:"changes,omitempty"`
 	// Killed names the containers that are being OOM-killed at a limit which this blocked resize would raise.
 	Killed []string `json:"killed,omitempty"`
+	// Preempted is as in Ending, so far.
+	Preempted []PodRef `json:"preempted,omitempty"`
 	// Trace identifies the resize's root span.
 	Trace SpanRef `json:"trace"`
 	// Advice is set for a resize that lacks room, or whose memory is in use.

@@ -27,6 +27,8 @@ type notice struct {
 	severity  snapshot.Severity
 	isStale   bool
 	firstSeen time.Time
+	// outlastsPod is set where the Event that clears it is news even though its pod has gone.
+	outlastsPod bool
 	wording
 }
 

@@ -108,11 +108,15 @@ func (s *schedule) update(snap *snapshot.Snapshot) {
 		s.entries[key].hasCleared = false
 	}
 	for key, e := range s.entries {
-		e.hasCleared = e.hasCleared || !present[key]
+		if !e.hasCleared && !present[key] {
+			e.hasCleared = true
+			e.addEnding(snap)
+		}
 		// An entry outlasts its finding until its allowance is whole, or one that comes and goes would have no limit.
 		isDone := !e.hasChanged() && !s.writing[e.namespace()] && e.allowance.TokensAt(s.now) >= noticeBurst
 		podHasGone := e.pod != nil && snap.Pod(*e.pod) == nil
-		if e.hasCleared && (isDone || podHasGone) {
+		isStillNews := e.outlastsPod && e.hasChanged() && e.pause == 0 // one failed write gives it up
+		if e.hasCleared && (isDone || (podHasGone && !isStillNews)) {
 			delete(s.entries, key)
 		}
 	}

@@ -192,5 +192,13 @@ func (r *resize) deadline(stuckAfter time.Duration) time.Time {
 
 func (r *resize) view() snapshot.Resize {
 	isStuck := r.wasStuck && !r.isMoving()
-	return snapshot.Resize{Start: r.start, Undated: r.undated, States: r.states(), Stuck: isStuck, Changes: r.changes, Trace: r.trace}
+	return snapshot.Resize{
+		Start:     r.start,
+		Undated:   r.undated,
+		States:    r.states(),
+		Stuck:     isStuck,
+		Changes:   r.changes,
+		Preempted: r.ending.Preempted,
+		Trace:     r.trace,
+	}
 }
