@@ -2,13 +2,7 @@
 package clusterreport
 
 import (
-	"bufio"
-	"fmt"
 	"io"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/report"
@@ -45,7 +39,7 @@ type Cluster interface {
 func writeCluster(w io.Writer, options Options, document any, c *coverage, exitCode int, write func(*text.Screen)) (int, error) {
 	var err error
 	if options.JSON {
-		err = streamJSON(w, document)
+		err = text.WriteJSON(w, document)
 	} else {
 		s := text.NewScreen(w, options.Color)
 		write(s)
@@ -56,19 +50,6 @@ func writeCluster(w io.Writer, options Options, document any, c *coverage, exitC
 		return report.ExitCouldNotLook, err
 	}
 	return exitCode, nil
-}
-
-// streamJSON gives what text.WriteJSON does, which would hold several copies of a whole cluster's document.
-func streamJSON(w io.Writer, document any) error {
-	out := bufio.NewWriter(w)
-	err := json.MarshalEncode(jsontext.NewEncoder(text.JSONEscapingWriter(out), jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  ")), document)
-	if err == nil {
-		err = out.Flush()
-	}
-	if err != nil {
-		return fmt.Errorf("writing the report: %w", err)
-	}
-	return nil
 }
 
 func (o Options) includes(pod snapshot.PodRef) bool {

@@ -1,20 +1,19 @@
 package text
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
-// JSONEscapingWriter escapes the control and bidi characters that JSON allows, since it is often read in a terminal.
-// It is for JSON that is written a token or more at a time.
-func JSONEscapingWriter(w io.Writer) io.Writer { return escapingWriter{w, jsonEscape} }
-
-// WriteJSON writes an indented document through a JSONEscapingWriter.
+// WriteJSON writes what encoding/json would, without holding several copies of a whole cluster's document. It also
+// escapes the control and bidi characters that JSON allows, since it is often read in a terminal.
 func WriteJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(JSONEscapingWriter(w))
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
+	encoder := jsontext.NewEncoder(escapingWriter{w, jsonEscape}, jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  "))
+	if err := json.MarshalEncode(encoder, document); err != nil {
 		return fmt.Errorf("writing the report: %w", err)
 	}
 	return nil
