@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,20 +46,28 @@ func BenchmarkFiveHundredGPUNodes(b *testing.B) {
 	file := filepath.Join(b.TempDir(), "train.yaml")
 	harness.Must(b, os.WriteFile(file, []byte(`{kind: Deployment, metadata: {name: train}, spec: {replicas: 4, template: {spec: {containers: [
   {name: main, resources: {limits: {cpu: 4, memory: 8Gi, example.com/gpu: 2, example.com/vf: 1}}}]}}}}`), 0o600))
-	for _, numaNodes := range []int{8, 12} {
-		empty := gpuNode(b, numaNodes)
-		// Nodes are alike only if their memory is the same to the byte.
-		for _, kinds := range []int{1, 50, 500} {
-			b.Run(fmt.Sprintf("%d NUMA nodes, %d kinds", numaNodes, kinds), func(b *testing.B) {
-				nodes := make([]standin.Node, 500)
-				for i := range nodes {
-					nodes[i] = serving(b, fmt.Sprint("node-", i), edited(b, empty, func(snap *snapshot.Snapshot) {
-						memory := slices.IndexFunc(snap.NUMA, func(account snapshot.NUMAAccount) bool { return account.Resource == simnode.Memory })
-						*snap.NUMA[memory].Free -= int64(i % kinds)
-					}))
-				}
-				measure(b, standin.Start(b, nodes...), "fit", "--topology-policy=best-effort", "--topology-scope=container", "--cpu-options=none", "-f", file)
-			})
+	for _, fleet := range []struct{ numaNodes, kinds int }{{8, 1}, {8, 500}, {12, 1}, {12, 100}} {
+		b.Run(fmt.Sprintf("%d NUMA nodes, %d kinds", fleet.numaNodes, fleet.kinds), func(b *testing.B) {
+			empty := gpuNode(b, fleet.numaNodes)
+			nodes := make([]standin.Node, 500)
+			for i := range nodes {
+				nodes[i] = serving(b, fmt.Sprint("node-", i), edited(b, empty, func(snap *snapshot.Snapshot) { vary(snap, i, i%fleet.kinds) }))
+			}
+			measure(b, standin.Start(b, nodes...), "fit", "--topology-policy=best-effort", "--topology-scope=container", "--cpu-options=none", "-f", file)
+		})
+	}
+}
+
+// vary gives each node a few pages less memory, as real ones differ, and each kind of node other VFs that are free.
+func vary(snap *snapshot.Snapshot, node, kind int) {
+	for _, account := range snap.NUMA {
+		switch account.Resource {
+		case simnode.Memory:
+			*account.Allocatable -= int64(4096 * node)
+			*account.Free -= int64(4096 * node)
+		case "example.com/vf":
+			*account.Free -= int64(kind % 4)
+			kind /= 4
 		}
 	}
 }
@@ -76,7 +83,11 @@ func gpuNode(b *testing.B, numaNodes int) *snapshot.Snapshot {
 			node.AddDevices(simnode.Device{Resource: "example.com/vf", ID: fmt.Sprint("vf-", numa, "-", i), NUMA: []int{numa}})
 		}
 	}
-	return snapshotOf(b, node, time.Now())
+	snap := snapshotOf(b, node, time.Now())
+	snap.NodeAllocatable = append(snapshot.Quantities{
+		{Resource: "example.com/gpu", Amount: int64(numaNodes)}, {Resource: "example.com/vf", Amount: int64(8 * numaNodes)},
+	}, snap.NodeAllocatable...)
+	return snap
 }
 
 // measure fails above 15 seconds or 256 MiB.

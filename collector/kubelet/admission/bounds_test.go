@@ -86,7 +86,7 @@ func TestALargeMachineGetsAnAnswerOrSaysThatItIsTooMuchWork(t *testing.T) {
 	}
 }
 
-// BenchmarkLargeMachines should take about a nanosecond for each step of the limits, where a question reaches them.
+// BenchmarkLargeMachines should take one or two nanoseconds for each step of the limits, where a question reaches them.
 func BenchmarkLargeMachines(b *testing.B) {
 	for _, test := range largeQuestions() {
 		b.Run(test.name, func(b *testing.B) {
@@ -107,20 +107,21 @@ func TestLikeNodesAreJudgedOnceAndNameTheirOwnPods(t *testing.T) {
 		return outcomes[key]
 	}
 	pod := question.OfSpec(t, specOf("2 5Gi 1"))
+	a := holder{name: "a", cpus: "2-3", memory: "0"}
 	for _, test := range []struct {
 		name, configuration string
 		running             holder
 		edit                func(node)
 		isNew               bool
 	}{
-		{"the first", "none", holder{name: "a", cpus: "2-3", memory: "0"}, nil, true},
+		{"the first", "none", a, nil, true},
 		{"another pod's name", "none", holder{name: "b", cpus: "2-3", memory: "0"}, nil, false},
 		{"other CPUs", "none", holder{name: "a", cpus: "4-5", memory: "0"}, nil, true},
 		{"memory elsewhere", "none", holder{name: "a", cpus: "2-3", memory: "1"}, nil, true},
 		{"a GPU less", "none", holder{name: "a", cpus: "2-3", memory: "0", gpus: []int{0}}, nil, true},
-		{"another policy", "best-effort", holder{name: "a", cpus: "2-3", memory: "0"}, nil, true},
-		{"another release", "none", holder{name: "a", cpus: "2-3", memory: "0"}, func(n node) { n.KubeletVersion = "v1.31.0" }, true},
-		{"other cores", "none", holder{name: "a", cpus: "2-3", memory: "0"}, func(n node) { n.CPUs[11].Core = 11 }, true},
+		{"another policy", "best-effort", a, nil, true},
+		{"another release", "none", a, func(n node) { n.KubeletVersion = "v1.31.0" }, true},
+		{"other cores", "none", a, func(n node) { n.CPUs[11].Core = 11 }, true},
 	} {
 		n := newNode(test.configuration)
 		n.run(test.running)
@@ -134,6 +135,22 @@ func TestLikeNodesAreJudgedOnceAndNameTheirOwnPods(t *testing.T) {
 		}
 		if isNew := len(outcomes) > before; isNew != test.isNew {
 			t.Errorf("%s: it was judged anew: %t", test.name, isNew)
+		}
+	}
+
+	// Three replicas take 3Gi, so only less than that makes a difference.
+	pod = question.OfSpec(t, specOf("1 1Gi"))
+	pod.Replicas = 3
+	clear(outcomes)
+	for _, free := range []int64{4 * gibibyte, 4*gibibyte - 4096, 3 * gibibyte, 3*gibibyte - 1} {
+		n := newNode("single-numa-node")
+		*n.account("memory", 0).Free = free
+		*n.account("cpu", 1).Free = 0
+		n.SharedPool = new(ids("0-5"))
+		replicas := admission.FitWithMemo(n.Snapshot, pod, admission.Settings{}, memo).Replicas.Admitted
+		want := min(int(free/gibibyte), 3)
+		if replicas != want || len(outcomes) != 4-want {
+			t.Errorf("with %d bytes: %d replicas, from %d outcomes", free, replicas, len(outcomes))
 		}
 	}
 }

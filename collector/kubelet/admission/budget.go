@@ -1,7 +1,7 @@
 package admission
 
-// The steps that one pod may take on one node, over all of its configurations. A step is about a nanosecond. Steps are
-// counted and not timed, so that a question always gets the same answer.
+// The steps that one pod may take on one node, over all of its configurations. A step takes one or two nanoseconds. Steps
+// are counted and not timed, so that a question always gets the same answer.
 const (
 	// verdictSteps is for the verdict, and again for that on an empty node. Beyond it the verdict is unknown.
 	verdictSteps = 200_000_000

@@ -129,8 +129,26 @@ func (l *loader) loadMemory(resource string) {
 				possible[i].free = possible[i].total
 			}
 		}
+		l.dropSurplus(possible)
 		return possible
 	})
+}
+
+// dropSurplus cuts a NUMA node's memory down to the most that all replicas could take, which changes no hint. Machines
+// of one model differ by some pages, and would else never be alike. Beside huge pages it leaves the figures as they are,
+// since a refusal names the scarcer of the two.
+func (l *loader) dropSurplus(stocks []stock) {
+	memory := memoryOf(l.trial.needs)
+	if len(memory) > 1 {
+		return
+	}
+	containers := int64(len(l.trial.containers) * l.trial.replicas)
+	for i, s := range stocks {
+		if min(s.free, s.total)/containers >= memory[0].Amount {
+			stocks[i].total = containers * memory[0].Amount
+			stocks[i].free = stocks[i].total
+		}
+	}
 }
 
 // releaseMemory gives each block back to its first NUMA node, and to the next what the first cannot take. It follows
