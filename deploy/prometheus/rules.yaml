@@ -100,7 +100,7 @@ groups:
       summary: A node has lost a device that no pod holds.
       description: >-
         {{ $labels.node }} no longer offers a device that it had.
-        {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'device_lost'})" $labels.cluster $labels.node | query | sortByLabel "subject" }}
+        {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'device_lost'})" (or $labels.cluster "") $labels.node | query | sortByLabel "subject" }}
         Lost: {{ .Labels.subject }}.{{ end }}
         Check the device plugin and the kernel's log.
     for: 5m
@@ -116,7 +116,7 @@ groups:
       summary: A DRA driver has tainted a device.
       description: >-
         A driver on {{ $labels.node }} has tainted a device.
-        {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'device_tainted'})" $labels.cluster $labels.node | query | sortByLabel "subject" }}
+        {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'device_tainted'})" (or $labels.cluster "") $labels.node | query | sortByLabel "subject" }}
         Tainted: {{ .Labels.subject }}.{{ end }}
         Read the driver's log.
     for: 5m
@@ -342,7 +342,7 @@ groups:
       summary: A kubelet exits each time that it starts.
       description: >-
         The kubelet on {{ $labels.node }} does not get through its start, so no pod there can start, stop or be resized.
-        {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'state_refused|checkpoint'})" $labels.cluster $labels.node | query | sortByLabel "subject" }}
+        {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'state_refused|checkpoint'})" (or $labels.cluster "") $labels.node | query | sortByLabel "subject" }}
         Its state file {{ .Labels.subject }} is at fault.{{ end }}
         Read the kubelet's log on the node.
     for: 1m

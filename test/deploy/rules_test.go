@@ -96,6 +96,15 @@ func TestWithNoURLAnAlertHasNoLink(t *testing.T) {
 	}
 }
 
+// vmalert gives a label that a series lacks as nil. A query that is made from it fails, and then the alert is not sent.
+func TestNoAnnotationNeedsAClusterLabel(t *testing.T) {
+	for _, r := range parseRules(t, allRules(t, "")) {
+		for name, text := range r.Annotations {
+			expect(t, r.Alert+"'s "+name+" has a fallback for each", strings.Count(text, `(or $labels.cluster "")`), strings.Count(text, "$labels.cluster"))
+		}
+	}
+}
+
 func TestRulesRememberNothing(t *testing.T) {
 	recorded := regexp.MustCompile(`\w+:\w+:\w+`)
 	for _, group := range parseGroups(t, allRules(t, "")) {

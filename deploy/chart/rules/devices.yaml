@@ -32,7 +32,7 @@
     summary: A node has lost a device that no pod holds.
     description: >-
       {{ $labels.node }} no longer offers a device that it had.
-      {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'device_lost'})" $labels.cluster $labels.node | query | sortByLabel "subject" }}
+      {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'device_lost'})" (or $labels.cluster "") $labels.node | query | sortByLabel "subject" }}
       Lost: {{ .Labels.subject }}.{{ end }}
       Check the device plugin and the kernel's log.
 
@@ -46,7 +46,7 @@
     summary: A DRA driver has tainted a device.
     description: >-
       A driver on {{ $labels.node }} has tainted a device.
-      {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'device_tainted'})" $labels.cluster $labels.node | query | sortByLabel "subject" }}
+      {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'device_tainted'})" (or $labels.cluster "") $labels.node | query | sortByLabel "subject" }}
       Tainted: {{ .Labels.subject }}.{{ end }}
       Read the driver's log.
 

@@ -8,7 +8,7 @@
     summary: A kubelet exits each time that it starts.
     description: >-
       The kubelet on {{ $labels.node }} does not get through its start, so no pod there can start, stop or be resized.
-      {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'state_refused|checkpoint'})" $labels.cluster $labels.node | query | sortByLabel "subject" }}
+      {{- range printf "group by (subject) (podresources_finding{cluster=%q, node=%q, kind=~'state_refused|checkpoint'})" (or $labels.cluster "") $labels.node | query | sortByLabel "subject" }}
       Its state file {{ .Labels.subject }} is at fault.{{ end }}
       Read the kubelet's log on the node.
 
