@@ -35,14 +35,17 @@ func countedByRules(counter, matchers string) string {
 }
 
 func resizeCosts(title string, count workloadCount, labels ...string) list {
-	all, harmful := count("workload_resizes", ""), count("workload_resizes_harmful", "")
+	all := count("workload_resizes", "")
+	inPlace := count("workload_resizes_in_place", "")
+	harmful := count("workload_resizes_harmful", "")
 	columns := []column{
-		{title: "All resizes", query: all},
-		{title: "In place, harmless", query: count("workload_resizes_in_place", "") + " - " + harmful},
+		{title: "Resizes", query: all},
+		{title: "In place, harmless", query: inPlace + " - " + harmful},
 		{title: "In place, harmful", query: harmful},
-		{title: "With a restart", query: count("resize_disruptions", `kind="restarted"`)},
-		{title: "Pod evicted", query: count("resize_disruptions", `kind="evicted"`)},
-		{title: "Others preempted", query: count("resize_disruptions", `kind="preempted"`)},
+		{title: "Restarted", query: count("resize_disruptions", `kind="restarted"`)},
+		{title: "Evicted", query: count("resize_disruptions", `kind="evicted"`)},
+		{title: "Preempted others", query: count("resize_disruptions", `kind="preempted"`)},
+		{title: "Not applied", query: fmt.Sprintf("clamp_min(%s - %s - %s, 0)", all, inPlace, count("resize_disruptions", ""))},
 	}
 	for i := range columns {
 		columns[i].query += fmt.Sprintf(" and topk(%d, %s)", maxRows, all)
@@ -51,10 +54,11 @@ func resizeCosts(title string, count workloadCount, labels ...string) list {
 		title: title,
 		empty: "No resize was seen in the last day.",
 		about: "Each figure counts resizes that have ended. A node drops a workload's counts a day after its last resize there. " +
-			"A resize that was reverted, or whose pod was deleted, can be in the first column alone. Pods that nothing controls share a row.",
+			"Not applied is the rest: reverted, or the pod ended. One with two costs counts under both, and makes that too low. " +
+			"Pods that nothing controls share a row.",
 		labels:  append(labels, "workload_type", "workload"),
 		columns: columns,
-		sortBy:  "All resizes",
+		sortBy:  "Resizes",
 	}
 }
 

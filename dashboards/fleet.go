@@ -68,7 +68,7 @@ func fleetRoom(title, matcher, unit string) list {
 			{"Allocatable", unit, figure("allocatable", "sum")},
 			{"Assigned", unit, figure("assigned", "sum")},
 			{"Free", unit, figure("free", "sum")},
-			{"Most free on a NUMA", unit, figure("free", "max")},
+			{"Most free on one NUMA", unit, figure("free", "max")},
 		},
 	}
 }

@@ -263,7 +263,7 @@ func TestResizeCostsAddUpByWorkloadWhicheverPodIsChosen(t *testing.T) {
 		panels := loadDashboards(t)[view.board].Panels
 		costs := panels[slices.IndexFunc(panels, func(p panel) bool { return strings.Contains(p.Title, "resizes cost") })]
 		variables := strings.NewReplacer("$cluster", "", "$job", ".+", "$instance", ".+", "$namespace", "shop", "$pod", "web-1", "$recorded", view.recorded)
-		for i, want := range []int{40, 12, 8, 6, 4, 2} {
+		for i, want := range []int{40, 12, 8, 6, 4, 2, 8} {
 			query := "sum by (workload) (" + variables.Replace(costs.Targets[i].Expr) + ")"
 			checks += fmt.Sprintf("  - {expr: %q, exp_samples: [{labels: '{workload=\"web\"}', value: %d}]}\n", query, want)
 		}

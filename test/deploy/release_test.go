@@ -24,7 +24,7 @@ func TestAReleasedChartNamesItsImageAndItsRunbooks(t *testing.T) {
 	helm.Args[slices.Index(helm.Args, root+"deploy/chart")] = archives[0]
 	chart := output(t, helm)
 	for name, text := range map[string]string{"chart": chart, "manifests": read(t, dir+"/manifests.yaml")} {
-		expect(t, "containers with the image in the "+name, strings.Count(text, `image: "`+image+`"`), 2)
+		expect(t, "containers with the image in the "+name, strings.Count(text, `image: "`+image+`"`), 3)
 	}
 	for name, text := range map[string]string{"chart": chart, "rules": read(t, dir+"/rules.yaml")} {
 		expect(t, "a runbook's link in the "+name, strings.Contains(text, "runbook_url: "+runbook+"#podresizestuck\n"), true)
