@@ -51,6 +51,9 @@ func (n *node) cannotSeeResizes() bool {
 
 // overdueAt returns when one of a resize's present states will have lasted too long, or zero if it has none.
 func (n *node) overdueAt(pod *snapshot.Pod, alertAfter map[snapshot.StateName]time.Duration) (due time.Time) {
+	if len(pod.Resize.Killed) > 0 { // it is killed at the limit that the resize would raise, which cannot wait
+		return n.Now
+	}
 	for _, state := range pod.Resize.States {
 		wait, alerts := alertAfter[state.Name]
 		if !alerts {

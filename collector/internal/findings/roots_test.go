@@ -143,6 +143,16 @@ func TestAResizeIsARootOnceAStateHasLastedItsTime(t *testing.T) {
 	}
 }
 
+func TestKillsUnderABlockedRaiseAlertAtOnce(t *testing.T) {
+	killed := func(n *node) {
+		n.State.Pods[0].Resize.Killed = []string{"main"}
+		n.State.Pods[0].Status.ResizeAskedBy = "updater"
+	}
+	if got := rootsAt(alertingFinder(), 1, openResize(0, 0, snapshot.Deferred), killed); got != "resize []" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnOverdueResizeIsHeldUntilItCloses(t *testing.T) {
 	watched := func(n *node) { n.WatchesPods = true }
 	for name, c := range map[string]struct {
