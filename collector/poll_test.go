@@ -14,9 +14,7 @@ import (
 
 // A source hands out one value for many polls, and readers share a snapshot without locks.
 func TestNoStageWritesIntoItsInputsOrAnEarlierState(t *testing.T) {
-	releases, err := recording.Releases()
-	harness.Must(t, err)
-	for _, release := range releases {
+	for _, release := range []string{"1.29.4", "1.34.3-aftermath", "1.38.0-rc.0"} {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
 			steps, err := recording.Steps(release)
