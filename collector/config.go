@@ -13,6 +13,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/apiserver"
 	"github.com/podresources/podresources-exporter/collector/internal/source"
+	"github.com/podresources/podresources-exporter/collector/internal/source/controller"
 	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
@@ -240,12 +241,14 @@ func (c Config) addAPIServer(config *source.Config) error {
 	if err != nil {
 		return err
 	}
-	var errs [4]error
+	var errs [5]error
 	config.PodWatch, errs[0] = pods.WatchAPIServer(server, c.NodeName, c.PollTimeout, clock.RealClock{})
 	config.Node, errs[1] = node.NewReader(server, c.NodeName, c.Clock)
-	if config.SlicesRequired = c.DRASource == DRAOn; c.DRASource != DRAOff {
-		config.SliceWatch, errs[2] = dra.WatchSlices(server, c.NodeName, c.PollTimeout, clock.RealClock{})
-		config.Claims, errs[3] = dra.NewClaimReader(server, c.Clock)
+	config.Controllers, errs[2] = controller.NewReader(server, c.Clock)
+	config.SlicesRequired = c.DRASource == DRAOn
+	if c.DRASource != DRAOff {
+		config.SliceWatch, errs[3] = dra.WatchSlices(server, c.NodeName, c.PollTimeout, clock.RealClock{})
+		config.Claims, errs[4] = dra.NewClaimReader(server, c.Clock)
 	}
 	return cmp.Or(errs[:]...)
 }

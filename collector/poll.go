@@ -86,6 +86,7 @@ func (p *pipeline) runStages(in *polldata.Inputs) {
 		p.focus = focusOf(joined.State)
 	}
 	p.focus.Watched = p.history.Watched()
+	p.focus.Raised = p.findings.Raised()
 	p.focus.NodeReadDue = p.findings.NodeReadDue()
 }
 

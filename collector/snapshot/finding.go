@@ -49,6 +49,8 @@ type Finding struct {
 	About []string `json:"about,omitempty"`
 	// Advice has the resize that would mend it, where one is known.
 	Advice *ResizeAdvice `json:"advice,omitempty"`
+	// Template is set where a change to the workload's pod template would mend it.
+	Template *TemplateAdvice `json:"template,omitempty"`
 	// Trace identifies the closed resize that led to it, if one did.
 	Trace SpanRef `json:"trace,omitzero"`
 	// FirstSeen is when an exporter first saw it.

@@ -20,6 +20,7 @@ const (
 	KindRestartingAfterResize FindingKind = "restarting_after_resize"
 	KindEvictedAfterResize    FindingKind = "evicted_after_resize"
 	KindStaleLimit            FindingKind = "stale_limit"
+	KindReplacementTooSmall   FindingKind = "replacement_too_small"
 	KindDeviceUnavailable     FindingKind = "device_unavailable"
 	KindDeviceUnhealthy       FindingKind = "device_unhealthy"
 	KindDeviceLost            FindingKind = "device_lost"
@@ -76,6 +77,9 @@ func Rules() []Rule {
 	}, {
 		Kind: KindStaleLimit, Severity: Info, Raised: Warning, InfoIsNote: true, NeedsToClear: sources{SourcePods}, OneForEachAbout: true,
 		Means: "A variable such as `GOMEMLIMIT` came from a limit that a resize has since changed. A memory limit that fell raises the severity", About: "the variable",
+	}, {
+		Kind: KindReplacementTooSmall, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePods, SourceCgroups},
+		Means: "Since its memory limit was raised in place, a container has more memory of its own than its controller's template allows", About: "`memory`",
 	}, {
 		Kind: KindDeviceUnavailable, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePodResources, SourceAllocatable},
 		Means: "The kubelet no longer offers a device that a container holds", About: "the device, for the first eight",

@@ -53,6 +53,8 @@ type Pod struct {
 	ResizeCounts map[Outcome]uint64 `json:"resizeCounts,omitempty"`
 	Cgroup       *Cgroup            `json:"cgroup,omitempty"`
 	Drift        []Drift            `json:"drift,omitempty"`
+	// ReplacementUnchecked says why it cannot be told whether its template has enough memory, where that is in question.
+	ReplacementUnchecked string `json:"replacementUnchecked,omitempty"`
 }
 
 // PodStatus is what the exporter keeps of a pod's metadata and status.
@@ -132,7 +134,7 @@ type Container struct {
 	LimitVariables []LimitVariable `json:"limitVariables,omitempty"`
 	// OtherRequests are the huge pages and devices that the spec asks for.
 	OtherRequests []Quantity `json:"otherRequests,omitempty"`
-	// Claims counts the resource claims that its spec names.
+	// Claims counts the resource claims that its spec names, and the one for its extended resources.
 	Claims  int     `json:"claims,omitempty"`
 	Holding Holding `json:"holding,omitzero"`
 	// NUMAAligned is nil where nothing held has a known NUMA node. Misaligned is set where it is false.
@@ -172,7 +174,7 @@ type Cgroup struct {
 	MemoryNodes IDSet `json:"memoryNodes,omitzero"`
 	// MemoryHigh is the use in bytes above which the kernel slows it down. It is 0 where that is not set or not read.
 	MemoryHigh int64 `json:"memoryHigh,omitempty"`
-	// Memory is read only while the kubelet holds a lower limit back.
+	// Memory is read only while the kubelet holds a lower limit back, or the pod has a higher one than its template.
 	Memory *MemoryUse `json:"memory,omitempty"`
 	// HasProcesses is looked up only for a container with no limit at all, and is nil where it cannot be told.
 	HasProcesses *bool `json:"hasProcesses,omitempty"`

@@ -67,13 +67,14 @@ func DescribeOwners(status *snapshot.PodStatus) string {
 		who := status.ResizeAskedBy
 		switch {
 		case strings.HasPrefix(who, "kubectl"):
-			if who += ", so by a person or a script"; workload.Type != "" {
-				who += ". A pod that replaces this one gets its template's size, so change the " + workload.Type + " too"
-			}
+			who += ", so by a person or a script"
 		case status.IsResizedByVPA():
 			who += ", most likely the Vertical Pod Autoscaler"
 		}
 		sentences = append(sentences, "The resize was asked for by "+who+".")
+	}
+	if replacement := DescribeReplacement(workload); replacement != "" && !status.IsResizedByVPA() {
+		sentences = append(sentences, replacement)
 	}
 	return strings.Join(sentences, " ")
 }

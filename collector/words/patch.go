@@ -14,9 +14,6 @@ import (
 // PatchCommand returns the kubectl command that asks for some sizes. It is empty if there are none, or if a name is not
 // one that Kubernetes allows: a shell or kubectl could take such a name for something else.
 func PatchCommand(pod snapshot.PodRef, sizes []snapshot.AdvisedSize, kubeletVersion string) string {
-	isMisnamed := func(advised snapshot.AdvisedSize) bool {
-		return advised.Container != "" && validation.IsDNS1123Label(advised.Container) != nil
-	}
 	if len(sizes) == 0 || slices.ContainsFunc(sizes, isMisnamed) || !IsPodName(pod) {
 		return ""
 	}
@@ -65,6 +62,10 @@ func resourcesOf(size snapshot.Size) map[string]map[string]any {
 		}
 	}
 	return resources
+}
+
+func isMisnamed(advised snapshot.AdvisedSize) bool {
+	return advised.Container != "" && validation.IsDNS1123Label(advised.Container) != nil
 }
 
 // IsPodName reports whether Kubernetes allows a pod's namespace and name, which then need no quoting in a command.

@@ -66,6 +66,7 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 	}
 	writeFindings(s, "Notes", notes, snap.TakenAt)
 	s.Section(sizesSection(pod))
+	writeReplacement(s, snap, pod)
 	writeRecentResizes(s, snap, pod)
 	if !options.PodAlone {
 		s.Section(heldSection(snap, pod))

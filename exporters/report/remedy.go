@@ -6,17 +6,16 @@ import (
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
-// Remedy is a command that resizes a pod, with what a reader should know before running it.
+// Remedy is a command that resizes a pod or its template, with what a reader should know before running it.
 type Remedy struct {
 	// Background stands before the command.
 	Background []string
-	Command    string
+	// Lead introduces the command.
+	Lead    string
+	Command string
 	// Cautions say what the command does.
 	Cautions []string
 }
-
-// Lead introduces the command.
-func (Remedy) Lead() string { return "To resize the pod as advised:" }
 
 func remedyOf(advice *snapshot.ResizeAdvice) Remedy {
 	if advice == nil {
@@ -25,11 +24,16 @@ func remedyOf(advice *snapshot.ResizeAdvice) Remedy {
 	if advice.Refusal != "" {
 		return Remedy{Background: []string{"There is no command to paste, since the API server refuses the advised size: " + advice.Refusal + "."}}
 	}
-	return Remedy{Command: advice.Patch, Cautions: words.LineNotes(advice)}
+	return Remedy{Lead: "To resize the pod as advised:", Command: advice.Patch, Cautions: words.LineNotes(advice)}
 }
 
 // Remedy has the line that the finding comes with, if any.
-func (f Finding) Remedy() Remedy { return remedyOf(f.Advice) }
+func (f Finding) Remedy() Remedy {
+	if f.Template != nil {
+		return templateRemedy(&f.Finding)
+	}
+	return remedyOf(f.Advice)
+}
 
 // ResizeRemedy has the line for an open resize, after the sentences on its room and owners.
 func ResizeRemedy(pod *snapshot.Pod) Remedy {
@@ -63,7 +67,7 @@ func (r Remedy) write(s *text.Screen, margin string) {
 	if r.Command == "" {
 		return
 	}
-	s.Paragraph(margin, text.Plain(r.Lead()))
+	s.Paragraph(margin, text.Plain(r.Lead))
 	s.Command(margin+text.Indent, r.Command)
 	for _, sentence := range r.Cautions {
 		s.Paragraph(margin, text.Warn(sentence))

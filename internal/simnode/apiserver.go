@@ -21,6 +21,8 @@ type apiServer struct {
 	events      eventStore
 	intercept   atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 	adminClaims sync.Map
+	// controllers are by their path.
+	controllers sync.Map
 
 	mu                sync.Mutex
 	address           string
@@ -54,6 +56,7 @@ func (n *Node) StartAPIServer() error {
 	routes.HandleFunc("GET /api/v1/namespaces/{namespace}/events/{name}", a.serveEvent)
 	routes.HandleFunc("PATCH /api/v1/namespaces/{namespace}/events/{name}", a.serveEvent)
 	routes.HandleFunc("POST /api/v1/namespaces/{namespace}/events", a.serveEvent)
+	routes.HandleFunc("GET /apis/apps/v1/namespaces/{namespace}/{resource}/{name}", a.serveController)
 	routes.HandleFunc("GET "+draPath+"{version}/resourceslices", a.serveSlices)
 	routes.HandleFunc("GET "+draPath+"{version}/namespaces/{namespace}/resourceclaims/{name}", a.serveClaim)
 	handler := func(w http.ResponseWriter, r *http.Request) {

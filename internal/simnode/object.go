@@ -30,8 +30,9 @@ func (p *podState) object(node string) *corev1.Pod {
 	if p.OwnerKind != "" {
 		owner := metav1.OwnerReference{APIVersion: "apps/v1", Kind: p.OwnerKind, Name: p.OwnerName, Controller: new(true)}
 		if p.OwnerKind == "Deployment" {
-			const hash = "6d8f7c9b54"
-			owner.Kind, owner.Name, pod.Labels["pod-template-hash"] = "ReplicaSet", p.OwnerName+"-"+hash, hash
+			owner.Kind = "ReplicaSet"
+			owner.Name += "-" + replicaSetHash
+			pod.Labels["pod-template-hash"] = replicaSetHash
 		}
 		pod.OwnerReferences = []metav1.OwnerReference{owner}
 	}

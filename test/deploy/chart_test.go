@@ -73,7 +73,7 @@ func TestEachDistributionsValuesRender(t *testing.T) {
 func TestDefaultsAskForTheLeast(t *testing.T) {
 	rendered := render(t, "")
 	expect(t, "kinds", slices.Sorted(maps.Keys(rendered)), []string{"ClusterRole", "ClusterRoleBinding", "DaemonSet", "ServiceAccount"})
-	expect(t, "RBAC", grants(t, rendered, "ClusterRole"), "pods get list watch, nodes get, resourceslices get list watch, resourceclaims get, nodes/configz get")
+	expect(t, "RBAC", grants(t, rendered, "ClusterRole"), "pods get list watch, nodes get, replicasets statefulsets daemonsets get, resourceslices get list watch, resourceclaims get, nodes/configz get")
 
 	pod := podOf(t, rendered)
 	expect(t, "host namespaces", pod.HostPID || pod.HostIPC || pod.HostNetwork, false)
@@ -127,7 +127,7 @@ func grants(t *testing.T, rendered release, kind string) string {
 }
 
 func TestRBACFollowsWhatIsTurnedOn(t *testing.T) {
-	expect(t, "without DRA", grants(t, render(t, "dra: {source: off}"), "ClusterRole"), "pods get list watch, nodes get, nodes/configz get")
+	expect(t, "without DRA and cgroups", grants(t, render(t, "{dra: {source: off}, cgroups: {enabled: false}}"), "ClusterRole"), "pods get list watch, nodes get, nodes/configz get")
 	expect(t, "Events alone", grants(t, render(t, "{events: {enabled: true}, pods: {source: logs}}"), "ClusterRole"), "events get create patch")
 	viewers := render(t, "{pods: {source: none}, rbac: {viewers: [{kind: Group, name: on-call}]}}")
 	expect(t, "viewers", grants(t, viewers, "ClusterRole")+"; "+grants(t, viewers, "Role"), "pods get list, nodes list; pods/proxy get")

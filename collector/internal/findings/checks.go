@@ -12,6 +12,7 @@ func (n *node) runChecks() (suspects []suspect) {
 		n.LeakedCPUs,
 		n.Resizes,
 		n.HarmAfterResizes,
+		n.OutgrownTemplates,
 		n.UnavailableDevices,
 		n.UnhealthyDevices,
 		n.LostDevices,

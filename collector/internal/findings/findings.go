@@ -20,6 +20,7 @@ type node struct {
 	memoryHighs memoryHighs
 	// knownConfig is the past of config.yaml, as the polls before this one have seen it.
 	knownConfig records.KubeletConfig
+	raised      []raisedPod
 }
 
 // Finder runs the checks on one poll after another. Its zero value is ready.
@@ -34,6 +35,7 @@ type Finder struct {
 	nextOverdue time.Time
 	memoryHighs memoryHighs
 	config      records.KubeletConfig
+	raised      map[string]polldata.RaisedPod
 }
 
 // Update gives a poll's state its findings, their evidence and their roots.
@@ -43,6 +45,8 @@ func (f *Finder) Update(in *polldata.Inputs, inventory *polldata.Inventory, join
 	f.memoryHighs = n.trackMemoryHighs(f.memoryHighs)
 	n.memoryHighs = f.memoryHighs
 	n.markUnchecked()
+	n.raised = n.findRaisedPods()
+	f.raised = n.raisedFocus()
 	next := confirm(n, n.runChecks(), f.last.findings, f.started)
 	n.markRoots(next.findings, f.last.findings)
 	f.last = next
@@ -52,10 +56,14 @@ func (f *Finder) Update(in *polldata.Inputs, inventory *polldata.Inventory, join
 	n.addFindings(next.findings)
 	n.addRoots(next.findings, f.overdue)
 	noteWhatIsNotSeen(n)
+	n.noteUncheckedReplacements()
 }
 
 // Deadline returns when Update must next be called even if nothing changes, or zero.
 func (f *Finder) Deadline() time.Time { return polldata.Earliest(f.last.deadline, f.nextOverdue) }
+
+// Raised says what the next poll must read of the pods whose memory limit was raised.
+func (f *Finder) Raised() map[string]polldata.RaisedPod { return f.raised }
 
 // NodeReadDue returns when the Node must be read afresh for a finding to be confirmed, or zero.
 func (f *Finder) NodeReadDue() time.Time { return f.last.nodeReadDue }

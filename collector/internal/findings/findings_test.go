@@ -53,6 +53,7 @@ func nodeAt(second int, changes ...func(*node)) *node {
 		change(n)
 	}
 	n.Inventory.Pods = make([]polldata.LivePod, len(n.State.Pods))
+	n.raised = n.findRaisedPods()
 	return n
 }
 
@@ -127,6 +128,7 @@ func faults() []fault {
 		{harmed(snapshot.KindRestartingAfterResize, snapshot.CPULimit), "warning restarting_after_resize [cpu]", 0, sources{pods}},
 		{harmed(snapshot.KindEvictedAfterResize, snapshot.MemoryRequest), "warning evicted_after_resize [memory]", 0, nil},
 		{harmed(snapshot.KindStaleLimit, snapshot.CPULimit), "info stale_limit [GOMAXPROCS]", 0, sources{pods}},
+		{outgrownTemplate, "warning replacement_too_small [memory]", 60, sources{pods, cgroups}},
 		{withoutGPU, "warning device_unavailable [GPU-a]", 60, sources{list, offers}},
 		{unhealthyGPU, "warning device_unhealthy [GPU-a]", 30, sources{list, pods}},
 		{lost("GPU-c"), "warning device_lost [GPU-c]", 60, sources{list, offers}},

@@ -12,7 +12,8 @@ import (
 func (n *node) isOutOfSight(old *dated, rule *snapshot.Rule) bool {
 	return n.anyIsDown(old.sourcesToClear(rule), old.Subject) ||
 		slices.ContainsFunc(old.seenWith, n.isAwaited) ||
-		n.cannotCountLostDevices(old)
+		n.cannotCountLostDevices(old) ||
+		n.cannotCompareWithTemplate(old)
 }
 
 // timeToTell is how long a new exporter must look before it can say that an earlier one's finding has gone.

@@ -49,6 +49,7 @@ type Readings struct {
 	Slices      Reading[Slices]
 	Locations   Reading[Locations]
 	AdminAccess Reading[AdminAccess]
+	Templates   Reading[Templates]
 	// Disturbances is nil where nothing is measured.
 	Disturbances *Disturbances
 	// Files has the condition of each state file, and Contents its data, which ages apart from the others'.
@@ -90,6 +91,8 @@ type Focus struct {
 	Resizing map[string]bool
 	// Watched has those of the pods whose counters tell what a resize does, with the resources that matter.
 	Watched map[string]Resources
+	// Raised has those of the pods that are compared with their controller's template.
+	Raised map[string]RaisedPod
 	// NodeReadDue, if set, is a time from which on the Node must have been read.
 	NodeReadDue time.Time
 }

@@ -32,7 +32,12 @@ type Pod struct {
 	// Containers are the unfinished ones. Of a finished pod, they are those that were killed for memory.
 	Containers []Container
 	Volumes    []snapshot.Volume
-	Eviction   *MemoryEviction
+
+	// Controller is zero unless its template gives the pod's replacement its memory limits.
+	Controller Controller
+	// HasResizedMemoryLimit is set where the pod says that a resize, not the Vertical Pod Autoscaler's, set such a limit.
+	HasResizedMemoryLimit bool
+	Eviction              *MemoryEviction
 }
 
 // Container is what is kept of a container's spec and status. A field that snapshot.Container also has is described there.

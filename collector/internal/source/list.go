@@ -77,6 +77,12 @@ func (s *Sources) addAll() {
 			return config.Claims.Read(ctx, wanted.listing), nil
 		})
 	}
+	if config.Controllers != nil {
+		into.Templates = polldata.Reading[polldata.Templates]{Value: &polldata.Templates{}, Fresh: true} // each is unknown until it is asked for
+		addLookup(s, &into.Templates, func(ctx context.Context, wanted request) (*polldata.Templates, *snapshot.Failure) {
+			return config.Controllers.Read(ctx, wanted.pods, wanted.focus.Raised), nil
+		})
+	}
 	s.addKubeletConfig()
 	if config.State != nil {
 		s.state = s.addHealth(snapshot.SourceState, config.State.Path())

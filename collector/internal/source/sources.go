@@ -13,6 +13,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/controller"
 	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
@@ -37,6 +38,7 @@ type Config struct {
 	SliceWatch     *dra.Watch
 	SlicesRequired bool
 	Claims         *dra.ClaimReader
+	Controllers    *controller.Reader
 	// KubeletPort is nil where the kubelet is not asked for its configuration.
 	KubeletPort *kubeletconfig.Port
 	// State is nil where the exporter keeps none.

@@ -16,6 +16,11 @@ rules:
 - apiGroups: [""]
   resources: [nodes]
   verbs: [get]
+{{- if include "exporter.readsCgroups" . }}
+- apiGroups: [apps]
+  resources: [replicasets, statefulsets, daemonsets]
+  verbs: [get]
+{{- end }}
 {{- if ne (include "exporter.draSource" .) "off" }}
 - apiGroups: [resource.k8s.io]
   resources: [resourceslices]

@@ -79,6 +79,7 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll bool) (changed bool) {
 	r.poll++
 	for _, target := range targets {
+		target.ReadMemoryUse = target.ReadMemoryUse || focus.Raised[target.NodeUID].ReadMemoryUse
 		isDue := readAll || target.ReadMemoryUse || focus.Drifting[target.NodeUID] || focus.Resizing[target.NodeUID]
 		changed = r.refresh(r.groups[target.NodeUID], target, isDue) || changed
 		for _, id := range target.RuntimeIDs {

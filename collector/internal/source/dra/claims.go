@@ -58,12 +58,8 @@ func (r *ClaimReader) Read(ctx context.Context, listing *polldata.Listing) *poll
 	now := r.clock.Now()
 	before := r.claims
 	read := &polldata.AdminAccess{Devices: map[polldata.ClaimedDevice]bool{}, Answered: map[polldata.ClaimName]bool{}}
-	// What has been answered so far must be returned before the poll stops waiting.
-	if deadline, found := ctx.Deadline(); found {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*4/5)
-		defer cancel()
-	}
+	ctx, cancel := apiserver.EndEarly(ctx)
+	defer cancel()
 	r.claims = map[polldata.ClaimName]*claim{}
 	for name := range heldClaims(listing) {
 		known := cmp.Or(r.claims[name], before[name], &claim{askAt: now})

@@ -30,6 +30,8 @@ func Trim(pod *corev1.Pod) *polldata.Pod {
 	trimmed.Sizes = podLevelSizes(pod)
 	trimmed.Requests = sizes.Requests(pod)
 	trimmed.Containers = trimContainers(pod)
+	trimmed.Controller = controllerOf(pod)
+	trimmed.HasResizedMemoryLimit = hasResizedMemoryLimit(pod)
 	for i := range pod.Spec.Volumes {
 		volume := &pod.Spec.Volumes[i]
 		if dir := volume.EmptyDir; dir != nil && dir.Medium == corev1.StorageMediumMemory && dir.SizeLimit != nil {
