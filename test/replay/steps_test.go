@@ -25,7 +25,7 @@ func TestAColdStartDatesAResizeFromBeforeTheKubeletRestarted(t *testing.T) {
 	harness.Must(t, metrics.Expect(asked, "podresources_pod_resize_start_timestamp_seconds", "pod=web"))
 }
 
-func TestDriftIsFoundWhereALimitWasChangedByHandAndNowhereElse(t *testing.T) {
+func TestDriftIsFoundWhereALimitWasChangedByHandOrLeftBehindAndNowhereElse(t *testing.T) {
 	t.Parallel()
 	steps, err := recording.All()
 	harness.Must(t, err)
@@ -37,10 +37,14 @@ func TestDriftIsFoundWhereALimitWasChangedByHandAndNowhereElse(t *testing.T) {
 		metrics := e.scrape(t)
 		drift := append(metrics.Select("podresources_container_cgroup_drift"), metrics.Select("podresources_pod_cgroup_drift")...)
 		want := 0
-		if step.Name == "6-drifted" {
-			want = 1
+		var where harness.Metrics
+		switch step.Name {
+		case "6-drifted":
+			want, where = 1, drift.Select("podresources_container_cgroup_drift", "pod=cache", "setting=memory_limit")
+		case "4-line-applied", "5-killed-again":
+			want, where = 1, drift.Select("podresources_pod_cgroup_drift", "pod=cart", "setting=memory_limit")
 		}
-		if len(drift) != want || len(drift.Select("podresources_container_cgroup_drift", "pod=cache", "setting=memory_limit")) != want {
+		if len(drift) != want || len(where) != want {
 			t.Errorf("%s has this drift:\n%s", step, drift)
 		}
 	}

@@ -73,7 +73,7 @@ func (p *podHistory) addShrink(open *openResize, change snapshot.SizeChange, res
 	if resource == cpu() && change.Container != "" && p.part(change.Container).IsBoosted {
 		// What a start-up boost falls to is the baseline.
 		p.watches = slices.DeleteFunc(p.watches, func(other *watch) bool { return other == w })
-		p.forgetTrouble(change.Container, resource)
+		p.forgetTrouble(change.Container, resource, p.last.End)
 		return
 	}
 	if w == nil {
@@ -208,6 +208,10 @@ func (w *watch) skip(gap time.Duration, now time.Time) {
 
 // takeRaises ends the harms of a field that has risen. The baseline stays frozen, so they come back if it is still too low.
 func (p *podHistory) takeRaises(view *podView, w *watch) {
+	raisedAt := view.now
+	if p.missedAResize {
+		raisedAt = view.askedAt()
+	}
 	for _, field := range w.resource.fields() {
 		amount := view.appliedAmount(w.Container, field)
 		if !isLower(field, w.Applied[field], amount) || sizes.RunsAs(field, w.Applied[field], amount) {
@@ -216,9 +220,9 @@ func (p *podHistory) takeRaises(view *podView, w *watch) {
 		w.Applied[field] = amount
 		w.endHarms(view.now, func(harm *records.Harm) bool { return w.fieldOf(harm) == field })
 		if field.IsLimit() {
-			p.forgetTrouble(w.Container, w.resource)
+			p.forgetTrouble(w.Container, w.resource, raisedAt)
 			for _, part := range p.partsUnder(w.Container) {
-				part.Restarts = nil
+				part.Restarts = timesAfter(part.Restarts, raisedAt)
 			}
 		}
 	}

@@ -32,6 +32,8 @@ func TestTheBaseline(t *testing.T) {
 		"a small raise ends the harm":        after("", limit(160), kill, limit(180)),
 		"which comes back with a kill":       after(killed, limit(160), kill, limit(180), kill),
 		"also before the raise has closed":   after(killed, limit(160), kill, ask(amounts{memoryLimit: 180}, snapshot.InProgress), apply, kill, settle),
+		"or while no exporter ran":           after(killed, limit(160), kill, withoutExporter(ask(amounts{memoryLimit: 180}, snapshot.InProgress), apply, kill), settle),
+		"but not with an older one":          after("", limit(160), kill, withoutExporter(kill, ask(amounts{memoryLimit: 180}, snapshot.InProgress), apply), settle),
 		"a further cut keeps the harm":       after(killed, limit(200), kill, limit(160)),
 		"harm freezes it":                    after(killed, limit(160), wait(50*time.Minute), kill, limit(180), wait(50*time.Minute), kill),
 		"for an hour":                        after("", limit(160), kill, limit(180), wait(time.Hour), kill),

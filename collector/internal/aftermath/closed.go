@@ -17,11 +17,20 @@ const (
 	maxConsequences = 16
 )
 
-// closedList is the closed resizes. Snapshots and records share its slice, so each change makes a new one.
+// closedList is the closed resizes. Snapshots and records share its slice, so the first change in a poll makes a new one.
 type closedList struct {
 	// resizes is newest first. It has every resize that was seen to end after since.
 	resizes []snapshot.ClosedResize
 	since   time.Time
+	// isOwn is set while nothing else has the slice.
+	isOwn bool
+}
+
+// publish gives the list to a state.
+func (l *closedList) publish(state *snapshot.State) {
+	state.RecentResizes = l.resizes
+	state.RecentSince = l.since
+	l.isOwn = false
 }
 
 func closedResize(closed *snapshot.ResizeClosed) snapshot.ClosedResize {
@@ -51,6 +60,7 @@ func (l *closedList) add(resizes []snapshot.ClosedResize) {
 		slices.SortStableFunc(all, newestFirst)
 	}
 	l.resizes = all
+	l.isOwn = true
 }
 
 func newestFirst(a, b snapshot.ClosedResize) int {
@@ -91,7 +101,10 @@ func (l *closedList) index(trace snapshot.SpanRef, end time.Time) int {
 
 // edit returns a resize that no snapshot shares. Its own slices still are shared.
 func (l *closedList) edit(i int) *snapshot.ClosedResize {
-	l.resizes = slices.Clone(l.resizes)
+	if !l.isOwn {
+		l.resizes = slices.Clone(l.resizes)
+		l.isOwn = true
+	}
 	return &l.resizes[i]
 }
 

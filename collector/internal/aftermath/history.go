@@ -63,8 +63,7 @@ func (h *History) Update(in *polldata.Inputs, joined *polldata.Joined, events []
 	slices.SortStableFunc(joined.Harms, func(a, b polldata.Harm) int { return a.Pod.Compare(b.Pod.PodRef) })
 	h.closed.forgetOld(in.Now)
 	h.deadline = polldata.Earliest(h.deadline, h.closed.deadline())
-	joined.State.RecentResizes = h.closed.resizes
-	joined.State.RecentSince = h.closed.since
+	h.closed.publish(joined.State)
 }
 
 // updatePod judges a pod that exists. Without fresh status, its harms stay as they were.
@@ -171,5 +170,5 @@ func (h *History) AddResizes(now time.Time, joined *polldata.Joined) {
 			h.emit(snapshot.ResizeAftermath{Resize: *resize, Finding: *finding, At: now})
 		}
 	}
-	joined.State.RecentResizes = h.closed.resizes
+	h.closed.publish(joined.State)
 }

@@ -1,6 +1,7 @@
 package aftermath
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/records"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -134,4 +136,28 @@ func TestTheDeadlineIsWhenAHarmEnds(t *testing.T) {
 			t.Errorf("%s: the deadline is in %s, want %s, and then there is %q", name, got, test.want, s.harms())
 		}
 	}
+}
+
+// Whatever the records say, no harm outlasts a quiet week.
+func FuzzRestore(f *testing.F) {
+	s := newScene(f)
+	s.do(resizeTo(amounts{cpuLimit: 1000, memoryRequest: 32, memoryLimit: 128}), kill, work(100, 90), stall(memory(), 0.5))
+	seed, err := json.Marshal(s.history.Records())
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(seed)
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var saved records.Aftermath
+		if json.Unmarshal(text, &saved) != nil {
+			return
+		}
+		s := newScene(t)
+		s.now = s.now.Add(time.Hour)
+		s.history.Restore(saved, s.now)
+		s.do(wait(time.Second), wait(8*24*time.Hour))
+		if got := s.harms(); got != "" || len(s.joined.State.RecentResizes) > 0 {
+			t.Errorf("got %q, and %d resizes", got, len(s.joined.State.RecentResizes))
+		}
+	})
 }

@@ -19,9 +19,9 @@ const (
 
 // countKills takes one reading of the memory events of the pod's cgroups. It returns how many kills the pod's own has
 // counted beyond its containers', and the containers whose cgroup may have gone with such a count.
-func (p *podHistory) countKills(view *podView, missedAResize bool) (unexplained int64, replaced []*part) {
+func (p *podHistory) countKills(view *podView) (unexplained int64, replaced []*part) {
 	whole, ofPod := p.part(""), view.counters[view.pod.NodeUID]
-	isDated := p.isCountingKills && !missedAResize
+	isDated := p.isCountingKills && !p.missedAResize
 	isRead := view.countedResources().Memory
 	p.isCountingKills = isRead || (isDated && p.isWatching(memory()))
 	if !isRead {
@@ -57,7 +57,7 @@ func (p *podHistory) countKills(view *podView, missedAResize bool) (unexplained 
 		}
 	}
 	if hasOnlyKillsByTheNode(ofPod) { // those that the status told of before anyone read this
-		p.forgetTrouble("", memory())
+		p.forgetTrouble("", memory(), view.now)
 	}
 	if !isDated || !isAtLimit {
 		return 0, nil

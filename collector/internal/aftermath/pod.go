@@ -25,6 +25,9 @@ type podHistory struct {
 	watches []*watch
 	// isResuming is set from an outage until the pod has been observed again.
 	isResuming bool
+	// missedAResize is set in the poll that finds a resize which began during an outage. Whatever else happened in that
+	// time, and has no date, may have come before or after it.
+	missedAResize bool
 	// isCountingKills is set while a kill that the counters add is known to have come under the present limits.
 	isCountingKills bool
 	// killAtLimitSeenAt is when the pod's cgroup last showed a new kill, or zero if that one was not at a limit.
@@ -59,19 +62,18 @@ func (p *podHistory) partsUnder(container string) []*part {
 // observe notes what has happened to the pod since the last poll.
 func (p *podHistory) observe(view *podView) {
 	p.nodeUID = view.pod.NodeUID
-	// A resize that began during an outage may have come before or after whatever else happened in it.
-	missedAResize := p.isResuming && view.pod.Resize != nil
+	p.missedAResize = p.isResuming && view.pod.Resize != nil
 	p.isResuming = false
 
 	p.notePolicyRestarts(view)
-	unexplainedKills, replaced := p.countKills(view, missedAResize)
+	unexplainedKills, replaced := p.countKills(view)
 	hasNewKill := false
 	for i := range view.source.Containers {
 		container := &view.source.Containers[i]
 		part := p.part(container.Name)
 		part.IsBoosted = part.IsBoosted || container.IsBoosted
 		hasNewKill = p.noteKillsInStatus(view, part, container) || hasNewKill
-		part.noteRestarts(view, container, missedAResize)
+		part.noteRestarts(view, container, p.missedAResize)
 	}
 	// The pod's cgroup keeps the count of a container's that has gone. Of several that have, any could have had the kill.
 	if unexplainedKills > 0 && !hasNewKill && len(replaced) == 1 {
@@ -121,19 +123,19 @@ func (p *podHistory) close(closed *snapshot.ResizeClosed) {
 			w := p.watchOf(change.Container, resource)
 			isWatched := w != nil && w.baseline(resource.limit) != nil
 			if change.Volume == "" && change.Raises(resource.limit) && !isWatched {
-				p.forgetTrouble(change.Container, resource)
+				p.forgetTrouble(change.Container, resource, closed.End)
 			}
 		}
 	}
 }
 
-// forgetTrouble forgets what happened under a limit that has risen.
-func (p *podHistory) forgetTrouble(container string, resource resource) {
+// forgetTrouble forgets what happened under a limit that rose at a time.
+func (p *podHistory) forgetTrouble(container string, resource resource, raisedAt time.Time) {
 	for _, part := range p.partsUnder(container) {
 		if resource == cpu() {
 			part.periods.atLimit = periods{}
 		} else {
-			part.Kills = nil
+			part.Kills = timesAfter(part.Kills, raisedAt)
 			part.HasUndatedKill = false
 		}
 	}
@@ -244,6 +246,16 @@ func withTime(times []time.Time, at time.Time) []time.Time {
 	times = append(slices.Clip(times), at)
 	slices.SortFunc(times, time.Time.Compare)
 	return newest(times, maxTimes)
+}
+
+// timesAfter returns a new slice, or nil.
+func timesAfter(times []time.Time, start time.Time) (later []time.Time) {
+	for _, at := range times {
+		if at.After(start) {
+			later = append(later, at)
+		}
+	}
+	return later
 }
 
 // hasTimeInHourBefore leaves out the end of that hour.

@@ -25,7 +25,7 @@ const (
 
 // scene is a node with one pod, whose container "app" has run for a day. Things happen to it, and a History looks on.
 type scene struct {
-	t       *testing.T
+	t       testing.TB
 	history *History
 	now     time.Time
 
@@ -42,7 +42,7 @@ type scene struct {
 	emitted                       []snapshot.Event
 }
 
-func newScene(t *testing.T) *scene {
+func newScene(t testing.TB) *scene {
 	s := &scene{t: t, now: time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC)}
 	started := s.now.Add(-24 * time.Hour)
 	size := snapshot.Size{cpuRequest: 1000, cpuLimit: 2000, memoryRequest: 128 * mebibyte, memoryLimit: 256 * mebibyte}

@@ -99,7 +99,7 @@ func (n *node) finishRaise(harm *polldata.Harm) (*snapshot.ResizeAdvice, string)
 
 // secondResize returns the line that makes the kubelet write a limit into the pod's own cgroup, and the step for it.
 func (n *node) secondResize(pod *snapshot.Pod, container string, limit snapshot.Field) (*snapshot.ResizeAdvice, string) {
-	const why = "The kubelet leaves it so when a limit is raised while its container is down. "
+	const why = "The kubelet leaves a pod's cgroup as it was when a limit is raised while its container is down. "
 	line := advice.Nudge(n.State, pod, container, limit)
 	if line == nil {
 		return nil, why + "Change that limit once more, by any amount, at a moment when the container runs."

@@ -50,9 +50,19 @@ func (c *causes) of(effect *dated) *dated {
 		return c.deadPlugin(effect.Resource)
 	case snapshot.KindDeviceTainted:
 		return firstThat(c.unhealthy[effect.Subject], func(*dated) bool { return true })
+	case snapshot.KindDrift:
+		return c.killsUnderPodCgroup(effect)
 	default:
 		return nil
 	}
+}
+
+// killsUnderPodCgroup returns the finding that already tells of a pod's cgroup that kept a low memory limit.
+func (c *causes) killsUnderPodCgroup(drift *dated) *dated {
+	if drift.Container != "" || !slices.Contains(drift.About, snapshot.MemoryLimit.String()) {
+		return nil
+	}
+	return c.about(snapshot.KindOOMAfterResize, drift.Subject)
 }
 
 func (c *causes) ofSourceDown(name snapshot.SourceName) *dated {

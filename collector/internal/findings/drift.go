@@ -19,7 +19,7 @@ func (n *node) Drift() (found []suspect) {
 			continue
 		}
 		if pod.Cgroup != nil {
-			found = append(found, podDrift(pod)...)
+			found = append(found, n.podDrift(pod)...)
 			found = append(found, n.podMemoryHighDrift(pod)...)
 		}
 		for j := range pod.Containers {
@@ -82,17 +82,38 @@ func (n *node) containerDrift(pod *snapshot.Pod, container *snapshot.Container, 
 	return found
 }
 
-func podDrift(pod *snapshot.Pod) (found []suspect) {
+func (n *node) podDrift(pod *snapshot.Pod) (found []suspect) {
 	part := sizes.WholePart(pod)
 	for _, field := range snapshot.Limits() {
 		expected, kernel := sizes.PodCgroupLimit(pod, field), pod.Cgroup.Limits[field]
-		if differs, _ := part.Differs(field, sizes.StageKernel, expected, kernel); differs {
-			found = append(found, driftSuspect(pod, "", field.String(), withLimit(field, expected), words.Advise(
-				fmt.Sprintf("The pod's own cgroup has a %s of %s, below the %s that the pod should get.", settingName(field.String()), words.Amount(field, kernel), words.Amount(field, expected)),
-				"Find what else changes this cgroup, or a resize that was left half done. Recreating the pod resets it.")))
+		if differs, _ := part.Differs(field, sizes.StageKernel, expected, kernel); !differs {
+			continue
 		}
+		summary := fmt.Sprintf("The pod's own cgroup has a %s of %s, below the %s that the pod should get.",
+			settingName(field.String()), words.Amount(field, kernel), words.Amount(field, expected))
+		drift := driftSuspect(pod, "", field.String(), withLimit(field, expected), words.Advise(summary,
+			"Find what else changes this cgroup, or a resize that was left half done. A resize of that limit resets it."))
+		if container := n.mayHaveBeenResizedWhileDown(pod, field); container != "" {
+			drift.Advice, drift.NextStep = n.secondResize(pod, container, field)
+		}
+		found = append(found, drift)
 	}
 	return found
+}
+
+// mayHaveBeenResizedWhileDown names a container of a resized pod that has a limit and has stopped before, or none.
+func (n *node) mayHaveBeenResizedWhileDown(pod *snapshot.Pod, limit snapshot.Field) string {
+	source := n.SourcePod(pod.NodeUID)
+	if source == nil || (pod.Status.ResizeAskedAt.IsZero() && pod.ResizeCounts == nil) {
+		return ""
+	}
+	for i := range source.Containers {
+		container := &source.Containers[i]
+		if !container.Init && len(container.Ends) > 0 && container.Sizes.Desired[limit].IsSet() {
+			return container.Name
+		}
+	}
+	return ""
 }
 
 func driftSuspect(pod *snapshot.Pod, container, setting string, expected snapshot.Cgroup, explanation snapshot.Explanation) suspect {
