@@ -100,3 +100,17 @@ func TestWhatEachHarmSaysToDo(t *testing.T) {
 		}
 	}
 }
+
+func TestKillsMakeABlockedRaiseUrgentAtOnce(t *testing.T) {
+	deferred := openResize(0, 0, snapshot.Deferred)
+	isKilled := func(n *node) { n.State.Pods[0].Resize.Killed = []string{"main"} }
+	if got := findAt(&Finder{}, 1, deferred, isKilled); got != "warning resize [deferred]" {
+		t.Errorf("got %q", got)
+	}
+	if got := rootsAt(alertingFinder(), 1, deferred, isKilled); got != "resize []" {
+		t.Errorf("the roots are %q", got)
+	}
+	if got := nodeAt(1, deferred, isKilled).Resizes()[0].Summary; !strings.HasPrefix(got, "This is urgent: main is being OOM-killed") {
+		t.Errorf("it says %q", got)
+	}
+}
