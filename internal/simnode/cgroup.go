@@ -47,7 +47,7 @@ func (n *Node) writeCgroups(p *podState) error {
 		return os.RemoveAll(n.Path(p.cgroupDir(WholePod)))
 	}
 	write := func(container string, size Size, cpus string, exclusive bool) error {
-		files := map[string]string{"cpu.max": "max 100000", "cpu.weight": cpuWeight(size), "memory.max": "max", "cpuset.cpus": cpus, "cpuset.cpus.effective": cpus}
+		files := map[string]string{"cpu.max": "max 100000", "cpu.weight": cpuWeight(size), "memory.max": "max", "memory.high": "max", "cpuset.cpus": cpus, "cpuset.cpus.effective": cpus}
 		maps.Copy(files, p.counters[container].files())
 		if size.CPULimit > 0 && !exclusive {
 			files["cpu.max"] = fmt.Sprintf("%d 100000", max(size.CPULimit*100, 1000))
