@@ -21,7 +21,7 @@ func (k *KernelFiles) Read(dir, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer unix.Close(fd) //nolint:errcheck // nothing was written
+	defer unix.Close(fd)
 	size, err := unix.Read(fd, k.buffer)
 	if err != nil {
 		return nil, err
