@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/records"
@@ -20,6 +21,8 @@ import (
 const (
 	// writeDelay gathers the steps of a usual resize into one write, which still comes within ten seconds of the first.
 	writeDelay = 8 * time.Second
+	// A change of words alone is written a few times at once, and then once in each period.
+	rewordBurst, rewordPeriod = 3, 5 * time.Minute
 	// hungAfter is how long a write may take before the source is down.
 	hungAfter = 30 * time.Second
 	// exitPatience is how long the last write may delay the exit, in real time.
@@ -36,7 +39,8 @@ type Store struct {
 	closing, stopped chan struct{}
 
 	// These belong to the goroutine that writes, once Open has started it.
-	written *records.Node
+	written    *records.Node
+	rewordings *rate.Limiter
 	// unusable is why the file must be moved aside before anything is written, or nil.
 	unusable error
 
@@ -52,7 +56,8 @@ type Store struct {
 func New(dir, node string, clock clock.Clock, logger *slog.Logger) *Store {
 	return &Store{
 		dir: directory{path: dir, node: node}, clock: clock, logger: logger,
-		changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
+		rewordings: rate.NewLimiter(rate.Every(rewordPeriod), rewordBurst),
+		changed:    make(chan struct{}, 1), urgent: make(chan struct{}, 1),
 		closing: make(chan struct{}), stopped: make(chan struct{}),
 	}
 }
@@ -139,11 +144,19 @@ func (s *Store) run() {
 		if s.written != nil && reflect.DeepEqual(*s.written, latest.Records) {
 			continue
 		}
-		if s.write(latest) != nil {
+		if !s.takeTurn(latest) || s.write(latest) != nil {
 			signal(s.changed) // to try again after the delay
 		}
 	}
 	s.writeAtExit()
+}
+
+// takeTurn returns whether a change may be written now. One of words alone uses up a rewording.
+func (s *Store) takeTurn(latest Saved) bool {
+	if s.written == nil || !records.HaveSameFacts(*s.written, latest.Records) {
+		return true
+	}
+	return s.rewordings.AllowN(s.clock.Now(), 1)
 }
 
 // writeAtExit does not bring back a file that a person has removed so that the next exporter starts afresh.

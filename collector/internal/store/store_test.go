@@ -136,6 +136,36 @@ func TestTheSameRecordsAreNotWrittenAgainBeforeTheExit(t *testing.T) {
 	}
 }
 
+func TestFiguresThatKeepMovingAreSeldomWritten(t *testing.T) {
+	using := func(bytes int, severity snapshot.Severity) Saved {
+		saved := generation(1, 1)
+		finding := snapshot.Finding{Severity: severity, Explanation: snapshot.Explanation{Summary: fmt.Sprint("It uses ", bytes)}}
+		saved.Records.Findings.Confirmed = []records.Finding{{Finding: finding, Parts: []records.FindingPart{{Since: epoch()}}}}
+		return saved
+	}
+	f := newFixture(t, t.TempDir())
+	f.Open()
+	defer f.Close()
+	for bytes := range 1 + rewordBurst {
+		f.Save(using(bytes, snapshot.Info))
+		f.passDelay()
+		f.awaitFile(using(bytes, snapshot.Info))
+	}
+	f.Save(using(100, snapshot.Info))
+	f.passDelay()
+	f.passDelay()
+	f.awaitFile(using(rewordBurst, snapshot.Info))
+
+	f.Save(using(100, snapshot.Warning))
+	f.passDelay()
+	f.awaitFile(using(100, snapshot.Warning))
+
+	f.Save(using(200, snapshot.Warning))
+	await(t, "the delay to begin", f.time.HasWaiters)
+	f.time.Step(rewordPeriod)
+	f.awaitFile(using(200, snapshot.Warning))
+}
+
 func TestAnExitBeforeTheFirstPollKeepsTheFile(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	harness.Must(t, f.dir.write(generation(1, 2)))
