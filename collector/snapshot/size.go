@@ -3,6 +3,7 @@ package snapshot
 import (
 	"encoding/json"
 	"fmt"
+	"strconv"
 )
 
 // Amount is a positive number of millicores or bytes, or else Unknown or Unset.
@@ -69,17 +70,26 @@ func (f Field) jsonKey() string {
 // Size is the requests and limits at one stage. In JSON, Unknown is left out and Unset is null.
 type Size [4]Amount
 
-// MarshalJSON implements json.Marshaler.
+// MarshalJSON implements json.Marshaler. It uses no map, since a full history has thousands of sizes.
 func (s Size) MarshalJSON() ([]byte, error) {
-	known := map[string]*Amount{}
-	for _, field := range Fields() {
-		if s[field].IsSet() {
-			known[field.jsonKey()] = &s[field]
-		} else if s[field] == Unset {
-			known[field.jsonKey()] = nil
+	text := append(make([]byte, 0, 128), '{')
+	for _, field := range [...]Field{CPULimit, CPURequest, MemoryLimit, MemoryRequest} {
+		if !s[field].IsSet() && s[field] != Unset {
+			continue
+		}
+		if len(text) > 1 {
+			text = append(text, ',')
+		}
+		text = append(text, '"')
+		text = append(text, field.jsonKey()...)
+		text = append(text, `":`...)
+		if s[field] == Unset {
+			text = append(text, "null"...)
+		} else {
+			text = strconv.AppendInt(text, int64(s[field]), 10)
 		}
 	}
-	return json.Marshal(known)
+	return append(text, '}'), nil
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
