@@ -162,7 +162,7 @@ prometheus:
     runbookURL: ""
     # Labels for every alert, such as a team to route by.
     alertLabels: {}
-    # How long a resize may stay in each state.
+    # How long a resize may stay in each state. The exporter applies these, and gives the Vertical Pod Autoscaler's at least 7m.
     resizeStuckAfter:
       deferred: 3m
       infeasible: 1m
