@@ -1,4 +1,12 @@
 // Command dashboards writes the Grafana dashboards, as JSON, into a directory.
+//
+// Write queries with bare metric names, since it adds the variables' matchers. To look at a change, run `make generate`
+// and `make stack`, wait two minutes for the demo's findings, and run the checker, which needs Node.js 20 and Chromium:
+//
+//	make check-dashboards CHECKFLAGS="--minutes=10 --pictures=$PWD/docs/images namespace=shop"
+//
+// It draws each dashboard with Grafana's libraries, and fails on an error, a hidden column or text that is cut. It is
+// not Grafana, and proves nothing about imports, variables, links or exemplars.
 package main
 
 import (

@@ -221,7 +221,7 @@ dashboards:
     grafana_dashboard: "1"
   annotations: {}
 
-# docs/performance.md has the measurements behind these.
+# docs/support.md has the measurements behind these.
 resources:
   requests:
     # The scheduler counts a deferred resize against the node. With any request, a new exporter would stay Pending

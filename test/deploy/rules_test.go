@@ -76,10 +76,10 @@ func TestEveryRuleIsDocumentedAndTested(t *testing.T) {
 		tests.WriteString("alertname: " + alert.name + "\n")
 	}
 	const url = "https://wiki.example/alerts"
-	runbooks, sizing := read(t, root+"docs/alerts.md"), read(t, root+"docs/sizing.md")
+	runbooks, reference := read(t, root+"docs/alerts.md"), read(t, root+"docs/metrics.md")
 	for _, r := range parseRules(t, allRules(t, "runbookURL: '"+url+"'")) {
 		if r.Alert == "" {
-			expect(t, r.Record+" is documented", strings.Contains(sizing, "`"+r.Record+"`"), true)
+			expect(t, r.Record+" is documented", strings.Contains(reference, "`"+r.Record+"`"), true)
 			continue
 		}
 		expect(t, r.Alert+" has a runbook", strings.Contains(runbooks, "\n## "+r.Alert+"\n"), true)

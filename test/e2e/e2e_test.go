@@ -1,6 +1,18 @@
 //go:build e2e
 
-// Package e2e tests the chart on a real cluster. docs/install.md lists the variables that it reads.
+// Package e2e tests the chart on a real cluster of Kubernetes 1.33 or later:
+//
+//	make e2e KUBECONFIG=$HOME/.kube/test IMAGE=$REGISTRY/podresources-exporter:dev
+//
+// Use a test cluster, since it reserves most of one node's free CPU. It works in the namespace podresources-e2e, and
+// needs kubectl, helm, prometheus, alertmanager, and git with the repository's history. It also reads these variables:
+//
+//	WORKLOAD_IMAGE   a busybox image
+//	RELEASED_IMAGE   the image to run under the released chart; IMAGE by default
+//	NODE             the node to use; the first with no taints by default
+//	RESTART_KUBELET  a shell command that restarts that node's kubelet; without it, none is restarted
+//	POD_NETWORK      set it to scrape by pod address, and not through kubectl port-forward
+//	HELM_FLAGS       more flags for the install
 package e2e
 
 import (

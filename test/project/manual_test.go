@@ -37,10 +37,44 @@ func TestTheManualListsEveryFlag(t *testing.T) {
 	}
 }
 
+func TestTheManualNamesEveryCommand(t *testing.T) {
+	page := read(t, root+"/docs/commands.md")
+	commands := matches(`(?m)^(?:plugin )?command (.+)`, read(t, releasedList))
+	if len(commands) == 0 {
+		t.Fatal("found no commands")
+	}
+	for _, command := range commands {
+		if command != "help" && !strings.Contains(page, "`"+command) {
+			t.Errorf("docs/commands.md lacks %s", command)
+		}
+	}
+}
+
+func glob(t *testing.T, patterns ...string) (files []string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		found, err := filepath.Glob(filepath.Join(root, pattern))
+		harness.Must(t, err)
+		if len(found) == 0 {
+			t.Fatalf("nothing matches %s", pattern)
+		}
+		files = append(files, found...)
+	}
+	return files
+}
+
+func TestEveryPageThatTheChartNamesExists(t *testing.T) {
+	for _, file := range glob(t, "deploy/chart/*.*", "deploy/chart/*/*.*") {
+		for _, page := range matches(`(docs/\w+\.md)`, read(t, file)) {
+			if _, err := os.Stat(filepath.Join(root, page)); err != nil {
+				t.Errorf("%s: %v", file, err)
+			}
+		}
+	}
+}
+
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
-	pages, err := filepath.Glob(root + "/docs/*.md")
-	harness.Must(t, err)
-	for _, page := range append(pages, root+"/README.md", root+"/CONTRIBUTING.md") {
+	for _, page := range glob(t, "*.md", "docs/*.md") {
 		for _, link := range matches(`\]\(([^):]+)\)`, read(t, page)) {
 			file, anchor, _ := strings.Cut(link, "#")
 			target := filepath.Join(filepath.Dir(page), file)
