@@ -49,7 +49,7 @@ func Rules() []Rule {
 		Means: "A state file of the kubelet is `corrupt` or `unsupported`", About: "the file",
 	}, {
 		Kind: KindStateRefused, Severity: Critical, Needs: sources{FileOfSubject}, NeedsToClear: sources{SourcePodResources, SourceAllocatable, SourceTopology},
-		Means: "One is intact, but [the kubelet will not start on it](pinning.md#will-the-kubelet-start-again)", About: "the file",
+		Means: "A state file is intact, but [the kubelet will not start on it](pinning.md#will-the-kubelet-start-again)", About: "the file",
 	}, {
 		Kind: KindConfigRefused, Severity: Warning, Wait: time.Minute, Needs: sources{FileOfSubject},
 		Means: "An edit of `config.yaml` will stop the kubelet's next start", About: "the state file, or `config.yaml`",
@@ -64,13 +64,13 @@ func Rules() []Rule {
 		Means: "A container, or a process in it, was OOM-killed below its baseline memory limit", About: "`memory`",
 	}, {
 		Kind: KindThrottledAfterResize, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePods, SourceCgroups},
-		Means: "Below its baseline CPU limit, it is throttled in over half of its periods. Before, in under a fifth", About: "`cpu`",
+		Means: "Since its CPU limit fell, a container is throttled in over half of its periods. Before, it was in under a fifth", About: "`cpu`",
 	}, {
 		Kind: KindStarvedAfterResize, Severity: Warning, Wait: time.Minute, Needs: sources{SourcePods, SourceCgroups}, OneForEachAbout: true,
-		Means: "A quarter or more below its baseline, it waits for that resource over a quarter of its time. Before, under a twentieth", About: "`cpu` or `memory`",
+		Means: "Since a request or limit fell by a quarter or more, a container waits for that resource over 25% of its time. Before, it waited under 5%", About: "`cpu` or `memory`",
 	}, {
 		Kind: KindRestartingAfterResize, Severity: Warning, NeedsToClear: sources{SourcePods},
-		Means: "It has restarted three times since a limit fell, and not in the hour before", About: "`cpu` or `memory`, or empty if both limits fell",
+		Means: "A container has restarted three times since a limit fell, and not in the hour before", About: "`cpu` or `memory`, or empty if both limits fell",
 	}, {
 		Kind: KindEvictedAfterResize, Severity: Warning,
 		Means: "In the last 15 minutes, a pod was evicted for memory that its baseline request would have covered", About: "`memory`",
