@@ -55,6 +55,20 @@ func TestTheWalkthroughWorksOnTheDemo(t *testing.T) {
 	}
 }
 
+func TestOnlyNumbersAndLeftOutLinesMayDiffer(t *testing.T) {
+	const shown = "It has 3.3 CPUs free.\n...\nNext: wait.\n"
+	for printed, want := range map[string]bool{
+		"It has 12 CPUs\n  free. More.\nNext: wait.\n": true,
+		"It has 3.3 GPUs free.\nNext: wait.\n":         false,
+		"Next: wait.\nIt has 3.3 CPUs free.\n":         false,
+		"It has 3.3 CPUs free.\nNext: wait. More.\n":   false,
+	} {
+		if got := looksLike(printed, shown); got != want {
+			t.Errorf("%q: got %v, want %v", printed, got, want)
+		}
+	}
+}
+
 // looksLike allows for other numbers and line breaks, and for any text in place of a line "...".
 func looksLike(printed, shown string) bool {
 	number := regexp.MustCompile(`\b\d[\w.]*\b`)
