@@ -34,10 +34,12 @@ func TestTheWalkthroughWorksOnTheDemo(t *testing.T) {
 		t.Fatal("found no commands")
 	}
 	var printed string
+	hasJustPasted := false
 	for _, step := range steps {
 		command, shown := step[1], step[2]
 		if command == "" {
 			pastePatch(t, kubeconfig, printed)
+			hasJustPasted = true
 			continue
 		}
 		// The demo's harm comes some seconds after its start.
@@ -47,11 +49,16 @@ func TestTheWalkthroughWorksOnTheDemo(t *testing.T) {
 			shell.Env = []string{"HOME=" + dir, "KUBECONFIG=" + kubeconfig}
 			result := harness.RunCommand(t, shell)
 			printed = result.Stdout
-			if !looksLike(printed, shown) {
-				return fmt.Errorf("%s printed:\n%s%s\nThe walkthrough shows:\n%s", command, printed, result.Stderr, shown)
+			if looksLike(printed, shown) {
+				return nil
 			}
-			return nil
+			// As the page says, another pod may have taken the room.
+			if hasJustPasted && strings.Contains(printed, "--subresource=resize") {
+				pastePatch(t, kubeconfig, printed)
+			}
+			return fmt.Errorf("%s printed:\n%s%s\nThe walkthrough shows:\n%s", command, printed, result.Stderr, shown)
 		})
+		hasJustPasted = false
 	}
 }
 
