@@ -17,10 +17,9 @@ import (
 
 // Collector reads one node. Call Run or Once one time; the other methods are safe from any goroutine.
 type Collector struct {
-	config      Config
-	pipeline    *pipeline
-	subscribers []func([]snapshot.Event)
-	onSnapshot  []func(*snapshot.Snapshot)
+	config     Config
+	pipeline   *pipeline
+	onSnapshot []func(*snapshot.Snapshot)
 	// store is nil without a StateDir.
 	store *store.Store
 
@@ -45,14 +44,8 @@ func New(config Config) (*Collector, error) {
 	config.Logger.Info("Reading the node", "node", config.NodeName, "kubelet_root", config.KubeletRootDir, "pods_source", config.PodsSource)
 	now := config.Clock.Now()
 	c := &Collector{config: config, store: state, pipeline: newPipeline(sources, now, config)}
-	c.Subscribe(config.OnEvents)
 	c.heartbeat.Store(&now)
 	return c, nil
-}
-
-// Subscribe adds a function that is called as Config.OnEvents is. Call it before Run or Once.
-func (c *Collector) Subscribe(onEvents func([]snapshot.Event)) {
-	c.subscribers = append(c.subscribers, onEvents)
 }
 
 // OnSnapshot adds a function that is given each snapshot once it is published. It must not block. Call it before Run.
@@ -79,22 +72,17 @@ func (c *Collector) Once(ctx context.Context) *snapshot.Snapshot {
 	return c.Snapshot()
 }
 
-// DecodeCheckpoint reads and verifies a copy of one of the kubelet's state files, whatever its name. A damaged
-// checkpoint is a result, and a file that is no checkpoint is an error.
-func DecodeCheckpoint(path string) (*snapshot.CheckpointContents, error) {
-	return checkpoint.DecodeFile(path)
-}
-
 // DecodeCheckpointFrom is DecodeCheckpoint for a stream, which its result and its errors call by name.
 func DecodeCheckpointFrom(name string, stream io.Reader) (*snapshot.CheckpointContents, error) {
 	return checkpoint.DecodeCopy(name, stream)
 }
 
-// DecodeCheckpoint is the function of that name, but reads the kubelet's own state files through the relay, if any.
+// DecodeCheckpoint reads and verifies one of the kubelet's state files, through the relay if there is one, or a copy
+// under any name. A damaged checkpoint is a result, and a file that is no checkpoint is an error.
 func (c Config) DecodeCheckpoint(ctx context.Context, path string) (*snapshot.CheckpointContents, error) {
 	root := filepath.Clean(cmp.Or(c.KubeletRootDir, Defaults().KubeletRootDir))
 	if c.RelayDir == "" || filepath.Dir(path) != root || !checkpoint.IsStateFile(filepath.Base(path)) {
-		return DecodeCheckpoint(path)
+		return checkpoint.DecodeFile(path)
 	}
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.PollTimeout, Defaults().PollTimeout))
 	defer cancel()

@@ -13,11 +13,8 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/apiserver"
 	"github.com/podresources/podresources-exporter/collector/internal/source"
-	"github.com/podresources/podresources-exporter/collector/internal/source/controller"
-	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
-	"github.com/podresources/podresources-exporter/collector/internal/source/node"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/internal/store"
 	"github.com/podresources/podresources-exporter/collector/relay"
@@ -186,7 +183,7 @@ func (c Config) firstConfiguredPodsSource() PodsSource {
 func (c Config) sources(state *store.Store) (*source.Sources, error) {
 	config := source.Config{
 		KubeletRootDir: c.KubeletRootDir, SysfsDir: c.SysfsDir, CgroupfsDir: c.CgroupfsDir, ProcfsDir: c.ProcfsDir, Relay: input.Relay(c.RelayDir),
-		Checkpoints: !c.DisableCheckpoints, Cgroups: !c.DisableCgroups,
+		NodeName: c.NodeName, Checkpoints: !c.DisableCheckpoints, Cgroups: !c.DisableCgroups, Slices: c.DRASource != DRAOff, SlicesRequired: c.DRASource == DRAOn,
 		MaxReplySize: c.MaxReplySize, PollInterval: c.PollInterval, Timeout: c.PollTimeout, MaxAge: c.MaxAge, Clock: c.Clock, Logger: c.Logger,
 	}
 	if state != nil {
@@ -194,9 +191,12 @@ func (c Config) sources(state *store.Store) (*source.Sources, error) {
 	}
 	switch c.PodsSource {
 	case PodsAPIServer:
-		if err := c.addAPIServer(&config); err != nil {
+		server, err := apiserver.New(c.Kubeconfig)
+		if err != nil {
 			return nil, err
 		}
+		config.Server = server
+		config.PodWatch = pods.WatchAPIServer(server, c.NodeName, c.PollTimeout, clock.RealClock{})
 	case PodsKubelet:
 		socket := input.Socket{Path: pods.SocketPath(c.KubeletRootDir), MaxReplySize: c.MaxReplySize, Relay: config.Relay, RelayName: relay.PodsAPI}
 		config.PodWatch = pods.WatchKubelet(socket, c.PollTimeout, clock.RealClock{})
@@ -234,21 +234,4 @@ func (c Config) kubeletPort() (*kubeletconfig.Port, error) {
 		return nil, err
 	}
 	return port, nil
-}
-
-func (c Config) addAPIServer(config *source.Config) error {
-	server, err := apiserver.New(c.Kubeconfig)
-	if err != nil {
-		return err
-	}
-	var errs [5]error
-	config.PodWatch, errs[0] = pods.WatchAPIServer(server, c.NodeName, c.PollTimeout, clock.RealClock{})
-	config.Node, errs[1] = node.NewReader(server, c.NodeName, c.Clock)
-	config.Controllers, errs[2] = controller.NewReader(server, c.Clock)
-	config.SlicesRequired = c.DRASource == DRAOn
-	if c.DRASource != DRAOff {
-		config.SliceWatch, errs[3] = dra.WatchSlices(server, c.NodeName, c.PollTimeout, clock.RealClock{})
-		config.Claims, errs[4] = dra.NewClaimReader(server, c.Clock)
-	}
-	return cmp.Or(errs[:]...)
 }

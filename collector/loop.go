@@ -68,9 +68,7 @@ func (c *Collector) publish(snap *snapshot.Snapshot, events []snapshot.Event) {
 		c.config.Logger.Info("Some things cannot be seen", "what", strings.Join(snap.NotSeen, " "))
 	}
 	if len(events) > 0 {
-		for _, take := range c.subscribers {
-			take(events)
-		}
+		c.config.OnEvents(events)
 	}
 	c.published.Store(snap)
 	c.heartbeat.Store(&snap.TakenAt)

@@ -35,7 +35,11 @@ func New(kubeconfig string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.UserAgent, config.WarningHandler = "podresources-exporter", rest.NoWarnings{}
+	if _, _, err := rest.DefaultServerUrlFor(config); err != nil {
+		return nil, fmt.Errorf("using the API server's address: %w", err)
+	}
+	config.UserAgent = "podresources-exporter"
+	config.WarningHandler = rest.NoWarnings{}
 	config.Wrap(func(inner http.RoundTripper) http.RoundTripper { return limitedTransport{inner} })
 	server := &Server{Address: config.Host, config: config}
 	if parsed, err := url.Parse(config.Host); err == nil {
@@ -72,7 +76,7 @@ func restConfig(kubeconfig string) (*rest.Config, error) {
 
 // Client returns a client that decodes one kind into objects like example. The full clientset would register every
 // API type in memory on every node.
-func (s *Server) Client(kind schema.GroupVersionKind, example runtime.Object) (*rest.RESTClient, error) {
+func (s *Server) Client(kind schema.GroupVersionKind, example runtime.Object) *rest.RESTClient {
 	scheme := runtime.NewScheme()
 	scheme.AddKnownTypeWithName(kind, example)
 	metav1.AddToGroupVersion(scheme, kind.GroupVersion())
@@ -82,11 +86,8 @@ func (s *Server) Client(kind schema.GroupVersionKind, example runtime.Object) (*
 	if kind.Group == "" {
 		config.APIPath, config.AcceptContentTypes = "/api", runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON
 	}
-	client, err := rest.RESTClientForConfigAndClient(&config, s.http)
-	if err != nil {
-		return nil, fmt.Errorf("using the API server's address: %w", err)
-	}
-	return client, nil
+	client, _ := rest.RESTClientForConfigAndClient(&config, s.http) // only the address can fail it, and New has checked that
+	return client
 }
 
 // Failure describes an error in asking for a resource, such as "pods". It uses its own words, because client-go's can quote the reply.

@@ -60,8 +60,6 @@ type Failure struct {
 	Remedy  string `json:"remedy"`
 	// IsStarting is set for the empty answers that every kubelet gives for a moment after its start.
 	IsStarting bool `json:"-"`
-	// IsRepeated is set where a source that waits to try again gives its last failure. That is no new error.
-	IsRepeated bool `json:"-"`
 }
 
 func (f *Failure) Error() string { return f.Message + "; " + f.Remedy }

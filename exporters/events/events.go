@@ -46,11 +46,11 @@ func New(config Config) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := server.Client(corev1.SchemeGroupVersion.WithKind("Event"), &corev1.Event{})
+	client := server.Client(corev1.SchemeGroupVersion.WithKind("Event"), &corev1.Event{})
 	return &Writer{
 		store: &store{server, client, writeTimeout}, schedule: newSchedule(), logger: config.Logger,
 		newest: make(chan *snapshot.Snapshot, 1), results: make(chan result),
-	}, err
+	}, nil
 }
 
 // Offer hands over a snapshot, in place of any that Run has not taken yet. It never blocks, and is for one goroutine.

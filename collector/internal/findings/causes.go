@@ -79,7 +79,7 @@ func (c *causes) ofSourceDown(name snapshot.SourceName) *dated {
 		}
 		return c.corruptFile()
 	case snapshot.SourcePods:
-		if isOnNode := filepath.IsAbs(c.node.source(name).Target); isOnNode { // the kubelet's own socket, or its logs
+		if isOnNode := filepath.IsAbs(c.node.Source(name).Target); isOnNode { // the kubelet's own socket, or its logs
 			return cmp.Or(c.ofKubeletDown(), kubelet)
 		}
 		return nil
@@ -92,7 +92,7 @@ func (c *causes) ofSourceDown(name snapshot.SourceName) *dated {
 
 // ofKubeletDown passes over stale files: with the relay dead, they say nothing of why the kubelet is out of reach.
 func (c *causes) ofKubeletDown() *dated {
-	if !c.node.kubeletIsDown() {
+	if !c.node.KubeletIsDown() {
 		return c.kubeletNotStarting()
 	}
 	refusedState := firstThat(c.byKind[snapshot.KindStateRefused], func(file *dated) bool { return !file.Stale })
@@ -136,7 +136,7 @@ func (c *causes) about(kind snapshot.FindingKind, subject string) *dated {
 }
 
 func (c *causes) failureReason(name snapshot.SourceName) snapshot.Reason {
-	return cmp.Or(c.node.source(name).Failure, &snapshot.Failure{}).Reason
+	return cmp.Or(c.node.Source(name).Failure, &snapshot.Failure{}).Reason
 }
 
 func firstThat(findings []*dated, matches func(*dated) bool) *dated {

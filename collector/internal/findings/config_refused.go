@@ -1,8 +1,6 @@
 package findings
 
 import (
-	"slices"
-
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -19,7 +17,7 @@ func (n *node) ConfigRefused() (found []suspect) {
 	for _, fault := range n.atNextStart().ConfigFaults() {
 		refused := suspect{Finding: ofNode(fault.StateFile, snapshot.Finding{Since: file.EditedAt, Explanation: explainConfigFault(fault)})}
 		refused.NextStep += " If a flag or a drop-in file overrides the setting, make config.yaml agree with that."
-		if n.kubeletIsDown() {
+		if n.KubeletIsDown() {
 			refused.Kind = snapshot.KindStateRefused
 			refused.Title = "the kubelet will not start with its config.yaml"
 		} else {
@@ -47,14 +45,6 @@ func (n *node) UndecodableConfig() []suspect {
 	})
 	// The wait passes over a version that an editor has half written.
 	return []suspect{{Finding: finding, dueAt: polldata.After(file.UndecodableSince, finding.Kind.Rule().Wait)}}
-}
-
-// kubeletIsDown is false for a kubelet that is only slow, or that the exporter may not ask.
-func (n *node) kubeletIsDown() bool {
-	return slices.ContainsFunc(n.Health, func(source snapshot.Source) bool {
-		return source.Name == snapshot.SourcePodResources && source.Failure != nil &&
-			(source.Failure.Reason == snapshot.ReasonAbsent || source.Failure.Reason == snapshot.ReasonUnavailable)
-	})
 }
 
 // atNextStart gathers what the kubelet will meet when it next starts.

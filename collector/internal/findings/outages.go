@@ -56,22 +56,12 @@ func (n *node) hasAnswered(name snapshot.SourceName) bool {
 	if name == snapshot.SourceCheckpoints && n.Files.Value != nil { // one damaged file fails the source, and hides no other
 		return true
 	}
-	source := n.source(name)
+	source := n.Source(name)
 	return source.Up || !source.LastSuccess.IsZero()
 }
 
 // isAwaited reports whether a source is in use, and has failed since the exporter started.
 func (n *node) isAwaited(name snapshot.SourceName) bool { return n.Reads(name) && !n.hasAnswered(name) }
-
-// source returns a source's health, which is zero for one that is not in use.
-func (n *node) source(name snapshot.SourceName) snapshot.Source {
-	for _, source := range n.Health {
-		if source.Name == name {
-			return source
-		}
-	}
-	return snapshot.Source{}
-}
 
 func (n *node) anyIsDown(sources []snapshot.SourceName, subject string) bool {
 	return slices.ContainsFunc(sources, func(source snapshot.SourceName) bool { return n.IsDown(source, subject) })

@@ -2,7 +2,6 @@
 package polldata
 
 import (
-	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -78,9 +77,23 @@ type Inputs struct {
 	HealthChange *snapshot.HealthChanged
 }
 
+// Source returns a source's health, which is zero for one that is not in use.
+func (in *Inputs) Source(name snapshot.SourceName) snapshot.Source {
+	for _, source := range in.Health {
+		if source.Name == name {
+			return source
+		}
+	}
+	return snapshot.Source{}
+}
+
 // Reads reports whether a source is in use, up or down.
-func (in *Inputs) Reads(name snapshot.SourceName) bool {
-	return slices.ContainsFunc(in.Health, func(source snapshot.Source) bool { return source.Name == name })
+func (in *Inputs) Reads(name snapshot.SourceName) bool { return in.Source(name).Name != "" }
+
+// KubeletIsDown is false for a kubelet that is only slow, or that the exporter may not ask.
+func (in *Inputs) KubeletIsDown() bool {
+	failure := in.Source(snapshot.SourcePodResources).Failure
+	return failure != nil && (failure.Reason == snapshot.ReasonAbsent || failure.Reason == snapshot.ReasonUnavailable)
 }
 
 // Focus is what the last snapshot says of what to read.

@@ -21,6 +21,8 @@ type health struct {
 	optional, off bool
 	// neverDown turns an optional source off on any failure.
 	neverDown bool
+	// lastFailure is the reader's own. One that waits to try again gives the same pointer, which is no new error.
+	lastFailure *snapshot.Failure
 }
 
 // record takes the result of one read, and logs it if it changes the source's health.
@@ -46,9 +48,11 @@ func (h *health) record(now time.Time, failure *snapshot.Failure) {
 		}
 		return
 	}
-	if failure.IsRepeated && before != nil {
+	if failure == h.lastFailure && before != nil {
 		return
 	}
+	h.lastFailure = failure
+	failure = new(*failure)
 	failure.Message = input.Text(failure.Message)
 	counts := map[snapshot.Reason]uint64{} // published snapshots share the old map
 	maps.Copy(counts, h.Errors)

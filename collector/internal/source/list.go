@@ -4,11 +4,16 @@ import (
 	"context"
 	"time"
 
+	"k8s.io/utils/clock"
+
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
+	"github.com/podresources/podresources-exporter/collector/internal/source/controller"
+	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/isolation"
 	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
+	"github.com/podresources/podresources-exporter/collector/internal/source/node"
 	"github.com/podresources/podresources-exporter/collector/internal/source/podresources"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/internal/source/topology"
@@ -51,37 +56,15 @@ func (s *Sources) addAll() {
 		cgroups := cgroup.NewReader(config.CgroupfsDir, config.PollInterval)
 		addPolled(s, snapshot.SourceCgroups, config.CgroupfsDir, &into.Cgroups, func(_ context.Context, wanted request) (*polldata.Cgroups, *snapshot.Failure) {
 			now := config.Clock.Now()
-			return cgroups.Read(now, cgroup.Targets(wanted.pods, now), wanted.focus)
+			return cgroups.Read(now, cgroup.Targets(wanted.Pods.Value, now), wanted.focus)
 		})
 		meters := isolation.NewReader(config.ProcfsDir, config.SysfsDir, config.PollInterval)
 		addLookup(s, &s.interference, func(_ context.Context, wanted request) (*polldata.Interference, *snapshot.Failure) {
-			return meters.Read(config.Clock.Now(), isolation.Node{Listing: wanted.listing, Pods: wanted.pods, Cgroups: wanted.cgroups, Topology: wanted.topology}), nil
+			return meters.Read(config.Clock.Now(), isolation.Node{Listing: wanted.Listing.Value, Pods: wanted.Pods.Value, Cgroups: wanted.Cgroups.Value, Topology: wanted.Topology.Value}), nil
 		})
 	}
-	if config.Node != nil {
-		addPolled(s, snapshot.SourceNode, config.Node.Target(), &into.Node, func(ctx context.Context, wanted request) (*polldata.Node, *snapshot.Failure) {
-			return config.Node.Read(ctx, wanted.focus.NodeReadDue)
-		}).optional = true
-	}
-	if config.SliceWatch != nil {
-		s.slices = addWatched(s, snapshot.SourceSlices, &into.Slices, &watched[polldata.Slice, polldata.Slices]{
-			watch: config.SliceWatch, key: func(slice *polldata.Slice) string { return slice.Name },
-			wrap: func(byName map[string]*polldata.Slice) *polldata.Slices { return &polldata.Slices{ByName: byName} },
-		})
-		s.slices.optional = !config.SlicesRequired
-		if s.slices.optional {
-			config.SliceWatch.RefusedRetry = 10 * time.Minute
-		}
-		into.AdminAccess = polldata.Reading[polldata.AdminAccess]{Value: &polldata.AdminAccess{}, Fresh: true} // each claim is unknown until it is asked for
-		addLookup(s, &into.AdminAccess, func(ctx context.Context, wanted request) (*polldata.AdminAccess, *snapshot.Failure) {
-			return config.Claims.Read(ctx, wanted.listing), nil
-		})
-	}
-	if config.Controllers != nil {
-		into.Templates = polldata.Reading[polldata.Templates]{Value: &polldata.Templates{}, Fresh: true} // each is unknown until it is asked for
-		addLookup(s, &into.Templates, func(ctx context.Context, wanted request) (*polldata.Templates, *snapshot.Failure) {
-			return config.Controllers.Read(ctx, wanted.pods, wanted.focus.Raised), nil
-		})
+	if config.Server != nil {
+		s.addAPIServer()
 	}
 	s.addKubeletConfig()
 	if config.State != nil {
@@ -89,7 +72,38 @@ func (s *Sources) addAll() {
 	}
 	locator := topology.NewLocator(config.SysfsDir)
 	addLookup(s, &into.Locations, func(_ context.Context, wanted request) (*polldata.Locations, *snapshot.Failure) {
-		return locator.Read(wanted.listing, wanted.allocatable), nil
+		return locator.Read(wanted.Listing.Value, wanted.Allocatable.Value), nil
+	})
+}
+
+// addAPIServer adds what is read from there besides the pods.
+func (s *Sources) addAPIServer() {
+	config, into := &s.config, &s.readings
+	nodes := node.NewReader(config.Server, config.NodeName, config.Clock)
+	addPolled(s, snapshot.SourceNode, config.Server.Address, &into.Node, func(ctx context.Context, wanted request) (*polldata.Node, *snapshot.Failure) {
+		return nodes.Read(ctx, wanted.focus.NodeReadDue)
+	}).optional = true
+	controllers := controller.NewReader(config.Server, config.Clock)
+	into.Templates = polldata.Reading[polldata.Templates]{Value: &polldata.Templates{}, Fresh: true} // each is unknown until it is asked for
+	addLookup(s, &into.Templates, func(ctx context.Context, wanted request) (*polldata.Templates, *snapshot.Failure) {
+		return controllers.Read(ctx, wanted.Pods.Value, wanted.focus.Raised), nil
+	})
+	if !config.Slices {
+		return
+	}
+	s.slices = addWatched(s, snapshot.SourceSlices, &into.Slices, &watched[polldata.Slice, polldata.Slices]{
+		watch: dra.WatchSlices(config.Server, config.NodeName, config.Timeout, clock.RealClock{}),
+		key:   func(slice *polldata.Slice) string { return slice.Name },
+		wrap:  func(byName map[string]*polldata.Slice) *polldata.Slices { return &polldata.Slices{ByName: byName} },
+	})
+	if !config.SlicesRequired {
+		s.slices.optional = true
+		s.slices.watch.RefusedRetry = 10 * time.Minute
+	}
+	claims := dra.NewClaimReader(config.Server, config.Clock)
+	into.AdminAccess = polldata.Reading[polldata.AdminAccess]{Value: &polldata.AdminAccess{}, Fresh: true} // each claim is unknown until it is asked for
+	addLookup(s, &into.AdminAccess, func(ctx context.Context, wanted request) (*polldata.AdminAccess, *snapshot.Failure) {
+		return claims.Read(ctx, wanted.Listing.Value), nil
 	})
 }
 
@@ -100,11 +114,16 @@ func (s *Sources) addKubeletConfig() {
 		KubeletRoot: config.KubeletRootDir, Relay: config.Relay, Port: config.KubeletPort, ReadsFile: config.Checkpoints, Clock: config.Clock,
 	}
 	source := addLookup(s, &into.Config, func(ctx context.Context, wanted request) (*polldata.Config, *snapshot.Failure) {
-		var addresses []string
-		if wanted.node != nil {
-			addresses = wanted.node.Addresses
+		var kubeletStart time.Time
+		// Without pod status, nothing shows that an empty list is from a kubelet that is about to exit.
+		if wanted.Listing.Fresh && (len(wanted.Listing.Value.Pods) > 0 || wanted.HasFreshStatus()) {
+			kubeletStart = wanted.Kubelet.StartedAt
 		}
-		return reader.Read(ctx, wanted.kubeletStart, addresses)
+		var addresses []string
+		if wanted.Node.Value != nil {
+			addresses = wanted.Node.Value.Addresses
+		}
+		return reader.Read(ctx, kubeletStart, addresses)
 	})
 	if config.KubeletPort != nil {
 		source.health = s.addHealth(snapshot.SourceConfig, config.KubeletPort.URL)

@@ -12,18 +12,10 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// request is what a reader may need to know of what to read.
+// request is what a reader may need to know of what to read. Its readings are a copy, as a read can outlast its poll.
 type request struct {
-	// Each of these is nil while it is absent.
-	pods        *polldata.Pods
-	listing     *polldata.Listing
-	allocatable *snapshot.Holding
-	cgroups     *polldata.Cgroups
-	topology    *polldata.Topology
-	node        *polldata.Node
-	focus       polldata.Focus
-	// kubeletStart is zero unless the kubelet has just listed its pods.
-	kubeletStart time.Time
+	*polldata.Readings
+	focus polldata.Focus
 }
 
 // readFunc may give a value together with a failure, when only a part failed.

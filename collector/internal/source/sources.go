@@ -11,13 +11,11 @@ import (
 
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/apiserver"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
-	"github.com/podresources/podresources-exporter/collector/internal/source/controller"
-	"github.com/podresources/podresources-exporter/collector/internal/source/dra"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
-	"github.com/podresources/podresources-exporter/collector/internal/source/node"
 	"github.com/podresources/podresources-exporter/collector/internal/source/pods"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -33,12 +31,10 @@ type Config struct {
 	// Pods come from PodWatch if it is set, else from PodLogsDir if that is.
 	PodWatch   *pods.Watch
 	PodLogsDir string
-	// These are nil where there is no API server to ask. A refusal turns SliceWatch off unless it is required.
-	Node           *node.Reader
-	SliceWatch     *dra.Watch
-	SlicesRequired bool
-	Claims         *dra.ClaimReader
-	Controllers    *controller.Reader
+	// Server is nil where there is no API server to ask. A refusal turns Slices off unless they are required.
+	Server                 *apiserver.Server
+	NodeName               string
+	Slices, SlicesRequired bool
 	// KubeletPort is nil where the kubelet is not asked for its configuration.
 	KubeletPort *kubeletconfig.Port
 	// State is nil where the exporter keeps none.
@@ -222,10 +218,8 @@ func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inpu
 		s.state.record(in.Now, s.config.State.Failure())
 	}
 	in.Health, in.HealthChange = reportHealth(s.health, started, in.Now)
-	for _, source := range in.Health {
-		if source.Name == snapshot.SourcePodResources && isGone(source.Failure) {
-			s.deadline = polldata.Earliest(s.deadline, started.Add(redialGap))
-		}
+	if in.KubeletIsDown() {
+		s.deadline = polldata.Earliest(s.deadline, started.Add(redialGap))
 	}
 	return in
 }
@@ -233,22 +227,11 @@ func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inpu
 func (s *Sources) readTogether(ctx context.Context, sources []poller, focus polldata.Focus) {
 	ctx, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
-	wanted := request{pods: s.readings.Pods.Value, listing: s.readings.Listing.Value, allocatable: s.readings.Allocatable.Value, focus: focus}
-	wanted.cgroups = s.readings.Cgroups.Value
-	wanted.node = s.readings.Node.Value
-	wanted.topology = s.readings.Topology.Value
-	// Without pod status, nothing shows that an empty list is from a kubelet that is about to exit.
-	if s.readings.Listing.Fresh && (len(wanted.listing.Pods) > 0 || s.readings.HasFreshStatus()) {
-		wanted.kubeletStart = s.readings.Kubelet.StartedAt
-	}
+	wanted := request{new(s.readings), focus}
 	for _, source := range sources {
 		source.begin(ctx, wanted)
 	}
 	for _, source := range sources {
 		source.finish(ctx)
 	}
-}
-
-func isGone(failure *snapshot.Failure) bool {
-	return failure != nil && (failure.Reason == snapshot.ReasonAbsent || failure.Reason == snapshot.ReasonUnavailable)
 }

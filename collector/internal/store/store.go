@@ -46,9 +46,8 @@ type Store struct {
 
 	mu     sync.Mutex
 	latest Saved
-	// failure is that of the last attempt, and isReported is set once Failure has returned it.
+	// failure is that of the last attempt. Failure returns the same pointer until the next.
 	failure      *snapshot.Failure
-	isReported   bool
 	writingSince time.Time
 }
 
@@ -121,13 +120,7 @@ func (s *Store) Failure() *snapshot.Failure {
 	if !s.writingSince.IsZero() && s.clock.Since(s.writingSince) >= hungAfter {
 		return writeFailure(s.Path(), errHung)
 	}
-	if s.failure == nil {
-		return nil
-	}
-	failure := *s.failure
-	failure.IsRepeated = s.isReported
-	s.isReported = true
-	return &failure
+	return s.failure
 }
 
 func signal(channel chan struct{}) {
@@ -230,6 +223,5 @@ func (s *Store) setFailure(failure *snapshot.Failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failure = failure
-	s.isReported = false
 	s.writingSince = time.Time{}
 }

@@ -309,12 +309,12 @@ func TestAFailedWriteIsTriedAgainWithNoFurtherChange(t *testing.T) {
 	f.Open()
 	defer f.Close()
 	first, second := f.Failure(), f.Failure()
-	if first == nil || !strings.HasSuffix(first.Message, "state.json: not a directory") || first.IsRepeated || !second.IsRepeated {
+	if first == nil || !strings.HasSuffix(first.Message, "state.json: not a directory") || second != first {
 		t.Fatalf("the failures are %+v and %+v", first, second)
 	}
 	f.Save(generation(1, 2))
 	f.passDelay()
-	await(t, "a second failure", func() bool { return !f.Failure().IsRepeated })
+	await(t, "a second failure", func() bool { return f.Failure() != first })
 
 	harness.Must(t, os.Remove(obstacle))
 	f.passDelay()

@@ -50,3 +50,16 @@ func Amount(resourceName string, quantity resource.Quantity) snapshot.Amount {
 	}
 	return snapshot.Amount(quantity.ScaledValue(scale))
 }
+
+// ParseAmount reads a quantity as Amount does. With an error it is Unknown.
+func ParseAmount(resourceName, text string) (snapshot.Amount, error) {
+	quantity, err := ParseQuantity(text)
+	if err != nil {
+		return snapshot.Unknown, err
+	}
+	amount := Amount(resourceName, quantity)
+	if amount == snapshot.Unknown {
+		return amount, ErrQuantityRange
+	}
+	return amount, nil
+}

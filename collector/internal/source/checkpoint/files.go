@@ -58,7 +58,7 @@ func (s *stateFiles) readRelayed(name string, into *bytes.Buffer) error {
 		sent := s.unsent[0]
 		s.unsent = s.unsent[1:]
 		into.Reset()
-		err := s.relayed.Next(into)
+		_, err := s.relayed.Next(into, MaxFileSize)
 		if _, ofRelay := errors.AsType[*snapshot.Failure](err); ofRelay || sent == name {
 			return err
 		}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"cmp"
+
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
@@ -86,12 +88,7 @@ func (r *Reader) Read(ctx context.Context) (*polldata.Files, *snapshot.Failure) 
 	if r.last == nil || *r.last != files {
 		r.last = &files
 	}
-	for _, failure := range failures {
-		if failure != nil {
-			return r.last, failure
-		}
-	}
-	return r.last, nil
+	return r.last, cmp.Or(failures[:]...)
 }
 
 // read gives no contents if the relay has failed, as nothing is then known of the file.

@@ -85,14 +85,13 @@ func addPod(contents *snapshot.CheckpointContents, pod snapshot.CheckpointEntry,
 		if text == "" {
 			return snapshot.Unset
 		}
-		quantity, err := sizes.ParseQuantity(text)
+		amount, err := sizes.ParseAmount(resource, text)
 		if errors.Is(err, sizes.ErrQuantitySyntax) {
 			malformed = err
-		} else if amount := sizes.Amount(resource, quantity); err == nil && amount != snapshot.Unknown {
-			return amount
+		} else if err != nil {
+			contents.Problem = fmt.Sprintf("%v, and is left out (%s of pod %.36q)", err, resource, pod.UID)
 		}
-		contents.Problem = fmt.Sprintf("%v, and is left out (%s of pod %.36q)", sizes.ErrQuantityRange, resource, pod.UID)
-		return snapshot.Unknown
+		return amount
 	}
 	size := func(from requirements) (size snapshot.Size) {
 		for _, field := range snapshot.Fields() {

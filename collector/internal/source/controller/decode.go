@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"cmp"
+
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
@@ -57,17 +59,9 @@ func decode(body []byte) (template *polldata.Template, isValid bool) {
 	return template, true
 }
 
+// size is Unset where the template has none, and Unknown where that cannot be read.
 func (r resources) size() snapshot.Size {
-	return snapshot.Size{snapshot.MemoryRequest: amount(r.Requests.Memory), snapshot.MemoryLimit: amount(r.Limits.Memory)}
-}
-
-func amount(text string) snapshot.Amount {
-	if text == "" {
-		return snapshot.Unset
-	}
-	quantity, err := sizes.ParseQuantity(text)
-	if err != nil {
-		return snapshot.Unknown
-	}
-	return sizes.Amount(snapshot.ResourceMemory, quantity)
+	request, _ := sizes.ParseAmount(snapshot.ResourceMemory, cmp.Or(r.Requests.Memory, "0"))
+	limit, _ := sizes.ParseAmount(snapshot.ResourceMemory, cmp.Or(r.Limits.Memory, "0"))
+	return snapshot.Size{snapshot.MemoryRequest: request, snapshot.MemoryLimit: limit}
 }

@@ -53,9 +53,9 @@ type answer struct {
 }
 
 // NewReader dials nothing yet.
-func NewReader(server *apiserver.Server, clock clock.PassiveClock) (*Reader, error) {
-	client, err := server.Client(schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "ReplicaSet"}, &metav1.PartialObjectMetadata{})
-	return &Reader{server: server, client: client, clock: clock, last: &polldata.Templates{}}, err
+func NewReader(server *apiserver.Server, clock clock.PassiveClock) *Reader {
+	client := server.Client(schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "ReplicaSet"}, &metav1.PartialObjectMetadata{})
+	return &Reader{server: server, client: client, clock: clock, last: &polldata.Templates{}}
 }
 
 // Read returns the same pointer while nothing differs. The pods may be nil.

@@ -41,8 +41,7 @@ func startDeployment(t *testing.T) *deployment {
 	}
 	server, err := apiserver.New(d.node.Kubeconfig())
 	harness.Must(t, err)
-	d.reader, err = NewReader(server, d.clock)
-	harness.Must(t, err)
+	d.reader = NewReader(server, d.clock)
 	return d
 }
 

@@ -38,16 +38,13 @@ type claim struct {
 }
 
 // NewClaimReader dials nothing yet.
-func NewClaimReader(server *apiserver.Server, clock clock.PassiveClock) (*ClaimReader, error) {
+func NewClaimReader(server *apiserver.Server, clock clock.PassiveClock) *ClaimReader {
 	r := &ClaimReader{clock: clock, last: &polldata.AdminAccess{}}
 	for _, version := range versions() {
-		client, err := server.Client(schema.GroupVersionKind{Group: group, Version: version, Kind: "ResourceClaim"}, &metav1.PartialObjectMetadata{})
-		if err != nil {
-			return nil, err
-		}
+		client := server.Client(schema.GroupVersionKind{Group: group, Version: version, Kind: "ResourceClaim"}, &metav1.PartialObjectMetadata{})
 		r.clients = append(r.clients, client)
 	}
-	return r, nil
+	return r
 }
 
 // Read returns the same pointer while nothing differs. The listing may be nil.

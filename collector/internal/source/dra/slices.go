@@ -24,13 +24,10 @@ func versions() []string { return []string{"v1", "v1beta2", "v1beta1"} }
 type Watch = watch.Watch[polldata.Slice]
 
 // WatchSlices follows one node's ResourceSlices, in the newest version that the server has.
-func WatchSlices(server *apiserver.Server, node string, timeout time.Duration, clock clock.WithDelayedExecution) (*Watch, error) {
+func WatchSlices(server *apiserver.Server, node string, timeout time.Duration, clock clock.WithDelayedExecution) *Watch {
 	var each []*Watch
 	for _, version := range versions() {
-		client, err := server.Client(schema.GroupVersionKind{Group: group, Version: version, Kind: "ResourceSlice"}, &resourceSlice{})
-		if err != nil {
-			return nil, err
-		}
+		client := server.Client(schema.GroupVersionKind{Group: group, Version: version, Kind: "ResourceSlice"}, &resourceSlice{})
 		served := &watch.NodeResource[resourceSlice, polldata.Slice]{Server: server, Client: client, Name: "resourceslices", Node: node, Trim: trim, MayBeAbsent: true}
 		each = append(each, served.Watch(timeout, clock))
 	}
@@ -44,7 +41,7 @@ func WatchSlices(server *apiserver.Server, node string, timeout time.Duration, c
 		}
 		return failure
 	}
-	return &newest, nil
+	return &newest
 }
 
 // resourceSlice is what is read of every version. Their generated types would add megabytes to the binary.

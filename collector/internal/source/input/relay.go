@@ -70,21 +70,20 @@ func (a *Answers) header() (header relay.Header, err error) {
 	return header, err
 }
 
-// Next appends the next file to a buffer.
-func (a *Answers) Next(into *bytes.Buffer) error {
+// Next appends the next file to a buffer, and returns the time of its last change.
+func (a *Answers) Next(into *bytes.Buffer, limit int64) (modified time.Time, err error) {
 	header, err := a.header()
 	if err != nil {
-		return err
+		return modified, err
 	}
-	return a.content(header, into)
-}
-
-func (a *Answers) content(header relay.Header, into *bytes.Buffer) error {
+	if int64(header.Size) > limit {
+		return modified, TooLargeError{limit}
+	}
 	into.Grow(int(header.Size) + bytes.MinRead)
 	if _, err := io.CopyN(into, a.conn, int64(header.Size)); err != nil {
-		return a.relay.failure(a.name, err) // a part of a file must never pass for a damaged one
+		return modified, a.relay.failure(a.name, err) // a part of a file must never pass for a damaged one
 	}
-	return nil
+	return time.Unix(0, header.ModTime), nil
 }
 
 // ReadFile reads a small file and the time of its last change, through the relay if there is one and else from its path.
@@ -97,18 +96,12 @@ func (r Relay) ReadFile(ctx context.Context, name, path string, limit int64) (da
 		return nil, modified, err
 	}
 	defer answers.Close()
-	header, err := answers.header()
+	var file bytes.Buffer
+	modified, err = answers.Next(&file, limit)
 	if err != nil {
 		return nil, modified, err
 	}
-	if int64(header.Size) > limit {
-		return nil, modified, TooLargeError{limit}
-	}
-	var file bytes.Buffer
-	if err := answers.content(header, &file); err != nil {
-		return nil, modified, err
-	}
-	return file.Bytes(), time.Unix(0, header.ModTime), nil
+	return file.Bytes(), modified, nil
 }
 
 func (r Relay) dial(ctx context.Context, name string, modTime *atomic.Int64) (net.Conn, error) {

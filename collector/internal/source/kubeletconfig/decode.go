@@ -247,16 +247,9 @@ func (f *fields) addAmounts(set startup.Settings) error {
 
 // amount reads a quantity as millicores or bytes.
 func amount(setting startup.Setting, resource, text string) (int64, error) {
-	quantity, err := sizes.ParseQuantity(text)
+	value, err := sizes.ParseAmount(resource, text)
 	if err != nil {
 		return 0, fmt.Errorf("in %s, %w", setting, err)
 	}
-	switch value := sizes.Amount(resource, quantity); value {
-	case snapshot.Unknown:
-		return 0, fmt.Errorf("in %s, %w", setting, sizes.ErrQuantityRange)
-	case snapshot.Unset:
-		return 0, nil
-	default:
-		return int64(value), nil
-	}
+	return int64(max(value, 0)), nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/apiserver"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/relay"
@@ -82,11 +83,8 @@ func (r *Reader) askIfDue(ctx context.Context, kubeletStart time.Time, addresses
 		return
 	}
 	// End before the poll gives up, so that a port that hangs does not lose what the file says.
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*3/4)
-		defer cancel()
-	}
+	ctx, cancel := apiserver.EndEarly(ctx)
+	defer cancel()
 	// A kubelet whose certificate the cluster signs has no such file. If one is needed, the failure says so.
 	certificate, _, _ := r.Relay.ReadFile(ctx, relay.KubeletCertificate, filepath.Join(r.KubeletRoot, "pki", relay.KubeletCertificate), maxFileSize)
 	r.askedWith = addresses

@@ -43,37 +43,30 @@ type Reader struct {
 }
 
 // NewReader returns a Reader of the Node with this name.
-func NewReader(server *apiserver.Server, name string, clock clock.PassiveClock) (*Reader, error) {
-	client, err := server.Client(corev1.SchemeGroupVersion.WithKind("Node"), &corev1.Node{})
-	return &Reader{server: server, client: client, name: name, clock: clock}, err
+func NewReader(server *apiserver.Server, name string, clock clock.PassiveClock) *Reader {
+	client := server.Client(corev1.SchemeGroupVersion.WithKind("Node"), &corev1.Node{})
+	return &Reader{server: server, client: client, name: name, clock: clock}
 }
-
-// Target returns the address that is read.
-func (r *Reader) Target() string { return r.server.Address }
 
 // Read returns the same pointer while the Node says the same. From due on, unless that is zero, it asks afresh once.
 func (r *Reader) Read(ctx context.Context, due time.Time) (*polldata.Node, *snapshot.Failure) {
 	now := r.clock.Now()
 	isDue := r.failure == nil && r.last != nil && r.last.ReadAt.Before(due) && !now.Before(due)
-	if now.Before(r.next) && !isDue {
-		if r.failure == nil {
-			return r.last, nil
+	if isDue || !now.Before(r.next) {
+		r.failure = r.get(ctx, now, isDue)
+		switch {
+		case r.failure == nil:
+			r.next = now.Add(readEvery)
+		case r.failure.IsRefusal():
+			r.next = now.Add(retryRefusedEvery)
+		default:
+			r.next = now.Add(retryEvery)
 		}
-		repeated := *r.failure
-		repeated.IsRepeated = true
-		return nil, &repeated
 	}
-	r.failure = r.get(ctx, now, isDue)
-	switch {
-	case r.failure == nil:
-		r.next = now.Add(readEvery)
-		return r.last, nil
-	case r.failure.IsRefusal():
-		r.next = now.Add(retryRefusedEvery)
-	default:
-		r.next = now.Add(retryEvery)
+	if r.failure != nil {
+		return nil, r.failure
 	}
-	return nil, new(*r.failure)
+	return r.last, nil
 }
 
 // get takes the API server's cached copy, unless it must be fresh.

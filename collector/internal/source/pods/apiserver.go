@@ -15,11 +15,8 @@ import (
 type Watch = watch.Watch[polldata.Pod]
 
 // WatchAPIServer follows one node's pods.
-func WatchAPIServer(server *apiserver.Server, node string, timeout time.Duration, clock clock.WithDelayedExecution) (*Watch, error) {
-	client, err := server.Client(corev1.SchemeGroupVersion.WithKind("Pod"), &corev1.Pod{})
-	if err != nil {
-		return nil, err
-	}
+func WatchAPIServer(server *apiserver.Server, node string, timeout time.Duration, clock clock.WithDelayedExecution) *Watch {
+	client := server.Client(corev1.SchemeGroupVersion.WithKind("Pod"), &corev1.Pod{})
 	pods := &watch.NodeResource[corev1.Pod, polldata.Pod]{Server: server, Client: client, Name: "pods", Node: node, Trim: Trim}
-	return pods.Watch(timeout, clock), nil
+	return pods.Watch(timeout, clock)
 }

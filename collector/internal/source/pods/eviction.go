@@ -58,10 +58,6 @@ func parseMemoryUse(sentence string) (use polldata.MemoryUse, isUse bool) {
 func parseBytes(text string) (bytes int64, isValid bool) {
 	// maxBytes keeps a sum over a pod's containers from overflowing.
 	const maxBytes = 1 << 50
-	quantity, err := sizes.ParseQuantity(text)
-	if err != nil {
-		return 0, false
-	}
-	amount := sizes.Amount(snapshot.ResourceMemory, quantity)
-	return int64(max(amount, 0)), amount != snapshot.Unknown && amount <= maxBytes
+	amount, err := sizes.ParseAmount(snapshot.ResourceMemory, text)
+	return int64(max(amount, 0)), err == nil && amount <= maxBytes
 }

@@ -31,8 +31,7 @@ func follow(t *testing.T, viaKubelet bool) *follower {
 	server, err := apiserver.New(f.node.Kubeconfig())
 	harness.Must(t, err)
 	const timeout = 24 * time.Hour // so that no step of the clock overtakes an answer
-	pods, err := WatchAPIServer(server, f.node.Name(), timeout, f.clock)
-	harness.Must(t, err)
+	pods := WatchAPIServer(server, f.node.Name(), timeout, f.clock)
 	if viaKubelet {
 		pods = WatchKubelet(input.Socket{Path: f.node.Path(simnode.PodsSocket), MaxReplySize: 1 << 20}, timeout, f.clock)
 	}

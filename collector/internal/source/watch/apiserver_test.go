@@ -38,8 +38,7 @@ func TestAListThatNeverEndsFailsByItsLengthOrItsTime(t *testing.T) {
 		})
 		server, err := apiserver.New(node.Kubeconfig())
 		harness.Must(t, err)
-		client, err := server.Client(corev1.SchemeGroupVersion.WithKind("Pod"), &corev1.Pod{})
-		harness.Must(t, err)
+		client := server.Client(corev1.SchemeGroupVersion.WithKind("Pod"), &corev1.Pod{})
 		seen := 0
 		pods := &NodeResource[corev1.Pod, item]{Server: server, Client: client, Name: "pods", Node: node.Name(), Trim: func(*corev1.Pod) *item {
 			clock.Step(test.eachPod)
