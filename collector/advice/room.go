@@ -1,6 +1,8 @@
 package advice
 
 import (
+	"cmp"
+
 	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -42,9 +44,7 @@ func (n *node) roomFor(pod *snapshot.Pod) *podRoom {
 			if pod.Status.HasClaims { // a claim can add to the pod's own request
 				byKubelet += max(m.deferred.Shortfall.Amount+m.deferred.Capacity-m.deferred.UsedByOthers-m.self.desired[r], 0)
 			}
-			if capacity == 0 {
-				capacity = m.deferred.Capacity
-			}
+			capacity = cmp.Or(capacity, m.deferred.Capacity)
 			if !n.knowsRequests {
 				used = byKubelet
 			}

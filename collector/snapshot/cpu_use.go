@@ -77,22 +77,19 @@ func (s *State) cpusOnSharedCores() map[int]bool {
 		coreOf[cpu.ID] = cpu.Core
 	}
 	found := map[int]bool{}
-	for i := range s.Pods {
-		for j := range s.Pods[i].Containers {
-			c := &s.Pods[i].Containers[j]
-			if c.Isolation == nil {
-				continue
+	for _, c := range EachContainer(s.Pods) {
+		if c.Isolation == nil {
+			continue
+		}
+		isShared := map[int]bool{}
+		for _, neighbour := range c.Isolation.Neighbours {
+			if !neighbour.Reserved {
+				isShared[coreOf[neighbour.CPU]] = true
 			}
-			isShared := map[int]bool{}
-			for _, neighbour := range c.Isolation.Neighbours {
-				if !neighbour.Reserved {
-					isShared[coreOf[neighbour.CPU]] = true
-				}
-			}
-			for _, id := range c.Holding.CPUs.List() {
-				if core, known := coreOf[id]; known && isShared[core] {
-					found[id] = true
-				}
+		}
+		for _, id := range c.Holding.CPUs.List() {
+			if core, known := coreOf[id]; known && isShared[core] {
+				found[id] = true
 			}
 		}
 	}

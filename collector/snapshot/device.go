@@ -163,6 +163,5 @@ func (s *State) Published(held DRADevice) *PublishedDevice {
 
 // IsResliced reports whether a held device of a plugin is now offered under other IDs.
 func (s *State) IsResliced(resource, id string) bool {
-	_, found := slices.BinarySearchFunc(Holding{Devices: s.Resliced}.DevicesOf(resource), Device{ID: id}, Device.Compare)
-	return found
+	return HasDevice(Holding{Devices: s.Resliced}.DevicesOf(resource), Device{ID: id})
 }

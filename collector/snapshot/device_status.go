@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"iter"
 	"slices"
 	"strings"
 )
@@ -27,22 +26,15 @@ type FaultyDevice struct {
 	Fault DeviceFault
 }
 
-// FaultyDevices yields the container's unhealthy devices, and then its unavailable ones. One device can be both.
-func (c *Container) FaultyDevices() iter.Seq[FaultyDevice] {
-	return func(yield func(FaultyDevice) bool) {
-		for _, device := range c.Unhealthy {
-			for _, faulty := range c.heldAs(device) {
-				if !yield(faulty) {
-					return
-				}
-			}
-		}
-		for _, device := range c.Unavailable {
-			if !yield(FaultyDevice{Resource: device.Resource, ID: device.ID, Fault: FaultUnavailable}) {
-				return
-			}
-		}
+// FaultyDevices returns the container's unhealthy devices, and then its unavailable ones. One device can be both.
+func (c *Container) FaultyDevices() (faulty []FaultyDevice) {
+	for _, device := range c.Unhealthy {
+		faulty = append(faulty, c.heldAs(device)...)
 	}
+	for _, device := range c.Unavailable {
+		faulty = append(faulty, FaultyDevice{Resource: device.Resource, ID: device.ID, Fault: FaultUnavailable})
+	}
+	return faulty
 }
 
 // heldAs finds a device of the container's status among those that it holds.
@@ -66,7 +58,7 @@ func (c *Container) heldAs(device UnhealthyDevice) (faulty []FaultyDevice) {
 
 // FaultOf returns what is wrong with the container's devices of one resource or DRA driver.
 func (s *State) FaultOf(pod PodRef, c *Container, resource string) DeviceFault {
-	for _, device := range slices.AppendSeq(s.DevicesInConflict(pod, c), c.FaultyDevices()) {
+	for _, device := range slices.Concat(s.DevicesInConflict(pod, c), c.FaultyDevices()) {
 		if device.Resource == resource {
 			return device.Fault
 		}
@@ -98,8 +90,7 @@ const (
 
 // AvailabilityOf answers for the devices that a plugin offers and no container is listed with, unless IsHeldElsewhere.
 func (s *Snapshot) AvailabilityOf(resource string) Availability {
-	isKept := func(kept KeptResource) bool { return kept.Resource == resource }
-	if !s.KnowsFree() || slices.ContainsFunc(s.Pods, func(pod Pod) bool { return slices.ContainsFunc(pod.KeptByInit, isKept) }) ||
+	if !s.KnowsFree() || s.IsKeptByInit(resource) ||
 		slices.ContainsFunc(s.NUMA, func(account NUMAAccount) bool { return account.Resource == resource && account.Free == nil }) ||
 		slices.ContainsFunc(s.HeldElsewhere, func(group DeviceGroup) bool { return group.Resource == resource && group.Omitted > 0 }) {
 		return HolderUnknown
@@ -107,10 +98,15 @@ func (s *Snapshot) AvailabilityOf(resource string) Availability {
 	return Free
 }
 
+// IsKeptByInit reports whether the kubelet keeps some of a resource for an init container.
+func (s *State) IsKeptByInit(resource string) bool {
+	isOfResource := func(kept KeptResource) bool { return kept.Resource == resource }
+	return slices.ContainsFunc(s.Pods, func(pod Pod) bool { return slices.ContainsFunc(pod.KeptByInit, isOfResource) })
+}
+
 // IsHeldElsewhere reports whether a plugin's device is held under another name.
 func (s *State) IsHeldElsewhere(resource, id string) bool {
-	_, found := slices.BinarySearchFunc(Holding{Devices: s.HeldElsewhere}.DevicesOf(resource), Device{ID: id}, Device.Compare)
-	return found
+	return HasDevice(Holding{Devices: s.HeldElsewhere}.DevicesOf(resource), Device{ID: id})
 }
 
 // AvailabilityIn answers for a device of a DRA pool that no container is listed with.

@@ -7,11 +7,9 @@ func (s *Snapshot) FreeDeviceIDs(account NUMAAccount, limit int) []string {
 		return ids
 	}
 	held := map[string]bool{}
-	for i := range s.Pods {
-		for j := range s.Pods[i].Containers {
-			for _, device := range s.Pods[i].Containers[j].Holding.DevicesOf(account.Resource) {
-				held[device.ID] = true
-			}
+	for _, container := range EachContainer(s.Pods) {
+		for _, device := range container.Holding.DevicesOf(account.Resource) {
+			held[device.ID] = true
 		}
 	}
 	for _, device := range s.Allocatable.DevicesOf(account.Resource) {

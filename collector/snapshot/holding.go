@@ -1,6 +1,9 @@
 package snapshot
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Holding is what the kubelet has set aside for a container or a pod, or can set aside at all.
 type Holding struct {
@@ -101,4 +104,10 @@ type Conflict struct {
 	IDs      []string `json:"ids"`
 	Pods     []PodRef `json:"pods"`
 	Suspicion
+}
+
+// HasDevice reports whether some devices, sorted by ID, include one.
+func HasDevice(devices []Device, wanted Device) bool {
+	_, found := slices.BinarySearchFunc(devices, wanted, Device.Compare)
+	return found
 }

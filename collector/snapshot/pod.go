@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 	"time"
 )
@@ -206,4 +207,17 @@ type Drift struct {
 	// Expected is the kubelet's view, in the same field as the kernel's is in the holder's Cgroup.
 	Expected Cgroup `json:"expected"`
 	Suspicion
+}
+
+// EachContainer yields every container of some pods, with its pod.
+func EachContainer(pods []Pod) iter.Seq2[*Pod, *Container] {
+	return func(yield func(*Pod, *Container) bool) {
+		for i := range pods {
+			for j := range pods[i].Containers {
+				if !yield(&pods[i], &pods[i].Containers[j]) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -30,9 +30,7 @@ type Snapshot struct {
 
 // CouldLook reports whether the kubelet's socket, one of its state files or the pod list could be read.
 func (s *Snapshot) CouldLook() bool {
-	return slices.ContainsFunc(s.Sources, func(source Source) bool {
-		return source.Up && (source.Name == SourcePodResources || source.Name == SourcePods)
-	}) || slices.ContainsFunc(s.Checkpoints, func(file Checkpoint) bool {
+	return s.KnowsPods() || slices.ContainsFunc(s.Checkpoints, func(file Checkpoint) bool {
 		return file.State.HasData() || file.State == CheckpointCorrupt || file.State == CheckpointUnsupported
 	})
 }

@@ -85,22 +85,20 @@ func (c *clusterDevices) addTotals(snap *snapshot.Snapshot) {
 // addHeldFaults counts each faulty device once, however many containers have it.
 func (c *clusterDevices) addHeldFaults(snap *snapshot.Snapshot) {
 	counted := map[snapshot.FaultyDevice]bool{}
-	for i := range snap.Pods {
-		for j := range snap.Pods[i].Containers {
-			for device := range snap.Pods[i].Containers[j].FaultyDevices() {
-				if device.ID == "" { // one of this pod's, and no other's
-					device.ID = snap.Pods[i].String()
-				}
-				total := c.byResource[device.Resource]
-				if total == nil || counted[device] {
-					continue
-				}
-				counted[device] = true
-				if device.Fault == snapshot.FaultUnhealthy {
-					total.Unhealthy = plus(total.Unhealthy, new(int64(1)))
-				} else {
-					total.Unavailable++
-				}
+	for pod, container := range snapshot.EachContainer(snap.Pods) {
+		for _, device := range container.FaultyDevices() {
+			if device.ID == "" { // one of this pod's, and no other's
+				device.ID = pod.String()
+			}
+			total := c.byResource[device.Resource]
+			if total == nil || counted[device] {
+				continue
+			}
+			counted[device] = true
+			if device.Fault == snapshot.FaultUnhealthy {
+				total.Unhealthy = plus(total.Unhealthy, new(int64(1)))
+			} else {
+				total.Unavailable++
 			}
 		}
 	}

@@ -164,7 +164,7 @@ func (d deviceLists) addTainted() {
 
 func (d deviceLists) addFaults(h *Holder) {
 	inConflict := d.snap.DevicesInConflict(h.Pod, h.container)
-	for _, device := range slices.AppendSeq(inConflict, h.container.FaultyDevices()) {
+	for _, device := range slices.Concat(inConflict, h.container.FaultyDevices()) {
 		var e *DeviceEntry
 		switch {
 		case device.ID == "":

@@ -24,10 +24,10 @@ func (p *podHistory) staleVariables(view *podView) (harms []polldata.Harm) {
 		for j, variable := range container.LimitVariables {
 			known := &part.Variables[j]
 			if view.pod.Resize == nil {
-				p.updateVariable(known, view.sizeBehind(variable), variable.Limit)
+				p.updateVariable(known, view.sizeBehind(variable), variable.Limit())
 			}
-			published.LimitVariables[j].AtStart = known.AtStart[variable.Limit]
-			if !known.SetBy.End.IsZero() && resize.VariableDiffers(known.AtStart[variable.Limit], known.Limit, variable.Divisor) {
+			published.LimitVariables[j].AtStart = known.AtStart[variable.Limit()]
+			if !known.SetBy.End.IsZero() && resize.VariableDiffers(known.AtStart[variable.Limit()], known.Limit, variable.Divisor) {
 				harms = append(harms, staleVariable(view, container, variable, known))
 			}
 		}
@@ -51,15 +51,15 @@ func (p *podHistory) updateVariable(known *records.Variable, size snapshot.SizeC
 	}
 }
 
-func staleVariable(view *podView, container *polldata.Container, variable polldata.LimitVariable, known *records.Variable) polldata.Harm {
+func staleVariable(view *podView, container *polldata.Container, variable snapshot.LimitVariable, known *records.Variable) polldata.Harm {
 	owner := view.sizeBehind(variable).Container
 	harm := harmBy(&known.SetBy, snapshot.KindStaleLimit, view.pod, owner)
 	harm.Container = container.Name
-	harm.Field = variable.Limit
+	harm.Field = variable.Limit()
 	harm.Variable = variable.Name
-	harm.Change.Old[variable.Limit] = known.AtStart[variable.Limit]
-	harm.Change.New[variable.Limit] = known.Limit
-	if harm.Change.Lowers(variable.Limit) && !known.WasBoosted {
+	harm.Change.Old[variable.Limit()] = known.AtStart[variable.Limit()]
+	harm.Change.New[variable.Limit()] = known.Limit
+	if harm.Change.Lowers(variable.Limit()) && !known.WasBoosted {
 		harm.Baselines = []snapshot.SizeChange{{Container: owner, Old: known.AtStart, New: harm.Change.New}}
 	}
 	return harm
@@ -78,29 +78,29 @@ func (p *podHistory) variablesAtStart(view *podView, container *polldata.Contain
 		default:
 			known.AwaitsResize = true
 		}
-		known.Limit = known.AtStart[variable.Limit]
-		known.WasBoosted = variable.Limit == snapshot.CPULimit && p.part(size.Container).IsBoosted
+		known.Limit = known.AtStart[variable.Limit()]
+		known.WasBoosted = variable.Limit() == snapshot.CPULimit && p.part(size.Container).IsBoosted
 	}
 	return variables
 }
 
 // sizeBehind returns the request and the limit that a variable stands for: in New from the spec, and in Old as they were
 // before the open resize. A container with no limit has its pod's.
-func (v *podView) sizeBehind(variable polldata.LimitVariable) snapshot.SizeChange {
+func (v *podView) sizeBehind(variable snapshot.LimitVariable) snapshot.SizeChange {
 	container := v.container(variable.Container)
 	if container == nil {
 		return snapshot.SizeChange{Container: variable.Container}
 	}
 	own, ofPod := v.sizeOf(container.Name, container.Sizes.Desired), v.sizeOf("", v.pod.Sizes.Desired)
 	size := own
-	if !own.New[variable.Limit].IsSet() && ofPod.New[variable.Limit].IsSet() {
+	if !own.New[variable.Limit()].IsSet() && ofPod.New[variable.Limit()].IsSet() {
 		size = ofPod
 	}
-	if !own.Old[variable.Limit].IsSet() {
-		size.Old[variable.Limit] = ofPod.Old[variable.Limit].Or(snapshot.Unset)
+	if !own.Old[variable.Limit()].IsSet() {
+		size.Old[variable.Limit()] = ofPod.Old[variable.Limit()].Or(snapshot.Unset)
 	}
 	resource := memory()
-	if variable.Limit == snapshot.CPULimit {
+	if variable.Limit() == snapshot.CPULimit {
 		resource = cpu()
 	}
 	return snapshot.SizeChange{Container: size.Container, Old: resource.of(size.Old), New: resource.of(size.New)}

@@ -4,13 +4,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 func withVariable(limit snapshot.Field, divisor snapshot.Amount) step {
 	return func(s *scene) {
-		s.app.LimitVariables = []polldata.LimitVariable{{Name: "VARIABLE", Container: "app", Limit: limit, Divisor: divisor}}
+		s.app.LimitVariables = []snapshot.LimitVariable{{Name: "VARIABLE", Container: "app", Resource: limit.Resource(), Divisor: divisor}}
 		s.poll()
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
@@ -62,7 +61,7 @@ func (n *node) countNamedDevices(resource string) int64 {
 	named := int64(len(offered) + len(missing))
 	for holders := range n.Devices[resource].ByDevice() {
 		device := *holders[0].Device
-		if !polldata.HasDevice(offered, device) && !polldata.HasDevice(missing, device) {
+		if !snapshot.HasDevice(offered, device) && !snapshot.HasDevice(missing, device) {
 			named++
 		}
 	}

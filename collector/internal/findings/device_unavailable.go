@@ -3,7 +3,6 @@ package findings
 import (
 	"fmt"
 
-	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
@@ -13,12 +12,12 @@ func (n *node) UnavailableDevices() (found []suspect) {
 	if n.State.Allocatable == nil {
 		return nil
 	}
-	for pod, container := range n.containers() {
+	for pod, container := range snapshot.EachContainer(n.State.Pods) {
 		for _, group := range container.Holding.Devices {
 			var ids []string
 			offered := n.State.Allocatable.DevicesOf(group.Resource)
 			for _, device := range group.Devices {
-				if len(ids) < maxTimedParts && !polldata.HasDevice(offered, device) && !n.State.IsResliced(group.Resource, device.ID) {
+				if len(ids) < maxTimedParts && !snapshot.HasDevice(offered, device) && !n.State.IsResliced(group.Resource, device.ID) {
 					ids = append(ids, device.ID)
 				}
 			}

@@ -9,7 +9,7 @@ import (
 
 // UnhealthyDevices finds each device that a pod's status calls unhealthy.
 func (n *node) UnhealthyDevices() (found []suspect) {
-	for pod, container := range n.containers() {
+	for pod, container := range snapshot.EachContainer(n.State.Pods) {
 		for _, device := range container.Unhealthy {
 			found = append(found, suspect{Finding: ofPod(pod, container.Name, unhealthyFinding(device))})
 		}

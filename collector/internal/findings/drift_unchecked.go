@@ -10,7 +10,7 @@ import (
 // whyUnchecked is empty for a container that drift can judge, or that is not running.
 func (n *node) whyUnchecked(pod *snapshot.Pod, container *snapshot.Container) snapshot.UncheckedReason {
 	switch {
-	case !container.Running:
+	case !container.Running || !n.looksAtCgroupsOf(pod):
 		return ""
 	case container.Cgroup == nil && pod.Cgroup != nil && pod.Status.RuntimeClass != "": // only its sandbox has one
 		return snapshot.UncheckedSandboxed
@@ -44,4 +44,9 @@ func (n *node) hasStandInCgroup(pod *snapshot.Pod, container *snapshot.Container
 		return false
 	}
 	return otherCPUs || sizes.Applied(&container.Sizes, snapshot.CPULimit).IsSet() || sizes.Applied(&container.Sizes, snapshot.MemoryLimit).IsSet()
+}
+
+// looksAtCgroupsOf is false for a pod that is leaving.
+func (n *node) looksAtCgroupsOf(pod *snapshot.Pod) bool {
+	return n.Cgroups.Value != nil && pod.Status != nil && !pod.Status.Deleting
 }

@@ -12,7 +12,7 @@ import (
 
 // markUnchecked says of each running container whether drift can judge it. The checks read that.
 func (n *node) markUnchecked() {
-	for pod, container := range n.containersWithCgroups() {
+	for pod, container := range snapshot.EachContainer(n.State.Pods) {
 		container.Unchecked = n.whyUnchecked(pod, container)
 	}
 }
@@ -42,8 +42,8 @@ func (n *node) addFindings(found []dated) {
 			pod.Drift = append(pod.Drift, finding.drift())
 		}
 	}
-	for pod, container := range n.containersWithCgroups() {
-		if container.Cgroup != nil && container.Unchecked != snapshot.UncheckedSandboxed && n.isPinnedByAnother(pod, container) {
+	for pod, container := range snapshot.EachContainer(state.Pods) {
+		if n.looksAtCgroupsOf(pod) && container.Cgroup != nil && container.Unchecked != snapshot.UncheckedSandboxed && n.isPinnedByAnother(pod, container) {
 			container.KernelCPUs = container.Cgroup.CPUs
 		}
 	}

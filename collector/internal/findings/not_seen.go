@@ -84,12 +84,10 @@ func whyConfigIsUnknown(config *polldata.Config) string {
 
 func countUnchecked(pods []snapshot.Pod) (running int, unchecked map[snapshot.UncheckedReason]int) {
 	unchecked = map[snapshot.UncheckedReason]int{}
-	for i := range pods {
-		for j := range pods[i].Containers {
-			if container := &pods[i].Containers[j]; container.Running && !pods[i].Status.Deleting {
-				running++
-				unchecked[container.Unchecked]++
-			}
+	for pod, container := range snapshot.EachContainer(pods) {
+		if container.Running && !pod.Status.Deleting {
+			running++
+			unchecked[container.Unchecked]++
 		}
 	}
 	return running, unchecked

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -32,7 +34,7 @@ func (o *offers) addHeld(now time.Time, pods []polldata.LivePod) {
 		for _, holder := range pod.Holders {
 			for _, group := range holder.Holding.Devices {
 				group.Devices = filter(group.Devices, func(device snapshot.Device) bool {
-					return !polldata.HasDevice(o.last.DevicesOf(group.Resource), device) && polldata.OfferedAs(o.last, group.Resource, device) == nil
+					return !snapshot.HasDevice(o.last.DevicesOf(group.Resource), device) && polldata.OfferedAs(o.last, group.Resource, device) == nil
 				})
 				failed = append(failed, group)
 			}
@@ -52,10 +54,7 @@ func (o *offers) update(now time.Time, offered *snapshot.Holding) {
 	if offered == nil || offered == o.last {
 		return
 	}
-	var before snapshot.Holding
-	if o.last != nil {
-		before.Devices = o.last.Devices
-	}
+	before := snapshot.Holding{Devices: ptr.Deref(o.last, snapshot.Holding{}).Devices}
 	gained := without(without(snapshot.Holding{Devices: offered.Devices}, before), o.missing)
 	known := byResource(slices.Concat(without(o.missing, *offered).Devices, without(before, *offered).Devices))
 	o.last = offered

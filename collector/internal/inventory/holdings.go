@@ -3,7 +3,6 @@ package inventory
 import (
 	"slices"
 
-	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -14,7 +13,7 @@ func without(a, b snapshot.Holding) (rest snapshot.Holding) {
 	}
 	for _, group := range a.Devices {
 		others := b.DevicesOf(group.Resource)
-		devices := filter(group.Devices, func(device snapshot.Device) bool { return !polldata.HasDevice(others, device) })
+		devices := filter(group.Devices, func(device snapshot.Device) bool { return !snapshot.HasDevice(others, device) })
 		if devices != nil {
 			rest.Devices = append(rest.Devices, snapshot.DeviceGroup{Resource: group.Resource, Devices: devices})
 		}
@@ -69,7 +68,7 @@ func keepMissing(held, seen snapshot.Holding) (kept snapshot.Holding, fellShort 
 func overlaps(a, b snapshot.Holding) bool {
 	for _, group := range a.Devices {
 		others := b.DevicesOf(group.Resource)
-		if others != nil && slices.ContainsFunc(group.Devices, func(device snapshot.Device) bool { return polldata.HasDevice(others, device) }) {
+		if others != nil && slices.ContainsFunc(group.Devices, func(device snapshot.Device) bool { return snapshot.HasDevice(others, device) }) {
 			return true
 		}
 	}

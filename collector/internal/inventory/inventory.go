@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"cmp"
+
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -125,7 +127,7 @@ func (a *account) pod() *polldata.Pod {
 
 // listIsWhole doubts a list that lacks a running pod or, where nothing says which pods run, one that has none.
 func (k *Keeper) listIsWhole(in *polldata.Inputs, live []polldata.LivePod) bool {
-	k.emptySince = timer(k.emptySince, in.Now, in.Listing.Fresh && len(in.Listing.Value.Pods) == 0)
+	k.emptySince = polldata.SinceWhen(in.Listing.Fresh && len(in.Listing.Value.Pods) == 0, k.emptySince, in.Now)
 	switch {
 	case in.Listing.Value == nil:
 		return false
@@ -148,7 +150,7 @@ func (k *Keeper) withdrawn(in *polldata.Inputs, missing snapshot.Holding) map[st
 	note := func(devices snapshot.Holding) {
 		for _, group := range devices.Devices {
 			if in.Allocatable.Fresh && in.Allocatable.Value.DevicesOf(group.Resource) == nil {
-				k.notOfferedSince[group.Resource] = timer(before[group.Resource], in.Now, true)
+				k.notOfferedSince[group.Resource] = cmp.Or(before[group.Resource], in.Now)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -77,7 +76,7 @@ func (l *ledger) update(reply *reply) (deadline time.Time) {
 		if pod == nil {
 			account.agreesWith = nil // which would keep an old list in memory
 		}
-		account.absentSince = timer(account.absentSince, reply.now, pod == nil && reply.fresh)
+		account.absentSince = polldata.SinceWhen(pod == nil && reply.fresh, account.absentSince, reply.now)
 		if !account.isClosed(reply, pod) {
 			deadline = polldata.Earliest(deadline, polldata.After(account.absentSince, polldata.RestartGrace))
 			continue
@@ -101,14 +100,6 @@ func (a *account) isClosed(reply *reply, pod *listedPod) bool {
 	}
 	return a.unreported || reply.hasEnded(a) || hasLasted(a.absentSince, reply.now) ||
 		slices.ContainsFunc(a.holders, func(holder holder) bool { return reply.hasHandedOn(holder.Holding, a) })
-}
-
-// timer starts, keeps or clears the time since which a condition has held.
-func timer(since, now time.Time, holds bool) time.Time {
-	if !holds {
-		return time.Time{}
-	}
-	return cmp.Or(since, now)
 }
 
 func hasLasted(since, now time.Time) bool {
@@ -147,7 +138,7 @@ func (l *ledger) updatePod(reply *reply, pod *listedPod) (deadline time.Time) {
 		if fellShort {
 			held.agreesWith = nil
 		}
-		holder.shortSince = timer(holder.shortSince, reply.now, fellShort && reply.fresh)
+		holder.shortSince = polldata.SinceWhen(fellShort && reply.fresh, holder.shortSince, reply.now)
 		if hasLasted(holder.shortSince, reply.now) || (fellShort && reply.hasHandedOn(without(next, seen), held)) {
 			next = seen
 			holder.shortSince = time.Time{}

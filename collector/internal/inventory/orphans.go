@@ -35,7 +35,7 @@ func (k *Keeper) countOrphans(in *polldata.Inputs, inventory *polldata.Inventory
 		counts[file.File] = 0
 		for i := range file.Pods {
 			entry := stateEntry{file.File, file.Pods[i].UID}
-			since := timer(before[entry], in.Now, !isKnown(entry.nodeUID))
+			since := polldata.SinceWhen(!isKnown(entry.nodeUID), before[entry], in.Now)
 			switch due := polldata.After(since, orphanWait); {
 			case since.IsZero():
 			case !in.Now.Before(due):

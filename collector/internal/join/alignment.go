@@ -3,19 +3,18 @@ package join
 import (
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // addPlacement says of each container that holds something whether it is aligned, and what its exclusive CPUs share.
 func addPlacement(state *snapshot.State) {
 	cores := newCoreMap(state)
-	for i := range state.Pods {
-		pod := &state.Pods[i]
-		for j := range pod.Containers {
-			if container := &pod.Containers[j]; !container.Holding.IsZero() {
-				addAlignment(pod, container, state)
-				container.Isolation = cores.isolationOf(pod, container)
-			}
+	for pod, container := range snapshot.EachContainer(state.Pods) {
+		if !container.Holding.IsZero() {
+			addAlignment(pod, container, state)
+			container.Isolation = cores.isolationOf(pod, container)
 		}
 	}
 }
@@ -98,10 +97,7 @@ func deviceNodes(container *snapshot.Container, state *snapshot.State) (distinct
 }
 
 func nodesOfSlots(allocatable *snapshot.Holding, resource, uuid string) snapshot.IDSet {
-	if allocatable == nil {
-		return snapshot.IDSet{}
-	}
-	slots := allocatable.DevicesOf(resource)
+	slots := ptr.Deref(allocatable, snapshot.Holding{}).DevicesOf(resource)
 	if i, _ := slices.BinarySearchFunc(slots, snapshot.Device{ID: uuid}, snapshot.Device.Compare); i < len(slots) && slots[i].ParentID() == uuid {
 		return slots[i].NUMA
 	}

@@ -28,9 +28,7 @@ func newCoreMap(state *snapshot.State) coreMap {
 					m.holders[cpu] = append(m.holders[cpu], snapshot.Neighbour{CPU: cpu, Pod: &pod.PodRef, Container: container})
 				}
 			}
-			if !cpus.IsEmpty() {
-				named = named.With(cpus)
-			}
+			named = named.With(cpus)
 		}
 		for j := range pod.Containers {
 			hold(pod.Containers[j].Name, pod.Containers[j].Holding.CPUs)

@@ -10,19 +10,16 @@ import (
 // heldClaims marks the devices that are held for admin access, and returns the holders of the others.
 func heldClaims(pods []snapshot.Pod, admin *polldata.AdminAccess) map[polldata.DRAName][]polldata.HeldClaim {
 	held := map[polldata.DRAName][]polldata.HeldClaim{}
-	for i := range pods {
-		for j := range pods[i].Containers {
-			container := &pods[i].Containers[j]
-			for k, device := range container.Holding.DRA {
-				switch name := polldata.NameOf(device); {
-				case isForAdmin(admin, pods[i].Namespace, device):
-					container.Holding.DRA = slices.Clone(container.Holding.DRA) // the inventory's is never changed
-					container.Holding.DRA[k].AdminAccess = true
-				case name.Device != "":
-					holder := polldata.HeldClaim{DRADevice: device, Pod: &pods[i], Container: container}
-					holder.MayBeForAdmin = admin.IsUnknown(holder.ClaimName())
-					held[name] = append(held[name], holder)
-				}
+	for pod, container := range snapshot.EachContainer(pods) {
+		for k, device := range container.Holding.DRA {
+			switch name := polldata.NameOf(device); {
+			case isForAdmin(admin, pod.Namespace, device):
+				container.Holding.DRA = slices.Clone(container.Holding.DRA) // the inventory's is never changed
+				container.Holding.DRA[k].AdminAccess = true
+			case name.Device != "":
+				holder := polldata.HeldClaim{DRADevice: device, Pod: pod, Container: container}
+				holder.MayBeForAdmin = admin.IsUnknown(holder.ClaimName())
+				held[name] = append(held[name], holder)
 			}
 		}
 	}

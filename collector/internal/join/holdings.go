@@ -48,15 +48,13 @@ func addBlocks(total, blocks []snapshot.MemoryBlock) []snapshot.MemoryBlock {
 
 func heldDevices(pods []snapshot.Pod) map[string]polldata.HeldDevices {
 	held := map[string]polldata.HeldDevices{}
-	for i := range pods {
-		for j := range pods[i].Containers {
-			for _, group := range pods[i].Containers[j].Holding.Devices {
-				all := slices.Grow(held[group.Resource], len(group.Devices))
-				for k := range group.Devices {
-					all = append(all, polldata.HeldDevice{Device: &group.Devices[k], Pod: &pods[i]})
-				}
-				held[group.Resource] = all
+	for pod, container := range snapshot.EachContainer(pods) {
+		for _, group := range container.Holding.Devices {
+			all := slices.Grow(held[group.Resource], len(group.Devices))
+			for k := range group.Devices {
+				all = append(all, polldata.HeldDevice{Device: &group.Devices[k], Pod: pod})
 			}
+			held[group.Resource] = all
 		}
 	}
 	for _, devices := range held {

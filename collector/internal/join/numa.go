@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -34,10 +36,7 @@ func (c numaCounts) of(resource string, numa snapshot.IDSet) *numaCount {
 // accountNUMA fills in what each NUMA node can hand out, has handed out and has left.
 func accountNUMA(joined *polldata.Joined, in *polldata.Inputs, inventory *polldata.Inventory) {
 	state, counts := joined.State, numaCounts{}
-	var allocatable snapshot.Holding
-	if state.Allocatable != nil {
-		allocatable = *state.Allocatable
-	}
+	allocatable := ptr.Deref(state.Allocatable, snapshot.Holding{})
 	isLive := liveTest(inventory)
 	state.FreeCores = countCPUs(counts, state, allocatable.CPUs, managerState(in, polldata.CPUFile), isLive, inventory.ListIsWhole)
 	countMemory(counts, state.Pods, allocatable.Memory, managerState(in, polldata.MemoryFile), isLive, inventory.ListIsWhole)
@@ -60,10 +59,7 @@ func accountNUMA(joined *polldata.Joined, in *polldata.Inputs, inventory *pollda
 		}
 	}
 	slices.SortFunc(state.NUMA, func(a, b snapshot.NUMAAccount) int {
-		if a.Resource != b.Resource {
-			return cmp.Compare(a.Resource, b.Resource)
-		}
-		return a.NUMA.Compare(b.NUMA)
+		return cmp.Or(cmp.Compare(a.Resource, b.Resource), a.NUMA.Compare(b.NUMA))
 	})
 }
 

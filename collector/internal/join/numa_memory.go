@@ -1,6 +1,10 @@
 package join
 
-import "github.com/podresources/podresources-exporter/collector/snapshot"
+import (
+	"slices"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
+)
 
 // countMemory counts pinned memory and huge pages. Only the memory manager's state splits a block among its nodes.
 func countMemory(counts numaCounts, pods []snapshot.Pod, allocatable []snapshot.MemoryBlock, manager *snapshot.CheckpointContents, isLive func(string) bool, listIsWhole bool) {
@@ -27,13 +31,8 @@ func countMemory(counts numaCounts, pods []snapshot.Pod, allocatable []snapshot.
 	}
 }
 
-type accountKey struct{ resource, numa string }
-
 func countPinnedInState(of func(string, snapshot.IDSet) *numaCount, manager *snapshot.CheckpointContents, isLive func(string) bool) {
-	pinned := map[accountKey]int64{}
-	for _, block := range manager.PinnedByNode {
-		pinned[accountKey{block.Resource, block.NUMA.String()}] = block.Bytes
-	}
+	pinned := slices.Clone(manager.PinnedByNode)
 	for _, entry := range manager.Pods {
 		if isLive(entry.UID) {
 			continue
@@ -47,17 +46,19 @@ func countPinnedInState(of func(string, snapshot.IDSet) *numaCount, manager *sna
 		for _, block := range blocks {
 			// As the kubelet will: take what the first node has, and the rest from the next.
 			for _, node := range block.NUMA.List() {
-				key := accountKey{block.Resource, snapshot.NewIDSet(node).String()}
-				share := min(block.Bytes, pinned[key])
-				pinned[key] -= share
-				block.Bytes -= share
+				account := snapshot.MemoryBlock{Resource: block.Resource, NUMA: snapshot.NewIDSet(node)}
+				if i, found := slices.BinarySearchFunc(pinned, account, snapshot.MemoryBlock.Compare); found {
+					share := min(block.Bytes, pinned[i].Bytes)
+					pinned[i].Bytes -= share
+					block.Bytes -= share
+				}
 			}
 		}
 	}
-	for _, block := range manager.PinnedByNode {
+	for _, block := range pinned {
 		// The state has a row for every page size, used on this machine or not.
-		if bytes := pinned[accountKey{block.Resource, block.NUMA.String()}]; bytes > 0 {
-			of(block.Resource, block.NUMA).assigned = bytes
+		if block.Bytes > 0 {
+			of(block.Resource, block.NUMA).assigned = block.Bytes
 		}
 	}
 }

@@ -30,10 +30,8 @@ func newPhysicalDevices(joined *polldata.Joined) *physicalDevices {
 	for _, pool := range state.DRAPools {
 		p.addPool(&pool, false)
 	}
-	for i := range state.Pods {
-		for j := range state.Pods[i].Containers {
-			p.addHeld(&state.Pods[i], &state.Pods[i].Containers[j])
-		}
+	for pod, container := range snapshot.EachContainer(state.Pods) {
+		p.addHeld(pod, container)
 	}
 	for name, holders := range joined.Claims {
 		for _, holder := range holders {

@@ -71,14 +71,11 @@ func devicesOf(some []*polldata.Slice, counters polldata.CounterSets) []snapshot
 	devices := []snapshot.PublishedDevice{}
 	for _, slice := range some {
 		for _, device := range slice.Devices {
-			isPartition := device.HasParent
+			published := device.PublishedDevice
 			for set, amounts := range device.Consumes {
-				isPartition = isPartition || !maps.Equal(amounts, counters[set])
+				published.Partition = published.Partition || !maps.Equal(amounts, counters[set])
 			}
-			devices = append(devices, snapshot.PublishedDevice{
-				Name: device.Name, UUID: device.UUID, ParentUUID: device.ParentUUID, Product: device.Product, PCIAddress: device.PCIAddress,
-				NUMA: device.NUMA, Partition: isPartition, Shareable: device.Shareable, Taints: device.Taints,
-			})
+			devices = append(devices, published)
 		}
 	}
 	slices.SortStableFunc(devices, compareNames)

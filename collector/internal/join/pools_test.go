@@ -13,7 +13,7 @@ import (
 func sliceOf(generation, count int64, devices ...string) *polldata.Slice {
 	slice := &polldata.Slice{Driver: "nic", Pool: "node", Generation: generation, SlicesInPool: count}
 	for _, name := range devices {
-		slice.Devices = append(slice.Devices, polldata.SliceDevice{Name: name, NUMA: snapshot.NewIDSet(0)})
+		slice.Devices = append(slice.Devices, polldata.SliceDevice{PublishedDevice: snapshot.PublishedDevice{Name: name, NUMA: snapshot.NewIDSet(0)}})
 	}
 	return slice
 }

@@ -15,15 +15,12 @@ import (
 func addShares(joined *polldata.Joined, missing snapshot.Holding, physical *physicalDevices) {
 	state := joined.State
 	sliced := map[string]map[string]int{}
-	for i := range state.Pods {
-		for j := range state.Pods[i].Containers {
-			container := &state.Pods[i].Containers[j]
-			for _, group := range container.Holding.Devices {
-				if _, counted := sliced[group.Resource]; !counted {
-					sliced[group.Resource] = countSlices(joined, missing, group.Resource)
-				}
-				addPluginShares(container, group, joined.Devices[group.Resource], sliced[group.Resource])
+	for _, container := range snapshot.EachContainer(state.Pods) {
+		for _, group := range container.Holding.Devices {
+			if _, counted := sliced[group.Resource]; !counted {
+				sliced[group.Resource] = countSlices(joined, missing, group.Resource)
 			}
+			addPluginShares(container, group, joined.Devices[group.Resource], sliced[group.Resource])
 		}
 	}
 	for name, holders := range joined.Claims {
@@ -38,10 +35,7 @@ const amdPartitioned = ""
 // countSlices returns how many slices are known of each device: offered, held or lost. It is nil while the kubelet
 // has not said how many there are.
 func countSlices(joined *polldata.Joined, missing snapshot.Holding, resource string) map[string]int {
-	var offered []snapshot.Device
-	if joined.State.Allocatable != nil {
-		offered = joined.State.Allocatable.DevicesOf(resource)
-	}
+	offered := ptr.Deref(joined.State.Allocatable, snapshot.Holding{}).DevicesOf(resource)
 	lost := missing.DevicesOf(resource)
 	counts := map[string]int{}
 	// A held device is missing even if its plugin never registered, so only an idle one shows that it once did.
@@ -61,7 +55,7 @@ func countSlices(joined *polldata.Joined, missing snapshot.Holding, resource str
 		}
 	}
 	for holders := range joined.Devices[resource].ByDevice() {
-		if device := *holders[0].Device; !polldata.HasDevice(offered, device) && !polldata.HasDevice(lost, device) {
+		if device := *holders[0].Device; !snapshot.HasDevice(offered, device) && !snapshot.HasDevice(lost, device) {
 			count(device)
 		}
 	}
@@ -132,15 +126,12 @@ func addClaimShares(name polldata.DRAName, holders []polldata.HeldClaim, publish
 // capShares sorts the shares, and scales down those of a device that is handed out more than once, as under two names.
 func capShares(pods []snapshot.Pod, physical *physicalDevices) {
 	byDevice := make(map[string][]*snapshot.DeviceShare, len(pods))
-	for i := range pods {
-		for j := range pods[i].Containers {
-			container := &pods[i].Containers[j]
-			container.Shares = mergeShares(container.Shares)
-			for k := range container.Shares {
-				share := &container.Shares[k]
-				key := cmp.Or(physical.keyOfShare(share), share.Resource+" "+share.ParentID)
-				byDevice[key] = append(byDevice[key], share)
-			}
+	for _, container := range snapshot.EachContainer(pods) {
+		container.Shares = mergeShares(container.Shares)
+		for k := range container.Shares {
+			share := &container.Shares[k]
+			key := cmp.Or(physical.keyOfShare(share), share.Resource+" "+share.ParentID)
+			byDevice[key] = append(byDevice[key], share)
 		}
 	}
 	for _, shares := range byDevice {

@@ -1,6 +1,9 @@
 package polldata
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Earliest returns the earliest of some deadlines, of which a zero one is none.
 func Earliest(deadlines ...time.Time) (earliest time.Time) {
@@ -18,4 +21,12 @@ func After(started time.Time, wait time.Duration) time.Time {
 		return started
 	}
 	return started.Add(wait)
+}
+
+// SinceWhen starts, keeps or clears the time since which a condition has held. It is zero while that does not.
+func SinceWhen(holds bool, since, now time.Time) time.Time {
+	if !holds {
+		return time.Time{}
+	}
+	return cmp.Or(since, now)
 }

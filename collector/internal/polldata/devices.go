@@ -1,8 +1,6 @@
 package polldata
 
 import (
-	"slices"
-
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -18,14 +16,9 @@ type Slice struct {
 	Counters                 CounterSets
 }
 
-// SliceDevice is one device of a slice. A field that snapshot.PublishedDevice also has is described there.
+// SliceDevice is one device of a slice. It is a Partition only where an attribute says that it is a part of another.
 type SliceDevice struct {
-	Name, UUID, ParentUUID, Product, PCIAddress string
-	NUMA                                        snapshot.IDSet
-	// HasParent is set where an attribute says that it is a part of another device.
-	HasParent bool
-	Shareable bool
-	Taints    []snapshot.Taint
+	snapshot.PublishedDevice
 	// Consumes is what it takes of the counters that it shares with others.
 	Consumes CounterSets
 }
@@ -86,10 +79,4 @@ type DeviceUse struct {
 // HasNameOf reports whether two uses have the device under the same name.
 func (u DeviceUse) HasNameOf(other DeviceUse) bool {
 	return u.Resource == other.Resource && u.Name == other.Name
-}
-
-// HasDevice reports whether some devices, sorted by ID, include one.
-func HasDevice(devices []snapshot.Device, wanted snapshot.Device) bool {
-	_, found := slices.BinarySearchFunc(devices, wanted, snapshot.Device.Compare)
-	return found
 }

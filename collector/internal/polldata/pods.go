@@ -64,17 +64,7 @@ type Container struct {
 	// RestartsOnSignal is set where a signal to process 1 restarts this container, and nothing else.
 	RestartsOnSignal bool
 
-	LimitVariables []LimitVariable
-}
-
-// LimitVariable is an environment variable that a resourceFieldRef sets from a limit. Its value is never kept.
-type LimitVariable struct {
-	Name string
-	// Container and Limit say which limit it is. The container can be another of the pod's.
-	Container string
-	Limit     snapshot.Field
-	// Divisor is the unit to which its value is rounded up.
-	Divisor snapshot.Amount
+	LimitVariables []snapshot.LimitVariable
 }
 
 // Publish starts the pod of a snapshot. The stages may set its fields, and those of its containers and volumes.
@@ -108,20 +98,13 @@ func (c *Container) publish() snapshot.Container {
 		LastOOMKill:      c.LastOOMKill,
 		Sizes:            c.Sizes,
 		RestartsOn:       c.RestartsOn,
-		LimitVariables:   publishVariables(c.LimitVariables),
+		LimitVariables:   slices.Clone(c.LimitVariables),
 		OtherRequests:    c.OtherRequests,
 		Claims:           c.Claims,
 		Unhealthy:        c.Unhealthy,
 		ChosenGPUs:       c.ChosenGPUs,
 		PlacedByPlatform: c.PlacedByPlatform,
 	}
-}
-
-func publishVariables(variables []LimitVariable) (published []snapshot.LimitVariable) {
-	for _, v := range variables {
-		published = append(published, snapshot.LimitVariable{Name: v.Name, Container: v.Container, Resource: v.Limit.Resource(), Divisor: v.Divisor})
-	}
-	return published
 }
 
 // ReportedByStatus reads the resize status of Kubernetes 1.27 to 1.32, which has neither a message nor a time.

@@ -10,7 +10,7 @@ import (
 // OfferedAs returns the devices that stand for a held one whose plugin has cut it up or put it together since, as when
 // time-slicing is turned on or off. It returns none for a device that is still offered, or that has really gone.
 func OfferedAs(offered *snapshot.Holding, resource string, held snapshot.Device) (groups []snapshot.DeviceGroup) {
-	if HasDevice(offered.DevicesOf(resource), held) {
+	if snapshot.HasDevice(offered.DevicesOf(resource), held) {
 		return nil
 	}
 	parent := held.ParentID()

@@ -54,7 +54,7 @@ func (t *Tracker) openFound(now time.Time, tracked *trackedPod, baseline shape, 
 // openFromCheckpoints opens a resize that a checkpoint reports, and times a gap between the checkpoints.
 func (t *Tracker) openFromCheckpoints(now time.Time, tracked *trackedPod, before shape, isKnown bool) {
 	seen := &tracked.seen
-	tracked.gapSince = sinceWhen(seen.shape.gaps().actuation, tracked.gapSince, now)
+	tracked.gapSince = polldata.SinceWhen(seen.shape.gaps().actuation, tracked.gapSince, now)
 	if len(seen.reported) == 0 {
 		return
 	}

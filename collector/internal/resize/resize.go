@@ -62,8 +62,8 @@ func (r *resize) update(now time.Time, seen *observation) []snapshot.ResizeState
 	ended := r.updateStates(now, seen)
 	r.noteBlockage(now, wasBlocked)
 	agrees := r.admission == nil && r.actuation == nil
-	r.agreedAt = sinceWhen(agrees, r.agreedAt, now)
-	r.reachedAt = sinceWhen(agrees || r.isInStatus(seen), r.reachedAt, now)
+	r.agreedAt = polldata.SinceWhen(agrees, r.agreedAt, now)
+	r.reachedAt = polldata.SinceWhen(agrees || r.isInStatus(seen), r.reachedAt, now)
 	if !agrees {
 		r.ending.EndUnseen = false
 	}
@@ -83,18 +83,6 @@ func (r *resize) noteBlockage(now time.Time, wasBlocked bool) {
 		r.unblockedAt = now
 	case !isApplying || now.Sub(r.unblockedAt) >= applyTime:
 		r.unblockedAt = time.Time{}
-	}
-}
-
-// sinceWhen returns when a condition began to hold, given the last answer, or zero while it does not.
-func sinceWhen(holds bool, since, now time.Time) time.Time {
-	switch {
-	case !holds:
-		return time.Time{}
-	case since.IsZero():
-		return now
-	default:
-		return since
 	}
 }
 

@@ -3,6 +3,8 @@ package resize
 import (
 	"time"
 
+	"cmp"
+
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -20,9 +22,7 @@ func (h *heldState) isBlocked() bool { return h != nil && h.Name.IsBlocked() }
 
 // holdThroughSilence returns the state for as long as a restart of the kubelet could explain its silence, and then nil.
 func (h *heldState) holdThroughSilence(now time.Time) *snapshot.ResizeState {
-	if h.silentSince.IsZero() {
-		h.silentSince = now
-	}
+	h.silentSince = cmp.Or(h.silentSince, now)
 	if now.Sub(h.silentSince) >= polldata.RestartGrace {
 		return nil
 	}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -127,10 +129,7 @@ func optionsOn(options map[string]string) []string {
 
 // configurations returns each one that the node could have, the most lenient first. What is given wins over what is known.
 func (m *machine) configurations(given Settings) []configuration {
-	var known snapshot.KubeletConfig
-	if m.Config != nil {
-		known = *m.Config
-	}
+	known := ptr.Deref(m.Config, snapshot.KubeletConfig{})
 	if given.CPUOptions != "" {
 		known.CPUOptions = given.cpuOptions()
 	}

@@ -15,10 +15,8 @@ func (m *machine) hasRejected(reason string) bool {
 // possibleFullCores says whether full-pcpus-only may be off, on, or either.
 func (m *machine) possibleFullCores() []bool {
 	hasHalfCore := false
-	for i := range m.Pods {
-		if slices.ContainsFunc(m.Pods[i].Containers, func(c snapshot.Container) bool { return c.Holding.CPUs.Size()%m.threadsInCore != 0 }) {
-			hasHalfCore = true
-		}
+	for _, container := range snapshot.EachContainer(m.Pods) {
+		hasHalfCore = hasHalfCore || container.Holding.CPUs.Size()%m.threadsInCore != 0
 	}
 	if refused := m.hasRejected("SMTAlignmentError"); refused != hasHalfCore {
 		return []bool{refused}

@@ -173,7 +173,7 @@ func (l *loader) loadDevices(need snapshot.Quantity) {
 	resource := need.Resource
 	var stocks []stock
 	var offered int64
-	isCounted := !l.isKeptByInit(resource)
+	isCounted := !l.IsKeptByInit(resource)
 	for _, account := range l.accounts(resource) {
 		if account.Allocatable == nil {
 			l.addDoubt("The kubelet does not say how many of " + resourceName(resource) + " it has. Its plugin may be restarting.")
@@ -208,11 +208,6 @@ func (l *loader) loadDevices(need snapshot.Quantity) {
 		}
 		return possible
 	})
-}
-
-func (m *machine) isKeptByInit(resource string) bool {
-	isOfResource := func(kept snapshot.KeptResource) bool { return kept.Resource == resource }
-	return slices.ContainsFunc(m.Pods, func(pod snapshot.Pod) bool { return slices.ContainsFunc(pod.KeptByInit, isOfResource) })
 }
 
 // hasFixedHints reports whether more devices, of which none is free, would leave the hints for up to some amount as they

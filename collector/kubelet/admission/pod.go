@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -59,12 +61,8 @@ type Container struct {
 // NewPod takes a spec whose requests have the API server's defaults, and whose amounts are in range.
 func NewPod(spec *corev1.PodSpec) Pod {
 	pod := Pod{Replicas: 1, spec: spec, guaranteed: true, requests: sizes.Requests(&corev1.Pod{Spec: *spec}).Desired}
-	if spec.Resources != nil {
-		pod.podLevel = sizes.Size(spec.Resources, snapshot.Unknown)
-	}
-	if spec.Priority != nil {
-		pod.priority = *spec.Priority
-	}
+	pod.podLevel = sizes.Size(spec.Resources, snapshot.Unknown)
+	pod.priority = ptr.Deref(spec.Priority, 0)
 	for i, written := range slices.Concat(spec.InitContainers, spec.Containers) {
 		sized := sizes.Container(&written, i < len(spec.InitContainers))
 		container := Container{Name: sized.Name, Init: sized.Init, Sidecar: sized.Sidecar}

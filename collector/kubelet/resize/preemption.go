@@ -14,10 +14,5 @@ func SchedulerPreempts(state *snapshot.State, pod *snapshot.Pod) bool {
 	if pod.Status == nil || pod.Status.MayNotPreempt || state.NodeSpec == nil || state.NodeSpec.ForbidsResizePreemption {
 		return false
 	}
-	if state.Config != nil {
-		if isOn, isSet := state.Config.FeatureGates[preemptionGate]; isSet {
-			return isOn
-		}
-	}
-	return release.Parse(state.KubeletVersion).Has(release.SchedulerPreempts)
+	return isOn(state.Config, preemptionGate, release.Parse(state.KubeletVersion).Has(release.SchedulerPreempts))
 }

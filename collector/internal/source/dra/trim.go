@@ -30,7 +30,7 @@ func trim(object *resourceSlice) *polldata.Slice {
 			}
 			return attribute{}
 		}
-		device := polldata.SliceDevice{
+		device := snapshot.PublishedDevice{
 			Name:       input.Text(named.Name),
 			UUID:       input.Text(find("uuid").String),
 			ParentUUID: input.Text(find("parentUUID").String),
@@ -38,7 +38,6 @@ func trim(object *resourceSlice) *polldata.Slice {
 			PCIAddress: input.Text(find("resource.kubernetes.io/pciBusID", "pciBusID", "pcieBusID", "pciAddr", "parentPciAddr").String),
 			NUMA:       numaNodes(find("resource.kubernetes.io/numaNode", "numaNode", "numa")),
 			Shareable:  details.AllowMultipleAllocations,
-			Consumes:   counters(details.ConsumesCounters),
 		}
 		for _, taint := range details.Taints {
 			// The API says to take an effect that is not known for None, which only informs.
@@ -46,8 +45,8 @@ func trim(object *resourceSlice) *polldata.Slice {
 				device.Taints = append(device.Taints, snapshot.Taint{Key: input.Text(taint.Key), Value: input.Text(taint.Value), Effect: taint.Effect, Since: taint.TimeAdded.UTC()})
 			}
 		}
-		device.HasParent = device.ParentUUID != "" || find("parentPciAddr").String != ""
-		slice.Devices = append(slice.Devices, device)
+		device.Partition = device.ParentUUID != "" || find("parentPciAddr").String != ""
+		slice.Devices = append(slice.Devices, polldata.SliceDevice{PublishedDevice: device, Consumes: counters(details.ConsumesCounters)})
 	}
 	return slice
 }

@@ -128,11 +128,11 @@ func restartsOn(spec *corev1.Container) (resources []string) {
 	return resources
 }
 
-func limitVariables(spec *corev1.Container) (variables []polldata.LimitVariable) {
+func limitVariables(spec *corev1.Container) (variables []snapshot.LimitVariable) {
 	for i := range spec.Env {
 		env := &spec.Env[i]
 		// A later entry with the same name replaces an earlier one.
-		variables = slices.DeleteFunc(variables, func(earlier polldata.LimitVariable) bool { return earlier.Name == env.Name })
+		variables = slices.DeleteFunc(variables, func(earlier snapshot.LimitVariable) bool { return earlier.Name == env.Name })
 		if env.ValueFrom == nil || env.ValueFrom.ResourceFieldRef == nil || len(variables) == maxLimitVariables {
 			continue
 		}
@@ -145,7 +145,7 @@ func limitVariables(spec *corev1.Container) (variables []polldata.LimitVariable)
 			if !divisor.IsSet() {
 				divisor = sizes.Amount(limit.Resource(), *resource.NewQuantity(1, resource.DecimalSI))
 			}
-			variables = append(variables, polldata.LimitVariable{Name: clipName(env.Name), Container: clipName(cmp.Or(from.ContainerName, spec.Name)), Limit: limit, Divisor: divisor})
+			variables = append(variables, snapshot.LimitVariable{Name: clipName(env.Name), Container: clipName(cmp.Or(from.ContainerName, spec.Name)), Resource: limit.Resource(), Divisor: divisor})
 		}
 	}
 	return variables

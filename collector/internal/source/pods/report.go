@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"slices"
+
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -64,12 +66,7 @@ func readShortfall(state *snapshot.ResizeState, message string) {
 func infeasibleCause(message string) snapshot.Cause {
 	message = strings.ToLower(message)
 	says := func(phrases ...string) bool {
-		for _, phrase := range phrases {
-			if strings.Contains(message, phrase) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 	}
 	switch {
 	case says("enough capacity"):

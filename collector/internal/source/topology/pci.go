@@ -72,7 +72,7 @@ func devicesToLocate(listing *polldata.Listing, offered snapshot.Holding) map[de
 func addDevices(wanted map[deviceID]bool, devices, offered snapshot.Holding) {
 	for _, group := range devices.Devices {
 		// Indexes and places count from 0, and IOMMU group 0 is never a device to pass through.
-		isCounted := polldata.HasDevice(offered.DevicesOf(group.Resource), snapshot.Device{ID: "0"}) || group.Resource == "nvidia.com/gpu"
+		isCounted := snapshot.HasDevice(offered.DevicesOf(group.Resource), snapshot.Device{ID: "0"}) || group.Resource == "nvidia.com/gpu"
 		for _, device := range group.Devices {
 			parent, form := device.Parent(group.Resource)
 			isGroup := !isCounted && form == snapshot.WholeDevice && snapshot.MayBeIOMMUGroup(parent)
