@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"time"
 
 	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -130,3 +131,15 @@ func (s *Server) OptionalFailure(resource string, err error) *snapshot.Failure {
 
 // Quiet keeps client-go from logging, since its messages can quote a reply.
 func Quiet(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }
+
+// Credentials returns a copy of how the server is reached, for the kubelet's port, which takes the same credentials.
+func (s *Server) Credentials() rest.Config { return *rest.CopyConfig(s.config) }
+
+// EndEarly ends a series of requests before the deadline of a poll, so that the answers so far can still be returned.
+func EndEarly(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, found := ctx.Deadline()
+	if !found {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, time.Until(deadline)*4/5)
+}

@@ -54,3 +54,12 @@ func (p *Pod) isHarmed() bool {
 	isHarmed := func(container Container) bool { return container.HarmedBelow != Size{} }
 	return p.HarmedBelow != Size{} || slices.ContainsFunc(p.Containers, isHarmed)
 }
+
+// Usage is what a container uses or, with none named, a whole pod. It is read when somebody asks, and by no poll.
+type Usage struct {
+	Pod       PodRef `json:"pod"`
+	Container string `json:"container,omitempty"`
+	// Memory and Millicores are nil where they cannot be read. Millicores is the mean over about a second.
+	Memory     *MemoryUse `json:"memory,omitempty"`
+	Millicores *int64     `json:"millicores,omitempty"`
+}

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -87,4 +88,35 @@ type Explanation struct {
 	// Message is the kubelet's own.
 	Message  string `json:"message,omitempty"`
 	NextStep string `json:"nextStep,omitempty"`
+}
+
+// WorstFirst orders findings for a reader: those that count, the unconfirmed and then notes, each by severity.
+func WorstFirst(a, b *Finding) int {
+	return cmp.Or(cmp.Compare(a.group(), b.group()), cmp.Compare(slices.Index(Severities(), a.Severity), slices.Index(Severities(), b.Severity)))
+}
+
+func (f *Finding) group() int {
+	switch {
+	case f.Counts():
+		return 0
+	case !f.IsNote():
+		return 1
+	default:
+		return 2
+	}
+}
+
+// RootFinding is a fault that should alert, since no other explained it when it began. It lasts until the fault clears.
+// Its fields are those of its Finding, but one of KindResize stands for the resize, whatever its state.
+type RootFinding struct {
+	Kind     FindingKind
+	Severity Severity
+	// Pod is zero for a fault of the node.
+	Pod       PodRef
+	Workload  Workload
+	Container string
+	Resource  string
+	About     []string
+	// Since is when it became a root finding.
+	Since time.Time
 }

@@ -72,3 +72,12 @@ func isMisnamed(advised snapshot.AdvisedSize) bool {
 func IsPodName(pod snapshot.PodRef) bool {
 	return validation.IsDNS1123Label(pod.Namespace) == nil && validation.IsDNS1123Subdomain(pod.Name) == nil
 }
+
+// StopCommand returns the kubectl command that signals a container's main process. It is empty for a name that
+// Kubernetes does not allow.
+func StopCommand(pod snapshot.PodRef, container string) string {
+	if !IsPodName(pod) || validation.IsDNS1123Label(container) != nil {
+		return ""
+	}
+	return fmt.Sprintf("kubectl -n %s exec %s -c %s -- kill 1", pod.Namespace, pod.Name, container)
+}

@@ -3,10 +3,9 @@
 package inventory
 
 import (
+	"cmp"
 	"slices"
 	"time"
-
-	"cmp"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"

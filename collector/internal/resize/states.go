@@ -1,9 +1,8 @@
 package resize
 
 import (
-	"time"
-
 	"cmp"
+	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"

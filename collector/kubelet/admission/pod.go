@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-
 	"k8s.io/utils/ptr"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
