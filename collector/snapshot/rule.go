@@ -24,8 +24,6 @@ type Rule struct {
 	InfoIsNote bool
 	// EventAfter keeps a finding that is common for a moment out of the Events, although it is confirmed.
 	EventAfter time.Duration
-	// Means and About are for the manual. About says what the finding's field of that name holds.
-	Means, About string
 }
 
 // The state files that a Rule can need. Each fails apart from the others, and from their directory.

@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,6 +15,8 @@ import (
 
 func TestTheManualHasTheTableOfKinds(t *testing.T) {
 	const path, header = root + "/docs/findings.md", "| `kind` | Means | `subject` | Severity | Confirmed after |\n|---|---|---|---|---|\n"
+	before, rest, _ := strings.Cut(read(t, path), header)
+	got, after, _ := strings.Cut(rest, "\n\n")
 	var want strings.Builder
 	for _, rule := range snapshot.Rules() {
 		severity, wait := string(rule.Severity), "at once"
@@ -26,10 +29,13 @@ func TestTheManualHasTheTableOfKinds(t *testing.T) {
 		if rule.Wait > 0 {
 			wait = fmt.Sprintf("%.0fs", rule.Wait.Seconds())
 		}
-		fmt.Fprintf(&want, "| `%s` | %s | %s | %s | %s |\n", rule.Kind, rule.Means, rule.About, severity, wait)
+		// The manual's own words are the two cells after the kind.
+		start := regexp.MustCompile("(?m)^\\| `" + string(rule.Kind) + "` \\| [^|]+ \\| [^|]+ \\|").FindString(got)
+		if start == "" {
+			t.Fatalf("docs/findings.md needs a row that says what %s means, and what its subject is", rule.Kind)
+		}
+		fmt.Fprintf(&want, "%s %s | %s |\n", start, severity, wait)
 	}
-	before, rest, _ := strings.Cut(read(t, path), header)
-	got, after, _ := strings.Cut(rest, "\n\n")
 	if os.Getenv("UPDATE_GOLDEN") != "" {
 		harness.Must(t, os.WriteFile(path, []byte(before+header+want.String()+"\n"+after), 0o644))
 	} else if diff := cmp.Diff(want.String(), got+"\n"); diff != "" {
