@@ -16,7 +16,6 @@ type eventStore struct {
 	mu     sync.Mutex
 	events []corev1.Event
 	writes int
-	fault  func(r *http.Request, namespace string) int
 }
 
 // Events returns the Events that the API server has, with the one written last at the end.
@@ -44,25 +43,21 @@ func (n *Node) ExpireEvents(before time.Time) {
 // SetEventFault runs fault before each write of an Event. It may block, and returns an HTTP status such as 403, or zero
 // to let the write through. With nil there is no fault.
 func (n *Node) SetEventFault(fault func(r *http.Request, namespace string) int) {
-	n.api.events.mu.Lock()
-	defer n.api.events.mu.Unlock()
-	n.api.events.fault = fault
+	n.api.mu.Lock()
+	defer n.api.mu.Unlock()
+	n.api.conduct.eventFault = fault
 }
 
 func (a *apiServer) serveEvent(w http.ResponseWriter, r *http.Request) {
-	store := &a.events
 	body, _ := io.ReadAll(r.Body) // what is cut short is not JSON
-	store.mu.Lock()
-	fault := store.fault
-	store.mu.Unlock()
-	if fault != nil && r.Method != http.MethodGet {
+	if fault := a.currentConduct().eventFault; fault != nil && r.Method != http.MethodGet {
 		if code := fault(r, r.PathValue("namespace")); code != 0 {
 			w.Header().Set("Retry-After", "5")
 			a.answer(w, code, nil)
 			return
 		}
 	}
-	code, event := store.apply(r, body)
+	code, event := a.events.apply(r, body)
 	a.answer(w, code, event)
 }
 

@@ -17,29 +17,27 @@ import (
 // servePods lists and watches. An error in writing a response means that the client has gone, so it is dropped.
 func (a *apiServer) servePods(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	out := newAPIResponse(w, r, &a.bytes)
+	out := apiResponse{w, formatFor(r), &a.bytes}
 	isWatch := query.Get("watch") == "true" || query.Get("watch") == "1"
 	if isWatch {
 		a.watches.Add(1)
 	} else {
 		a.lists.Add(1)
 	}
-	a.mu.Lock()
-	refusal, breakage, interrupted := a.refusal, a.breakage, a.interrupted
-	a.mu.Unlock()
+	c := a.currentConduct()
 
 	selector, err := fields.ParseSelector(query.Get("fieldSelector"))
 	switch {
-	case refusal != 0:
-		_ = out.object(refusal, failure(refusal, "pods: "+http.StatusText(refusal)))
+	case c.refusal != 0:
+		_ = out.object(c.refusal, failure(c.refusal, "pods: "+http.StatusText(c.refusal)))
 	case err != nil:
 		_ = out.object(http.StatusBadRequest, failure(http.StatusBadRequest, err.Error()))
-	case isWatch && breakage != 0:
-		if out.startStream() == nil && breakage != http.StatusOK {
-			_ = out.event(watch.Error, failure(breakage, http.StatusText(breakage)))
+	case isWatch && c.breakage != 0:
+		if out.startStream() == nil && c.breakage != http.StatusOK {
+			_ = out.event(watch.Error, failure(c.breakage, http.StatusText(c.breakage)))
 		}
 	case isWatch:
-		ctx, cancel := watchContext(r.Context(), query, interrupted)
+		ctx, cancel := watchContext(r.Context(), query, c.interrupted)
 		defer cancel()
 		if err := a.watch(ctx, out, query, selector); errors.Is(err, errExpired) {
 			_ = out.event(watch.Error, failure(http.StatusGone, err.Error()))

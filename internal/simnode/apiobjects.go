@@ -24,10 +24,7 @@ func (m Machine) nodeObject() *corev1.Node {
 
 // answer writes an object, unless the server refuses everything. With a nil object, the code is that of an error.
 func (a *apiServer) answer(w http.ResponseWriter, code int, object any) {
-	a.mu.Lock()
-	refusal := a.refusal
-	a.mu.Unlock()
-	if refusal != 0 || object == nil {
+	if refusal := a.currentConduct().refusal; refusal != 0 || object == nil {
 		code = cmp.Or(refusal, code)
 		object = failure(code, http.StatusText(code))
 	}

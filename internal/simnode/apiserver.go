@@ -1,13 +1,10 @@
 package simnode
 
 import (
-	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -19,23 +16,36 @@ type apiServer struct {
 	silences    atomic.Int64
 	node        atomic.Pointer[corev1.Node]
 	events      eventStore
-	intercept   atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 	adminClaims sync.Map
 	// controllers are by their path.
 	controllers sync.Map
 
-	mu                sync.Mutex
-	address           string
-	server            *http.Server
-	done              chan struct{}
+	mu      sync.Mutex
+	address string
+	// stop is nil while it does not serve.
+	stop    func() error
+	conduct conduct
+}
+
+// conduct is how the API server answers.
+type conduct struct {
 	refusal, breakage int
+	intercept         func(http.ResponseWriter, *http.Request) bool
+	eventFault        func(r *http.Request, namespace string) int
 	dra               draObjects
-	// interrupted is closed to end the watches that are open, and slicesChanged those of slices.
-	interrupted, slicesChanged chan struct{}
+	// interrupted is closed to end the watches that are open.
+	interrupted chan struct{}
+}
+
+func (a *apiServer) currentConduct() conduct {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.conduct
 }
 
 func newAPIServer() *apiServer {
-	return &apiServer{pods: newPodStore(), address: "127.0.0.1:0", interrupted: make(chan struct{}), slicesChanged: make(chan struct{})}
+	usual := conduct{interrupted: make(chan struct{}), dra: draObjects{replaced: make(chan struct{})}}
+	return &apiServer{pods: newPodStore(), address: anyLoopbackPort, conduct: usual}
 }
 
 // StartAPIServer brings the API server back at its old address, with its history.
@@ -43,12 +53,8 @@ func (n *Node) StartAPIServer() error {
 	a := n.api
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.server != nil {
+	if a.stop != nil {
 		return nil
-	}
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", a.address)
-	if err != nil {
-		return fmt.Errorf("starting the stand-in API server: %w", err)
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /api/v1/pods", a.servePods)
@@ -59,18 +65,16 @@ func (n *Node) StartAPIServer() error {
 	routes.HandleFunc("GET /apis/apps/v1/namespaces/{namespace}/{resource}/{name}", a.serveController)
 	routes.HandleFunc("GET "+draPath+"{version}/resourceslices", a.serveSlices)
 	routes.HandleFunc("GET "+draPath+"{version}/namespaces/{namespace}/resourceclaims/{name}", a.serveClaim)
-	handler := func(w http.ResponseWriter, r *http.Request) {
-		if intercept := a.intercept.Load(); intercept == nil || !(*intercept)(w, r) {
+	address, stop, err := serveHTTP(a.address, nil, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if intercept := a.currentConduct().intercept; intercept == nil || !intercept(w, r) {
 			routes.ServeHTTP(w, r)
 		}
+	}))
+	if err != nil {
+		return fmt.Errorf("starting the stand-in API server: %w", err)
 	}
-	server, done := &http.Server{Handler: http.HandlerFunc(handler), ReadHeaderTimeout: time.Minute}, make(chan struct{})
-	a.address, a.server, a.done = listener.Addr().String(), server, done
-	go func() {
-		defer close(done)
-		// Serve ends when the server is closed.
-		_ = server.Serve(listener)
-	}()
+	a.address = address
+	a.stop = stop
 	return nil
 }
 
@@ -79,12 +83,11 @@ func (n *Node) StopAPIServer() error {
 	a := n.api
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.server == nil {
+	if a.stop == nil {
 		return nil
 	}
-	err := a.server.Close()
-	<-a.done
-	a.server = nil
+	err := a.stop()
+	a.stop = nil
 	return err
 }
 
@@ -96,15 +99,15 @@ func (n *Node) APIServerURL() string {
 }
 
 // RefuseAPIRequests ends the open watches, and answers every request with an HTTP status such as 403. Zero stops that.
-func (n *Node) RefuseAPIRequests(code int) { n.api.interrupt(func() { n.api.refusal = code }) }
+func (n *Node) RefuseAPIRequests(code int) { n.api.interrupt(func() { n.api.conduct.refusal = code }) }
 
 // BreakWatches ends the open watches, and ends each new one with an error inside its stream, such as 504. With 200 they
 // end with no error, and zero stops that. Lists still work.
-func (n *Node) BreakWatches(code int) { n.api.interrupt(func() { n.api.breakage = code }) }
+func (n *Node) BreakWatches(code int) { n.api.interrupt(func() { n.api.conduct.breakage = code }) }
 
 // InterceptAPIRequests ends the open watches, and offers each request to answer, which reports whether it took it.
 func (n *Node) InterceptAPIRequests(answer func(http.ResponseWriter, *http.Request) bool) {
-	n.api.interrupt(func() { n.api.intercept.Store(&answer) })
+	n.api.interrupt(func() { n.api.conduct.intercept = answer })
 }
 
 // SilenceWatches leaves the open watches open, and sends nothing more on them.
@@ -123,8 +126,8 @@ func (a *apiServer) interrupt(change func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	change()
-	close(a.interrupted)
-	a.interrupted = make(chan struct{})
+	close(a.conduct.interrupted)
+	a.conduct.interrupted = make(chan struct{})
 }
 
 func kubeconfigFor(url string) []byte {

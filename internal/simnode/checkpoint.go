@@ -10,17 +10,12 @@ import (
 
 // SealCheckpoint wraps a JSON text and its checksum as the kubelet does for its allocation and actuation checkpoints.
 func SealCheckpoint(data string) []byte {
-	return mustJSON(struct {
-		Data     string `json:"data"`
-		Checksum uint32 `json:"checksum"`
-	}{data, stringChecksum(data)})
+	return fmt.Appendf(nil, `{"data":%s,"checksum":%d}`, mustJSON(data), checksum(data))
 }
 
-func stringChecksum(data string) uint32 { return checksum("(string)" + data) }
-
-func checksum(rendering string) uint32 {
+func checksum(data string) uint32 {
 	hash := fnv.New32a()
-	_, _ = hash.Write([]byte(rendering))
+	_, _ = hash.Write([]byte("(string)" + data))
 	return hash.Sum32()
 }
 
@@ -64,8 +59,8 @@ func (n *Node) writeCheckpoints() error {
 		path    string
 		content []byte
 	}{
-		{CPUManagerState, n.cpuState().seal()},
-		{MemoryManagerState, n.memoryState().seal()},
+		{CPUManagerState, sealState(n.cpuState())},
+		{MemoryManagerState, sealState(n.memoryState())},
 		{AllocatedCheckpoint, n.sizeCheckpoint(func(p *podState, container string) Size { return p.allocated[container] })},
 		{ActuatedCheckpoint, n.sizeCheckpoint(func(p *podState, container string) Size { return p.actuated.enforced(container) })},
 	} {

@@ -1,6 +1,7 @@
 package simnode
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,10 +12,9 @@ import (
 // Demo is a node on which a shop and some machine learning run, and whose script plays until it is closed.
 type Demo struct {
 	*Node
-	port    *Port
-	stop    chan struct{}
-	stopped chan struct{}
-	close   func() error
+	port *Port
+	// Close stops the script and the node, and removes the directory.
+	Close func() error
 
 	playing sync.Mutex
 	began   time.Time
@@ -43,29 +43,30 @@ func StartDemo(options ...Option) (*Demo, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	d := &Demo{Node: node, patched: map[string]bool{}, stop: make(chan struct{}), stopped: make(chan struct{})}
+	d := &Demo{Node: node, patched: map[string]bool{}}
 	if err := d.setUp(); err != nil {
 		return nil, errors.Join(fmt.Errorf("setting up the demo: %w", err), node.Close(), os.RemoveAll(dir))
 	}
 	d.began, d.script = node.clock.Now(), d.round()
 	d.countedTo = d.began
-	d.close = sync.OnceValue(func() error {
-		close(d.stop)
-		<-d.stopped
+	ctx, stop := context.WithCancel(context.Background())
+	var ticking sync.WaitGroup
+	d.Close = sync.OnceValue(func() error {
+		stop()
+		ticking.Wait()
 		return errors.Join(d.CatchUp(), d.port.Close(), node.Close(), os.RemoveAll(dir))
 	})
 	ticker := node.clock.NewTicker(time.Second / 4)
-	go func() {
-		defer close(d.stopped)
+	ticking.Go(func() {
 		defer ticker.Stop()
 		for d.CatchUp() == nil {
 			select {
 			case <-ticker.C():
-			case <-d.stop:
+			case <-ctx.Done():
 				return
 			}
 		}
-	}()
+	})
 	return d, nil
 }
 
@@ -112,6 +113,3 @@ func (d *Demo) playTo(now time.Time) error {
 		}
 	}
 }
-
-// Close stops the script and the node, and removes the directory.
-func (d *Demo) Close() error { return d.close() }

@@ -1,17 +1,14 @@
 package simnode
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"net/http"
 	"os"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -21,18 +18,6 @@ const maxPatchSize = 64 << 10
 // AcceptPatches serves on loopback what kubectl needs to resize one of the demo's pods, and writes a kubeconfig for it.
 // It overwrites no file. The function that it returns stops serving and removes the kubeconfig.
 func (d *Demo) AcceptPatches(kubeconfig string) (stop func() error, err error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(kubeconfig, os.O_WRONLY|os.O_CREATE|os.O_EXCL, readableByOwner)
-	if err == nil {
-		_, err = file.Write(kubeconfigFor("http://" + listener.Addr().String()))
-		err = errors.Join(err, file.Close())
-	}
-	if err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
 	routes := http.NewServeMux()
 	for route, discovery := range map[string]string{
 		"/api":  `{"kind":"APIVersions","versions":["v1"]}`,
@@ -49,9 +34,19 @@ func (d *Demo) AcceptPatches(kubeconfig string) (stop func() error, err error) {
 	routes.HandleFunc("GET"+podRoute, d.servePod)
 	routes.HandleFunc("GET"+podRoute+"/resize", d.servePod)
 	routes.HandleFunc("PATCH"+podRoute+"/resize", d.servePatch)
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }() // it ends when the server is closed
-	return func() error { return errors.Join(server.Close(), os.Remove(kubeconfig)) }, nil
+	address, stopServing, err := serveHTTP(anyLoopbackPort, nil, routes)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(kubeconfig, os.O_WRONLY|os.O_CREATE|os.O_EXCL, readableByOwner)
+	if err == nil {
+		_, err = file.Write(kubeconfigFor("http://" + address))
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		return nil, errors.Join(err, stopServing())
+	}
+	return func() error { return errors.Join(stopServing(), os.Remove(kubeconfig)) }, nil
 }
 
 func podOf(r *http.Request) string { return r.PathValue("namespace") + "/" + r.PathValue("name") }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"reflect"
 	"slices"
 	"strconv"
 
@@ -20,6 +19,8 @@ type draObjects struct {
 	slices  []any
 	// generation counts the calls of SetSlices.
 	generation int
+	// replaced is closed at the next.
+	replaced chan struct{}
 }
 
 // SetSlices makes the API server serve one version of resource.k8s.io, such as "v1", with these ResourceSlices. It
@@ -28,9 +29,8 @@ func (n *Node) SetSlices(version string, slices ...any) {
 	a := n.api
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.dra = draObjects{version, slices, a.dra.generation + 1}
-	close(a.slicesChanged)
-	a.slicesChanged = make(chan struct{})
+	close(a.conduct.dra.replaced)
+	a.conduct.dra = draObjects{version, slices, a.conduct.dra.generation + 1, make(chan struct{})}
 }
 
 // DeviceTaint is a taint on one device of a Slice.
@@ -47,7 +47,8 @@ func Slice(driver, pool string, devices map[string]map[string]any, taints ...Dev
 	for _, name := range slices.Sorted(maps.Keys(devices)) {
 		attributes := object{}
 		for key, value := range devices[name] {
-			if attributes[key] = (object{"string": value}); reflect.TypeOf(value).Kind() == reflect.Int {
+			attributes[key] = object{"string": value}
+			if _, isInt := value.(int); isInt {
 				attributes[key] = object{"int": value}
 			}
 		}
@@ -69,22 +70,20 @@ func (n *Node) GrantAdminAccess(namespace string, claim Claim) {
 }
 
 func (a *apiServer) serveSlices(w http.ResponseWriter, r *http.Request) {
-	a.mu.Lock()
-	dra, changed, interrupted, refusal := a.dra, a.slicesChanged, a.interrupted, a.refusal
-	a.mu.Unlock()
-	version := strconv.Itoa(dra.generation)
+	c := a.currentConduct()
+	version := strconv.Itoa(c.dra.generation)
 	switch {
-	case r.PathValue("version") != dra.version || refusal != 0:
+	case r.PathValue("version") != c.dra.version || c.refusal != 0:
 		a.answer(w, http.StatusNotFound, nil)
 	case r.URL.Query().Get("watch") == "":
-		a.answer(w, http.StatusOK, map[string]any{"metadata": metav1.ListMeta{ResourceVersion: version}, "items": dra.slices})
+		a.answer(w, http.StatusOK, map[string]any{"metadata": metav1.ListMeta{ResourceVersion: version}, "items": c.dra.slices})
 	default:
 		w.Header().Set("Content-Type", "application/json")
 		_ = http.NewResponseController(w).Flush()
 		if r.URL.Query().Get("resourceVersion") == version {
 			select {
-			case <-changed:
-			case <-interrupted:
+			case <-c.dra.replaced:
+			case <-c.interrupted:
 				return
 			case <-r.Context().Done():
 			}

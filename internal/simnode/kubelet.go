@@ -20,12 +20,11 @@ import (
 // Method is one of the kubelet's gRPC calls.
 type Method string
 
-// The methods of the pod-resources API and of the Pods API.
+// The methods that are counted, or given a Fault.
 const (
 	List                    Method = "List"
 	GetAllocatableResources Method = "GetAllocatableResources"
 	Get                     Method = "Get"
-	ListPods                Method = "ListPods"
 	WatchPods               Method = "WatchPods"
 )
 
@@ -61,11 +60,11 @@ func (n *Node) StartKubelet() error {
 	k := n.kubelet
 	k.lifecycle.Lock()
 	defer k.lifecycle.Unlock()
-	defer stopAll(k.servers)
-	k.servers = nil
+	defer stopAll(k.stops)
+	k.stops = nil
 	return errors.Join(
-		k.serve(k.resourcesSocket, func(s *grpc.Server) { podresourcesv1.RegisterPodResourcesListerServer(s, &k.resources) }),
-		k.serve(k.podsSocket, func(s *grpc.Server) { podsv1alpha1.RegisterPodsServer(s, &podsServer{store: k.pods}) }),
+		k.serve(n.Path(PodResourcesSocket), func(s *grpc.Server) { podresourcesv1.RegisterPodResourcesListerServer(s, &k.resources) }),
+		k.serve(n.Path(PodsSocket), func(s *grpc.Server) { podsv1alpha1.RegisterPodsServer(s, &podsServer{store: k.pods}) }),
 	)
 }
 
@@ -74,15 +73,15 @@ func (n *Node) CrashKubelet() {
 	k := n.kubelet
 	k.lifecycle.Lock()
 	defer k.lifecycle.Unlock()
-	stopAll(k.servers)
-	k.servers = nil
+	stopAll(k.stops)
+	k.stops = nil
 }
 
 // StopKubelet stops serving, and takes the sockets away.
 func (n *Node) StopKubelet() error {
 	var problems error
-	for _, socket := range []string{n.kubelet.resourcesSocket, n.kubelet.podsSocket} {
-		if err := os.Remove(socket); !errors.Is(err, fs.ErrNotExist) {
+	for _, socket := range []string{PodResourcesSocket, PodsSocket} {
+		if err := os.Remove(n.Path(socket)); !errors.Is(err, fs.ErrNotExist) {
 			problems = errors.Join(problems, err)
 		}
 	}
@@ -91,34 +90,21 @@ func (n *Node) StopKubelet() error {
 }
 
 type kubelet struct {
-	resourcesSocket, podsSocket string
-	resources                   podResourcesServer
-	pods                        *podStore
+	resources podResourcesServer
+	pods      *podStore
 
 	lifecycle sync.Mutex
-	servers   []socketServer
+	// stops, in order, end the servers and wait for them.
+	stops []func()
 
 	mu     sync.Mutex
 	faults map[Method]Fault
 	calls  map[Method]int
 }
 
-type socketServer struct {
-	server *grpc.Server
-	done   chan struct{}
-}
-
-func newKubelet(resourcesSocket, podsSocket string) *kubelet {
-	return &kubelet{
-		resourcesSocket: resourcesSocket, podsSocket: podsSocket, pods: newPodStore(),
-		faults: map[Method]Fault{}, calls: map[Method]int{},
-	}
-}
-
-func stopAll(servers []socketServer) {
-	for _, s := range servers {
-		s.server.Stop()
-		<-s.done
+func stopAll(stops []func()) {
+	for _, stop := range stops {
+		stop()
 	}
 }
 
@@ -135,16 +121,11 @@ func (k *kubelet) serve(socket string, register func(*grpc.Server)) error {
 	if err := os.Rename(temporary, socket); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	s := socketServer{done: make(chan struct{}), server: grpc.NewServer(
-		grpc.WaitForHandlers(true), grpc.UnaryInterceptor(k.interceptUnary), grpc.StreamInterceptor(k.interceptStream),
-	)}
-	register(s.server)
-	k.servers = append(k.servers, s)
-	go func() {
-		defer close(s.done)
-		// Serve ends when the server is stopped, and closes the listener.
-		_ = s.server.Serve(listener)
-	}()
+	server := grpc.NewServer(grpc.WaitForHandlers(true), grpc.UnaryInterceptor(k.interceptUnary), grpc.StreamInterceptor(k.interceptStream))
+	register(server)
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = server.Serve(listener) }) // it ends when the server is stopped, and closes the listener
+	k.stops = append(k.stops, server.Stop, serving.Wait)
 	return nil
 }
 

@@ -1,90 +1,47 @@
 package simnode
 
 import (
+	"fmt"
 	"slices"
 	"strings"
-
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/dump"
 )
 
-// The older checksum of these files hashes a dump of the kubelet's own Go value. So these types have its fields, by
-// name and in order, and structChecksum puts its type names in place of theirs.
 type (
-	stateChecksum uint64
-
 	cpuState struct {
 		PolicyName    string                       `json:"policyName"`
 		DefaultCPUSet string                       `json:"defaultCpuSet"`
 		Entries       map[string]map[string]string `json:"entries,omitempty"`
-		Checksum      stateChecksum                `json:"checksum,omitempty"`
 	}
-
 	memoryState struct {
-		PolicyName   string            `json:"policyName"`
-		MachineState numaNodeMap       `json:"machineState"`
-		Entries      memoryAssignments `json:"entries,omitempty"`
-		Checksum     stateChecksum     `json:"checksum,omitempty"`
+		PolicyName   string                                `json:"policyName"`
+		MachineState numaNodeMap                           `json:"machineState"`
+		Entries      map[string]map[string][]assignedBlock `json:"entries,omitempty"`
 	}
-	numaNodeMap       map[int]*numaNodeState
-	memoryAssignments map[string]map[string][]assignedBlock
-	numaNodeState     struct {
-		NumberOfAssignments int                                  `json:"numberOfAssignments"`
-		MemoryMap           map[corev1.ResourceName]*memoryTable `json:"memoryMap"`
-		Cells               []int                                `json:"cells"`
+	numaNodeMap   map[int]*numaNodeState
+	numaNodeState struct {
+		NumberOfAssignments int                     `json:"numberOfAssignments"`
+		MemoryMap           map[string]*memoryTable `json:"memoryMap"`
+		Cells               []int                   `json:"cells"`
 	}
 	memoryTable struct {
-		TotalMemSize   uint64 `json:"total"`
-		SystemReserved uint64 `json:"systemReserved"`
-		Allocatable    uint64 `json:"allocatable"`
-		Reserved       uint64 `json:"reserved"`
-		Free           uint64 `json:"free"`
+		TotalMemSize   int64 `json:"total"`
+		SystemReserved int64 `json:"systemReserved"`
+		Allocatable    int64 `json:"allocatable"`
+		Reserved       int64 `json:"reserved"`
+		Free           int64 `json:"free"`
 	}
 	assignedBlock struct {
-		NUMAAffinity []int               `json:"numaAffinity"`
-		Type         corev1.ResourceName `json:"type"`
-		Size         uint64              `json:"size"`
-	}
-
-	// sealedData repeats a state under a checksum that needs no Go types.
-	sealedData struct {
-		Data         string `json:"data"`
-		DataChecksum uint32 `json:"dataChecksum"`
+		NUMA     []int  `json:"numaAffinity"`
+		Resource string `json:"type"`
+		Bytes    int64  `json:"size"`
 	}
 )
 
-func structChecksum(state any) stateChecksum {
-	return stateChecksum(checksum(strings.NewReplacer(
-		"simnode.stateChecksum", "checksum.Checksum",
-		"simnode.cpuState", "state.CPUManagerCheckpoint",
-		"simnode.memoryState", "state.MemoryManagerCheckpoint",
-		"simnode.numaNodeMap", "state.NUMANodeMap",
-		"simnode.memoryAssignments", "state.ContainerMemoryAssignments",
-		"simnode.memoryTable", "state.MemoryTable",
-	).Replace(dump.ForHash(state))))
-}
-
-func sealData(state any) sealedData {
+// sealState repeats a manager's state under its checksum. It leaves out the second checksum that a real file has,
+// which is only for a kubelet that is rolled back to before 1.37.
+func sealState(state any) []byte {
 	data := string(mustJSON(state))
-	return sealedData{data, stringChecksum(data)}
-}
-
-func (s cpuState) seal() []byte {
-	data := sealData(s)
-	s.Checksum = structChecksum(&s)
-	return mustJSON(struct {
-		cpuState
-		sealedData
-	}{s, data})
-}
-
-func (s memoryState) seal() []byte {
-	data := sealData(s)
-	s.Checksum = structChecksum(&s)
-	return mustJSON(struct {
-		memoryState
-		sealedData
-	}{s, data})
+	return fmt.Appendf(nil, `%s,"data":%s,"dataChecksum":%d}`, strings.TrimSuffix(data, "}"), mustJSON(data), checksum(data))
 }
 
 func (n *Node) cpuState() cpuState {
@@ -102,15 +59,15 @@ func (n *Node) cpuState() cpuState {
 }
 
 func (n *Node) memoryState() memoryState {
-	state := memoryState{PolicyName: "Static", MachineState: numaNodeMap{}, Entries: memoryAssignments{}}
+	state := memoryState{PolicyName: "Static", MachineState: numaNodeMap{}, Entries: map[string]map[string][]assignedBlock{}}
 	for node := range n.machine.NUMANodes {
-		tables := map[corev1.ResourceName]*memoryTable{}
+		tables := map[string]*memoryTable{}
 		for _, block := range n.machine.memoryOfNode(node) {
-			tables[corev1.ResourceName(block.Resource)] = &memoryTable{TotalMemSize: block.size(), Allocatable: block.size(), Free: block.size()}
+			tables[block.Resource] = &memoryTable{TotalMemSize: block.Bytes, Allocatable: block.Bytes, Free: block.Bytes}
 		}
 		if node == 0 {
-			tables[Memory].SystemReserved = uint64(reservedMemory)
-			tables[Memory].TotalMemSize += uint64(reservedMemory)
+			tables[Memory].SystemReserved = reservedMemory
+			tables[Memory].TotalMemSize += reservedMemory
 		}
 		state.MachineState[node] = &numaNodeState{MemoryMap: tables, Cells: []int{node}}
 	}
@@ -118,7 +75,7 @@ func (n *Node) memoryState() memoryState {
 		held := map[string][]assignedBlock{}
 		for _, container := range p.Containers {
 			for _, block := range container.Memory {
-				assigned := assignedBlock{block.NUMA, corev1.ResourceName(block.Resource), block.size()}
+				assigned := assignedBlock{block.NUMA, block.Resource, block.Bytes}
 				state.MachineState.reserve(assigned)
 				held[container.Name] = append(held[container.Name], assigned)
 				state.Entries[p.nodeUID] = held
@@ -130,18 +87,18 @@ func (n *Node) memoryState() memoryState {
 
 // reserve fills a block's NUMA nodes in order.
 func (m numaNodeMap) reserve(block assignedBlock) {
-	left := block.Size
-	for _, id := range block.NUMAAffinity {
+	left := block.Bytes
+	for _, id := range block.NUMA {
 		node := m[id]
-		if node == nil || node.MemoryMap[block.Type] == nil {
+		if node == nil || node.MemoryMap[block.Resource] == nil {
 			continue
 		}
-		table := node.MemoryMap[block.Type]
+		table := node.MemoryMap[block.Resource]
 		taken := min(left, table.Free)
-		table.Reserved, table.Free, left = table.Reserved+taken, table.Free-taken, left-taken
+		table.Reserved += taken
+		table.Free -= taken
+		left -= taken
 		node.NumberOfAssignments++
-		node.Cells = block.NUMAAffinity
+		node.Cells = block.NUMA
 	}
 }
-
-func (b MemoryBlock) size() uint64 { return uint64(max(b.Bytes, 0)) }

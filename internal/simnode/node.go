@@ -35,13 +35,12 @@ const (
 
 // Node is a running stand-in node.
 type Node struct {
-	dir     string
-	clock   clock.WithTicker
-	kubelet *kubelet
-	api     *apiServer
+	dir, name string
+	clock     clock.WithTicker
+	kubelet   *kubelet
+	api       *apiServer
 
 	mu      sync.Mutex
-	name    string
 	machine Machine
 	devices map[deviceKey]pluginDevice
 	pods    map[string]*podState
@@ -86,12 +85,12 @@ func Start(dir string, options ...Option) (*Node, error) {
 		pods:    map[string]*podState{},
 		written: map[string]string{},
 		api:     newAPIServer(),
+		kubelet: &kubelet{pods: newPodStore(), faults: map[Method]Fault{}, calls: map[Method]int{}},
 	}
 	for _, option := range options {
 		option(n)
 	}
 	n.cpuTimes = make([]cpuTime, n.machine.CPUs)
-	n.kubelet = newKubelet(n.Path(PodResourcesSocket), n.Path(PodsSocket))
 	if err := n.boot(); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting a stand-in node: %w", err), n.Close())
 	}
@@ -121,18 +120,10 @@ func (n *Node) Close() error {
 }
 
 // Name returns the node's name, for --node.name.
-func (n *Node) Name() string {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return n.name
-}
+func (n *Node) Name() string { return n.name }
 
 // SetName renames the node, for pods that were recorded on another. Call it before anything reads Name.
-func (n *Node) SetName(name string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.name = name
-}
+func (n *Node) SetName(name string) { n.name = name }
 
 // Root returns the directory that stands for the node's "/", for --path.rootfs.
 func (n *Node) Root() string { return filepath.Join(n.dir, rootDirName) }
@@ -146,7 +137,7 @@ func (n *Node) Kubeconfig() string { return filepath.Join(n.dir, "kubeconfig") }
 // Calls counts what a node has been asked since it started, whether or not it answered.
 type Calls struct {
 	List, Allocatable, Get int
-	ListPods, WatchPods    int
+	WatchPods              int
 	APILists, APIWatches   int
 	// APIBytes is the size of the API server's response bodies.
 	APIBytes int
@@ -158,7 +149,6 @@ func (n *Node) Calls() Calls {
 		List:        n.kubelet.count(List),
 		Allocatable: n.kubelet.count(GetAllocatableResources),
 		Get:         n.kubelet.count(Get),
-		ListPods:    n.kubelet.count(ListPods),
 		WatchPods:   n.kubelet.count(WatchPods),
 		APILists:    int(n.api.lists.Load()),
 		APIWatches:  int(n.api.watches.Load()),

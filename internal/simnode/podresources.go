@@ -1,14 +1,14 @@
 package simnode
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"sync/atomic"
 
 	podresourcesv1 "k8s.io/kubelet/pkg/apis/podresources/v1"
 )
 
-// SetListReply makes List and Get answer from reply, which must not change afterwards. Nil goes back to the model.
+// SetListReply makes List answer from reply, which must not change afterwards. Nil goes back to the model.
 func (n *Node) SetListReply(reply *podresourcesv1.ListPodResourcesResponse) {
 	n.kubelet.resources.fixed.list.Store(reply)
 }
@@ -42,15 +42,8 @@ type podResourcesServer struct {
 	modelled, fixed replies
 }
 
-func (s *podResourcesServer) currentList() *podresourcesv1.ListPodResourcesResponse {
-	if fixed := s.fixed.list.Load(); fixed != nil {
-		return fixed
-	}
-	return s.modelled.list.Load()
-}
-
 func (s *podResourcesServer) List(context.Context, *podresourcesv1.ListPodResourcesRequest) (*podresourcesv1.ListPodResourcesResponse, error) {
-	current := s.currentList()
+	current := cmp.Or(s.fixed.list.Load(), s.modelled.list.Load())
 	reply := &podresourcesv1.ListPodResourcesResponse{PodResources: shuffled(current.GetPodResources())}
 	for i, pod := range reply.GetPodResources() {
 		reply.PodResources[i] = shuffledPod(pod)
@@ -60,23 +53,10 @@ func (s *podResourcesServer) List(context.Context, *podresourcesv1.ListPodResour
 }
 
 func (s *podResourcesServer) GetAllocatableResources(context.Context, *podresourcesv1.AllocatableResourcesRequest) (*podresourcesv1.AllocatableResourcesResponse, error) {
-	current := s.fixed.allocatable.Load()
-	if current == nil {
-		current = s.modelled.allocatable.Load()
-	}
+	current := cmp.Or(s.fixed.allocatable.Load(), s.modelled.allocatable.Load())
 	reply := &podresourcesv1.AllocatableResourcesResponse{
 		Devices: shuffled(current.GetDevices()), CpuIds: shuffled(current.GetCpuIds()), Memory: shuffled(current.GetMemory()),
 	}
 	reply.ProtoReflect().SetUnknown(current.ProtoReflect().GetUnknown())
 	return reply, nil
-}
-
-func (s *podResourcesServer) Get(_ context.Context, request *podresourcesv1.GetPodResourcesRequest) (*podresourcesv1.GetPodResourcesResponse, error) {
-	for _, pod := range s.currentList().GetPodResources() {
-		if pod.GetNamespace() == request.GetPodNamespace() && pod.GetName() == request.GetPodName() {
-			return &podresourcesv1.GetPodResourcesResponse{PodResources: shuffledPod(pod)}, nil
-		}
-	}
-	// The kubelet's error has no gRPC code either.
-	return nil, fmt.Errorf("pod %s in namespace %s not found", request.GetPodName(), request.GetPodNamespace())
 }

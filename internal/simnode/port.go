@@ -1,7 +1,6 @@
 package simnode
 
 import (
-	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -10,7 +9,6 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
 	"time"
@@ -41,8 +39,8 @@ type Port struct {
 	// Certificate is in PEM. It is self-signed, and for one host name or address alone, as a kubelet's own is.
 	Certificate []byte
 
-	server *http.Server
-	done   chan struct{}
+	// Close drops every connection and refuses new ones.
+	Close func() error
 }
 
 // StartPort serves a handler under a new certificate that ends at the given time.
@@ -60,28 +58,12 @@ func StartPort(hostName string, notAfter time.Time, handler http.Handler) (*Port
 	if err != nil {
 		return nil, fmt.Errorf("making the stand-in kubelet's certificate: %w", err)
 	}
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	secure := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}}
+	address, stop, err := serveHTTP(anyLoopbackPort, secure, handler)
 	if err != nil {
 		return nil, fmt.Errorf("opening the stand-in kubelet's port: %w", err)
 	}
-	port := &Port{
-		URL: "https://" + listener.Addr().String(), Certificate: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
-		server: &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)},
-		done:   make(chan struct{}),
-	}
-	go func() {
-		defer close(port.done)
-		// Serve ends when the server is closed.
-		_ = port.server.Serve(tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}}))
-	}()
-	return port, nil
-}
-
-// Close drops every connection and refuses new ones.
-func (p *Port) Close() error {
-	err := p.server.Close()
-	<-p.done
-	return err
+	return &Port{URL: "https://" + address, Certificate: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), Close: stop}, nil
 }
 
 // ServeConfig opens a port whose /configz answers with a KubeletConfiguration, given in YAML, and puts its certificate in the

@@ -56,7 +56,7 @@ func deviceEntries(devices []Device) []*podresourcesv1.ContainerDevices {
 func memoryEntries(blocks []MemoryBlock) []*podresourcesv1.ContainerMemory {
 	var entries []*podresourcesv1.ContainerMemory
 	for _, block := range blocks {
-		entries = append(entries, &podresourcesv1.ContainerMemory{MemoryType: block.Resource, Size: block.size(), Topology: topology(block.NUMA...)})
+		entries = append(entries, &podresourcesv1.ContainerMemory{MemoryType: block.Resource, Size: uint64(block.Bytes), Topology: topology(block.NUMA...)})
 	}
 	return entries
 }

@@ -8,17 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// StaticCPUPolicyMessage is the kubelet's message for RefuseResize on a Guaranteed pod.
-const StaticCPUPolicyMessage = `Resize is infeasible for Guaranteed Pods alongside CPU Manager policy "static"`
-
 // ShortfallMessage is the kubelet's message for DeferResize, in millicores or bytes.
 func ShortfallMessage(resource string, requested, used, capacity int64) string {
 	return fmt.Sprintf("Node didn't have enough resource: %s, requested: %d, used: %d, capacity: %d", resource, requested, used, capacity)
-}
-
-// MemoryInUseMessage is the kubelet's message for FailResize.
-func MemoryInUseMessage(container string, limit, usage int64) string {
-	return fmt.Sprintf("cannot decrease memory limits: attempting to set container %q memory limit (%d) below current usage (%d)", container, limit, usage)
 }
 
 // AskResize changes the desired size of a container, or of WholePod. The kubelet does not answer until told to.
