@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -15,6 +16,7 @@ import (
 	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/clusterreport"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 func (p *plugin) connect() error {
@@ -44,8 +46,8 @@ func (p *plugin) exporters(ctx context.Context, onlyNode string) (found []cluste
 		return p.cluster.Find(ctx, onlyNode)
 	}
 	p.cluster.Client = &http.Client{}
-	for _, text := range p.urls {
-		address, err := url.Parse(text)
+	for _, given := range p.urls {
+		address, err := url.Parse(given)
 		if err != nil || (address.Scheme != "http" && address.Scheme != "https") {
 			return nil, errors.New("--url is not one such as http://127.0.0.1:10078")
 		}
@@ -70,11 +72,8 @@ func (p *plugin) survey(ctx context.Context, into clusterreport.Cluster) error {
 // askAll adds each node to a report, and returns those that gave no snapshot. It fails if none did and one was refused.
 func (p *plugin) askAll(ctx context.Context, exporters []cluster.Exporter, into clusterreport.Cluster) (unseen []clusterreport.Unseen, err error) {
 	var refusal error
-	progress := newProgress(len(exporters))
-	defer progress.clear()
-	question := cluster.Question{Topic: into.Topic(), Since: p.since, Timeout: p.nodeTimeout}
-	err = cluster.Ask(ctx, p.cluster.Client, exporters, question, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
-		if progress.step(); snap != nil {
+	err = p.askEach(ctx, exporters, cluster.Question{Topic: into.Topic(), Since: p.since}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+		if snap != nil {
 			into.Add(snap)
 			return into.Err()
 		}
@@ -88,6 +87,24 @@ func (p *plugin) askAll(ctx context.Context, exporters []cluster.Exporter, into 
 		err = refusal
 	}
 	return unseen, err
+}
+
+// askEach is cluster.Ask, with a count of the answers on a terminal's line.
+func (p *plugin) askEach(ctx context.Context, exporters []cluster.Exporter, question cluster.Question, take func(cluster.Exporter, *snapshot.Snapshot) error) error {
+	progress := io.Discard
+	if text.IsTerminal(os.Stderr) {
+		progress = os.Stderr
+	}
+	answered := 0
+	show := func() { _, _ = fmt.Fprintf(progress, "\rAsked %d of %d nodes", answered, len(exporters)) }
+	show()
+	defer func() { _, _ = fmt.Fprintf(progress, "\r%40s\r", "") }()
+	question.Timeout = p.nodeTimeout
+	return cluster.Ask(ctx, p.cluster.Client, exporters, question, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+		answered++
+		show()
+		return take(exporter, snap)
+	})
 }
 
 func unseenOf(exporter cluster.Exporter) clusterreport.Unseen {
@@ -106,7 +123,7 @@ func (p *plugin) printCluster(from clusterWriter, unseen []clusterreport.Unseen)
 	})
 }
 
-func (p *plugin) askOne(ctx context.Context, node string, question cluster.Question) (snap *snapshot.Snapshot, err error) {
+func (p *plugin) askOne(ctx context.Context, node string, question cluster.Question) (*snapshot.Snapshot, error) {
 	exporters, err := p.exporters(ctx, node)
 	if err != nil {
 		return nil, err
@@ -114,8 +131,12 @@ func (p *plugin) askOne(ctx context.Context, node string, question cluster.Quest
 	if len(exporters) > 1 {
 		return nil, errors.New("inspect asks one exporter; give --url once")
 	}
+	return p.askOnly(ctx, exporters[0], question)
+}
+
+func (p *plugin) askOnly(ctx context.Context, only cluster.Exporter, question cluster.Question) (snap *snapshot.Snapshot, err error) {
 	question.Timeout = p.nodeTimeout
-	err = cluster.Ask(ctx, p.cluster.Client, exporters, question, func(exporter cluster.Exporter, answer *snapshot.Snapshot) error {
+	err = cluster.Ask(ctx, p.cluster.Client, []cluster.Exporter{only}, question, func(exporter cluster.Exporter, answer *snapshot.Snapshot) error {
 		snap = answer
 		return exporter.Err()
 	})

@@ -16,6 +16,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/exporters/clusterreport"
 	"github.com/podresources/podresources-exporter/exporters/report"
+	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 func (p *plugin) inspectCommand() *cobra.Command {
@@ -116,22 +117,10 @@ func (p *plugin) inspectPodAlone(ctx context.Context, pod *corev1.Pod, why *clus
 	p.tryLinesOfPod(ctx, snap, pod.Namespace, pod.Name)
 	options := p.options().Node()
 	options.PodAlone = true
-	err := p.print(func(w io.Writer) error {
-		return report.Pod(w, snap, pod.Namespace, pod.Name, options)
-	})
-	if err != nil {
-		return err
-	}
-	return p.printRemark(func(w io.Writer, options clusterreport.Options) error {
-		return clusterreport.WriteNoExporter(w, options, why.Reason, why.Remedy)
-	})
+	write := func(w io.Writer) error { return report.Pod(w, snap, pod.Namespace, pod.Name, options) }
+	return p.printWithRemark(write, func(s *text.Screen) { clusterreport.WriteNoExporter(s, why.Reason, why.Remedy) })
 }
 
 func (p *plugin) printWithOutages(snap *snapshot.Snapshot, write func(io.Writer) error) error {
-	if err := p.print(write); err != nil {
-		return err
-	}
-	return p.printRemark(func(w io.Writer, options clusterreport.Options) error {
-		return clusterreport.WriteOutages(w, snap, options)
-	})
+	return p.printWithRemark(write, func(s *text.Screen) { clusterreport.WriteOutages(s, snap) })
 }

@@ -27,7 +27,7 @@ const softMemoryLimit = 400 << 20
 
 func main() {
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), softMemoryLimit)) // -1 reads GOMEMLIMIT
-	p := newPlugin()
+	p := &plugin{kube: genericclioptions.NewConfigFlags(false)}
 	if err := p.rootCommand().ExecuteContext(context.Background()); err != nil {
 		_, _ = fmt.Fprintln(text.EscapingWriter(os.Stderr), "kubectl podresources:", err)
 		os.Exit(exitUnable)
@@ -47,8 +47,6 @@ type plugin struct {
 	since    string
 	exitCode int
 }
-
-func newPlugin() *plugin { return &plugin{kube: genericclioptions.NewConfigFlags(false)} }
 
 func (p *plugin) rootCommand() *cobra.Command {
 	root := &cobra.Command{

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"os"
 
@@ -35,34 +34,15 @@ func (p *plugin) print(write func(io.Writer) error) error {
 	return cmp.Or(err, <-converted)
 }
 
-// printRemark adds text below a report. Beside JSON or YAML it goes to standard error.
-func (p *plugin) printRemark(write func(io.Writer, clusterreport.Options) error) error {
+// printWithRemark adds text below a report. Beside JSON or YAML that goes to standard error.
+func (p *plugin) printWithRemark(write func(io.Writer) error, remark func(*text.Screen)) error {
+	if err := p.print(write); err != nil {
+		return err
+	}
+	s := text.NewScreen(os.Stdout, p.options().Color)
 	if p.options().JSON {
-		return write(os.Stderr, clusterreport.Options{})
+		s = text.NewScreen(os.Stderr, false)
 	}
-	return write(os.Stdout, p.options())
+	remark(s)
+	return s.Close()
 }
-
-// progress counts the nodes that have answered, on one line of a terminal.
-type progress struct {
-	out         io.Writer
-	done, total int
-}
-
-func newProgress(total int) *progress {
-	p := &progress{out: io.Discard, total: total}
-	if text.IsTerminal(os.Stderr) {
-		p.out = os.Stderr
-	}
-	p.show()
-	return p
-}
-
-func (p *progress) show() { _, _ = fmt.Fprintf(p.out, "\rAsked %d of %d nodes", p.done, p.total) }
-
-func (p *progress) step() {
-	p.done++
-	p.show()
-}
-
-func (p *progress) clear() { _, _ = fmt.Fprintf(p.out, "\r%40s\r", "") }

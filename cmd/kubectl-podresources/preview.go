@@ -98,7 +98,7 @@ func (p *plugin) judgeWithAPIServer(ctx context.Context, chosen snapshot.Selecti
 
 	var unseen []clusterreport.Unseen
 	exporters := p.exportersOn(ctx, slices.Sorted(maps.Keys(byNode)))
-	err = p.askForPreview(ctx, exporters, cluster.Question{Preview: &chosen, Measure: true}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+	err = p.askEach(ctx, exporters, cluster.Question{Preview: &chosen, Measure: true}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
 		if snap != nil {
 			into.Add(preview.OnNode(snap, byNode[exporter.Node])...)
 			return into.Err()
@@ -132,7 +132,7 @@ func (p *plugin) judgeAtURLs(ctx context.Context, chosen snapshot.Selection, que
 	}
 	var unseen []clusterreport.Unseen
 	var whyNone error
-	err = p.askForPreview(ctx, exporters, cluster.Question{Preview: &chosen, Measure: true}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+	err = p.askEach(ctx, exporters, cluster.Question{Preview: &chosen, Measure: true}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
 		if snap == nil {
 			unseen = append(unseen, unseenOf(exporter))
 			whyNone = exporter.Err()
@@ -165,16 +165,6 @@ func (p *plugin) judgeAtURLs(ctx context.Context, chosen snapshot.Selection, que
 
 func notAtURL(chosen snapshot.Selection) error {
 	return errors.New(chosen.String() + " is not running on a node of --url; `kubectl get pods -o wide` gives each pod's node and phase")
-}
-
-func (p *plugin) askForPreview(ctx context.Context, exporters []cluster.Exporter, question cluster.Question, take func(cluster.Exporter, *snapshot.Snapshot) error) error {
-	progress := newProgress(len(exporters))
-	defer progress.clear()
-	question.Timeout = p.nodeTimeout
-	return cluster.Ask(ctx, p.cluster.Client, exporters, question, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
-		progress.step()
-		return take(exporter, snap)
-	})
 }
 
 // exportersOn returns one for each of some nodes, which are sorted. What keeps it from being found is its problem.

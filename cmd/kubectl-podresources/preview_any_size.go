@@ -23,7 +23,7 @@ func (p *plugin) previewAnySize(ctx context.Context, chosen snapshot.Selection) 
 	into := clusterreport.NewResizable(p.options())
 	var unseen []clusterreport.Unseen
 	isUnseen := map[string]bool{}
-	err = p.askForPreview(ctx, exporters, cluster.Question{Preview: &chosen}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+	err = p.askEach(ctx, exporters, cluster.Question{Preview: &chosen}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
 		if snap != nil && snap.KnowsPodStatus() {
 			into.Add(preview.Workloads(snap.State, chosen)...)
 			return into.Err()

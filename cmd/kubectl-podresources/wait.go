@@ -136,11 +136,7 @@ func (f *followedPod) askExporter(ctx context.Context) (snap *snapshot.Snapshot,
 			return nil, err
 		}
 	}
-	question := cluster.Question{Topic: snapshot.TopicPod, Pod: f.chosen.Namespace + "/" + f.chosen.Pod, Timeout: f.nodeTimeout}
-	err = cluster.Ask(ctx, f.cluster.Client, f.found, question, func(exporter cluster.Exporter, answer *snapshot.Snapshot) error {
-		snap = answer
-		return exporter.Err()
-	})
+	snap, err = f.askOnly(ctx, f.found[0], cluster.Question{Topic: snapshot.TopicPod, Pod: f.chosen.Namespace + "/" + f.chosen.Pod})
 	if err != nil {
 		f.found = nil // a rollout may have replaced it
 	}

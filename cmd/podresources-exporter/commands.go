@@ -17,38 +17,29 @@ import (
 	"github.com/podresources/podresources-exporter/exporters/web"
 )
 
-func inspect(ctx context.Context, f *flags) (int, error) {
-	if len(f.object) == 0 {
-		snap, err := takeSnapshot(ctx, f)
+func inspect(ctx context.Context, f *flags) (err error) {
+	object := objectname.Name{Kind: objectname.Node}
+	if len(f.object) > 0 {
+		object, err = objectname.Parse(f.object, f.namespace, objectname.Pod, objectname.Node)
 		if err != nil {
-			return exitUnable, err
+			return err
 		}
-		return inspectNode(snap, f)
-	}
-	object, err := objectname.Parse(f.object, f.namespace, objectname.Pod, objectname.Node)
-	if err != nil {
-		return exitUnable, err
 	}
 	snap, err := takeSnapshot(ctx, f)
+	if err == nil && len(f.object) > 0 {
+		object, err = object.On(snap)
+	}
 	if err != nil {
-		return exitUnable, err
+		return err
 	}
-	object, err = object.On(snap)
-	if err != nil {
-		return exitUnable, err
+	if object.Kind == objectname.Pod {
+		return report.Pod(os.Stdout, snap, object.Namespace, object.Name, f.reportOptions())
 	}
-	if object.Kind == objectname.Node {
-		return inspectNode(snap, f)
-	}
-	return exitCodeOf(report.Pod(os.Stdout, snap, object.Namespace, object.Name, f.reportOptions()))
-}
-
-func inspectNode(snap *snapshot.Snapshot, f *flags) (int, error) {
-	err := report.Node(os.Stdout, snap, f.reportOptions())
+	err = report.Node(os.Stdout, snap, f.reportOptions())
 	if err == nil && !snap.CouldLook() {
 		err = errors.New("nothing of the kubelet's could be read; the findings above say what to change")
 	}
-	return exitCodeOf(err)
+	return err
 }
 
 func check(ctx context.Context, f *flags) (int, error) {
@@ -56,11 +47,7 @@ func check(ctx context.Context, f *flags) (int, error) {
 	if err != nil {
 		return exitUnable, err
 	}
-	code, err := report.Check(os.Stdout, snap, f.reportOptions())
-	if err != nil {
-		return exitUnable, err
-	}
-	return code, nil
+	return report.Check(os.Stdout, snap, f.reportOptions())
 }
 
 func decodeCheckpoint(ctx context.Context, f *flags) (int, error) {
@@ -71,7 +58,7 @@ func decodeCheckpoint(ctx context.Context, f *flags) (int, error) {
 	if err == nil && (contents.State == snapshot.CheckpointCorrupt || contents.State == snapshot.CheckpointUnsupported || contents.Refusal != "") {
 		return exitProblem, nil
 	}
-	return exitCodeOf(err)
+	return exitOK, err
 }
 
 func readCheckpoint(ctx context.Context, f *flags) (*snapshot.CheckpointContents, error) {
@@ -117,11 +104,4 @@ func snapshotOnce(ctx context.Context, f *flags) (*snapshot.Snapshot, error) {
 
 func (f *flags) reportOptions() report.Options {
 	return report.Options{JSON: f.output == "json", Color: text.ShowsColor(os.Stdout)}
-}
-
-func exitCodeOf(err error) (int, error) {
-	if err != nil {
-		return exitUnable, err
-	}
-	return exitOK, nil
 }

@@ -38,7 +38,6 @@ const (
 
 type flags struct {
 	collector                collector.Config
-	podsSource, draSource    string
 	checkpoints, cgroups     bool
 	maxReplySize             units.Base2Bytes
 	alertAfter               map[snapshot.StateName]*time.Duration
@@ -117,11 +116,11 @@ func (f *flags) addNodeFlags(app *kingpin.Application) {
 	app.Flag("node.name", "The node's name in Kubernetes. Default: $NODE_NAME, else the lower-cased host name.").StringVar(&config.NodeName)
 	app.Flag("kubeconfig", "Credentials for the API server. Default: $KUBECONFIG, else those of the pod.").StringVar(&config.Kubeconfig)
 	app.Flag("pods.source", "Where pods come from: apiserver, kubelet (1.37), logs (names only) or none. auto takes the first that is configured.").
-		Default(string(defaults.PodsSource)).EnumVar(&f.podsSource, "auto", "apiserver", "kubelet", "logs", "none")
+		Default(string(defaults.PodsSource)).EnumVar((*string)(&config.PodsSource), "auto", "apiserver", "kubelet", "logs", "none")
 	app.Flag("source.checkpoints", "Read the kubelet's state files and its config.yaml.").Default("true").BoolVar(&f.checkpoints)
 	app.Flag("source.cgroups", "Read cgroups, to find drift, harm after a resize and what disturbs exclusive CPUs.").Default("true").BoolVar(&f.cgroups)
 	app.Flag("source.dra", "Watch the node's ResourceSlices, with the apiserver pod source: on, off, or auto for unless the server refuses.").
-		Default(string(defaults.DRASource)).EnumVar(&f.draSource, "auto", "on", "off")
+		Default(string(defaults.DRASource)).EnumVar((*string)(&config.DRASource), "auto", "on", "off")
 	app.Flag("source.max-age", "How long a failing source's last good data is kept.").Default(defaults.MaxAge.String()).DurationVar(&config.MaxAge)
 	app.Flag("poll.interval", "The time between polls of a quiet node.").Default(defaults.PollInterval.String()).DurationVar(&config.PollInterval)
 	app.Flag("poll.timeout", "The deadline of each read.").Default(defaults.PollTimeout.String()).DurationVar(&config.PollTimeout)

@@ -48,16 +48,20 @@ func run(ctx context.Context, args []string) (exitCode int, err error) {
 	}
 	switch command {
 	case inspectCommand:
-		return inspect(ctx, flags)
+		err = inspect(ctx, flags)
 	case checkCommand:
-		return check(ctx, flags)
+		exitCode, err = check(ctx, flags)
 	case fitCommand:
-		return fit(ctx, flags)
+		exitCode, err = fit(ctx, flags)
 	case checkpointCommand:
-		return decodeCheckpoint(ctx, flags)
+		exitCode, err = decodeCheckpoint(ctx, flags)
+	default:
+		if err := serve(ctx, flags); err != nil {
+			return exitProblem, err
+		}
 	}
-	if err := serve(ctx, flags); err != nil {
-		return exitProblem, err
+	if err != nil {
+		return exitUnable, err
 	}
-	return exitOK, nil
+	return exitCode, nil
 }

@@ -16,8 +16,10 @@ import (
 // nodeConfig says which node to read: this machine's, or a demo's that runs until stop is called.
 func (f *flags) nodeConfig(logger *slog.Logger) (config collector.Config, stop func(), err error) {
 	config = f.collector
-	config.Logger, config.PodsSource, config.MaxReplySize = logger, collector.PodsSource(f.podsSource), int(f.maxReplySize)
-	config.DisableCheckpoints, config.DisableCgroups, config.DRASource = !f.checkpoints, !f.cgroups, collector.DRASource(f.draSource)
+	config.Logger = logger
+	config.MaxReplySize = int(f.maxReplySize)
+	config.DisableCheckpoints = !f.checkpoints
+	config.DisableCgroups = !f.cgroups
 	if !f.demo {
 		host, _ := os.Hostname() // the collector refuses an empty name
 		config.NodeName = strings.ToValidUTF8(cmp.Or(config.NodeName, os.Getenv("NODE_NAME"), strings.ToLower(host)), "\uFFFD")

@@ -3,11 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"os"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/prometheus/common/promslog"
 	"github.com/prometheus/common/version"
@@ -20,9 +18,6 @@ import (
 	"github.com/podresources/podresources-exporter/exporters/report"
 	"github.com/podresources/podresources-exporter/exporters/web"
 )
-
-// flushTimeout and the web server's second of grace keep a shutdown within five seconds.
-const flushTimeout = 3500 * time.Millisecond
 
 func serve(ctx context.Context, f *flags) error {
 	logger := promslog.New(&f.log)
@@ -45,8 +40,9 @@ func serve(ctx context.Context, f *flags) error {
 		logger.Warn("Tracing is off", "err", err)
 	}
 	if tracing != nil {
-		defer flush(ctx, tracing, logger)
-		config.OnEvents, metrics.Tracing = tracing.Export, tracing
+		defer tracing.Shutdown(context.WithoutCancel(ctx))
+		config.OnEvents = tracing.Export
+		metrics.Tracing = tracing
 	}
 	node, err := collector.New(config)
 	if err != nil {
@@ -86,12 +82,4 @@ func serve(ctx context.Context, f *flags) error {
 		})
 	}
 	return web.Serve(ctx, handler, f.web, logger)
-}
-
-func flush(ctx context.Context, tracing *otel.Exporter, logger *slog.Logger) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
-	defer cancel()
-	if err := tracing.Shutdown(ctx); err != nil {
-		logger.Warn("Some spans were not sent before shutdown", "err", err)
-	}
 }

@@ -3,7 +3,6 @@ package clusterreport
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -79,12 +78,10 @@ func outagesText(snap *snapshot.Snapshot, used []snapshot.SourceName) string {
 }
 
 // WriteOutages follows the report on one node or pod with what it could not see, if a source is down.
-func WriteOutages(w io.Writer, snap *snapshot.Snapshot, options Options) error {
-	s := text.NewScreen(w, options.Color)
+func WriteOutages(s *text.Screen, snap *snapshot.Snapshot) {
 	if reason := outagesText(snap, nil); reason != "" {
 		writeUnseen(s, []Unseen{{Node: snap.Node, Partly: snap.CouldLook(), Reason: reason}})
 	}
-	return s.Close()
 }
 
 func (c *coverage) finish(unseen []Unseen) {

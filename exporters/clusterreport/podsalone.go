@@ -1,9 +1,6 @@
 package clusterreport
 
 import (
-	"io"
-
-	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
@@ -25,19 +22,12 @@ type noExporter struct {
 
 // ResizesOfPods is Resizes for snapshots that are each made of one pod, with no exporter.
 func ResizesOfPods(options Options, reason, remedy string) Cluster {
-	return &resizesOfPods{clusterResizes{options: options, Resizes: []*nodeResize{}, PodsAlone: &noExporter{reason, remedy, exporterAddsToResizes}}}
+	return &clusterResizes{options: options, Resizes: []*nodeResize{}, PodsAlone: &noExporter{reason, remedy, exporterAddsToResizes}}
 }
 
-type resizesOfPods struct{ clusterResizes }
-
-// Add counts no node as seen.
-func (c *resizesOfPods) Add(snap *snapshot.Snapshot) { c.addResizes(snap) }
-
 // WriteNoExporter follows the report on a pod alone with what an exporter would add, and why none was asked.
-func WriteNoExporter(w io.Writer, options Options, reason, remedy string) error {
-	s := text.NewScreen(w, options.Color)
+func WriteNoExporter(s *text.Screen, reason, remedy string) {
 	(&noExporter{reason, remedy, exporterAddsToPod}).write(s)
-	return s.Close()
 }
 
 func (n *noExporter) write(s *text.Screen) {

@@ -31,25 +31,19 @@ type Cluster interface {
 	Add(*snapshot.Snapshot)
 	// Err is set once the report has more to keep than its limit, and then it must not be written.
 	Err() error
-	// Write ends the report, and names the nodes that did not answer. Its exit code is 2 if it could not be written.
+	// Write ends the report, and names the nodes that did not answer. Beside an error its exit code means nothing.
 	Write(w io.Writer, unseen []Unseen) (exitCode int, err error)
 }
 
 // writeCluster writes a document as JSON or, through write, for a terminal.
 func writeCluster(w io.Writer, options Options, document any, c *coverage, exitCode int, write func(*text.Screen)) (int, error) {
-	var err error
 	if options.JSON {
-		err = text.WriteJSON(w, document)
-	} else {
-		s := text.NewScreen(w, options.Color)
-		write(s)
-		writeUnseen(s, c.Unseen)
-		err = s.Close()
+		return exitCode, text.WriteJSON(w, document)
 	}
-	if err != nil {
-		return report.ExitCouldNotLook, err
-	}
-	return exitCode, nil
+	s := text.NewScreen(w, options.Color)
+	write(s)
+	writeUnseen(s, c.Unseen)
+	return exitCode, s.Close()
 }
 
 func (o Options) includes(pod snapshot.PodRef) bool {

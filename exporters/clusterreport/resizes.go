@@ -52,11 +52,9 @@ func (c *coverage) recordResizeSources(snap *snapshot.Snapshot) {
 }
 
 func (c *clusterResizes) Add(snap *snapshot.Snapshot) {
-	c.recordResizeSources(snap)
-	c.addResizes(snap)
-}
-
-func (c *clusterResizes) addResizes(snap *snapshot.Snapshot) {
+	if c.PodsAlone == nil { // a pod alone makes no node seen
+		c.recordResizeSources(snap)
+	}
 	for _, pod := range report.ResizingPods(snap) {
 		if !c.options.includes(pod.PodRef) {
 			continue

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // These bound the queue's memory, and keep a batch well under a collector's usual limit of 4 MiB.
@@ -92,16 +93,10 @@ func changesAttribute(changes []snapshot.SizeChange) attribute.KeyValue {
 }
 
 func amountText(field snapshot.Field, amount snapshot.Amount) string {
-	switch {
-	case amount == snapshot.Unknown:
+	if amount == snapshot.Unknown {
 		return "unknown"
-	case !amount.IsSet():
-		return "none"
-	case field.Resource() == snapshot.ResourceCPU:
-		return resource.NewMilliQuantity(int64(amount), resource.DecimalSI).String()
-	default:
-		return resource.NewQuantity(int64(amount), resource.BinarySI).String()
 	}
+	return words.Amount(field, amount)
 }
 
 func sizeAttributes(change snapshot.SizeChange) []attribute.KeyValue {

@@ -26,10 +26,10 @@ type environment struct {
 }
 
 // readEnvironment returns a warning for each value that it ignores, as the specification asks.
-func readEnvironment() (env environment, warnings []error) {
+func readEnvironment() (env environment, warnings error) {
 	via, transportErr := readTransport()
 	if via == transportNone {
-		return environment{transport: via}, []error{transportErr}
+		return environment{transport: via}, transportErr
 	}
 	sampler, samplerErr := readSampler()
 	queueSize, queueErr := variable("OTEL_BSP_MAX_QUEUE_SIZE").number(1, largestQueue)
@@ -39,7 +39,7 @@ func readEnvironment() (env environment, warnings []error) {
 	return environment{
 		transport: via, sampler: sampler, queueSize: cmp.Or(queueSize, sdktrace.DefaultMaxQueueSize),
 		batchSize: cmp.Or(batchSize, sdktrace.DefaultMaxExportBatchSize), delay: time.Duration(cmp.Or(delay, sdktrace.DefaultScheduleDelay)) * time.Millisecond,
-	}, []error{transportErr, samplerErr, queueErr, batchErr, delayErr}
+	}, errors.Join(transportErr, samplerErr, queueErr, batchErr, delayErr)
 }
 
 func readTransport() (transport, error) {

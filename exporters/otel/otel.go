@@ -3,7 +3,6 @@ package otel
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -21,8 +20,8 @@ const (
 	serviceName = "podresources-exporter"
 	scopeName   = "github.com/podresources/podresources-exporter/exporters/otel"
 
-	// Together these keep Shutdown under five seconds.
-	flushTimeout = 4 * time.Second
+	// These and the web server's second of grace keep a shutdown within five seconds.
+	flushTimeout = 3500 * time.Millisecond
 	abortTimeout = 500 * time.Millisecond
 )
 
@@ -34,7 +33,7 @@ type Config struct {
 	Console io.Writer
 }
 
-// Exporter turns events into spans. It is safe for concurrent use, and a nil Exporter does nothing.
+// Exporter turns events into spans. It is safe for concurrent use.
 type Exporter struct {
 	provider *sdktrace.TracerProvider
 	tracer   trace.Tracer
@@ -46,9 +45,9 @@ type Exporter struct {
 //
 // A stray value is logged and ignored. An error means that tracing cannot be done as safely as was asked, and is off.
 func New(ctx context.Context, config Config) (*Exporter, error) {
-	env, warnings := readEnvironment()
-	if err := errors.Join(warnings...); err != nil {
-		config.Logger.Warn(ignoredValue, "err", err)
+	env, ignored := readEnvironment()
+	if ignored != nil {
+		config.Logger.Warn(ignoredValue, "err", ignored)
 	}
 	if env.transport == transportNone {
 		return nil, nil
@@ -89,9 +88,6 @@ func New(ctx context.Context, config Config) (*Exporter, error) {
 
 // Export queues the spans of the events. It never blocks: a span that finds the queue full is dropped.
 func (e *Exporter) Export(events []snapshot.Event) {
-	if e == nil {
-		return
-	}
 	for _, event := range events {
 		for _, s := range spansOf(event) {
 			s.record(e.tracer)
@@ -101,27 +97,21 @@ func (e *Exporter) Export(events []snapshot.Event) {
 
 // Dropped counts the spans that found the queue full, could not be sent, or were rejected by the collector.
 func (e *Exporter) Dropped() uint64 {
-	if e == nil {
-		return 0
-	}
 	return e.delivery.dropped.Load()
 }
 
 // Sampled reports whether the spans of that trace are sent.
 func (e *Exporter) Sampled(ref snapshot.SpanRef) bool {
 	id := parseIDs(ref)
-	if e == nil || !id.isValid() {
+	if !id.isValid() {
 		return false
 	}
 	decision := e.sampler.ShouldSample(sdktrace.SamplingParameters{ParentContext: context.Background(), TraceID: id.trace})
 	return decision.Decision == sdktrace.RecordAndSample
 }
 
-// Shutdown sends what is queued, until ctx ends and for four seconds at most. The rest is dropped, which is no error.
-func (e *Exporter) Shutdown(ctx context.Context) error {
-	if e == nil {
-		return nil
-	}
+// Shutdown sends what is queued, until ctx ends and for flushTimeout at most. The rest is dropped.
+func (e *Exporter) Shutdown(ctx context.Context) {
 	flush, cancelFlush := context.WithTimeout(ctx, flushTimeout)
 	defer cancelFlush()
 
@@ -137,7 +127,6 @@ func (e *Exporter) Shutdown(ctx context.Context) error {
 		}
 	})
 	if err := e.provider.Shutdown(wait); err != nil {
-		return fmt.Errorf("stopping tracing: %w", err)
+		e.delivery.logger.Warn("Some spans were not sent before shutdown", "err", err)
 	}
-	return nil
 }

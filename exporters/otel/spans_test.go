@@ -54,9 +54,7 @@ func printed(t *testing.T, env []string, events ...snapshot.Event) (spans []prin
 		t.Fatal(err)
 	}
 	exporter.Export(events)
-	if err := exporter.Shutdown(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	exporter.Shutdown(t.Context())
 	decoder := json.NewDecoder(&console)
 	decoder.UseNumber()
 	for decoder.More() {

@@ -8,7 +8,6 @@ import (
 	"html/template"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
@@ -25,63 +24,36 @@ var (
 
 type page struct {
 	*report.Overview
-	Style       template.CSS
-	Node        string
-	TakenAt     time.Time
+	Snapshot *snapshot.Snapshot
+	Style    template.CSS
+	// MetricsLink is relative, so that it works through the API server's proxy.
 	MetricsLink string
-	Sources     []snapshot.Source
-	NotSeen     []string
-	OpenResizes []openResize
-
-	SourceDetails, Checkpoints *text.Table
-}
-
-type openResize struct {
-	Pod          string
-	OpenFor      text.Cell
-	Changes      []string
-	States       []text.Cell
-	Explanations []snapshot.Explanation
-	Remedy       report.Remedy
 }
 
 // Write writes the status page: one HTML document, with no script and no other asset.
 func Write(w io.Writer, snap *snapshot.Snapshot, metricsPath string) error {
 	// Parsed on each call: the page is seldom opened, and the memory is wanted all the time.
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"status": func(f report.Finding) string { return f.Status(snap.TakenAt) },
+		"resizingPods":     report.ResizingPods,
+		"openFor":          report.OpenFor,
+		"changeLines":      report.ChangeLines,
+		"stateCells":       report.StateCells,
+		"explainResize":    words.ExplainResize,
+		"resizeRemedy":     report.ResizeRemedy,
+		"sourcesTable":     report.SourcesTable,
+		"checkpointsTable": report.CheckpointsTable,
+		"status":           func(f report.Finding) string { return f.Status(snap.TakenAt) },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return fmt.Errorf("parsing the status page: %w", err)
 	}
+	shown := page{report.NewOverview(snap), snap, template.CSS(pageStyle), "./" + strings.TrimLeft(metricsPath, "/")}
 	out := bufio.NewWriter(w)
-	if err = parsed.Execute(text.EscapingWriter(out), newPage(snap, metricsPath)); err == nil {
+	if err = parsed.Execute(text.EscapingWriter(out), shown); err == nil {
 		err = out.Flush()
 	}
 	if err != nil {
 		return fmt.Errorf("writing the status page: %w", err)
 	}
 	return nil
-}
-
-func newPage(snap *snapshot.Snapshot, metricsPath string) page {
-	p := page{
-		Overview: report.NewOverview(snap),
-		Style:    template.CSS(pageStyle), //nolint:gosec // embedded at build time
-		Node:     snap.Node,
-		TakenAt:  snap.TakenAt.UTC(),
-		// Relative, so that it works through the API server's proxy.
-		MetricsLink:   "./" + strings.TrimLeft(metricsPath, "/"),
-		Sources:       snap.Sources,
-		NotSeen:       snap.NotSeen,
-		SourceDetails: report.SourcesTable(snap),
-		Checkpoints:   report.CheckpointsTable(snap),
-	}
-	for _, pod := range report.ResizingPods(snap) {
-		resize := pod.Resize
-		p.OpenResizes = append(p.OpenResizes, openResize{
-			pod.String(), report.OpenFor(resize, snap), report.ChangeLines(resize.Changes), report.StateCells(resize), words.ExplainResize(resize), report.ResizeRemedy(pod),
-		})
-	}
-	return p
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -31,17 +32,17 @@ func CheckResult(exitCode int) string {
 }
 
 // Check writes whether each source can be read, and the findings. The exit code is 1 for a confirmed finding that is no
-// note, 0 for none, and 2 if nothing of the kubelet's could be read or the report could not be written.
+// note, 0 for none, and 2 if nothing of the kubelet's could be read.
 func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int, err error) {
 	findings := FindingsOf(snap)
 	switch {
 	case !snap.CouldLook():
 		exitCode = ExitCouldNotLook
-	case CountConfirmed(findings) > 0:
+	case slices.ContainsFunc(findings, func(f Finding) bool { return f.Counts() }):
 		exitCode = ExitFindings
 	}
 	if options.JSON {
-		err = text.WriteJSON(w, struct {
+		return exitCode, text.WriteJSON(w, struct {
 			Node        string                `json:"node"`
 			TakenAt     time.Time             `json:"takenAt"`
 			Result      string                `json:"result"`
@@ -51,13 +52,8 @@ func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int,
 			Features    []snapshot.Feature    `json:"features,omitempty"`
 			NotSeen     []string              `json:"notSeen,omitempty"`
 		}{snap.Node, snap.TakenAt, CheckResult(exitCode), snap.Sources, snap.Checkpoints, findings, snap.Features, snap.NotSeen})
-	} else {
-		err = writeCheck(text.NewScreen(w, options.Color), snap, findings)
 	}
-	if err != nil {
-		return ExitCouldNotLook, err
-	}
-	return exitCode, nil
+	return exitCode, writeCheck(text.NewScreen(w, options.Color), snap, findings)
 }
 
 func writeCheck(s *text.Screen, snap *snapshot.Snapshot, findings []Finding) error {

@@ -38,16 +38,6 @@ func findingsOfPod(snap *snapshot.Snapshot, pod *snapshot.Pod) []Finding {
 	})
 }
 
-// CountConfirmed counts the findings that change an exit code.
-func CountConfirmed(findings []Finding) (confirmed int) {
-	for i := range findings {
-		if findings[i].Counts() {
-			confirmed++
-		}
-	}
-	return confirmed
-}
-
 // splitNotes parts the faults from the notes.
 func splitNotes(findings []Finding) (faults, notes []Finding) {
 	for _, f := range findings {
@@ -68,7 +58,12 @@ func besidesResizes(findings []Finding) []Finding {
 // FindingsSummary returns text such as "2 findings, 1 unconfirmed, 1 note".
 func FindingsSummary(findings []Finding) text.Cell {
 	faults, notes := splitNotes(findings)
-	confirmed := CountConfirmed(faults)
+	confirmed := 0
+	for i := range faults {
+		if faults[i].Counts() {
+			confirmed++
+		}
+	}
 	summary := text.Bad(words.Counted(confirmed, "finding"))
 	if confirmed == 0 {
 		summary = text.Good("no findings")

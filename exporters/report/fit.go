@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
 // Fit writes whether the node would admit each pod of a question. The exit code is 0 if it would admit each, 1 if it
-// would refuse one, and 2 if one cannot be judged or the report could not be written.
+// would refuse one, and 2 if one cannot be judged.
 func Fit(w io.Writer, snap *snapshot.Snapshot, question admission.Question, options Options) (exitCode int, err error) {
 	s := text.NewScreen(w, options.Color)
 	for i := range question.Pods {
@@ -39,10 +40,7 @@ func Fit(w io.Writer, snap *snapshot.Snapshot, question admission.Question, opti
 	if !options.JSON {
 		WriteWithoutPods(s, question.WithoutPods)
 	}
-	if err = cmp.Or(err, s.Close()); err != nil {
-		return ExitCouldNotLook, err
-	}
-	return exitCode, nil
+	return exitCode, cmp.Or(err, s.Close())
 }
 
 // FitDocument is the JSON of one pod's verdict on one node.
@@ -178,7 +176,8 @@ func askerLabel(container *admission.Container) string {
 	if container == nil {
 		return words.WholePod
 	}
-	return containerLabel(&snapshot.Container{Name: cmp.Or(words.Clip(container.Name, words.MaxNameRunes), "(no name)"), Init: container.Init})
+	name := cmp.Or(words.Clip(container.Name, words.MaxNameRunes), "(no name)")
+	return partLabel(&sizes.SizedPart{Part: sizes.Part{Container: name}, Init: container.Init})
 }
 
 func freeCell(accounts []snapshot.NUMAAccount, ask admission.Ask, column snapshot.IDSet) text.Cell {

@@ -136,8 +136,10 @@ func freeSection(snap *snapshot.Snapshot) text.Section {
 	}
 	addKernelFree(t, snap.KernelFreeHugePages, columns)
 	section := text.Section{Title: "Free, of allocatable", Table: t}
-	if !snap.KnowsOffer() || !snap.Allocatable.IsZero() {
-		section.IfEmpty = NoAccountsText(snap)
+	if !snap.KnowsOffer() {
+		section.IfEmpty = "Unknown: the kubelet has not said what it can hand out."
+	} else if !snap.Allocatable.IsZero() {
+		section.IfEmpty = "Unknown: what the kubelet hands out could not be placed on NUMA nodes."
 	}
 	if !snap.KnowsFree() {
 		section.Notes = []string{"What is free is unknown while the kubelet does not answer."}
@@ -159,15 +161,4 @@ func addKernelFree(t *text.Table, free []snapshot.MemoryBlock, columns []snapsho
 	for _, name := range slices.Sorted(maps.Keys(rows)) {
 		t.AddGroup([]text.Cell{text.Plain(name + " in the kernel")}, [][]text.Cell{rows[name]})
 	}
-}
-
-// NoAccountsText says why a snapshot has no NUMA account.
-func NoAccountsText(snap *snapshot.Snapshot) string {
-	if !snap.KnowsOffer() {
-		return "Unknown: the kubelet has not said what it can hand out."
-	}
-	if snap.Allocatable.IsZero() {
-		return "The kubelet has no devices, exclusive CPUs or pinned memory to hand out."
-	}
-	return "Unknown: what the kubelet hands out could not be placed on NUMA nodes."
 }

@@ -65,9 +65,7 @@ func rejectedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, option
 		writeAsks(s, snap, &asked, rejection.IsAboutWholeCores())
 		writeVerdictNow(s, *verdict)
 	}
-	if len(findings) > 0 || !options.PodAlone {
-		writeFindings(s, "Findings", findings, snap.TakenAt)
-	}
+	writeFindings(s, "Findings", findings, snap.TakenAt)
 	return s.Close()
 }
 

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 	"github.com/podresources/podresources-exporter/exporters/text"
@@ -69,10 +69,7 @@ func OpenFor(resize *snapshot.Resize, snap *snapshot.Snapshot) text.Cell {
 // ChangeLines has a line for each container and resource, such as "app: cpu request 400m → 5, limit 800m → 5".
 func ChangeLines(changes []snapshot.SizeChange) (lines []string) {
 	for _, change := range changes {
-		subject := cmp.Or(change.Container, words.WholePod)
-		if change.Volume != "" {
-			subject = "volume " + change.Volume
-		}
+		subject := partLabel(&sizes.SizedPart{Part: sizes.Part{Container: change.Container, Volume: change.Volume}})
 		for _, resourceName := range [...]string{snapshot.ResourceCPU, snapshot.ResourceMemory} {
 			var steps []string
 			for _, field := range snapshot.Fields() {

@@ -14,10 +14,6 @@ import (
 
 const differsMark = " *"
 
-func containerLabel(c *snapshot.Container) string {
-	return partLabel(&sizes.SizedPart{Part: sizes.Part{Container: c.Name}, Init: c.Init})
-}
-
 func partLabel(part *sizes.SizedPart) string {
 	switch {
 	case part.Volume != "":

@@ -44,7 +44,7 @@ func startTracer(t *testing.T, protocol string, env ...string) (*tracer, *server
 	var err error
 	tr.Exporter, err = otel.New(t.Context(), otel.Config{Node: "node-1", Logger: slog.New(slog.NewTextHandler(&tr.log, nil))})
 	harness.Must(t, err)
-	t.Cleanup(func() { harness.Must(t, tr.Shutdown(t.Context())) })
+	t.Cleanup(func() { tr.Shutdown(t.Context()) })
 	return tr, collector
 }
 
@@ -71,7 +71,7 @@ func TestShutdownSendsWhatIsQueued(t *testing.T) {
 	forBothProtocols(t, func(t *testing.T, protocol string) {
 		tr, collector := startTracer(t, protocol, "OTEL_BSP_SCHEDULE_DELAY=3600000")
 		tr.send(10)
-		harness.Must(t, tr.Shutdown(t.Context()))
+		tr.Shutdown(t.Context())
 		if got := len(collector.named("")); got != 10 || tr.Dropped() != 0 {
 			t.Errorf("%d of 10 spans arrived, and %d were dropped", got, tr.Dropped())
 		}
@@ -85,7 +85,7 @@ func TestOnlyTheRejectedSpansOfABatchAreDropped(t *testing.T) {
 				tr, collector := startTracer(t, protocol, "OTEL_BSP_SCHEDULE_DELAY=3600000")
 				collector.become(answer)
 				tr.send(10)
-				harness.Must(t, tr.Shutdown(t.Context()))
+				tr.Shutdown(t.Context())
 				if got := len(collector.named("")); got != 10-rejected || tr.Dropped() != uint64(rejected) {
 					t.Errorf("%d of 10 spans arrived, and %d were dropped; want %d dropped", got, tr.Dropped(), rejected)
 				}
@@ -104,7 +104,7 @@ func TestAFullQueueDropsAndShutdownCountsTheRest(t *testing.T) {
 
 		ended, end := context.WithCancel(t.Context())
 		end()
-		_ = tr.Shutdown(ended) // a starved machine may outlast its patience, and the count is what matters
+		tr.Shutdown(ended) // a starved machine may outlast its patience, and the count is what matters
 		tr.waitForDropped(t, 100)
 	})
 }
@@ -122,7 +122,7 @@ func TestOnlyChangesOfHealthAreLogged(t *testing.T) {
 			tr.send(1)
 			collector.waitFor(t, sent+1, "")
 		}
-		harness.Must(t, tr.Shutdown(t.Context()))
+		tr.Shutdown(t.Context())
 		lines := strings.Split(strings.TrimSpace(tr.log.String()), "\n")
 		if len(lines) != 3 || !strings.Contains(lines[1], "who are you") || !strings.Contains(lines[2], "again") {
 			t.Errorf("want a line each for the start, the failure and the recovery, got:\n%s", &tr.log)

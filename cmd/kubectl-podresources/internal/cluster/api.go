@@ -62,7 +62,7 @@ func (c *Cluster) get(ctx context.Context, address *url.URL, action string, read
 	if strings.HasSuffix(address.Path, "/nodes") { // a Node's list of images is large
 		accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + acceptJSON
 	}
-	answer, err := fetch(ctx, *c.Client, address, accept, func(body io.Reader, _ int64) error {
+	answer, err := send(ctx, *c.Client, address, accept, nil, func(body io.Reader, _ int64) error {
 		limited := &io.LimitedReader{R: body, N: maxReplyBytes}
 		err := read(limited)
 		if limited.N == 0 {

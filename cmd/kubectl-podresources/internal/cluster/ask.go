@@ -112,7 +112,7 @@ func (q Question) put(ctx context.Context, client http.Client, base *url.URL, li
 	client.Timeout = q.Timeout
 	// A redirect from a pod must not take the user's credentials elsewhere.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	got.response, got.err = fetch(ctx, client, address, acceptJSON, func(body io.Reader, length int64) error {
+	got.response, got.err = send(ctx, client, address, acceptJSON, nil, func(body io.Reader, length int64) error {
 		if length > limit {
 			return errReplyTooLarge
 		}

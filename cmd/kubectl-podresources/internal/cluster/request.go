@@ -63,13 +63,9 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	return answer, nil
 }
 
-// fetch gets an address through client-go, which waits out a 429. The client's timeout holds for each try. The body of a
-// 200 goes to read; any other answer is no error, and is in the response.
-func fetch(ctx context.Context, client http.Client, address *url.URL, accept string, read func(body io.Reader, length int64) error) (response, error) {
-	return send(ctx, client, address, accept, nil, read)
-}
-
-// send is fetch, or with a patch a dry run of it. Every request of the plugin is made here, so none can change anything.
+// send gets an address through client-go, which waits out a 429. The client's timeout holds for each try. The body of a
+// 200 goes to read; any other answer is no error, and is in the response. With a patch it makes a dry run of that.
+// Every request of the plugin is made here, so none can change anything.
 func send(ctx context.Context, client http.Client, address *url.URL, accept string, patch []byte, read func(body io.Reader, length int64) error) (response, error) {
 	ctx, cancel := context.WithTimeout(ctx, client.Timeout+maxThrottling)
 	defer cancel()
