@@ -6,21 +6,20 @@ import "github.com/podresources/podresources-exporter/collector/snapshot"
 type perIDFamily struct {
 	name, help string
 	labels     []string
-	// each calls add with one series after another, until that returns false.
-	each  func(container *snapshot.Container, add func(float64, ...string) bool)
-	count func(*snapshot.Container) int
+	// collect adds the first series, as far as there is room.
+	collect func(container *snapshot.Container, room int, s *series)
+	count   func(*snapshot.Container) int
 }
 
 func perIDFamilies() []perIDFamily {
 	return []perIDFamily{{
 		name: "container_device_info", labels: containerLabels("resource", "device_id", "parent_id", "numa_node"),
 		help: "A device plugin's device that a container holds.",
-		each: func(container *snapshot.Container, add func(float64, ...string) bool) {
+		collect: func(container *snapshot.Container, room int, s *series) {
 			for _, group := range container.Holding.Devices {
-				for i, device := range group.Devices {
-					if !add(1, group.Resource, device.ID, container.ParentOf(group, i), device.NUMA.String()) {
-						return
-					}
+				for i, device := range firstOf(group.Devices, room) {
+					s.add(1, group.Resource, device.ID, container.ParentOf(group, i), device.NUMA.String())
+					room--
 				}
 			}
 		},
@@ -33,32 +32,29 @@ func perIDFamilies() []perIDFamily {
 	}, {
 		name: "container_dra_device_info", labels: containerLabels("claim", "driver", "pool", "device", "share_id", "cdi_device"),
 		help: "A device that a container holds through a resource claim.",
-		each: func(container *snapshot.Container, add func(float64, ...string) bool) {
-			for _, device := range container.Holding.DRA {
-				if !add(1, device.Claim, device.Driver, device.Pool, device.Device, device.ShareID, device.CDIDevice) {
-					return
-				}
+		collect: func(container *snapshot.Container, room int, s *series) {
+			for _, device := range firstOf(container.Holding.DRA, room) {
+				s.add(1, device.Claim, device.Driver, device.Pool, device.Device, device.ShareID, device.CDIDevice)
 			}
 		},
 		count: func(container *snapshot.Container) int { return len(container.Holding.DRA) },
 	}, {
 		name: "container_device_share", labels: containerLabels("resource", "parent_id"),
 		help: "A container's fraction of a physical device.",
-		each: func(container *snapshot.Container, add func(float64, ...string) bool) {
-			for _, share := range container.Shares {
-				if !add(share.Share, share.Resource, share.ParentID) {
-					return
-				}
+		collect: func(container *snapshot.Container, room int, s *series) {
+			for _, share := range firstOf(container.Shares, room) {
+				s.add(share.Share, share.Resource, share.ParentID)
 			}
 		},
 		count: func(container *snapshot.Container) int { return len(container.Shares) },
 	}, {
 		name: "container_device_unavailable", labels: containerLabels("resource", "device_id"),
 		help: "A held device that has not been allocatable for a minute.",
-		each: func(container *snapshot.Container, add func(float64, ...string) bool) {
+		collect: func(container *snapshot.Container, room int, s *series) {
 			for _, device := range container.Unavailable {
-				if device.Confirmed && !add(1, device.Resource, device.ID) {
-					return
+				if device.Confirmed && room > 0 {
+					s.add(1, device.Resource, device.ID)
+					room--
 				}
 			}
 		},
@@ -102,16 +98,10 @@ func deviceFamilies(maxIDs int, excluded func(name string) bool) []family {
 	for _, capped := range perID {
 		families = append(families, family{
 			name: capped.name, help: capped.help, labels: capped.labels,
-			ofPods: perContainer(func(container *snapshot.Container, s *series) {
-				room := maxIDs
-				capped.each(container, func(value float64, labels ...string) bool {
-					if room--; room >= 0 {
-						s.add(value, labels...)
-					}
-					return room > 0
-				})
-			}),
+			ofPods: perContainer(func(container *snapshot.Container, s *series) { capped.collect(container, maxIDs, s) }),
 		})
 	}
 	return families
 }
+
+func firstOf[T any](items []T, most int) []T { return items[:min(len(items), most)] }

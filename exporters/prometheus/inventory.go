@@ -25,7 +25,7 @@ func inventoryFamilies(maxIDs int) []family {
 		},
 		collect: func(snap *snapshot.Snapshot, s *series) {
 			for _, group := range offeredDevices(snap.State) {
-				for _, device := range group.Devices[:min(len(group.Devices), maxIDs)] {
+				for _, device := range firstOf(group.Devices, maxIDs) {
 					location := snap.Locate(group.Resource, device)
 					s.add(1, group.Resource, device.ID, location.ParentID, location.NUMA.String(), location.PCIAddress)
 				}
@@ -37,7 +37,7 @@ func inventoryFamilies(maxIDs int) []family {
 		isSame: func(a, b *snapshot.State) bool { return reflect.DeepEqual(a.DRAPools, b.DRAPools) },
 		collect: func(snap *snapshot.Snapshot, s *series) {
 			for _, pool := range snap.DRAPools {
-				for _, device := range pool.Devices[:min(len(pool.Devices), maxIDs)] {
+				for _, device := range firstOf(pool.Devices, maxIDs) {
 					s.add(1, pool.Driver, pool.Name, device.Name, device.UUID, device.ParentUUID, device.Product, device.PCIAddress, device.NUMA.String())
 				}
 			}
