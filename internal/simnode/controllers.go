@@ -13,25 +13,17 @@ const replicaSetHash = "6d8f7c9b54"
 
 // SetTemplate makes the API server serve the controller of a pod that has one, with the pod's containers as its template.
 func (n *Node) SetTemplate(pod Pod) {
-	spec := corev1.PodSpec{Resources: sizes{WholePod: pod.Size}.podLevel()}
-	for _, c := range pod.Containers {
-		container := corev1.Container{Name: c.Name, Env: c.Env, Resources: c.Size.requirements()}
-		if c.Sidecar {
-			spec.InitContainers = append(spec.InitContainers, container)
-		} else {
-			spec.Containers = append(spec.Containers, container)
-		}
+	n.mu.Lock()
+	object := n.newPodState(pod).object("")
+	n.mu.Unlock()
+	owner := object.OwnerReferences[0]
+	metadata := metav1.ObjectMeta{Namespace: pod.Namespace, Name: owner.Name}
+	if pod.OwnerKind == "Deployment" {
+		metadata.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: pod.OwnerKind, Name: pod.OwnerName, Controller: new(true)}}
 	}
-	kind := pod.OwnerKind
-	metadata := metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.OwnerName}
-	if kind == "Deployment" {
-		metadata.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: kind, Name: pod.OwnerName, Controller: new(true)}}
-		metadata.Name += "-" + replicaSetHash
-		kind = "ReplicaSet"
-	}
-	path := "/apis/apps/v1/namespaces/" + pod.Namespace + "/" + strings.ToLower(kind) + "s/" + metadata.Name
+	path := "/apis/apps/v1/namespaces/" + pod.Namespace + "/" + strings.ToLower(owner.Kind) + "s/" + metadata.Name
 	n.api.controllers.Store(path, map[string]any{
-		"apiVersion": "apps/v1", "kind": kind, "metadata": metadata, "spec": map[string]any{"template": corev1.PodTemplateSpec{Spec: spec}},
+		"apiVersion": "apps/v1", "kind": owner.Kind, "metadata": metadata, "spec": map[string]any{"template": corev1.PodTemplateSpec{Spec: object.Spec}},
 	})
 }
 

@@ -35,12 +35,13 @@ const (
 
 // Node is a running stand-in node.
 type Node struct {
-	dir, name string
-	clock     clock.WithTicker
-	kubelet   *kubelet
-	api       *apiServer
+	dir     string
+	clock   clock.WithTicker
+	kubelet *kubelet
+	api     *apiServer
 
 	mu      sync.Mutex
+	name    string
 	machine Machine
 	devices map[deviceKey]pluginDevice
 	pods    map[string]*podState
@@ -120,10 +121,18 @@ func (n *Node) Close() error {
 }
 
 // Name returns the node's name, for --node.name.
-func (n *Node) Name() string { return n.name }
+func (n *Node) Name() string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.name
+}
 
 // SetName renames the node, for pods that were recorded on another. Call it before anything reads Name.
-func (n *Node) SetName(name string) { n.name = name }
+func (n *Node) SetName(name string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.name = name
+}
 
 // Root returns the directory that stands for the node's "/", for --path.rootfs.
 func (n *Node) Root() string { return filepath.Join(n.dir, rootDirName) }

@@ -31,7 +31,11 @@ func (n *Node) SetPodObjects(inAPIServer, inKubelet []*corev1.Pod) {
 }
 
 // PodObject returns a copy of a pod as the API server has it, or nil.
-func (n *Node) PodObject(pod string) *corev1.Pod { return n.api.pods.get(pod).DeepCopy() }
+func (n *Node) PodObject(pod string) *corev1.Pod {
+	n.api.pods.mu.Lock()
+	defer n.api.pods.mu.Unlock()
+	return n.api.pods.pods[pod].DeepCopy()
+}
 
 // ExpireWatches ends every watch as having fallen too far behind, so that its client must list again.
 func (n *Node) ExpireWatches() {

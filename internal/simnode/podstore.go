@@ -119,12 +119,6 @@ func (s *podStore) expire() {
 	s.history = nil
 }
 
-func (s *podStore) get(key string) *corev1.Pod {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.pods[key]
-}
-
 func (s *podStore) list() (pods []*corev1.Pod, version int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
