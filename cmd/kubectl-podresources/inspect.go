@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -95,6 +96,9 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 			pod, err = p.cluster.Pod(ctx, namespace, name)
 		}
 	}
+	if errors.Is(err, cluster.ErrNotFound) {
+		return p.inspectDeletedPod(ctx, namespace, name, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -109,6 +113,30 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 		p.exitCode = exitUnable
 	}
 	p.tryLinesOfPod(ctx, snap, namespace, name)
+	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options().Node()) })
+}
+
+// inspectDeletedPod asks every node whether it evicted the pod, since the API server no longer knows where that was.
+func (p *plugin) inspectDeletedPod(ctx context.Context, namespace, name string, notFound error) error {
+	exporters, err := p.exporters(ctx, "")
+	if err != nil {
+		return notFound
+	}
+	wanted := namespace + "/" + name
+	var evictedBy *cluster.Exporter
+	err = p.askEach(ctx, exporters, cluster.Question{Topic: snapshot.TopicFindings}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+		if snap != nil && slices.ContainsFunc(snap.EvictedPods(), func(pod snapshot.Pod) bool { return pod.String() == wanted }) {
+			evictedBy = &exporter
+		}
+		return nil
+	})
+	if err != nil || evictedBy == nil {
+		return notFound
+	}
+	snap, err := p.askOnly(ctx, *evictedBy, cluster.Question{Topic: snapshot.TopicPod, Pod: wanted})
+	if err != nil {
+		return err
+	}
 	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options().Node()) })
 }
 

@@ -31,10 +31,13 @@ func FindingsOf(snap *snapshot.Snapshot) []Finding {
 	return selectFindings(snap, func(*snapshot.Finding) bool { return true })
 }
 
-// findingsOfPod includes the node's outages, since they explain what is unknown of the pod.
+// findingsOfPod includes the node's outages, since they explain what is unknown of the pod, and the eviction of an
+// earlier pod of its name, since that alert leads here.
 func findingsOfPod(snap *snapshot.Snapshot, pod *snapshot.Pod) []Finding {
 	return selectFindings(snap, func(f *snapshot.Finding) bool {
-		return f.Kind == snapshot.KindSourceDown || f.Kind == snapshot.KindKubeletNotStarting || f.Concerns(pod.PodRef)
+		isOutage := f.Kind == snapshot.KindSourceDown || f.Kind == snapshot.KindKubeletNotStarting
+		isEviction := f.Kind == snapshot.KindEvictedAfterResize && f.Subject == pod.String()
+		return isOutage || isEviction || f.Concerns(pod.PodRef)
 	})
 }
 

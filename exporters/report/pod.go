@@ -15,7 +15,7 @@ import (
 )
 
 // Pod writes one pod's resize, its sizes at every stage and what it holds; or, for a rejected pod, what it asked for
-// beside what is free. It writes nothing for a pod that is not on the node.
+// beside what is free. It writes nothing for a pod that is not on the node, unless a finding tells of its eviction.
 func Pod(w io.Writer, snap *snapshot.Snapshot, namespace, name string, options Options) error {
 	isWanted := func(pod snapshot.Pod) bool { return pod.Namespace == namespace && pod.Name == name }
 	if i := slices.IndexFunc(snap.Pods, isWanted); i >= 0 {
@@ -23,6 +23,10 @@ func Pod(w io.Writer, snap *snapshot.Snapshot, namespace, name string, options O
 	}
 	if i := slices.IndexFunc(snap.Rejected, isWanted); i >= 0 {
 		return rejectedPod(w, snap, &snap.Rejected[i], options)
+	}
+	evicted := snap.EvictedPods()
+	if i := slices.IndexFunc(evicted, isWanted); i >= 0 {
+		return evictedPod(w, snap, &evicted[i], options)
 	}
 	return errors.New(text.Visible(notFoundText(snap, words.Clip(strings.TrimPrefix(namespace+"/"+name, "/"), text.MaxCellRunes))))
 }
@@ -72,6 +76,21 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 		s.Section(heldSection(snap, pod))
 		writeIsolation(s, snap, pod)
 	}
+	return s.Close()
+}
+
+func evictedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Options) error {
+	findings := findingsOfPod(snap, pod)
+	if options.JSON {
+		document := newPodDocument(snap, pod, findings, options)
+		document.RecentResizes = snap.RecentResizesOf(pod.String())
+		document.RecentSince = snap.RecentSince
+		return text.WriteJSON(w, document)
+	}
+	s := text.NewScreen(w, options.Color)
+	s.Line(text.Strong("Pod "+pod.String()), text.Plain(" on "+snap.Node+": evicted, "), FindingsSummary(findings))
+	writeFindings(s, "Findings", findings, snap.TakenAt)
+	writeRecentResizes(s, snap, pod)
 	return s.Close()
 }
 

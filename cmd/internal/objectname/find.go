@@ -33,7 +33,7 @@ func (n Name) On(snap *snapshot.Snapshot) (Name, error) {
 
 func namespacesOf(name string, snap *snapshot.Snapshot) []string {
 	var namespaces []string
-	for _, pod := range slices.Concat(snap.Pods, snap.Rejected) {
+	for _, pod := range slices.Concat(snap.Pods, snap.Rejected, snap.EvictedPods()) {
 		if pod.Name == name {
 			namespaces = append(namespaces, pod.Namespace)
 		}

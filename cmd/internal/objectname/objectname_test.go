@@ -54,10 +54,12 @@ func TestANameIsCompletedFromANode(t *testing.T) {
 	snap := &snapshot.Snapshot{Node: "here", State: &snapshot.State{
 		Pods:     []snapshot.Pod{pod("a", "db"), pod("a", "here"), pod("a", "web"), pod("b", "db")},
 		Rejected: []snapshot.Pod{pod("a", "web"), pod("b", "late")},
+		Findings: []snapshot.Finding{{Kind: snapshot.KindEvictedAfterResize, Pod: new(pod("b", "evicted").PodRef)}},
 	}}
 	for argument, want := range map[string]string{
 		"web":        "pod|a|web",
 		"pod/late":   "pod|b|late",
+		"evicted":    "pod|b|evicted",
 		"b/db":       "pod|b|db",
 		"here":       "node||here",
 		"node/here":  "node||here",
