@@ -57,7 +57,7 @@ func TestTheDemoShowsItsFaultsAndNoOthersWithinTwoMinutes(t *testing.T) {
 	}, found); diff != "" {
 		t.Errorf("findings (-want +got):\n%s", diff)
 	}
-	if snap.Config == nil || len(snap.RecentResizes) < 3 || len(snap.NotSeen) != 1 { // a DeviceTaintRule is never seen
+	if snap.Config == nil || len(snap.RecentResizes) < 3 || len(snap.NotSeen) != 2 { // a DeviceTaintRule, and the pressure that its cgroups lack
 		t.Errorf("got the configuration %+v and %d recent resizes. Not seen: %q", snap.Config, len(snap.RecentResizes), snap.NotSeen)
 	}
 }
