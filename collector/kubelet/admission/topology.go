@@ -186,7 +186,15 @@ func (a *attempt) explainMisalignment(subject string, all []hints) *refusal {
 		places[i] = strings.Join(slices.Compact(resourcesAt[place]), " and ") + " on " + place
 	}
 	return &refusal{sentence: fmt.Sprintf("%s must get its resources from the same NUMA nodes under %s. There is room for %s%s.",
-		subject, rule, strings.Join(places, ", but for "), a.afterOthers())}
+		subject, rule, contrast(places), a.afterOthers())}
+}
+
+// contrast sets the first of some places against the others.
+func contrast(places []string) string {
+	if len(places) < 2 {
+		return strings.Join(places, "")
+	}
+	return places[0] + ", but for " + strings.Join(places[1:], " and for ")
 }
 
 func (a *attempt) describeTie(h hints) string {
