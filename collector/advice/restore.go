@@ -75,7 +75,8 @@ func (s *spec) restore(old map[string]snapshot.Size, extent extent) bool {
 		for _, r := range resources() {
 			// A pod-level request must cover those of its containers.
 			withLoneRequest := extent == withAllRequests || (extent == withOwnRequests && p == s.whole)
-			if !p.hasLowerLimit(r) && !(withLoneRequest && p.hasLowerRequestAlone(r)) {
+			isLower := p.hasLowerLimit(r) || (withLoneRequest && p.hasLowerRequestAlone(r))
+			if !isLower {
 				continue
 			}
 			request := p.advised[r.request()]

@@ -91,8 +91,8 @@ func TestTheRecordsOfManyIDsAreBoundedAndAtRest(t *testing.T) {
 		ids = append(ids, fmt.Sprint("unit-", i))
 	}
 	keeper := NewKeeper(epoch(), polldata.NewIDs([32]byte{}), func(snapshot.Event) {})
-	poll := func(minute time.Duration, ids []string) {
-		keeper.Update(&polldata.Inputs{Readings: polldata.Readings{Allocatable: offering(ids...)}, Now: epoch().Add(minute * time.Minute)}, nil)
+	poll := func(minute int, ids []string) {
+		keeper.Update(&polldata.Inputs{Readings: polldata.Readings{Allocatable: offering(ids...)}, Now: epoch().Add(time.Duration(minute) * time.Minute)}, nil)
 	}
 	poll(0, ids)
 	poll(1, ids[:len(ids)/2])

@@ -270,9 +270,9 @@ func TestALinkIsNeitherReadNorWrittenThrough(t *testing.T) {
 func TestOnlyTheLastFewUnusableFilesAreKept(t *testing.T) {
 	dir := directory{path: t.TempDir(), node: node}
 	// The clock stands still, and then goes back.
-	for i, second := range []time.Duration{1, 2, 3, 3, 0} {
+	for i, second := range []int{1, 2, 3, 3, 0} {
 		harness.Must(t, os.WriteFile(dir.file(), fmt.Append(nil, i), 0o600))
-		_, err := dir.moveAside(epoch().Add(second * time.Second))
+		_, err := dir.moveAside(epoch().Add(time.Duration(second) * time.Second))
 		harness.Must(t, err)
 	}
 	var kept []string

@@ -92,9 +92,9 @@ func readAmount(name, text string) (snapshot.Amount, error) {
 	case name == snapshot.ResourceCPU && quantity.Format == resource.BinarySI:
 		return 0, fmt.Errorf("cpu=%s has a unit of memory; give CPUs, such as 2 or 500m", text)
 	case name == snapshot.ResourceMemory && strings.HasSuffix(text, "m"):
-		return 0, fmt.Errorf("memory=%s is in thousandths of a byte; did you mean %sMi?", text, strings.TrimSuffix(text, "m")) //nolint:revive,staticcheck // it is a question
+		return 0, fmt.Errorf("memory=%s is in thousandths of a byte; did you mean %sMi?", text, strings.TrimSuffix(text, "m")) //nolint:staticcheck // it is a question
 	case name == snapshot.ResourceMemory && amount < leastMemory && strings.Trim(text, "0123456789.") == "":
-		return 0, fmt.Errorf("memory=%s is in bytes; did you mean %[1]sMi?", text) //nolint:revive,staticcheck // it is a question
+		return 0, fmt.Errorf("memory=%s is in bytes; did you mean %[1]sMi?", text) //nolint:staticcheck // it is a question
 	default:
 		return amount, nil
 	}

@@ -152,7 +152,9 @@ func TestAQuietPodIsReadAtOnceForAReason(t *testing.T) {
 		root := t.TempDir()
 		write(t, root, filesOf(true, "kubepods/pod12-34", "", "4096"))
 		reader := NewReader(root, time.Minute)
-		reader.Read(time.Unix(1, 0), []Target{{Pod: pod, NodeUID: uid}}, polldata.Focus{})
+		if _, failure := reader.Read(time.Unix(1, 0), []Target{{Pod: pod, NodeUID: uid}}, polldata.Focus{}); failure != nil {
+			t.Fatal(failure)
+		}
 		write(t, root, filesOf(true, "kubepods/pod12-34", "", "8192"))
 		test.target.NodeUID = uid
 		read, _ := reader.Read(time.Unix(2, 0), []Target{test.target}, test.focus)

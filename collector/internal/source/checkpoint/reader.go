@@ -152,7 +152,8 @@ func fitsName(file *snapshot.CheckpointContents) bool {
 }
 
 func contentFailure(path string, file *snapshot.CheckpointContents) *snapshot.Failure {
-	reason, remedy := snapshot.ReasonInvalid, ""
+	reason := snapshot.ReasonInvalid
+	var remedy string
 	switch {
 	case file.Problem == errBudget.Error():
 		reason = snapshot.ReasonTooLarge

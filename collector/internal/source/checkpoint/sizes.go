@@ -38,7 +38,7 @@ func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entr
 	var document struct {
 		Entries    map[string]jsontext.Value `json:"entries"`
 		OldEntries map[string]jsontext.Value `json:"allocationEntries"`
-		Others     object                    `json:",embed"`
+		Others     object                    `json:",embed"` //nolint:staticcheck // an option of this JSON library, which the linter does not know
 	}
 	if err := unwrap(file, "checksum", &document); err != nil {
 		return err
