@@ -15,13 +15,17 @@ const (
 	rememberedFor = 7 * 24 * time.Hour
 	// maxConsequences bounds what is kept of one resize.
 	maxConsequences = 16
+	// spareResizes is how many can close before the list is copied again.
+	spareResizes = 128
 )
 
-// closedList is the closed resizes. Snapshots and records share its slice, so the first change in a poll makes a new one.
+// closedList is the closed resizes. Snapshots and records share its slice, so the first edit in a poll makes a new one.
 type closedList struct {
 	// resizes is newest first. It has every resize that was seen to end after since.
 	resizes []snapshot.ClosedResize
 	since   time.Time
+	// spare is the unused start of the array that holds resizes. Nothing shares it, so newer ones go there with no copy.
+	spare []snapshot.ClosedResize
 	// isOwn is set while nothing else has the slice.
 	isOwn bool
 }
@@ -51,15 +55,37 @@ func closedResize(closed *snapshot.ResizeClosed) snapshot.ClosedResize {
 
 // add takes resizes in the order in which they closed.
 func (l *closedList) add(resizes []snapshot.ClosedResize) {
-	if len(resizes) == 0 {
-		return
+	for _, resize := range resizes {
+		l.prepend(resize)
 	}
-	all := slices.Concat(resizes, l.resizes)
-	slices.Reverse(all[:len(resizes)])
-	if !slices.IsSortedFunc(all[:min(len(resizes)+1, len(all))], newestFirst) {
-		slices.SortStableFunc(all, newestFirst)
+	if !slices.IsSortedFunc(l.resizes[:min(len(resizes)+1, len(l.resizes))], newestFirst) {
+		l.own()
+		slices.SortStableFunc(l.resizes, newestFirst)
 	}
-	l.resizes = all
+}
+
+func (l *closedList) prepend(resize snapshot.ClosedResize) {
+	if len(l.spare) == 0 {
+		l.reallocate()
+	}
+	last := len(l.spare) - 1
+	l.spare[last] = resize
+	l.resizes = l.spare[last : last+1+len(l.resizes)]
+	l.spare = l.spare[:last]
+}
+
+// own makes the list one that may be changed.
+func (l *closedList) own() {
+	if !l.isOwn {
+		l.reallocate()
+	}
+}
+
+func (l *closedList) reallocate() {
+	all := make([]snapshot.ClosedResize, spareResizes+len(l.resizes))
+	copy(all[spareResizes:], l.resizes)
+	l.spare = all[:spareResizes]
+	l.resizes = all[spareResizes:]
 	l.isOwn = true
 }
 
@@ -101,10 +127,7 @@ func (l *closedList) index(trace snapshot.SpanRef, end time.Time) int {
 
 // edit returns a resize that no snapshot shares. Its own slices still are shared.
 func (l *closedList) edit(i int) *snapshot.ClosedResize {
-	if !l.isOwn {
-		l.resizes = slices.Clone(l.resizes)
-		l.isOwn = true
-	}
+	l.own()
 	return &l.resizes[i]
 }
 

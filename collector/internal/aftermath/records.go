@@ -57,7 +57,9 @@ func (h *History) Restore(saved records.Aftermath, savedAt time.Time) {
 	latest := savedAt.Add(time.Minute)
 	h.outageSince = savedAt
 	h.closed.since = polldata.Earliest(h.closed.since, saved.ClosedSince)
-	h.closed.resizes = slices.DeleteFunc(slices.Clone(saved.Closed), func(resize snapshot.ClosedResize) bool { return resize.End.After(latest) })
+	h.closed.resizes = saved.Closed
+	h.closed.reallocate()
+	h.closed.resizes = slices.DeleteFunc(h.closed.resizes, func(resize snapshot.ClosedResize) bool { return resize.End.After(latest) })
 	slices.SortStableFunc(h.closed.resizes, newestFirst)
 	for _, eviction := range newest(saved.Evictions, maxEvictions) {
 		if !eviction.SeenAt.After(latest) {
