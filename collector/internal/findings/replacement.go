@@ -23,37 +23,56 @@ type raisedPod struct {
 // findRaisedPods goes by the history. Where that has no change of a pod's memory limits, it goes by the pod's managed
 // fields, which tell of an older resize and not of its direction.
 func (n *node) findRaisedPods() (raised []raisedPod) {
-	changed := map[snapshot.PodRef]bool{}
-	raisedBy := map[snapshot.PodRef]snapshot.SpanRef{}
+	candidates := map[snapshot.PodRef]*memoryResizes{}
+	for i := range n.State.Pods {
+		pod := &n.State.Pods[i]
+		source := n.SourcePod(pod.NodeUID)
+		if source != nil && source.Controller.Name != "" && pod.Status != nil && !pod.Status.Deleting && !pod.Status.IsResizedByVPA() {
+			candidates[pod.PodRef] = &memoryResizes{}
+		}
+	}
 	for i := range slices.Backward(n.State.RecentResizes) {
 		resize := &n.State.RecentResizes[i]
-		for _, change := range resize.Changes {
-			if resize.Outcome != snapshot.Completed || change.Volume != "" || change.Old[snapshot.MemoryLimit] == change.New[snapshot.MemoryLimit] {
-				continue
-			}
-			changed[resize.Pod] = true
-			if change.Raises(snapshot.MemoryLimit) && !snapshot.IsVPA(resize.AskedBy) {
-				raisedBy[resize.Pod] = resize.Trace
-			}
+		if past := candidates[resize.Pod]; past != nil {
+			past.add(resize)
 		}
 	}
 	for i := range n.State.Pods {
 		pod := &n.State.Pods[i]
-		source := n.SourcePod(pod.NodeUID)
-		if source == nil || source.Controller.Name == "" || pod.Status == nil || pod.Status.Deleting || pod.Status.IsResizedByVPA() {
+		past := candidates[pod.PodRef]
+		if past == nil {
 			continue
 		}
-		trace, wasRaised := raisedBy[pod.PodRef]
-		if !wasRaised && (!source.HasResizedMemoryLimit || changed[pod.PodRef] || pod.Resize != nil) {
+		if !past.wasRaised && (!n.SourcePod(pod.NodeUID).HasResizedMemoryLimit || past.wasChanged || pod.Resize != nil) {
 			continue
 		}
-		found := raisedPod{Pod: pod, trace: trace}
+		found := raisedPod{Pod: pod, trace: past.raisedBy}
 		if n.Templates.Value != nil {
 			found.template = n.Templates.Value.ByNodeUID[pod.NodeUID]
 		}
 		raised = append(raised, found)
 	}
 	return raised
+}
+
+// memoryResizes is what the history says of one pod's memory limits.
+type memoryResizes struct {
+	wasChanged, wasRaised bool
+	raisedBy              snapshot.SpanRef
+}
+
+// add takes the pod's resizes oldest first.
+func (m *memoryResizes) add(resize *snapshot.ClosedResize) {
+	for _, change := range resize.Changes {
+		if resize.Outcome != snapshot.Completed || change.Volume != "" || change.Old[snapshot.MemoryLimit] == change.New[snapshot.MemoryLimit] {
+			continue
+		}
+		m.wasChanged = true
+		if change.Raises(snapshot.MemoryLimit) && !snapshot.IsVPA(resize.AskedBy) {
+			m.wasRaised = true
+			m.raisedBy = resize.Trace
+		}
+	}
 }
 
 // memoryPart is a container or, with no name, the pod as a whole.
