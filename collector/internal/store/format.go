@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -19,6 +20,8 @@ const (
 	maxFileBytes  = 16 << 20
 	// maxListEntries bounds the memory that decoding takes, since three bytes can stand for a large record.
 	maxListEntries = 100_000
+	// writeSize spares system calls: the encoder alone makes one for each 3 KiB.
+	writeSize = 64 << 10
 )
 
 // The reasons for which a file cannot be used. None quotes it.
@@ -51,8 +54,13 @@ type document struct {
 // encode streams, so that a full history needs no buffer of its size.
 func encode(w io.Writer, node string, saved Saved) error {
 	doc := document{header: header{Version: formatVersion, Node: node}, SavedAt: saved.At, Node: saved.Records}
-	return json.MarshalWrite(&limitedWriter{to: w, left: maxFileBytes}, &doc,
+	buffered := bufio.NewWriterSize(w, writeSize)
+	err := json.MarshalWrite(&limitedWriter{to: buffered, left: maxFileBytes}, &doc,
 		json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+	if err != nil {
+		return err
+	}
+	return buffered.Flush()
 }
 
 type limitedWriter struct {
