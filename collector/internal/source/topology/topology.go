@@ -44,12 +44,20 @@ func (r *Reader) Read(context.Context) (*polldata.Topology, *snapshot.Failure) {
 		cpus[i].NUMA = nodeOf[cpus[i].ID]
 		r.addSocketAndCache(&cpus[i])
 	}
+	if slices.EqualFunc(cpus, r.last.CPUs, isSameCPU) {
+		cpus = r.last.CPUs // which spares every later comparison a walk through them
+	}
 	read := &polldata.Topology{Online: online, Nodes: nodes, CPUs: cpus}
 	read.TotalMemory, read.FreeHugePages = r.readMemory(nodes)
 	if !reflect.DeepEqual(read, r.last) {
 		r.last = read
 	}
 	return r.last, nil
+}
+
+// isSameCPU compares pointers, which are kept while the same CPUs are online.
+func isSameCPU(a, b snapshot.CPU) bool {
+	return a.ID == b.ID && a.Core == b.Core && a.L3 == b.L3 && a.Socket == b.Socket && a.NUMA.Same(b.NUMA)
 }
 
 // cores returns the online CPUs, each with its core.
