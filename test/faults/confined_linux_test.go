@@ -89,7 +89,7 @@ func TestWithoutAFileWatcherTheTimerFindsChanges(t *testing.T) {
 	harness.Must(t, o.node.WriteFile(simnode.AllocatedCheckpoint, resealed(t, intact, `"128Mi"`, `"129Mi"`)))
 	metrics := o.WaitFor(t, float64(129*simnode.MiB), "podresources_container_allocated_limits", "pod=cart", "resource=memory")
 	harness.Must(t, metrics.Expect(1, sourceUp, "source=checkpoints"))
-	if lines := o.logLinesWith(unix.EMFILE.Error()); len(lines) != 1 {
-		t.Errorf("%d log lines say why there is no watcher, want one", len(lines))
+	if lines := o.logLinesWith(unix.EMFILE.Error()); len(lines) != 2 {
+		t.Errorf("%d log lines say why there is no watcher, want one for the checkpoints and one for the cgroups", len(lines))
 	}
 }

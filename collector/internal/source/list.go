@@ -53,10 +53,10 @@ func (s *Sources) addAll() {
 
 	// Only pod status has the container IDs that name cgroups.
 	if config.Cgroups && config.PodWatch != nil {
-		cgroups := cgroup.NewReader(config.CgroupfsDir, config.PollInterval)
+		s.cgroups = cgroup.NewReader(config.CgroupfsDir, config.PollInterval)
 		addPolled(s, snapshot.SourceCgroups, config.CgroupfsDir, &into.Cgroups, func(_ context.Context, wanted request) (*polldata.Cgroups, *snapshot.Failure) {
 			now := config.Clock.Now()
-			return cgroups.Read(now, cgroup.Targets(wanted.Pods.Value, now), wanted.focus)
+			return s.cgroups.Read(now, cgroup.Targets(wanted.Pods.Value, now), wanted.focus)
 		})
 		meters := isolation.NewReader(config.ProcfsDir, config.SysfsDir, config.PollInterval)
 		addLookup(s, &s.interference, func(_ context.Context, wanted request) (*polldata.Interference, *snapshot.Failure) {

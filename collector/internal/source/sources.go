@@ -13,6 +13,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/apiserver"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/source/cgroup"
 	"github.com/podresources/podresources-exporter/collector/internal/source/checkpoint"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/internal/source/kubeletconfig"
@@ -69,6 +70,8 @@ type Sources struct {
 	pods   *watched[polldata.Pod, polldata.Pods]
 	slices *watched[polldata.Slice, polldata.Slices]
 	files  *checkpoint.Watcher
+	// cgroups is nil unless those are read.
+	cgroups *cgroup.Reader
 	// state is the health of Config.State.
 	state *health
 
@@ -152,19 +155,26 @@ func (s *Sources) Start(ctx context.Context) (stop func()) {
 	}
 }
 
-// WatchFiles makes Changes tell of the state files too.
+// WatchFiles makes Changes tell of the state files too, and spares Read the cgroups that nobody has written to.
 func (s *Sources) WatchFiles() {
-	if !s.config.Checkpoints {
-		return
+	if s.config.Checkpoints {
+		var err error
+		s.files, err = checkpoint.NewWatcher(cmp.Or(string(s.config.Relay), s.config.KubeletRootDir), s.notify)
+		s.keepWatch("checkpoints", s.files.Close, err)
 	}
-	files, err := checkpoint.NewWatcher(cmp.Or(string(s.config.Relay), s.config.KubeletRootDir), s.notify)
+	if s.cgroups != nil {
+		s.keepWatch("cgroups", s.cgroups.Close, s.cgroups.WatchWrites())
+	}
+}
+
+// keepWatch has a watch stopped at the end, or logs why it did not start.
+func (s *Sources) keepWatch(what string, stop func(), err error) {
 	if err != nil {
-		s.config.Logger.Warn("Cannot watch the checkpoints, so only the timer notices their changes", "err", err,
+		s.config.Logger.Warn("Cannot watch the "+what+", so only the timer notices their changes", "err", err,
 			"remedy", "raise fs.inotify.max_user_instances on the node")
 		return
 	}
-	s.files = files
-	s.cleanups = append(s.cleanups, files.Close)
+	s.cleanups = append(s.cleanups, stop)
 }
 
 func (s *Sources) notify() {

@@ -34,6 +34,20 @@ func (l *layout) directory(path string) directory {
 	return directory{cpu: cpu, memory: filepath.Join(l.memory, path), cpuset: filepath.Join(l.cpuset, path)}
 }
 
+func (l *layout) cpusFile(dir string) file {
+	if l.unified {
+		return file{dir, "cpuset.cpus.effective"}
+	}
+	return file{dir, "cpuset.effective_cpus"}
+}
+
+func (l *layout) memoryNodesFile(dir string) file {
+	if l.unified {
+		return file{dir, "cpuset.mems.effective"}
+	}
+	return file{dir, "cpuset.effective_mems"}
+}
+
 func findLayout(root string) (*layout, error) {
 	if _, err := os.ReadDir(root); err != nil {
 		return nil, err

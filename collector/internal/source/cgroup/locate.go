@@ -17,11 +17,19 @@ type group struct {
 	// value is nil until it is read. pod is its pod as it was then.
 	value *snapshot.Cgroup
 	pod   *polldata.Pod
+	// watches is nil unless every write to it is told of, by isWritten.
+	watches   []int32
+	isWritten bool
 	// lastPoll is the last one that had it among its targets.
 	lastPoll int
 	// countedPod is the pod as it was when its counters were last considered, and counted what was then read.
 	countedPod *polldata.Pod
 	counted    polldata.Resources
+}
+
+// changesOnlyByWrites is false for a cgroup that has gone, that has no watch, or of which more than settings was read.
+func (g *group) changesOnlyByWrites() bool {
+	return g != nil && g.watches != nil && g.value != nil && g.value.Memory == nil && (!g.isContainer || hasLimit(g.value))
 }
 
 // locate finds the cgroups that are not known yet. A change of driver moves them all, so it starts from the root.
@@ -43,12 +51,20 @@ func (r *Reader) locate(targets []Target) error {
 		if !found || !r.lacksGroup(target) {
 			continue
 		}
-		if known := r.groups[target.NodeUID]; known == nil || known.directories[0] != r.layout.directory(path) {
+		if known := r.groups[target.NodeUID]; known != nil && known.directories[0] != r.layout.directory(path) {
+			r.drop(target.NodeUID)
+		}
+		if r.groups[target.NodeUID] == nil {
 			r.groups[target.NodeUID] = r.newGroup(false, path)
 		}
 		r.locateContainers(path, target.RuntimeIDs)
 	}
 	return nil
+}
+
+func (r *Reader) drop(id string) {
+	r.writes.remove(r.groups[id])
+	delete(r.groups, id)
 }
 
 func (r *Reader) lacksGroup(target Target) bool {

@@ -12,9 +12,9 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// quietIntervals is how many poll intervals pass between two reads of a pod that gives no reason for one. Read at
-// each poll, cgroups would be most of its cost.
-const quietIntervals = 4
+// These many poll intervals pass between two reads of a pod that gives no reason for one, without a watch and with one.
+// Read at each poll, cgroups would be most of its cost.
+const quietIntervals, watchedIntervals = 4, 50
 
 // Reader remembers where cgroups are, so that a poll of an unchanged node lists no directory.
 type Reader struct {
@@ -24,26 +24,37 @@ type Reader struct {
 	files  fileReader
 	poll   int
 	last   *polldata.Cgroups
+	writes writeWatcher
+	// parents is what inherited last returned.
+	parents map[file]string
 
-	quietSettings, quietCounters polldata.Schedule
+	quietSettings, watchedSettings, quietCounters polldata.Schedule
 }
 
 // NewReader returns a Reader of the cgroup file system mounted at root.
 func NewReader(root string, pollInterval time.Duration) *Reader {
 	return &Reader{
-		root:          root,
-		groups:        map[string]*group{},
-		files:         newFileReader(),
-		last:          &polldata.Cgroups{},
-		quietSettings: polldata.Schedule{Period: quietIntervals * pollInterval},
-		quietCounters: polldata.Schedule{Period: pollInterval},
+		root:            root,
+		groups:          map[string]*group{},
+		files:           newFileReader(),
+		last:            &polldata.Cgroups{},
+		quietSettings:   polldata.Schedule{Period: quietIntervals * pollInterval},
+		watchedSettings: polldata.Schedule{Period: watchedIntervals * pollInterval},
+		quietCounters:   polldata.Schedule{Period: pollInterval},
 	}
 }
 
+// WatchWrites makes a write to a cgroup show in the next Read, which then passes over the others.
+func (r *Reader) WatchWrites() error { return r.writes.open() }
+
+// Close ends that watch.
+func (r *Reader) Close() { r.writes.close() }
+
 // Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data.
 func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*polldata.Cgroups, *snapshot.Failure) {
-	readAll := r.quietSettings.Advance(now) || r.files.failure != nil || r.layout == nil
-	if readAll {
+	readAll := r.watchedSettings.Advance(now) || r.files.failure != nil || r.layout == nil
+	readUnwatched := r.quietSettings.Advance(now) || readAll
+	if readUnwatched {
 		r.layout = nil // so that the loss of the whole tree shows on a node with no pods too
 	}
 	if err := r.locate(targets); err != nil {
@@ -52,20 +63,25 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 	}
 	r.files.failure = nil
 	clear(r.files.sets)
+	hasLostEvents := r.writes.markWritten()
+	parents := r.inherited()
+	readAll = readAll || hasLostEvents || !maps.Equal(parents, r.parents)
+	r.parents = parents
 
 	next := *r.last
 	next.Unified = r.layout.unified
-	if readAll {
-		next.AllPodsCPUs = r.cpus(r.layout.directory(r.layout.kubepods[0]))
+	if readAll || readUnwatched {
+		next.AllPodsCPUs = r.files.idSet(r.layout.cpusFile(r.layout.directory(r.layout.kubepods[0]).cpuset))
 	}
-	if r.readSettings(targets, focus, readAll) || next.ByID == nil {
+	settingsChanged := r.readSettings(targets, focus, readAll, readUnwatched) || next.ByID == nil
+	if settingsChanged {
 		next.ByID = make(map[string]polldata.FoundCgroup, len(r.groups))
 		for id, group := range r.groups {
 			next.ByID[id] = polldata.FoundCgroup{Cgroup: group.value, Dirs: &group.dirs}
 		}
 	}
 	next.Counters = r.readCounters(targets, focus, r.quietCounters.Advance(now))
-	if !reflect.DeepEqual(&next, r.last) {
+	if settingsChanged || next.Unified != r.last.Unified || !next.AllPodsCPUs.Same(r.last.AllPodsCPUs) || !maps.Equal(next.Counters, r.last.Counters) {
 		r.last = &next
 	}
 	if len(r.groups) == 0 && r.files.failure == nil && anyRunning(targets) {
@@ -76,30 +92,41 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 }
 
 // readSettings reads the cgroups that are due, drops those that have gone, and reports whether any has changed.
-func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll bool) (changed bool) {
+func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll, readUnwatched bool) (changed bool) {
 	r.poll++
 	for _, target := range targets {
 		target.ReadMemoryUse = target.ReadMemoryUse || focus.Raised[target.NodeUID].ReadMemoryUse
-		isDue := readAll || target.ReadMemoryUse || focus.Drifting[target.NodeUID] || focus.Resizing[target.NodeUID]
-		changed = r.refresh(r.groups[target.NodeUID], target, isDue) || changed
+		isDue := readAll || target.ReadMemoryUse || focus.Drifting[target.NodeUID]
+		isDueIfUnwatched := readUnwatched || focus.Resizing[target.NodeUID]
+		// A container inherits from its pod's cgroup, so it is read whenever that is.
+		pod := r.groups[target.NodeUID]
+		isDue = isDue || (pod != nil && pod.isWritten) || (isDueIfUnwatched && !pod.changesOnlyByWrites())
+		changed = r.refresh(pod, target, isDue) || changed
 		for _, id := range target.RuntimeIDs {
-			changed = r.refresh(r.groups[id], target, isDue) || changed
+			container := r.groups[id]
+			changed = r.refresh(container, target, isDue || (isDueIfUnwatched && !container.changesOnlyByWrites())) || changed
 		}
 	}
-	before := len(r.groups)
-	maps.DeleteFunc(r.groups, func(_ string, group *group) bool { return group.lastPoll != r.poll || group.value == nil })
-	return changed || len(r.groups) != before
+	for id, group := range r.groups {
+		if group.lastPoll != r.poll || group.value == nil {
+			r.drop(id)
+			changed = true
+		}
+	}
+	return changed
 }
 
-// refresh reads a cgroup that is due or new, or whose pod has changed. It reports whether the cgroup has.
+// refresh reads a cgroup that is due, new or written to, or whose pod has changed. It reports whether the cgroup has.
 func (r *Reader) refresh(group *group, target Target, isDue bool) bool {
 	if group == nil {
 		return false
 	}
 	group.lastPoll = r.poll
-	if !isDue && group.value != nil && group.pod == target.Pod {
+	if !isDue && !group.isWritten && group.value != nil && group.pod == target.Pod {
 		return false
 	}
+	r.writes.add(group)
+	group.isWritten = false
 	group.pod = target.Pod
 	read := r.settings(group, target.ReadMemoryUse)
 	if reflect.DeepEqual(read, group.value) {

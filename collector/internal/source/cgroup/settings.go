@@ -2,6 +2,7 @@ package cgroup
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
@@ -26,18 +27,21 @@ func (r *Reader) settings(group *group, withMemoryUse bool) *snapshot.Cgroup {
 		return &read
 	}
 	outermost, innermost := group.directories[0], group.directories[len(group.directories)-1]
-	read.CPUs = r.cpus(innermost)
+	read.CPUs = r.files.idSet(r.layout.cpusFile(innermost.cpuset))
+	read.MemoryNodes = r.files.idSet(r.layout.memoryNodesFile(innermost.cpuset))
 	if r.layout.unified {
-		read.MemoryNodes = r.files.idSet(file{innermost.cpuset, "cpuset.mems.effective"})
 		read.CPUWeight = r.files.number(file{outermost.cpu, "cpu.weight"})
 	} else {
-		read.MemoryNodes = r.files.idSet(file{innermost.cpuset, "cpuset.effective_mems"})
 		read.CPUShares = r.files.number(file{outermost.cpu, "cpu.shares"})
 	}
-	if !slices.ContainsFunc(read.Limits[:], snapshot.Amount.IsSet) {
+	if !hasLimit(&read) {
 		read.HasProcesses = r.hasProcesses(innermost)
 	}
 	return &read
+}
+
+func hasLimit(cgroup *snapshot.Cgroup) bool {
+	return slices.ContainsFunc(cgroup.Limits[:], snapshot.Amount.IsSet)
 }
 
 func (r *Reader) cpuLimit(dir directory) snapshot.Amount {
@@ -73,11 +77,21 @@ func (r *Reader) memoryHigh(group *group) int64 {
 	return int64(max(high, 0))
 }
 
-func (r *Reader) cpus(dir directory) snapshot.IDSet {
-	if r.layout.unified {
-		return r.files.idSet(file{dir.cpuset, "cpuset.cpus.effective"})
+// inherited returns the CPUs and NUMA nodes of the pods' parents. Those reach a container with no write to its cgroup.
+func (r *Reader) inherited() map[file]string {
+	texts := map[file]string{}
+	for _, group := range r.groups {
+		if group.isContainer {
+			continue
+		}
+		parent, _ := filepath.Split(group.directories[0].cpuset)
+		for _, from := range [...]file{r.layout.cpusFile(parent), r.layout.memoryNodesFile(parent)} {
+			if _, isRead := texts[from]; !isRead {
+				texts[from] = string(r.files.read(from))
+			}
+		}
 	}
-	return r.files.idSet(file{dir.cpuset, "cpuset.effective_cpus"})
+	return texts
 }
 
 // hasProcesses returns nil where it cannot tell. cgroup v1 lists no process of another PID namespace.
