@@ -26,7 +26,6 @@ func fitRuntime(logger *slog.Logger) {
 		runtime.GOMAXPROCS(1)
 	}
 	setGCPercent(usualGCPercent)
-	allowLateTimers()
 	runtime.MemProfileRate = 0 // nothing serves the profile, and its table would grow to over a MiB
 	limit, err := followMemoryLimit(context.Background(), memlimit.FromCgroup)
 	logger.Debug("Fitted the Go runtime", "memory_limit", limit, "err", err)
