@@ -27,7 +27,9 @@ type results struct {
 	pods                                        int
 	cgroupsOff, cgroupsOn, changed, busy, usual cost
 	latency                                     time.Duration
-	podListBytes                                int
+	// write is the CPU time of one write of the state file.
+	write        time.Duration
+	podListBytes int
 }
 
 // measure runs the kinds of cycle side by side, so that they meet the same machine. Each is charged its own CPU time.
@@ -63,6 +65,12 @@ func (b bench) measure(ctx context.Context, pods int) (r results, err error) {
 	if pods == smallNode {
 		run(&r.changed, (*subject).changedCycle, eachCycle)
 		run(&r.busy, (*subject).changedCycle)
+		group.Go(func() error {
+			return b.withSubject(ctx, pods, nil, func(s *subject) (err error) {
+				r.write, err = s.writeCost(ctx)
+				return err
+			})
+		})
 		group.Go(func() (err error) {
 			r.usual, err = b.measureUsual(ctx, scrape)
 			return err
