@@ -40,7 +40,7 @@ func followMemoryLimit(ctx context.Context, ofContainer memlimit.Provider) (int6
 const manyPods = 250
 
 // Go lets the heap double between collections. Much of ours is stored text, which a collection need not go through.
-const usualGCPercent, manyPodsGCPercent = 70, 30
+const usualGCPercent, manyPodsGCPercent = 50, 30
 
 func setGCPercent(percent int) {
 	if os.Getenv("GOGC") == "" {
