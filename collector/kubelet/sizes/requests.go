@@ -14,13 +14,16 @@ import (
 // Requests adds up a pod's requests with Kubernetes' own arithmetic, which is in k8s.io/component-helpers/resource.
 func Requests(pod *corev1.Pod) *snapshot.Requests {
 	desired := totalRequests(&pod.Spec)
-	allocated := totalRequests(withRequestsOfStatus(pod, false))
-	fromClaims := requestsFromClaims(pod, allocated)
-	add(desired, fromClaims)
-	add(allocated, fromClaims)
 	// A resize that the kubelet has not admitted counts for nothing, and one that lowers a request only once it is applied.
 	counted := totalRequests(withRequestsOfStatus(pod, true))
-	raise(counted, allocated)
+	var fromClaims corev1.ResourceList
+	if len(pod.Spec.ResourceClaims) > 0 || pod.Status.ExtendedResourceClaimStatus != nil {
+		allocated := totalRequests(withRequestsOfStatus(pod, false))
+		fromClaims = requestsFromClaims(pod, allocated)
+		add(desired, fromClaims)
+		add(allocated, fromClaims)
+		raise(counted, allocated)
+	}
 	requests := &snapshot.Requests{
 		Desired:      Quantities(desired),
 		Counted:      Quantities(counted),
@@ -43,9 +46,6 @@ func totalRequests(spec *corev1.PodSpec) corev1.ResourceList {
 // requestsFromClaims returns what DRA claims add to a pod's allocation. They are in the total of its status, and in no
 // container's requests. A pod-level request includes them.
 func requestsFromClaims(pod *corev1.Pod, allocated corev1.ResourceList) corev1.ResourceList {
-	if len(pod.Spec.ResourceClaims) == 0 && pod.Status.ExtendedResourceClaimStatus == nil {
-		return nil
-	}
 	extras := corev1.ResourceList{}
 	for name, total := range pod.Status.AllocatedResources {
 		if total.Cmp(allocated[name]) > 0 {
