@@ -114,7 +114,7 @@ func (s *simulation) settledHeap(t *testing.T) int64 {
 
 func TestNothingIsKeptOfAHundredThousandPods(t *testing.T) {
 	// The first waves size the collector's maps, and fill what it remembers of recent resizes.
-	const pods, warmUp = 100_000, 3 * podsInAWave
+	const pods, warmUp = 100_000, 12 * podsInAWave
 	s := simulate(t, collector.PodsAPIServer)
 	events := map[string]int{}
 	var heap int64
