@@ -41,6 +41,10 @@ func (p *plugin) previewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// A script's empty variable must not turn its question into another, which may exit 0.
+			if question == nil && slices.ContainsFunc([]string{"patch", "requests", "limits"}, command.Flags().Changed) {
+				return errors.New("the size is empty; give one such as --limits memory=1Gi, or leave out --patch, --requests and --limits")
+			}
 			chosen := snapshot.Selection{Namespace: p.options().Namespace}
 			if question != nil || len(arguments) > 0 {
 				chosen, err = p.choose(arguments, podsAndWorkloads()...)

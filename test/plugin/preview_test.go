@@ -304,6 +304,8 @@ func TestBadInputToAPreviewGetsItsCause(t *testing.T) {
 		"preview shop/web-a2 --limits cpu=1":             "is not running",
 		"preview shop/web-a1 --limits memory=512m":       "did you mean 512Mi?",
 		`preview shop/web-a1 -p {"metadata":{}}`:         "changes more than sizes",
+		"preview shop/web-a1 --patch=":                   "the size is empty",
+		"preview shop/web-a1 --requests= --limits=":      "the size is empty",
 		"preview -n shop --limits cpu=1":                 "give a name",
 		"preview -n shop statefulset/web --limits cpu=1": "there are pods of deployment/web",
 		"preview shop/none --limits cpu=1":               "not found",

@@ -46,7 +46,7 @@ func (f Flags) Read() (*Question, error) {
 
 func readEntries(size *snapshot.Size, list string, entries []string) error {
 	for _, entry := range entries {
-		name, text, found := strings.Cut(entry, "=")
+		name, text, found := strings.Cut(strings.TrimSpace(entry), "=")
 		if !found {
 			return fmt.Errorf("%.80q is not RESOURCE=AMOUNT, such as cpu=2", entry)
 		}
@@ -91,7 +91,8 @@ func readAmount(name, text string) (snapshot.Amount, error) {
 		return 0, fmt.Errorf("%s=%s is no size, and a resize cannot remove a request or limit; give an amount above 0", name, text)
 	case name == snapshot.ResourceCPU && quantity.Format == resource.BinarySI:
 		return 0, fmt.Errorf("cpu=%s has a unit of memory; give CPUs, such as 2 or 500m", text)
-	case name == snapshot.ResourceMemory && strings.HasSuffix(text, "m"):
+	// The API server itself writes 1.2Gi as 1288490188800m.
+	case name == snapshot.ResourceMemory && amount < leastMemory && strings.HasSuffix(text, "m"):
 		return 0, fmt.Errorf("memory=%s is in thousandths of a byte; did you mean %sMi?", text, strings.TrimSuffix(text, "m")) //nolint:staticcheck // it is a question
 	case name == snapshot.ResourceMemory && amount < leastMemory && strings.Trim(text, "0123456789.") == "":
 		return 0, fmt.Errorf("memory=%s is in bytes; did you mean %[1]sMi?", text) //nolint:staticcheck // it is a question

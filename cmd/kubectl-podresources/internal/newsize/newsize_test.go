@@ -42,6 +42,10 @@ func TestSizesAreReadOrRefusedWithTheirCause(t *testing.T) {
 		{ofApp("{limits: null}"), `{"limits":{"cpu":null,"memory":null}}`},
 		{patch(`{"spec":{"resources":{"limits":{"memory":"1Gi"}}}}`), `{"spec":{"resources":{"limits":{"memory":"1Gi"}}}}`},
 		{patch(`{"spec":{"$setElementOrder/containers":[{"name":"app"}],"containers":[{"name":"app","resources":{"limits":{"cpu":"1"}}}]}}`), `{"cpu":"1"}`},
+		{limits("cpu=1", " memory=1Gi"), `{"limits":{"cpu":"1","memory":"1Gi"}}`},
+		{limits("memory=1288490188800m"), `{"memory":"1288490189"}`},
+		{patch("\t" + patchExample), patchExample},
+		{patch("\ufeff---\r\nspec:\r\n  resources: {limits: {cpu: 1}}\r\n---\r\n"), `{"spec":{"resources":{"limits":{"cpu":"1"}}}}`},
 
 		{Flags{Container: "app"}, "needs a size"},
 		{Flags{Patch: "{}", Limits: []string{"cpu=1"}}, "give either"},
@@ -65,6 +69,9 @@ func TestSizesAreReadOrRefusedWithTheirCause(t *testing.T) {
 		{patch("{spec: {containers: [{name: proxy, resources: {limits: {cpu: 1}}}]}}"), "among the initContainers"},
 		{patch("{spec: {initContainers: [{name: app, resources: {limits: {cpu: 1}}}]}}"), "among the containers"},
 		{patch(`[{"op":"replace"}]`), "no strategic merge patch"},
+		{patch(patchExample + "}"), "goes on after its end"},
+		{patch(patchExample + "\n" + patchExample), "goes on after its end"},
+		{patch(patchExample + "\n---\n---\nmetadata: {}"), "goes on after its end"},
 		{patch("{spec: "), "neither JSON nor YAML"},
 		{patch(strings.Repeat(" ", maxPatchBytes+1)), "64 KiB"},
 	} {

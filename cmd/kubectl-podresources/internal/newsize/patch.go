@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 
+	yamlv2 "go.yaml.in/yaml/v2"
 	"sigs.k8s.io/yaml"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -24,6 +26,10 @@ func fromPatch(text string) (*Question, error) {
 	if len(text) > maxPatchBytes {
 		return nil, errors.New("--patch is larger than the limit of 64 KiB; give only the sizes")
 	}
+	// JSON may follow a tab, and YAML may not.
+	if json.Valid([]byte(text)) {
+		text = strings.TrimSpace(text)
+	}
 	asJSON, err := yaml.YAMLToJSONStrict([]byte(text))
 	var document any
 	if err == nil {
@@ -33,6 +39,9 @@ func fromPatch(text string) (*Question, error) {
 	}
 	if err != nil {
 		return nil, errors.New("--patch is neither JSON nor YAML, or has a key twice; give one such as " + patchExample)
+	}
+	if !isOneDocument(text) {
+		return nil, errors.New("--patch goes on after its end, as with a brace too many or a second document; give one such as " + patchExample)
 	}
 	if _, isObject := document.(map[string]any); !isObject {
 		return nil, errors.New("--patch is no strategic merge patch, which kubectl patch takes by default; give one such as " + patchExample)
@@ -45,6 +54,20 @@ func fromPatch(text string) (*Question, error) {
 		return nil, errors.New("--patch has no request or limit; give one such as " + patchExample)
 	}
 	return question, nil
+}
+
+// isOneDocument looks at what follows the first document, which YAMLToJSONStrict passes over.
+func isOneDocument(text string) bool {
+	decoder := yamlv2.NewDecoder(strings.NewReader(text))
+	for isFirst := true; ; isFirst = false {
+		var document any
+		if err := decoder.Decode(&document); err != nil {
+			return errors.Is(err, io.EOF)
+		}
+		if !isFirst && document != nil {
+			return false
+		}
+	}
 }
 
 // objectAt returns a value as an object that has none but some keys.
