@@ -7,7 +7,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// Previewer answers the questions of a preview. It is safe from any goroutine.
+// Previewer reads what a preview needs and no poll has. It is safe from any goroutine.
 type Previewer struct {
 	node *Collector
 	// meter is nil where no cgroups are read.
@@ -22,11 +22,10 @@ func NewPreviewer(node *Collector) *Previewer {
 	return &Previewer{node: node, meter: cgroup.NewMeter(node.config.CgroupfsDir, node.config.Clock)}
 }
 
-// Preview returns what decides a resize of some pods, or nil before the first snapshot. With measure it also reads what
-// they use now, which takes a second or two.
-func (p *Previewer) Preview(ctx context.Context, chosen snapshot.Selection, measure bool) *snapshot.Snapshot {
+// Measure returns what some pods use now, as far as that can be read. It takes a second or two.
+func (p *Previewer) Measure(ctx context.Context, chosen snapshot.Selection) []snapshot.Usage {
 	snap := p.node.Snapshot()
-	if snap == nil {
+	if snap == nil || p.meter == nil {
 		return nil
 	}
 	var pods []*snapshot.Pod
@@ -35,12 +34,8 @@ func (p *Previewer) Preview(ctx context.Context, chosen snapshot.Selection, meas
 			pods = append(pods, &snap.Pods[i])
 		}
 	}
-	var usage []snapshot.Usage
-	if measure && p.meter != nil && len(pods) > 0 {
-		usage = p.meter.Read(ctx, pods)
+	if len(pods) == 0 {
+		return nil
 	}
-	// A poll may have ended meanwhile.
-	excerpt := p.node.Snapshot().PreviewExcerpt(chosen)
-	excerpt.Usage = usage
-	return excerpt
+	return p.meter.Read(ctx, pods)
 }

@@ -60,7 +60,7 @@ func serve(ctx context.Context, f *flags) error {
 	}
 	handler, err := web.Routes{
 		MetricsPath: f.metricsPath, Metrics: prometheus.NewHandler(metrics), MaxScrapes: f.maxRequests,
-		Snapshot: node.Snapshot, Preview: collector.NewPreviewer(node).Preview, Alive: node.Alive, Page: page.Write, JSON: report.Snapshot, Logger: logger,
+		Snapshot: node.Snapshot, Measure: collector.NewPreviewer(node).Measure, Alive: node.Alive, Page: page.Write, JSON: report.Snapshot, Logger: logger,
 	}.Handler()
 	if err != nil {
 		return err

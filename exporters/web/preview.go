@@ -19,13 +19,16 @@ func (r Routes) preview(slots chan struct{}) http.Handler {
 			http.Error(w, "measure=true is for one pod or workload; give namespace=NAME, and pod=NAME or workload=TYPE/NAME", http.StatusBadRequest)
 			return
 		}
-		// The measurement comes first, so that it holds no slot while it waits.
-		excerpt := r.Preview(request.Context(), chosen, measure)
-		if excerpt == nil {
-			http.Error(w, notReady, http.StatusServiceUnavailable)
-			return
+		// The measurement waits without a slot. The excerpt copies each pod, so it is made only within one.
+		var usage []snapshot.Usage
+		if measure {
+			usage = r.Measure(request.Context(), chosen)
 		}
-		measured := func(*snapshot.Snapshot, url.Values) (*snapshot.Snapshot, error) { return excerpt, nil }
+		measured := func(snap *snapshot.Snapshot, _ url.Values) (*snapshot.Snapshot, error) {
+			part := snap.PreviewExcerpt(chosen)
+			part.Usage = usage
+			return part, nil
+		}
 		r.rendering(slots, "application/json", measured, r.JSON).ServeHTTP(w, request)
 	})
 }

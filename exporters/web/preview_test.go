@@ -17,11 +17,9 @@ func TestOnlyANamedPodOrWorkloadIsMeasured(t *testing.T) {
 		MetricsPath: "/metrics", Metrics: http.NotFoundHandler(),
 		Snapshot: func() *snapshot.Snapshot { return snap },
 		JSON:     func(io.Writer, *snapshot.Snapshot) error { return nil },
-		Preview: func(_ context.Context, chosen snapshot.Selection, measure bool) *snapshot.Snapshot {
-			if measure {
-				measured = append(measured, chosen)
-			}
-			return snap
+		Measure: func(_ context.Context, chosen snapshot.Selection) []snapshot.Usage {
+			measured = append(measured, chosen)
+			return nil
 		},
 	}.Handler()
 	if err != nil {
@@ -41,4 +39,15 @@ func TestOnlyANamedPodOrWorkloadIsMeasured(t *testing.T) {
 	if len(measured) != 1 || measured[0] != web {
 		t.Errorf("it measured %+v", measured)
 	}
+}
+
+func TestAPreviewThatWaitsForASlotHasReadNoSnapshot(t *testing.T) {
+	routes := Routes{Snapshot: func() *snapshot.Snapshot {
+		t.Error("it read the snapshot without a slot")
+		return nil
+	}}
+	givenUp, cancel := context.WithCancel(t.Context())
+	cancel()
+	noSlots := make(chan struct{})
+	routes.preview(noSlots).ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(givenUp, http.MethodGet, "/preview.json", nil))
 }

@@ -29,8 +29,8 @@ type Routes struct {
 	MaxScrapes int
 	// Snapshot returns the newest snapshot, or nil before the first.
 	Snapshot func() *snapshot.Snapshot
-	// Preview returns what decides a resize of some pods, or nil before the first snapshot.
-	Preview func(ctx context.Context, chosen snapshot.Selection, measure bool) *snapshot.Snapshot
+	// Measure returns what some pods use now.
+	Measure func(ctx context.Context, chosen snapshot.Selection) []snapshot.Usage
 	Alive   func() bool
 	Page    func(w io.Writer, snap *snapshot.Snapshot, metricsPath string) error
 	JSON    func(w io.Writer, snap *snapshot.Snapshot) error

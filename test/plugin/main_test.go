@@ -46,14 +46,8 @@ func serving(t testing.TB, name string, snap *snapshot.Snapshot) standin.Node {
 	renamed.Node = name
 	handler, err := web.Routes{
 		MetricsPath: "/metrics", Metrics: http.NotFoundHandler(), Snapshot: func() *snapshot.Snapshot { return &renamed },
-		Preview: func(_ context.Context, chosen snapshot.Selection, measure bool) *snapshot.Snapshot {
-			excerpt := renamed.PreviewExcerpt(chosen)
-			if measure {
-				excerpt.Usage = renamed.Usage
-			}
-			return excerpt
-		},
-		JSON: report.Snapshot, Logger: slog.New(slog.DiscardHandler),
+		Measure: func(context.Context, snapshot.Selection) []snapshot.Usage { return renamed.Usage },
+		JSON:    report.Snapshot, Logger: slog.New(slog.DiscardHandler),
 	}.Handler()
 	harness.Must(t, err)
 	node := standin.Node{Name: name, Labels: map[string]string{"name": name}, Exporter: sentAt(snap.TakenAt, handler)}

@@ -44,8 +44,8 @@ func measured(t testing.TB, node *simnode.Node, config string, now time.Time) *s
 	reader, err := collector.New(settings)
 	harness.Must(t, err)
 	snap := *reader.Once(t.Context())
-	previewed := make(chan *snapshot.Snapshot, 1)
-	go func() { previewed <- collector.NewPreviewer(reader).Preview(t.Context(), snapshot.Selection{}, true) }()
+	previewed := make(chan []snapshot.Usage, 1)
+	go func() { previewed <- collector.NewPreviewer(reader).Measure(t.Context(), snapshot.Selection{}) }()
 	harness.Eventually(t, func() error {
 		if len(previewed) > 0 {
 			return nil
@@ -56,7 +56,7 @@ func measured(t testing.TB, node *simnode.Node, config string, now time.Time) *s
 		}
 		return errors.New("it is still measuring")
 	})
-	snap.Usage = (<-previewed).Usage
+	snap.Usage = <-previewed
 	return &snap
 }
 
