@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"reflect"
@@ -32,6 +33,8 @@ type pipeline struct {
 	state  *snapshot.State
 	focus  polldata.Focus
 	events []snapshot.Event
+	// lastNode is the newest Node that was read, even if that has expired.
+	lastNode *polldata.Node
 	// restored are the findings of an earlier exporter, as it left them.
 	restored []snapshot.Finding
 	// ranStages is false after a poll that found nothing new.
@@ -73,10 +76,14 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 func (p *pipeline) runStages(in *polldata.Inputs) {
 	inventory := p.inventory.Update(in, p.state.Pods)
 	joined := join.Join(in, inventory)
+	// Advice must not change because the Node cannot be read. What is published of an expired Node is still unknown.
+	p.lastNode = cmp.Or(in.Node.Value, p.lastNode)
+	join.SetNode(joined.State, p.lastNode)
 	p.resizes.Update(in, joined)
 	p.history.Update(in, joined, p.events)
 	advice.Add(joined.State)
 	p.findings.Update(in, inventory, joined)
+	join.SetNode(joined.State, in.Node.Value)
 	p.history.AddResizes(in.Now, joined)
 	p.counter.Update(in.Now, joined.State, p.events)
 

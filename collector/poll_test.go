@@ -8,6 +8,8 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 	"k8s.io/utils/dump"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/test/harness"
 	"github.com/podresources/podresources-exporter/test/harness/recording"
 )
@@ -53,5 +55,44 @@ func TestNoStageWritesIntoItsInputsOrAnEarlierState(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestABlockedResizeKeepsItsAdviceWhileASourceIsAway(t *testing.T) {
+	steps, err := recording.Steps("1.34.3")
+	harness.Must(t, err)
+	node := harness.StartNode(t)
+	harness.Must(t, steps[2].Play(node))
+	now := steps[2].RecordedAt
+	p := newPipeline(nil, now, configAt(t, now))
+	in := *readNode(t, node, now, polldata.Focus{})
+	in.Node.Value = &polldata.Node{KubeletVersion: "v1.34.3", Allocatable: snapshot.Quantities{{Resource: snapshot.ResourceCPU, Amount: 10000}}}
+	in.Node.Fresh = true
+
+	// adviceOf has the next step and the line of each blocked resize that has one.
+	adviceOf := func(in polldata.Inputs) (advice []string) {
+		p.runStages(&in)
+		for _, finding := range p.state.Findings {
+			if finding.Kind == snapshot.KindResize && finding.Advice != nil {
+				advice = append(advice, dump.ForHash([]any{finding.NextStep, finding.Advice}))
+			}
+		}
+		return advice
+	}
+	want := adviceOf(in)
+	if len(want) == 0 {
+		t.Fatalf("there is no advice: %+v", in.Health)
+	}
+	in.PodUpdates = nil
+	in.Node = polldata.Reading[polldata.Node]{Expired: true}
+	if diff := cmp.Diff(want, adviceOf(in)); diff != "" {
+		t.Errorf("without the Node (-want +got):\n%s", diff)
+	}
+	if state := p.state; state.NodeSpec != nil || state.NodeAllocatable != nil {
+		t.Errorf("an expired Node is published, with %v", state.NodeAllocatable)
+	}
+	in.Pods = polldata.Reading[polldata.Pods]{Expired: true}
+	if diff := cmp.Diff(want, adviceOf(in)); diff != "" {
+		t.Errorf("without the pods (-want +got):\n%s", diff)
 	}
 }

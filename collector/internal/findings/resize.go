@@ -10,6 +10,10 @@ import (
 
 // Resizes finds each state in which a resize is blocked, and each resize that is stuck without one.
 func (n *node) Resizes() (found []suspect) {
+	// Without status there is no advice, so the confirmer keeps them as they were last seen.
+	if n.WatchesPods && !n.HasStatus() {
+		return nil
+	}
 	for i := range n.State.Pods {
 		pod := &n.State.Pods[i]
 		if pod.Resize == nil {

@@ -14,12 +14,7 @@ import (
 func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 	state := &snapshot.State{Allocatable: in.Allocatable.Value, Checkpoints: checkpoints(in.Files.Value, inventory.Orphans), Rejected: rejectedPods(in)}
 	state.HasPodStatus = in.HasStatus()
-	if in.Node.Value != nil {
-		state.NodeAllocatable = in.Node.Value.Allocatable
-		state.KubeletVersion = in.Node.Value.KubeletVersion
-		state.NodeSpec = &in.Node.Value.Spec
-		state.NodeCapacity = in.Node.Value.Capacity
-	}
+	SetNode(state, in.Node.Value)
 	if in.Config.Value != nil {
 		state.Config = in.Config.Value.Running
 	}
@@ -60,6 +55,19 @@ func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 	addShares(joined, inventory.Missing, physical)
 	addPlacement(state)
 	return joined
+}
+
+// SetNode gives a state the facts of a Node, or makes them unknown for nil.
+func SetNode(state *snapshot.State, node *polldata.Node) {
+	state.NodeSpec = nil
+	if node == nil {
+		node = &polldata.Node{}
+	} else {
+		state.NodeSpec = &node.Spec
+	}
+	state.NodeAllocatable = node.Allocatable
+	state.KubeletVersion = node.KubeletVersion
+	state.NodeCapacity = node.Capacity
 }
 
 func joinPods(live []polldata.LivePod, files sizeFiles, cgroups *polldata.Cgroups) []snapshot.Pod {
