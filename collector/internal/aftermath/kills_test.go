@@ -79,12 +79,16 @@ func TestASizeIsBackOnlyWhenTheKernelHasIt(t *testing.T) {
 
 func TestKillsWhileARaiseIsBlocked(t *testing.T) {
 	blocked := ask(amounts{memoryLimit: 8192}, snapshot.Deferred)
+	deferredLater := all(ask(amounts{memoryLimit: 8192}, snapshot.Proposed), func(s *scene) {
+		s.open.States = []snapshot.ResizeState{{Name: snapshot.Deferred}}
+	})
 	for name, test := range map[string]struct {
 		steps []step
 		want  []string
 	}{
 		"none":                      {[]step{blocked}, nil},
 		"since the request":         {[]step{blocked, kill}, []string{"app"}},
+		"with a policy to restart":  {[]step{withoutCgroups, restartsForMemory, deferredLater, kill}, []string{"app"}},
 		"of a child":                {[]step{blocked, wait(time.Minute), killChild}, []string{"app"}},
 		"just before it":            {[]step{killAndStayDown, blocked}, []string{"app"}},
 		"long before it":            {[]step{kill, wait(10 * time.Minute), blocked}, nil},

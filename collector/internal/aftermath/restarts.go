@@ -2,6 +2,7 @@ package aftermath
 
 import (
 	"slices"
+	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/records"
@@ -21,8 +22,12 @@ func lastEnd(container *polldata.Container) polldata.ContainerEnd {
 
 // notePolicyRestarts marks the containers that the open resize restarts, as their resizePolicy asks.
 func (p *podHistory) notePolicyRestarts(view *podView) {
-	if view.pod.Resize == nil || view.isHeldBack() {
+	if view.pod.Resize == nil {
 		return
+	}
+	restartAt := view.askedAt()
+	if view.isHeldBack() { // it restarts nothing, though it may have been seen before the kubelet said so
+		restartAt = time.Time{}
 	}
 	for _, change := range view.pod.Resize.Changes {
 		container := view.container(change.Container)
@@ -31,7 +36,7 @@ func (p *podHistory) notePolicyRestarts(view *podView) {
 		}
 		for _, field := range snapshot.Fields() {
 			if change.Old[field] != change.New[field] && slices.Contains(container.RestartsOn, field.Resource()) {
-				p.part(container.Name).PolicyRestartAt = view.askedAt()
+				p.part(container.Name).PolicyRestartAt = restartAt
 			}
 		}
 	}
