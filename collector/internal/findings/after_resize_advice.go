@@ -2,6 +2,7 @@ package findings
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/advice"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
@@ -145,8 +146,12 @@ func (n *node) mendStaleVariable(harm *polldata.Harm) (line *snapshot.ResizeAdvi
 		return nil, step
 	}
 	line = advice.Restore(n.State, harm.Pod, harm.Baselines)
-	if line != nil {
-		step += " Or put the limit of " + words.Amount(harm.Field, harm.Baselines[0].Old[harm.Field]) + " back."
+	if line == nil {
+		return nil, step
+	}
+	step += " Or put the limit of " + words.Amount(harm.Field, harm.Baselines[0].Old[harm.Field]) + " back."
+	if snapshot.IsVPA(harm.AskedBy) {
+		step += " " + strings.TrimSpace(words.AutoscalerStep(harm.Field))
 	}
 	return line, step
 }

@@ -79,6 +79,9 @@ func TestWhatEachHarmSaysToDo(t *testing.T) {
 		"evicted":                       {snapshot.KindEvictedAfterResize, snapshot.MemoryRequest, nil, "Run it again with a memory request of 64Mi", ""},
 		"a variable's limit fell":       {stale, memoryLimit, changes{named("GOMEMLIMIT")}, "`kubectl -n ml exec a -c main -- kill 1`", oldLimit},
 		"a variable's limit rose":       {stale, snapshot.CPULimit, changes{named("GOMAXPROCS"), func(n *node) { n.Harms[0].Baselines = nil }}, "From Go 1.25", ""},
+		"the autoscaler lowered a variable's limit": {stale, memoryLimit, changes{named("GOMEMLIMIT"), func(n *node) {
+			n.Harms[0].AskedBy = "updater"
+		}}, "256Mi back. First raise minAllowed for memory", oldLimit},
 		"a signal would not do": {stale, memoryLimit, changes{named("HEAP"), func(n *node) {
 			n.Pods.Value.ByNodeUID["a"].Containers[0].RestartsOnSignal = false
 		}}, "restart the container. That takes a new pod", oldLimit},
