@@ -38,7 +38,7 @@ func measured(t testing.TB, node *simnode.Node, config string, now time.Time) *s
 	if config != "" {
 		port, err := node.ServeConfig(config)
 		harness.Must(t, err)
-		defer port.Close()
+		defer func() { harness.Must(t, port.Close()) }()
 		settings.KubeletURL = port.URL
 	}
 	reader, err := collector.New(settings)

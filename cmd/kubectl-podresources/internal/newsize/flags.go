@@ -93,9 +93,9 @@ func readAmount(name, text string) (snapshot.Amount, error) {
 		return 0, fmt.Errorf("cpu=%s has a unit of memory; give CPUs, such as 2 or 500m", text)
 	// The API server itself writes 1.2Gi as 1288490188800m.
 	case name == snapshot.ResourceMemory && amount < leastMemory && strings.HasSuffix(text, "m"):
-		return 0, fmt.Errorf("memory=%s is in thousandths of a byte; did you mean %sMi?", text, strings.TrimSuffix(text, "m")) //nolint:staticcheck // it is a question
+		return 0, fmt.Errorf("memory=%s is in thousandths of a byte; did you mean %sMi?", text, strings.TrimSuffix(text, "m"))
 	case name == snapshot.ResourceMemory && amount < leastMemory && strings.Trim(text, "0123456789.") == "":
-		return 0, fmt.Errorf("memory=%s is in bytes; did you mean %[1]sMi?", text) //nolint:staticcheck // it is a question
+		return 0, fmt.Errorf("memory=%s is in bytes; did you mean %[1]sMi?", text)
 	default:
 		return amount, nil
 	}

@@ -121,7 +121,9 @@ func TestAWatchedContainerWithNoLimitIsStillReadByTheClock(t *testing.T) {
 func TestTheWatchesGoWithTheirPod(t *testing.T) {
 	n := newWatchedNode(t, false)
 	before := len(n.reader.writes.groups)
-	n.reader.Read(time.Unix(1, 0), nil, polldata.Focus{})
+	if _, failure := n.reader.Read(time.Unix(1, 0), nil, polldata.Focus{}); failure != nil {
+		t.Fatal(failure)
+	}
 	if after := len(n.reader.writes.groups); before != 6 || after != 0 {
 		t.Errorf("there were %d watches and then %d, want 6 and 0", before, after)
 	}
