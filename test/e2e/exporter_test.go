@@ -27,7 +27,12 @@ const (
 // installChart installs or upgrades the release, on the test's node alone.
 func (c *cluster) installChart(flags ...string) {
 	c.t.Helper()
-	c.helmUpgrade(chart, os.Getenv("IMAGE"), append(flags, "--reset-values")...)
+	c.helmUpgrade(chart, os.Getenv("IMAGE"), append(flags, "--reset-values", c.ownStateDir())...)
+}
+
+// ownStateDir keeps this run from sharing a state file with an earlier one, or with the cluster's own exporter.
+func (c *cluster) ownStateDir() string {
+	return fmt.Sprintf("--set=state.hostPath=/run/%s/%d", namespace, c.began.Unix())
 }
 
 func (c *cluster) helmUpgrade(chart, reference string, flags ...string) {

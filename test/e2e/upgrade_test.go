@@ -25,7 +25,7 @@ func (c *cluster) expectQuietUpgrade(m monitoring) {
 	c.note("installed the released chart")
 
 	began := time.Now()
-	c.helmUpgrade(chart, os.Getenv("IMAGE"), values)
+	c.helmUpgrade(chart, os.Getenv("IMAGE"), values, c.ownStateDir())
 	c.kubectl("wait", "pod", old.Name, "--for=delete", "--timeout="+patience.String())
 	upgraded := c.awaitExporter()
 	m.scrape(c.addressOf(upgraded), upgraded.Name)
