@@ -15,11 +15,12 @@ func roomToGoBack(pod *snapshot.Pod) (more amounts) {
 	if !isHurt {
 		return more
 	}
+	now := sizes.Desired(pod)
 	for _, r := range resources() {
 		if request := back.Whole[r.request()]; request.IsSet() {
 			back.Whole[r.request()] = max(request, back.OfContainers(r.request()))
 		}
-		more[r] = max(back.Footprint(r.request())-sizes.Desired(pod).Footprint(r.request()), 0)
+		more[r] = max(back.Footprint(r.request())-now.Footprint(r.request()), 0)
 	}
 	return more
 }
