@@ -86,12 +86,14 @@ func leastRoom(a, b *Room) *Room {
 // IsEmpty reports whether no pod was added.
 func (r *Resizable) IsEmpty() bool { return len(r.byName) == 0 }
 
-// Write ends the report. Its exit code is 1 if a workload has an obstacle, else 2 if one may have, and else 0.
+// Write ends the report. Its exit code is 1 if a workload has an obstacle, else 2 if one may have or there is none
+// to judge, and else 0.
 func (r *Resizable) Write(w io.Writer, unseen []Unseen) (int, error) {
 	r.finish(unseen)
 	workloads := slices.AppendSeq([]*Workload{}, maps.Values(r.byName))
 	exitCode := report.ExitClean
-	if len(unseen) > 0 || slices.ContainsFunc(workloads, func(workload *Workload) bool { return workload.Doubt != "" }) {
+	isInDoubt := func(workload *Workload) bool { return workload.Doubt != "" }
+	if len(workloads) == 0 || len(unseen) > 0 || slices.ContainsFunc(workloads, isInDoubt) {
 		exitCode = report.ExitCouldNotLook
 	}
 	for _, workload := range workloads {
@@ -115,7 +117,7 @@ func (r *Resizable) Write(w io.Writer, unseen []Unseen) (int, error) {
 
 func (r *Resizable) write(s *text.Screen, workloads []*Workload) {
 	if len(workloads) == 0 {
-		s.Line(text.Strong(r.noneText("No pod is running there.")))
+		s.Line(text.Strong(r.noneText("No pod is running there. Check --namespace, and --selector or --url.")))
 		return
 	}
 	counts := map[resize.Resizability]int{}

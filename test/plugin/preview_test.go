@@ -286,7 +286,7 @@ func TestWithNoSizeAPreviewListsWhatIsInTheWay(t *testing.T) {
 		"pod/tuned-a 1 with restart 3500m", "stale_limit (app, memory)", "deployment/web 4 in place 1750m")
 	expect(t, in, "preview -n shop deployment/web -o json", 0, `"name": "web"`, `"cpuMillicores": 1750`, `"obstacles": []`)
 	expect(t, in, "preview", 1, "Of 4 workloads", "batch job/job 2")
-	expect(t, in, "preview -n empty", 0, "No pod is running there")
+	expect(t, in, "preview -n empty", 2, "No pod is running there")
 	expect(t, in, "wait shop/web-a1", 0, "has applied the spec of pod shop/web-a1, and the kernel has its limits.")
 	if runs.made() != 0 {
 		t.Errorf("%d dry runs of no size", runs.made())
