@@ -196,6 +196,9 @@ func answerKey(pod *PodPreview) string {
 	if pod.Verdict == resize.Unknown {
 		parts = append(parts, pod.Reason)
 	}
+	if pod.Advice != nil && pod.Advice.Patch != "" {
+		parts = append(parts, "has a command")
+	}
 	return strings.Join(parts, "\x00")
 }
 

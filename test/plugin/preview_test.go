@@ -218,6 +218,11 @@ func TestAWorkloadsPodsShareTheirNodesRoom(t *testing.T) {
 	}
 	expect(t, in, "preview -n shop deployment/web --requests cpu=3", 1, "this would apply for 2 and be deferred for 2.",
 		"shop/web-a1 on a, and 1 more like it", "shop/web-a2 on a", "has 1 CPU free, and it needs 2.5 more", "shop/web-b2 on b")
+	// The advice for a node's first pod takes all its room, so the second is not like it.
+	said := expect(t, in, "preview -n shop deployment/web --requests cpu=5", 1, "shop/web-a1 on a, and 1 more like it", "patch pod web-a1", "shop/web-a2 on a", "share its room")
+	if strings.Count(said, "patch pod") != 1 {
+		t.Errorf("two commands count on the same room:\n%s", said)
+	}
 }
 
 func TestTheAPIServersAnswerComesFirst(t *testing.T) {

@@ -11,20 +11,45 @@ import (
 	"github.com/podresources/podresources-exporter/exporters/clusterreport"
 )
 
-// OnNode judges the pods of one node, each after those before it have taken their room. It changes the snapshot so.
-func OnNode(snap *snapshot.Snapshot, pods []*Pod) (previews []clusterreport.PodPreview) {
-	for _, pod := range pods {
+// OnNode judges the pods of one node, each after those before it have taken their room. Advice then shares out the room
+// that is left, so that all the commands fit together. It changes the snapshot so.
+func OnNode(snap *snapshot.Snapshot, pods []*Pod) []clusterreport.PodPreview {
+	previews := make([]clusterreport.PodPreview, len(pods))
+	// blocked has the pods that may need advice, as they were before they took any room.
+	blocked := make([]*snapshot.Pod, len(pods))
+	for i, pod := range pods {
 		seen := snap.Pod(pod.PodRef)
 		if doubt := doubtOfExporter(snap, seen, pod); doubt != "" {
-			previews = append(previews, Alone(pod, doubt))
+			previews[i] = Alone(pod, doubt)
 			continue
 		}
 		asked := pod.asked(seen)
-		preview := pod.judge(snap, asked)
-		preview.Advice = pod.advise(snap, asked, preview.Judgement)
-		previews = append(previews, preview)
-		if preview.Verdict == resize.Applies || preview.Verdict == resize.Error || preview.Verdict == resize.Unknown {
+		previews[i] = pod.judge(snap, asked)
+		verdict := previews[i].Verdict
+		if verdict.IsAgainst() {
+			blocked[i] = new(*seen)
+		}
+		if !verdict.IsAgainst() || verdict == resize.Error {
 			takeRoom(seen, asked)
+		}
+	}
+	isRoomShared := false
+	for i, pod := range pods {
+		if blocked[i] == nil {
+			continue
+		}
+		seen, preview := snap.Pod(pod.PodRef), &previews[i]
+		*seen = *blocked[i]
+		preview.Advice = pod.advise(snap, pod.asked(seen), preview.Judgement)
+		if preview.Advice == nil {
+			continue
+		}
+		if isRoomShared {
+			preview.Assumptions = append(preview.Assumptions, "Pods on one node share its room, so the advice for one leaves out what the commands for the others take.")
+		}
+		if preview.Advice.Patch != "" {
+			takeRoom(seen, resize.Patched(seen, preview.Advice.Sizes))
+			isRoomShared = true
 		}
 	}
 	return previews
