@@ -139,13 +139,18 @@ func (s shape) changesFrom(baseline shape) []snapshot.SizeChange {
 }
 
 // departsFrom reports whether a part that the kubelet has taken on has a new desired size. Any other part is
-// created at its new size, and not resized.
+// created at its new size, and not resized. Only the checkpoints tell of a volume, so that goes by its pod.
 func (s shape) departsFrom(baseline shape) bool {
 	if slices.Equal(s, baseline) {
 		return false
 	}
 	find := s.finder()
 	return slices.ContainsFunc(s.changesFrom(baseline), func(change snapshot.SizeChange) bool {
-		return hasLaterStage(find(change.Container, change.Volume))
+		return hasLaterStage(find(change.Container, change.Volume)) || (change.Volume != "" && s.isTakenOn())
 	})
+}
+
+// isTakenOn reports whether the kubelet has taken on any part of the pod.
+func (s shape) isTakenOn() bool {
+	return slices.ContainsFunc(s, func(part sizes.Part) bool { return hasLaterStage(&part) })
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -29,6 +30,15 @@ func (o *observation) report(names ...snapshot.StateName) *snapshot.ResizeState 
 // hasSingleStatus is true for a report from before 1.33. One field holds that, so any value replaces any other.
 func (o *observation) hasSingleStatus() bool {
 	return len(o.reported) == 1 && o.reported[0].Since.IsZero()
+}
+
+// reportsAResize reports whether the kubelet's word alone shows a resize. Plain progress on a pod with a memory-backed
+// volume does not: the kubelet resizes such a volume by itself when a restart changes the node's allocatable memory.
+func (o *observation) reportsAResize() bool {
+	if len(o.reported) == 1 && o.reported[0].Name == snapshot.InProgress {
+		return !slices.ContainsFunc(o.shape, func(part sizes.Part) bool { return part.Volume != "" })
+	}
+	return len(o.reported) > 0
 }
 
 // isUnderWay reports whether a pod seen for the first time has a resize that the kubelet does not report.

@@ -136,11 +136,12 @@ func (r *resize) noteSpec(now time.Time, next, before shape) {
 	}
 }
 
-// outcome judges a resize that has settled. One that was found with its new size already in force has no other
-// size to have gone back to.
+// outcome judges a resize that has settled. One in which no new size was seen has no other size to have gone back to,
+// unless the kubelet refused a size that only the spec had.
 func (r *resize) outcome(settled shape) snapshot.Outcome {
-	alreadyInForce := r.foundAtStart && len(r.changes) == 0
-	if r.isBaseline(settled.changesFrom(r.baseline)) && !alreadyInForce {
+	wasRefused := r.ending.BlockedBy.State == snapshot.Deferred || r.ending.BlockedBy.State == snapshot.Infeasible
+	hadOtherSize := len(r.changes) > 0 || (wasRefused && !r.foundAtStart)
+	if hadOtherSize && r.isBaseline(settled.changesFrom(r.baseline)) {
 		return snapshot.Reverted
 	}
 	return snapshot.Completed

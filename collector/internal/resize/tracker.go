@@ -55,7 +55,7 @@ func (t *Tracker) observe(now time.Time, pod *snapshot.Pod, reported []snapshot.
 		if len(reported) > 0 || next.isUnderWay() {
 			t.openFound(now, tracked, next.shape.inForce(), time.Time{})
 		}
-	case len(reported) == 0 && !next.shape.departsFrom(before):
+	case !next.reportsAResize() && !next.shape.departsFrom(before):
 	case outageStart.IsZero():
 		t.open(now, tracked, before)
 	default:

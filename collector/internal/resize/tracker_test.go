@@ -126,6 +126,55 @@ func TestResizeStories(t *testing.T) {
 	}
 }
 
+func TestOnlyASizeThatWasTakenBackIsReverted(t *testing.T) {
+	// withVolume has a memory-backed volume. With an actuated size of 0, the checkpoints are not read.
+	withVolume := func(desired, actuated snapshot.Amount, reported ...snapshot.ResizeState) *snapshot.Pod {
+		pod := webAt(100, 100, 100, 100, reported...)
+		pod.Volumes = []snapshot.Volume{{Name: "shm", Sizes: snapshot.Sizes{Desired: snapshot.Size{snapshot.MemoryLimit: desired}}}}
+		if sizes := &pod.Volumes[0].Sizes; actuated != 0 {
+			sizes.Allocated = sizes.Desired
+			sizes.Actuated[snapshot.MemoryLimit] = actuated
+		}
+		return pod
+	}
+	applying, failing := condition(snapshot.InProgress, "", second(10)), condition(snapshot.Error, snapshot.CauseOther, second(10))
+	for name, test := range map[string]struct {
+		steps steps
+		want  string
+	}{
+		"the node's allocatable memory moves a volume": {
+			steps{0: withVolume(900, 500), 10: withVolume(900, 500, applying), 12: withVolume(900, 400)}, "",
+		},
+		"the kubelet fails at that for a while": {
+			steps{0: withVolume(900, 500), 10: withVolume(900, 500, failing), 12: withVolume(900, 400)}, "error:other 10-12, COMPLETED 10-12",
+		},
+		"a new sizeLimit": {
+			steps{0: withVolume(200, 200), 10: withVolume(300, 200, applying), 12: withVolume(300, 300)}, "in_progress 10-12, COMPLETED 10-12",
+		},
+		"a new sizeLimit, without checkpoints": {
+			steps{0: withVolume(200, 0), 9: withVolume(300, 0), 10: withVolume(300, 0, applying), 12: withVolume(300, 0)},
+			"in_progress 10-12, COMPLETED 9-12",
+		},
+		"progress with no new size": {
+			steps{0: settledAt(100), 10: webAt(100, 100, 100, 100, applying), 12: settledAt(100)}, "in_progress 10-12, COMPLETED 10-12",
+		},
+	} {
+		if got := storyOf(test.steps, 60); got != test.want {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)
+		}
+	}
+
+	// The checkpoints never have a size that was refused.
+	l, pod := newTimeline(epoch()), webAt(0, 100, 100, 0)
+	pod.Status = nil
+	for i, reported := range [][]snapshot.ResizeState{nil, {{Name: snapshot.Deferred}}, nil, nil} {
+		l.observe(second(10*i), pod, reported)
+	}
+	if got, want := l.story("web"), "deferred 10-20, REVERTED 10-20"; got != want {
+		t.Errorf("a refusal without status:\n got %s\nwant %s", got, want)
+	}
+}
+
 func TestWhatOpensNothing(t *testing.T) {
 	limits := func(desired, inForce snapshot.Amount) func(*snapshot.Pod) {
 		return func(pod *snapshot.Pod) {
