@@ -67,6 +67,12 @@ func (p *podHistory) watchOf(container string, resource resource) *watch {
 	return nil
 }
 
+// hasLoweredLimit reports whether a limit of a container or, with no name, of the pod is below its baseline.
+func (p *podHistory) hasLoweredLimit(container string, resource resource) bool {
+	w := p.watchOf(container, resource)
+	return w != nil && w.baseline(resource.limit) != nil
+}
+
 // addShrink watches a resource that the pod's last resize has lowered.
 func (p *podHistory) addShrink(open *openResize, change snapshot.SizeChange, resource resource) {
 	w := p.watchOf(change.Container, resource)

@@ -27,11 +27,12 @@ func (p *podHistory) countKills(view *podView) (unexplained int64, replaced []*p
 	if !isRead {
 		return 0, nil
 	}
-	knownHits := whole.KillCount.LimitHits
-	podKills := whole.takeKillCount(view.pod.NodeUID, ofPod)
-	if podKills > 0 {
+	inPod := whole.takeKillCount(view.pod.NodeUID, ofPod)
+	unexplained = inPod.Kills
+	if inPod.Kills > 0 {
+		p.killWasBelowPodLimit = ofPod.HasOwnLimitHits && inPod.OwnLimitHits == 0
 		p.killAtLimitSeenAt = time.Time{}
-		if ofPod.LimitHits > knownHits {
+		if inPod.LimitHits > 0 {
 			p.killAtLimitSeenAt = view.now
 		}
 	}
@@ -46,12 +47,12 @@ func (p *podHistory) countKills(view *podView) (unexplained int64, replaced []*p
 		if !read.HasOOMKills {
 			continue
 		}
-		kills := part.takeKillCount(container.RuntimeID, read)
-		podKills -= kills
+		added := part.takeKillCount(container.RuntimeID, read)
+		unexplained -= added.Kills
 		switch {
-		case kills == 0 || !isAtLimit:
+		case added.Kills == 0 || !isAtLimit:
 		case isDated || container.StartedAt.After(cmp.Or(view.askedAt(), view.now)):
-			part.Kills = withTime(part.Kills, view.latestTime())
+			p.addKill(view, part, view.latestTime(), added.LimitHits > 0)
 		default:
 			part.HasUndatedKill = true
 		}
@@ -62,20 +63,41 @@ func (p *podHistory) countKills(view *podView) (unexplained int64, replaced []*p
 	if !isDated || !isAtLimit {
 		return 0, nil
 	}
-	return podKills, replaced
+	return unexplained, replaced
 }
 
-// takeKillCount returns how many kills are new in a reading.
-func (p *part) takeKillCount(cgroupID string, read polldata.Counters) int64 {
-	if p.KillCount.CgroupID != cgroupID || read.OOMKills < p.KillCount.Kills { // the latter after a reboot
-		p.KillCount = records.KillCount{CgroupID: cgroupID}
+// takeKillCount returns what is new in a reading.
+func (p *part) takeKillCount(cgroupID string, read polldata.Counters) (added records.KillCount) {
+	known := &p.KillCount
+	if known.CgroupID != cgroupID || read.OOMKills < known.Kills { // the latter after a reboot
+		*known = records.KillCount{CgroupID: cgroupID}
 	}
-	added := read.OOMKills - p.KillCount.Kills
-	if added > 0 { // a limit is reached a moment before its kill, and a reading can fall between the two
-		p.KillCount.Kills = read.OOMKills
-		p.KillCount.LimitHits = read.LimitHits
+	if read.OOMKills == known.Kills { // a limit is reached a moment before its kill, and a reading can fall between the two
+		return added
 	}
+	added.Kills = read.OOMKills - known.Kills
+	added.LimitHits = read.LimitHits - known.LimitHits
+	added.OwnLimitHits = read.OwnLimitHits - known.OwnLimitHits
+	*known = records.KillCount{CgroupID: cgroupID, Kills: read.OOMKills, LimitHits: read.LimitHits, OwnLimitHits: read.OwnLimitHits}
 	return added
+}
+
+// addKill notes a kill at a limit, and whether that is known to have been the container's own and not its pod's.
+func (p *podHistory) addKill(view *podView, part *part, at time.Time, reachedOwnLimit bool) {
+	part.Kills = withTime(part.Kills, at)
+	hasBothLimits := view.pod.Sizes.Desired[snapshot.MemoryLimit].IsSet() && view.hasOwnLimit(part.Name, snapshot.MemoryLimit)
+	if hasBothLimits && (reachedOwnLimit || p.killWasBelowPodLimit || view.containersFitPodMemory()) {
+		part.KillsAtOwnLimit = withTime(part.KillsAtOwnLimit, at)
+	}
+}
+
+// killsUnder returns those of a part's kills that the memory limit of a container or, with no name, the pod's may have
+// caused. Where both limits fell, the container's cannot go back without the pod's.
+func (p *podHistory) killsUnder(container string, part *part) []time.Time {
+	if container != "" || part.KillsAtOwnLimit == nil || p.hasLoweredLimit(part.Name, memory()) {
+		return part.Kills
+	}
+	return slices.DeleteFunc(slices.Clone(part.Kills), func(at time.Time) bool { return slices.ContainsFunc(part.KillsAtOwnLimit, at.Equal) })
 }
 
 func hasOnlyKillsByTheNode(ofPod polldata.Counters) bool {
@@ -104,7 +126,7 @@ func (p *podHistory) noteKillsInStatus(view *podView, part *part, container *pol
 		// The kubelet stops a container with the same signal as the kernel does.
 		wasStopped := part.isPolicyRestart(end) || view.status().Deleting || view.source.Eviction != nil
 		if isDated && !wasStopped && p.wasAtLimit(view, end.FinishedAt) {
-			part.Kills = withTime(part.Kills, polldata.Earliest(end.FinishedAt, view.latestTime()))
+			p.addKill(view, part, polldata.Earliest(end.FinishedAt, view.latestTime()), false)
 			hasNew = true
 		}
 	}
@@ -117,7 +139,7 @@ func (p *podHistory) judgeKills(now time.Time, w *watch) {
 		return
 	}
 	for _, part := range p.partsUnder(w.Container) {
-		blamed := w.timesBelowBaseline(part.Name, part.Kills, func(before records.Before) bool { return !before.WasKilled })
+		blamed := w.timesBelowBaseline(part.Name, p.killsUnder(w.Container, part), func(before records.Before) bool { return !before.WasKilled })
 		if len(blamed) == 0 {
 			w.endHarm(now, snapshot.KindOOMAfterResize, part.Name)
 		} else if !w.holdTimes(now, snapshot.KindOOMAfterResize, part.Name, blamed) {
@@ -129,7 +151,8 @@ func (p *podHistory) judgeKills(now time.Time, w *watch) {
 // hasExcusedKill reports whether a container was killed below its baseline, and also at it.
 func (p *podHistory) hasExcusedKill(w *watch) bool {
 	return slices.ContainsFunc(p.partsUnder(w.Container), func(part *part) bool {
-		return len(w.timesBelowBaseline(part.Name, part.Kills, func(before records.Before) bool { return before.WasKilled })) > 0
+		kills := p.killsUnder(w.Container, part)
+		return len(w.timesBelowBaseline(part.Name, kills, func(before records.Before) bool { return before.WasKilled })) > 0
 	})
 }
 
@@ -154,7 +177,7 @@ func (p *podHistory) killedWhileRaiseWaits(view *podView) (names []string) {
 			continue
 		}
 		for _, part := range p.partsUnder(change.Container) {
-			if slices.ContainsFunc(part.Kills, isRecent) {
+			if slices.ContainsFunc(p.killsUnder(change.Container, part), isRecent) {
 				names = append(names, part.Name)
 			}
 		}

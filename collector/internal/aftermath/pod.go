@@ -32,6 +32,8 @@ type podHistory struct {
 	isCountingKills bool
 	// killAtLimitSeenAt is when the pod's cgroup last showed a new kill, or zero if that one was not at a limit.
 	killAtLimitSeenAt time.Time
+	// killWasBelowPodLimit is set where the pod's cgroup shows that its last kill came without its own limit being reached.
+	killWasBelowPodLimit bool
 	// wasEvicted keeps an eviction, which stays in the status, from counting twice.
 	wasEvicted bool
 }
@@ -77,7 +79,7 @@ func (p *podHistory) observe(view *podView) {
 	}
 	// The pod's cgroup keeps the count of a container's that has gone. Of several that have, any could have had the kill.
 	if unexplainedKills > 0 && !hasNewKill && len(replaced) == 1 {
-		replaced[0].Kills = withTime(replaced[0].Kills, view.latestTime())
+		p.addKill(view, replaced[0], view.latestTime(), false)
 	}
 	p.countPeriods(view)
 	if p.open != nil && p.open.lacksMeasures() { // it may close in this very poll
@@ -120,9 +122,7 @@ func (p *podHistory) close(closed *snapshot.ResizeClosed) {
 	for _, change := range closed.Resize.Changes {
 		for _, resource := range resources() {
 			// Under a watched limit that waits until the kernel has the raise.
-			w := p.watchOf(change.Container, resource)
-			isWatched := w != nil && w.baseline(resource.limit) != nil
-			if change.Volume == "" && change.Raises(resource.limit) && !isWatched {
+			if change.Volume == "" && change.Raises(resource.limit) && !p.hasLoweredLimit(change.Container, resource) {
 				p.forgetTrouble(change.Container, resource, closed.End)
 			}
 		}

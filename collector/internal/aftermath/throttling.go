@@ -72,7 +72,7 @@ func (m *periodMeter) add(now time.Time, total periods) {
 }
 
 // judgeThrottling blames a lower CPU limit where most periods are throttled, and few were at the baseline. Under a pod's
-// limit it goes by the most throttled cgroup, since the containers inherit the quota.
+// limit it goes by the most throttled cgroup, since the containers with no limit inherit the quota.
 func (p *podHistory) judgeThrottling(view *podView, w *watch) {
 	const kind = snapshot.KindThrottledAfterResize
 	baseline := w.baselineAt(snapshot.CPULimit, view.now)
@@ -84,6 +84,9 @@ func (p *podHistory) judgeThrottling(view *podView, w *watch) {
 	var fraction, fractionBefore float64
 	isUndecided := false
 	for _, part := range p.partsUnder(w.Container) {
+		if w.Container == "" && view.hasOwnLimit(part.Name, snapshot.CPULimit) && !p.hasLoweredLimit(part.Name, cpu()) {
+			continue // its cgroup counts what its own, unchanged quota does
+		}
 		meter, before := &part.periods, beforeOf(baseline, part.Name).Throttled
 		if isHeld {
 			meter.throttledAt = cmp.Or(meter.throttledAt, view.now) // an earlier exporter found it

@@ -58,6 +58,31 @@ func (v *podView) container(name string) *snapshot.Container {
 	return nil
 }
 
+// hasOwnLimit is false for a container that inherits its pod's limit, and for the pod itself.
+func (v *podView) hasOwnLimit(name string, limit snapshot.Field) bool {
+	container := v.container(name)
+	return container != nil && container.Sizes.Desired[limit].IsSet()
+}
+
+// containersFitPodMemory reports whether the containers' own memory limits keep the pod from reaching its limit.
+// A memory-backed volume outlasts the container that filled it, and a finished pod no longer has all its containers.
+func (v *podView) containersFitPodMemory() bool {
+	const limit = snapshot.MemoryLimit
+	if v.pod.Volumes != nil || v.pod.Status.Finished() {
+		return false
+	}
+	var total snapshot.Amount
+	for i := range v.pod.Containers {
+		stages := &v.pod.Containers[i].Sizes
+		if !stages.Desired[limit].IsSet() {
+			return false
+		}
+		total += max(stages.Desired[limit], sizes.Applied(stages, limit))
+	}
+	isTooLow := v.pod.Sizes.Desired[limit].IsBelow(total) || sizes.Applied(&v.pod.Sizes, limit).IsBelow(total)
+	return !isTooLow && !sizes.AllowsLess(v.pod.Cgroup, limit, total)
+}
+
 // cgroupID is that of a container or, with no name, the pod's. It is empty for a container that does not run.
 func (v *podView) cgroupID(name string) string {
 	if name == "" {

@@ -64,9 +64,11 @@ type Counters struct {
 	// OOMKills counts the kills by any OOM killer, also in the cgroups below it, but not on cgroup v1.
 	OOMKills int64
 	// LimitHits counts how often its limit, or one below it, left nothing but to kill. cgroup v1 has no such count.
-	LimitHits                             int64
-	HasPeriods, HasOOMKills, HasLimitHits bool
-	CPUPressure, MemoryPressure           Pressure
+	LimitHits int64
+	// OwnLimitHits leaves out the limits below it. It is read only for a pod that has a memory limit as a whole.
+	OwnLimitHits                                           int64
+	HasPeriods, HasOOMKills, HasLimitHits, HasOwnLimitHits bool
+	CPUPressure, MemoryPressure                            Pressure
 }
 
 // Pressure has the fractions of the last 10, 60 and 300 seconds in which some task of a cgroup waited for a resource.

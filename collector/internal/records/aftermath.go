@@ -31,6 +31,8 @@ type Troubles struct {
 	Name string `json:"name,omitempty"`
 	// Kills are the last few times at which it, or a process in it, was killed at a memory limit. Oldest first.
 	Kills []time.Time `json:"kills,omitempty"`
+	// KillsAtOwnLimit are those that are known not to have come at its pod's limit, in a pod that has one.
+	KillsAtOwnLimit []time.Time `json:"killsAtOwnLimit,omitempty"`
 	// HasUndatedKill is set where its cgroup had counted a kill before anyone looked.
 	HasUndatedKill bool      `json:"hasUndatedKill,omitempty"`
 	KillCount      KillCount `json:"killCount,omitzero"`
@@ -50,9 +52,10 @@ type Troubles struct {
 
 // KillCount is a cgroup's memory events as they were at its last kill.
 type KillCount struct {
-	CgroupID  string `json:"cgroupId"`
-	Kills     int64  `json:"kills,omitempty"`
-	LimitHits int64  `json:"limitHits,omitempty"`
+	CgroupID     string `json:"cgroupId"`
+	Kills        int64  `json:"kills,omitempty"`
+	LimitHits    int64  `json:"limitHits,omitempty"`
+	OwnLimitHits int64  `json:"ownLimitHits,omitempty"`
 }
 
 // Variable is an environment variable that was set from a limit. Its value is never kept.

@@ -3,6 +3,7 @@ package cgroup
 import (
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // readCounters reads those of the watched pods when they are due, and those of a pod that is asked to resize at once.
@@ -44,6 +45,10 @@ func (r *Reader) addCounters(read map[string]polldata.Counters, target Target, w
 			}
 			if wanted.Memory {
 				r.addMemoryCounters(&counters, group)
+			}
+			if counters.HasLimitHits && id == target.NodeUID && target.Pod.Sizes.Desired[snapshot.MemoryLimit].IsSet() {
+				events := r.files.read(file{group.directories[0].memory, "memory.events.local"})
+				counters.OwnLimitHits, counters.HasOwnLimitHits = input.KeyedNumber(events, "oom")
 			}
 		}
 		read[id] = counters

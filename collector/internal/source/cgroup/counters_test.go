@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 const somePressure = "some avg10=50.00 avg60=25.00 avg300=12.50 total=123\nfull avg10=1.00 avg60=1.00 avg300=1.00 total=1"
@@ -47,6 +48,11 @@ func TestCountersAreReadOnlyForWhatIsWatched(t *testing.T) {
 	target = Target{Pod: &polldata.Pod{}, NodeUID: uid}
 	ofMemory.OOMKills = 4
 	expect("its status has changed", polldata.Resources{Memory: true}, ofMemory)
+
+	write(t, root, map[string]string{pod + "/memory.events.local": "oom 1\noom_kill 0"})
+	target = Target{Pod: &polldata.Pod{Sizes: snapshot.Sizes{Desired: snapshot.Size{snapshot.MemoryLimit: 1 << 30}}}, NodeUID: uid}
+	ofMemory.OwnLimitHits, ofMemory.HasOwnLimitHits = 1, true
+	expect("it has a limit as a whole", polldata.Resources{Memory: true}, ofMemory)
 }
 
 func TestPressureThatMakesNoSenseIsUnknown(t *testing.T) {
