@@ -89,6 +89,8 @@ type DRAPool struct {
 	Devices []PublishedDevice `json:"devices"`
 	// Unusable is set while the scheduler skips the pool. Nothing in it is free then.
 	Unusable *PoolFault `json:"unusable,omitempty"`
+	// UnseenSlices counts those that are either on other nodes or missing. It cannot then be told what is free.
+	UnseenSlices int64 `json:"unseenSlices,omitempty"`
 	// Outdated has, while slices are missing, the devices that only older generations have. They are in no count.
 	Outdated []PublishedDevice `json:"outdated,omitempty"`
 	// SharesCounters is set where its devices draw on common capacity, so that holding one can rule out others.

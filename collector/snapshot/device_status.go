@@ -85,6 +85,8 @@ const (
 	HeldElsewhere
 	// PoolUnusable is for a DRA device whose pool the scheduler skips.
 	PoolUnusable
+	// PoolPartlySeen is for a DRA device of whose pool it cannot be told whether the scheduler skips it.
+	PoolPartlySeen
 	NotFree
 )
 
@@ -120,6 +122,8 @@ func (s *Snapshot) AvailabilityIn(pool *DRAPool, device *PublishedDevice) Availa
 		return Free
 	case device.HeldElsewhere:
 		return HeldElsewhere
+	case pool.UnseenSlices > 0 && device.Taints == nil:
+		return PoolPartlySeen
 	case pool.Free == nil && device.Taints == nil:
 		return MayOverlap
 	default:

@@ -211,6 +211,8 @@ func availabilityText(availability snapshot.Availability) string {
 		return "may overlap a held one"
 	case snapshot.PoolUnusable:
 		return "its pool is unusable"
+	case snapshot.PoolPartlySeen:
+		return "its pool is seen only in part"
 	case snapshot.HeldElsewhere:
 		return "held under another name"
 	case snapshot.NotFree:

@@ -70,3 +70,17 @@ func TestNothingIsFreeInAHalfUpdatedPoolOrOfAGPUThatIsHeldWhole(t *testing.T) {
 		"Its newest generation, 2, has 1 ResourceSlice on this node, and declares 2.")
 	neverSays(t, said, "unhealthy or gone")
 }
+
+func TestAPoolWhoseOtherSlicesMayBeOnOtherNodesIsNotCalledUnusable(t *testing.T) {
+	n := startNode(t, webPod())
+	part := simnode.Slice("gpu.example.com", "rack", map[string]map[string]any{"spare": {}})
+	part["spec"].(map[string]any)["pool"] = map[string]any{"name": "rack", "generation": 1, "resourceSliceCount": 2}
+	n.SetSlices("v1", part)
+	n.after(0)
+	snap := n.after(longestWait)
+	said := nodeText(t, snap)
+
+	says(t, said, "rack/spare its pool is seen only in part")
+	says(t, strings.Join(snap.NotSeen, " "), "the DRA devices of gpu.example.com/rack cannot be told")
+	neverSays(t, said, "the scheduler skips")
+}

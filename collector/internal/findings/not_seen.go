@@ -46,6 +46,10 @@ func noteWhatIsNotSeen(n *node) {
 	if slices.ContainsFunc(n.State.DRAPools, func(pool snapshot.DRAPool) bool { return pool.Published > 0 }) {
 		say("The taints of a DeviceTaintRule are not seen, because they are in no ResourceSlice.")
 	}
+	if pools := partlySeenPools(n.State.DRAPools); pools != nil {
+		say("Whether the scheduler can use the DRA devices of " + words.FirstOf(pools, words.MaxNamesInSentence, words.Itself) +
+			" cannot be told, because each such pool declares more ResourceSlices than this node has.")
+	}
 	if n.LacksPressure {
 		say("Whether a resize leaves a container waiting for CPU or memory cannot be seen, because that needs cgroup v2 with pressure accounting on.")
 	}
@@ -73,6 +77,15 @@ func noteWhatIsNotSeen(n *node) {
 			say(fmt.Sprintf(reason.format, words.Counted(count, "container")))
 		}
 	}
+}
+
+func partlySeenPools(pools []snapshot.DRAPool) (names []string) {
+	for _, pool := range pools {
+		if pool.UnseenSlices > 0 && pool.Unusable == nil {
+			names = append(names, pool.Driver+"/"+pool.Name)
+		}
+	}
+	return names
 }
 
 func whyConfigIsUnknown(config *polldata.Config) string {

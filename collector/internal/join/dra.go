@@ -90,7 +90,7 @@ func countPool(pool *snapshot.DRAPool, taken map[polldata.DRAName]bool) {
 			heldInPart[device.ParentUUID] = device.ParentUUID != ""
 		}
 	}
-	if pool.SharesCounters || pool.Unusable != nil {
+	if pool.SharesCounters || pool.Unusable != nil || pool.UnseenSlices > 0 {
 		return
 	}
 	free := 0

@@ -49,10 +49,13 @@ func poolOf(name poolName, all []*polldata.Slice) snapshot.DRAPool {
 	}
 	pool.Devices = devicesOf(newest, counters)
 	pool.Published = len(pool.Devices)
-	pool.Unusable = faultOf(newest)
-	if int64(len(newest)) < newest[0].SlicesInPool {
+	if lacking := newest[0].SlicesInPool - int64(len(newest)); lacking > 0 {
 		pool.Outdated = devicesNotIn(pool.Devices, devicesOf(all[len(newest):], counters))
+		if newest[0].PoolMaySpanNodes {
+			pool.UnseenSlices = lacking
+		}
 	}
+	pool.Unusable = faultOf(newest, pool.UnseenSlices)
 	for i := range pool.Devices {
 		pool.Tainted += int(oneIf(pool.Devices[i].Taints != nil))
 	}
@@ -92,13 +95,14 @@ func devicesNotIn(known, devices []snapshot.PublishedDevice) (others []snapshot.
 }
 
 // faultOf says why the scheduler skips a pool's newest generation, or returns nil. It follows GatherPools, in
-// structured/internal/incubating/pools_incubating.go of k8s.io/dynamic-resource-allocation.
-func faultOf(generation []*polldata.Slice) *snapshot.PoolFault {
+// structured/internal/incubating/pools_incubating.go of k8s.io/dynamic-resource-allocation. The unseen slices may
+// all exist, and may declare any counter.
+func faultOf(generation []*polldata.Slice, unseen int64) *snapshot.PoolFault {
 	first := generation[0]
 	fault := func(reason snapshot.PoolFaultReason, name string) *snapshot.PoolFault {
 		return &snapshot.PoolFault{Reason: reason, Name: name, Generation: first.Generation, Slices: int64(len(generation)), DeclaredSlices: first.SlicesInPool}
 	}
-	if int64(len(generation)) != first.SlicesInPool {
+	if int64(len(generation))+unseen != first.SlicesInPool {
 		return fault(snapshot.PoolSliceCount, "")
 	}
 	counters := polldata.CounterSets{}
@@ -117,7 +121,7 @@ func faultOf(generation []*polldata.Slice) *snapshot.PoolFault {
 				return fault(snapshot.PoolDuplicateDevice, device.Name)
 			}
 			seen[device.Name] = true
-			if !declares(counters, device.Consumes) {
+			if unseen == 0 && !declares(counters, device.Consumes) {
 				return fault(snapshot.PoolUnknownCounter, device.Name)
 			}
 		}

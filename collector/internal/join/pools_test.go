@@ -28,6 +28,11 @@ func consuming(slice *polldata.Slice, counter string) *polldata.Slice {
 	return slice
 }
 
+func spanning(slice *polldata.Slice) *polldata.Slice {
+	slice.PoolMaySpanNodes = true
+	return slice
+}
+
 // joinSlices gives the test node's pod the DRA device "held".
 func joinSlices(all ...*polldata.Slice) *snapshot.State {
 	in, inventory := testNode()
@@ -76,6 +81,10 @@ func TestAPoolIsJudgedAsTheSchedulerDoes(t *testing.T) {
 		"counters in their own slice": {all{consuming(sliceOf(1, 2, "held"), "cores"), declaring(sliceOf(1, 2), "cores")}, "[held] held=1 unpublished=0"},
 		"a counter set twice":         {all{declaring(sliceOf(1, 2), "cores"), declaring(sliceOf(1, 2), "cores")}, "[] held=1 unpublished=1 free=0 duplicate_counter_set 2/2 set"},
 		"a counter is not declared":   {all{consuming(sliceOf(1, 2, "held"), "cores"), declaring(sliceOf(1, 2), "memory")}, "[held] held=1 unpublished=0 free=0 unknown_counter 2/2 held"},
+		"the rest may be elsewhere":   {all{spanning(sliceOf(1, 3, "held", "idle"))}, "[held idle] held=1 unpublished=0"},
+		"counters may be elsewhere":   {all{spanning(consuming(sliceOf(1, 2, "held"), "cores"))}, "[held] held=1 unpublished=0"},
+		"twice in the seen part":      {all{spanning(sliceOf(1, 3, "held")), spanning(sliceOf(1, 3, "held"))}, "[held] held=1 unpublished=0 free=0 duplicate_device 2/3 held"},
+		"nothing is elsewhere":        {all{spanning(sliceOf(1, 1, "held", "idle"))}, "[held idle+] held=1 unpublished=0 free=1"},
 		"the held one left its slice": {all{sliceOf(2, 1, "idle")}, "[idle+] held=1 unpublished=1 free=1"},
 		"the last slice went with it": {nil, "[] held=1 unpublished=1 free=0"},
 	} {

@@ -14,6 +14,8 @@ type Slice struct {
 	Generation, SlicesInPool int64
 	Devices                  []SliceDevice
 	Counters                 CounterSets
+	// PoolMaySpanNodes is set unless the pool has the node's name. Only the node's own slices are listed.
+	PoolMaySpanNodes bool
 }
 
 // SliceDevice is one device of a slice. It is a Partition only where an attribute says that it is a part of another.

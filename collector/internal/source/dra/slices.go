@@ -25,10 +25,15 @@ type Watch = watch.Watch[polldata.Slice]
 
 // WatchSlices follows one node's ResourceSlices, in the newest version that the server has.
 func WatchSlices(server *apiserver.Server, node string, timeout time.Duration, clock clock.WithDelayedExecution) *Watch {
+	trimForNode := func(object *resourceSlice) *polldata.Slice {
+		slice := trim(object)
+		slice.PoolMaySpanNodes = object.Spec.Pool.Name != node
+		return slice
+	}
 	var each []*Watch
 	for _, version := range versions() {
 		client := server.Client(schema.GroupVersionKind{Group: group, Version: version, Kind: "ResourceSlice"}, &resourceSlice{})
-		served := &watch.NodeResource[resourceSlice, polldata.Slice]{Server: server, Client: client, Name: "resourceslices", Node: node, Trim: trim, MayBeAbsent: true}
+		served := &watch.NodeResource[resourceSlice, polldata.Slice]{Server: server, Client: client, Name: "resourceslices", Node: node, Trim: trimForNode, MayBeAbsent: true}
 		each = append(each, served.Watch(timeout, clock))
 	}
 	newest := *each[0]
