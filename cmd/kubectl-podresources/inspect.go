@@ -109,7 +109,7 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 	if err != nil {
 		return err
 	}
-	if pods := report.Source(snap, snapshot.SourcePods); pods.Name != "" && !pods.Up {
+	if pods := snapshot.FindSource(snap.Sources, snapshot.SourcePods); pods.Name != "" && !pods.Up {
 		p.exitCode = exitUnable
 	}
 	p.tryLinesOfPod(ctx, snap, namespace, name)

@@ -6,9 +6,7 @@ import (
 )
 
 // IsUp reports whether a source's last read succeeded. One that is not configured is not up.
-func (s *Snapshot) IsUp(name SourceName) bool {
-	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.Name == name && source.Up })
-}
+func (s *Snapshot) IsUp(name SourceName) bool { return FindSource(s.Sources, name).Up }
 
 // KnowsHolders reports whether the pods' holdings are current, so that no holding means that nothing is held.
 func (s *Snapshot) KnowsHolders() bool { return s.IsUp(SourcePodResources) }

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"iter"
 	"strings"
 	"time"
@@ -94,22 +93,6 @@ type PodStatus struct {
 // Finished reports whether the pod is known to have ended.
 func (s *PodStatus) Finished() bool {
 	return s != nil && (s.Phase == "Succeeded" || s.Phase == "Failed")
-}
-
-// Rejection is the kubelet's refusal of a pod at admission.
-type Rejection struct {
-	Reason  string `json:"reason"`
-	Message string `json:"message"`
-	// At is set for a pod that was refused long after it started, as after a reboot.
-	At time.Time `json:"at,omitzero"`
-}
-
-// RejectedAt returns when a rejected pod was refused, or zero.
-func (s *PodStatus) RejectedAt() time.Time {
-	if s == nil || s.Rejection == nil {
-		return time.Time{}
-	}
-	return cmp.Or(s.Rejection.At, s.StartedAt)
 }
 
 // Container is one unfinished container. Init containers and sidecars come first.

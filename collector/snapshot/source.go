@@ -53,6 +53,16 @@ type Source struct {
 	Errors map[Reason]uint64 `json:"errors,omitempty"`
 }
 
+// FindSource returns the zero Source, which is not up, for one that is not in use.
+func FindSource(sources []Source, name SourceName) Source {
+	for _, source := range sources {
+		if source.Name == name {
+			return source
+		}
+	}
+	return Source{}
+}
+
 // Failure is an error with its remedy. It never quotes a file's contents.
 type Failure struct {
 	Reason  Reason `json:"reason"`

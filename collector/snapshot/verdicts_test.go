@@ -2,7 +2,6 @@ package snapshot_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -82,47 +81,6 @@ func TestAPodMayHoldMoreThanItsContainers(t *testing.T) {
 	}{"the same": {pinnedTo(2), false}, "more CPUs": {moreCPUs, true}, "more memory": {moreMemory, true}} {
 		if got := test.pod.HoldsBeyondContainers(); got != test.want {
 			t.Errorf("%s: got %t", name, got)
-		}
-	}
-}
-
-func TestIsolationIsJudgedOnlyByWhatIsKnown(t *testing.T) {
-	const unknown, alone, notAlone = snapshot.IsolationUnknown, snapshot.Isolated, snapshot.NotIsolated
-	for _, test := range []struct {
-		name     string
-		layout   *snapshot.Isolation
-		measured snapshot.Interference
-		// want has the cores, caches, memory, tasks and interrupts.
-		want []snapshot.IsolationVerdict
-	}{
-		{name: "nothing known", want: []snapshot.IsolationVerdict{unknown, unknown, unknown, unknown, unknown}},
-		{
-			name:     "no caches in sysfs, and interrupts' time without their names",
-			layout:   &snapshot.Isolation{Neighbours: []snapshot.Neighbour{{Reserved: true}}},
-			measured: snapshot.Interference{RecentInterrupts: new(0.5)},
-			want:     []snapshot.IsolationVerdict{alone, unknown, unknown, unknown, unknown},
-		},
-		{
-			name:     "alone",
-			layout:   &snapshot.Isolation{L3Caches: 1},
-			measured: snapshot.Interference{RemoteMemoryBytes: new(int64(0)), RecentTasks: new(0.1), Interrupts: []snapshot.Interrupt{}},
-			want:     []snapshot.IsolationVerdict{alone, alone, alone, alone, alone},
-		},
-		{
-			name:   "in no way alone",
-			layout: &snapshot.Isolation{SharedCores: 1, L3Caches: 2},
-			measured: snapshot.Interference{
-				RemoteMemoryBytes: new(int64(1)), RecentTasks: new(0.9), DisturbedCPUs: snapshot.NewIDSet(2), Interrupts: []snapshot.Interrupt{{}},
-			},
-			want: []snapshot.IsolationVerdict{notAlone, notAlone, notAlone, notAlone, notAlone},
-		},
-	} {
-		got := []snapshot.IsolationVerdict{
-			test.layout.CoresVerdict(), test.layout.CachesVerdict(),
-			test.measured.MemoryVerdict(), test.measured.TasksVerdict(), test.measured.InterruptsVerdict(),
-		}
-		if !slices.Equal(got, test.want) {
-			t.Errorf("%s: got %v, want %v", test.name, got, test.want)
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package snapshot
 
-import (
-	"strings"
-)
+import "strings"
 
 // Workload is what controls a pod. It is zero for a pod that nothing does.
 type Workload struct {

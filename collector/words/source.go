@@ -1,20 +1,16 @@
 package words
 
-import (
-	"slices"
-
-	"github.com/podresources/podresources-exporter/collector/snapshot"
-)
+import "github.com/podresources/podresources-exporter/collector/snapshot"
 
 // SourceRemedy says what to change about a source that has not given some fact. The sources are a snapshot's.
 func SourceRemedy(sources []snapshot.Source, name snapshot.SourceName) string {
-	i := slices.IndexFunc(sources, func(source snapshot.Source) bool { return source.Name == name })
+	source := snapshot.FindSource(sources, name)
 	switch {
-	case i >= 0 && sources[i].Failure != nil:
-		return Sentence(sources[i].Failure.Error())
+	case source.Failure != nil:
+		return Sentence(source.Failure.Error())
 	case name == snapshot.SourcePods:
 		return "The exporter needs --pods.source=apiserver or kubelet for that."
-	case i >= 0:
+	case source.Name != "":
 		return "That source answers, but does not tell this."
 	case name == snapshot.SourceNode:
 		return "The exporter needs --pods.source=apiserver for that, and permission to get nodes."

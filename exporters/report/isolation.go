@@ -54,15 +54,15 @@ func cpusText(cpus snapshot.IDSet) string {
 func coresAspect(container *snapshot.Container, config *snapshot.KubeletConfig) aspect {
 	isolation := container.Isolation
 	a := aspect{name: "Cores"}
-	switch isolation.CoresVerdict() {
-	case snapshot.IsolationUnknown:
+	switch {
+	case isolation == nil:
 		a.finding = "Unknown: the CPU topology could not be read."
-	case snapshot.Isolated:
+	case isolation.SharedCores == 0:
 		a.finding = "It has its physical cores to itself."
 		if len(isolation.Neighbours) > 0 {
 			a.finding = "It shares no core with a container. The other threads of its cores are " + neighboursText(isolation.Neighbours) + "."
 		}
-	case snapshot.NotIsolated:
+	default:
 		a.finding = "It shares " + words.Counted(isolation.SharedCores, "physical core") + ", with " + neighboursText(isolation.Neighbours) + "."
 		a.remedy = coresRemedy(container, config)
 	}
@@ -85,12 +85,12 @@ func neighboursText(neighbours []snapshot.Neighbour) string {
 
 func cachesAspect(isolation *snapshot.Isolation, config *snapshot.KubeletConfig) aspect {
 	a := aspect{name: "L3 cache"}
-	switch isolation.CachesVerdict() {
-	case snapshot.IsolationUnknown:
+	switch {
+	case isolation == nil || isolation.L3Caches == 0:
 		a.finding = "Unknown: sysfs does not say which CPUs share one."
-	case snapshot.Isolated:
+	case isolation.L3Caches == 1:
 		a.finding = "Its CPUs are within one."
-	case snapshot.NotIsolated:
+	default:
 		a.finding = fmt.Sprintf("Its CPUs span %d L3 caches, between which data moves slowly.", isolation.L3Caches)
 		a.remedy = cachesRemedy(config)
 	}
@@ -99,12 +99,12 @@ func cachesAspect(isolation *snapshot.Isolation, config *snapshot.KubeletConfig)
 
 func memoryAspect(measured *snapshot.Interference, config *snapshot.KubeletConfig) aspect {
 	a := aspect{name: "Memory"}
-	switch measured.MemoryVerdict() {
-	case snapshot.IsolationUnknown:
+	switch {
+	case measured.RemoteMemoryBytes == nil:
 		a.finding = "Unknown: its cgroup has not told which NUMA nodes its memory is on."
-	case snapshot.Isolated:
+	case *measured.RemoteMemoryBytes == 0:
 		a.finding = "All of its anonymous memory is on the NUMA nodes of its CPUs."
-	case snapshot.NotIsolated:
+	default:
 		a.finding = words.Bytes(*measured.RemoteMemoryBytes) + " of its anonymous memory is remote, on NUMA nodes where it has no CPU."
 		a.remedy = memoryRemedy(config)
 	}
@@ -127,11 +127,11 @@ func shareText(cpus float64) string {
 
 func tasksAspect(measured *snapshot.Interference) aspect {
 	a := aspect{name: "Other tasks", finding: notMeasured}
-	verdict := measured.TasksVerdict()
-	if verdict != snapshot.IsolationUnknown {
-		a.finding = "They lately took " + shareText(*measured.RecentTasks) + "."
+	if measured.RecentTasks == nil {
+		return a
 	}
-	if verdict == snapshot.NotIsolated {
+	a.finding = "They lately took " + shareText(*measured.RecentTasks) + "."
+	if !measured.DisturbedCPUs.IsEmpty() {
 		a.remedy = "Look on the node for what runs on " + cpusText(measured.DisturbedCPUs) + ". " +
 			"Keep the host's services on the reserved CPUs with systemd's CPUAffinity."
 	}
@@ -144,16 +144,14 @@ func interruptsAspect(measured *snapshot.Interference, cpus snapshot.IDSet) aspe
 		sentences = append(sentences, "They lately took "+shareText(*measured.RecentInterrupts)+".")
 	}
 	a := aspect{name: "Interrupts"}
-	switch measured.InterruptsVerdict() {
-	case snapshot.NotIsolated:
+	switch {
+	case len(measured.Interrupts) > 0:
 		sentences = append(sentences, "These fired there: "+words.FirstOf(measured.Interrupts, words.MaxNamesInSentence, interruptText)+".")
 		a.remedy = "Unless it needs them there, add " + cpusText(cpus) + " to irqbalance's IRQBALANCE_BANNED_CPULIST, or set each interrupt's smp_affinity_list."
-	case snapshot.Isolated:
+	case measured.Interrupts != nil:
 		sentences = append(sentences, "No device's interrupt fired there.")
-	case snapshot.IsolationUnknown:
-		if sentences != nil {
-			sentences = append(sentences, "Which ones fired is unknown.")
-		}
+	case measured.RecentInterrupts != nil:
+		sentences = append(sentences, "Which ones fired is unknown.")
 	}
 	a.finding = cmp.Or(strings.Join(sentences, " "), notMeasured)
 	return a

@@ -30,6 +30,16 @@ func TestSharedCoresAreNamedAndMarked(t *testing.T) {
 	}
 }
 
+func TestIsolationIsJudgedOnlyByWhatIsKnown(t *testing.T) {
+	pod := holdingCPUs("web", 1, 3)
+	snap := nodeWith(pod)
+	says(t, podText(t, snap), "Cores Unknown", "L3 cache Unknown", "Memory Unknown", "Other tasks Unknown", "Interrupts Unknown")
+
+	pod.Containers[0].Isolation = &snapshot.Isolation{Neighbours: []snapshot.Neighbour{{Reserved: true}}}
+	snap.Interference = []snapshot.Interference{{Pod: pod.PodRef, Container: "app", RecentInterrupts: new(0.5)}}
+	says(t, podText(t, snap), "It shares no core with a container.", "L3 cache Unknown", "Memory Unknown", "Other tasks Unknown", "Which ones fired is unknown.")
+}
+
 func TestWhatWasMeasuredComesWithItsRemedy(t *testing.T) {
 	pod := holdingCPUs("web", 1, 3)
 	snap := nodeWith(pod)

@@ -15,19 +15,9 @@ type Options struct {
 	PodAlone bool
 }
 
-// Source returns the zero Source, which is not up, for one that is not configured.
-func Source(snap *snapshot.Snapshot, name snapshot.SourceName) snapshot.Source {
-	for _, s := range snap.Sources {
-		if s.Name == name {
-			return s
-		}
-	}
-	return snapshot.Source{}
-}
-
 // lastReadText is the warning for a source's last good data. It is empty while the source is up.
 func lastReadText(snap *snapshot.Snapshot, name snapshot.SourceName) string {
-	source := Source(snap, name)
+	source := snapshot.FindSource(snap.Sources, name)
 	if source.Up || source.LastSuccess.IsZero() {
 		return ""
 	}

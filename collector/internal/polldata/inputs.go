@@ -79,12 +79,7 @@ type Inputs struct {
 
 // Source returns a source's health, which is zero for one that is not in use.
 func (in *Inputs) Source(name snapshot.SourceName) snapshot.Source {
-	for _, source := range in.Health {
-		if source.Name == name {
-			return source
-		}
-	}
-	return snapshot.Source{}
+	return snapshot.FindSource(in.Health, name)
 }
 
 // Reads reports whether a source is in use, up or down.
