@@ -120,8 +120,8 @@ func (c *causes) deadPlugin(resource string) *dated {
 }
 
 func (c *causes) unhealthyForEachPart(unavailable *dated) (cause *dated) {
-	for _, device := range unavailable.parts {
-		cause = firstThat(c.unhealthy[device.name], func(unhealthy *dated) bool {
+	for _, device := range unavailable.Parts {
+		cause = firstThat(c.unhealthy[device.Name], func(unhealthy *dated) bool {
 			return unhealthy.Subject == unavailable.Subject && unhealthy.Resource == unavailable.Resource
 		})
 		if cause == nil {

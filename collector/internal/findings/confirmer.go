@@ -6,30 +6,21 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/records"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // maxTimedParts bounds the timers of one finding when a plugin with many IDs goes away. The rest go by the last one.
 const maxTimedParts = 4096
 
-// dated is a finding with its timers. It is plain data, and a round's are all that the next round remembers.
+type record = records.Finding
+
+// dated is a finding with its timers, as it is saved once it is confirmed. Its parts are all confirmed or all not.
+// A round's are all that the next round remembers.
 type dated struct {
-	snapshot.Finding
-	// parts are all confirmed or all not. A finding whose check gives no parts has one, with no name.
-	parts       []datedPart
-	restsOnNode bool
-	// seenWith has the sources that it rested on when a check last returned it.
-	seenWith []snapshot.SourceName
+	record
 	// isRestored is set for an earlier exporter's finding, until a check returns it.
 	isRestored bool
-	// rootSince is zero unless it is a root finding.
-	rootSince time.Time
-	evidence
-}
-
-type datedPart struct {
-	name string
-	snapshot.Suspicion
 }
 
 // round is what one run of the checks comes to.
@@ -50,7 +41,7 @@ func timersOf(findings []dated) timers {
 	all := timers{}
 	for i := range findings {
 		for _, part := range findings[i].timedParts() {
-			all[timerKey{findings[i].ID, part.name}] = part.Suspicion
+			all[timerKey{findings[i].ID, part.Name}] = findings[i].suspicionOf(part)
 		}
 	}
 	return all
@@ -66,7 +57,11 @@ func confirmedByID(findings []dated) map[string]*dated {
 	return byID
 }
 
-func (d *dated) timedParts() []datedPart { return d.parts[:min(len(d.parts), maxTimedParts)] }
+func (d *dated) timedParts() []records.FindingPart { return d.Parts[:min(len(d.Parts), maxTimedParts)] }
+
+func (d *dated) suspicionOf(part records.FindingPart) snapshot.Suspicion {
+	return snapshot.Suspicion{Since: part.Since, Confirmed: d.Confirmed}
+}
 
 // confirmer makes one round.
 type confirmer struct {
@@ -110,8 +105,8 @@ func (c *confirmer) keepIfOutOfSight(old dated) {
 }
 
 func (t timers) confirmAnyOf(finding *dated) bool {
-	return slices.ContainsFunc(finding.timedParts(), func(part datedPart) bool {
-		return t[timerKey{finding.ID, part.name}].Confirmed
+	return slices.ContainsFunc(finding.timedParts(), func(part records.FindingPart) bool {
+		return t[timerKey{finding.ID, part.Name}].Confirmed
 	})
 }
 
@@ -149,25 +144,25 @@ func (c *confirmer) add(s *suspect) {
 		s.parts = []string{""}
 	}
 
-	var confirmed, waiting []datedPart
+	var confirmed, waiting []records.FindingPart
 	var timer snapshot.Suspicion
 	for i, name := range s.parts {
 		if i < maxTimedParts {
 			timer = c.runTimer(s, name)
 		}
 		if timer.Confirmed {
-			confirmed = append(confirmed, datedPart{name, timer})
+			confirmed = append(confirmed, records.FindingPart{Name: name, Since: timer.Since})
 		} else {
-			waiting = append(waiting, datedPart{name, timer})
+			waiting = append(waiting, records.FindingPart{Name: name, Since: timer.Since})
 		}
 	}
 	if confirmed != nil {
-		found := s.withParts(confirmed)
-		found.seenWith = c.node.sourcesSeenWith(&found, rule)
+		found := s.withParts(confirmed, true)
+		found.SeenWith = c.node.sourcesSeenWith(&found, rule)
 		c.findings = append(c.findings, found)
 	}
 	if waiting != nil && s.wait > 0 && !s.Stale {
-		c.findings = append(c.findings, s.withParts(waiting))
+		c.findings = append(c.findings, s.withParts(waiting, false))
 	}
 }
 
@@ -210,12 +205,14 @@ func (c *confirmer) wakeAt(at time.Time) {
 	}
 }
 
-func (s *suspect) withParts(parts []datedPart) dated {
-	found := dated{Finding: s.Finding, parts: parts, restsOnNode: s.restsOnNode, evidence: s.evidence}
-	found.Confirmed = parts[0].Confirmed
+func (s *suspect) withParts(parts []records.FindingPart, isConfirmed bool) dated {
+	found := dated{record: record{
+		Finding: s.Finding, Parts: parts, RestsOnNode: s.restsOnNode, Expected: s.expected, Unnamed: s.unnamed, ForgetMark: s.forgetMark,
+	}}
+	found.Confirmed = isConfirmed
 	names := make([]string, len(parts))
 	for i, part := range parts {
-		names[i] = part.name
+		names[i] = part.Name
 		found.FirstSeen = polldata.Earliest(found.FirstSeen, part.Since)
 	}
 	// Only its check knows when a finding began that needed no watching.

@@ -48,8 +48,7 @@ func (n *node) LostDevicesOfNode() (found []suspect) {
 			Title:       "has lost " + words.Counted(unnamed, "idle device"),
 			Explanation: words.Advise(summary, checkThePlugin),
 		})
-		counted := evidence{unnamed: unnamed, forgetMark: n.Node.Value.ForgetLostDevices}
-		found = append(found, suspect{Finding: finding, restsOnNode: true, evidence: counted})
+		found = append(found, suspect{Finding: finding, restsOnNode: true, unnamed: unnamed, forgetMark: n.Node.Value.ForgetLostDevices})
 	}
 	return found
 }
@@ -72,10 +71,10 @@ func (n *node) countNamedDevices(resource string) int64 {
 // That lasts for good once a plugin is removed, so a new value of the annotation that forgets lost devices ends it.
 func (n *node) cannotCountLostDevices(old *dated) bool {
 	read := n.Node.Value
-	if old.unnamed == 0 || read == nil {
+	if old.Unnamed == 0 || read == nil {
 		return false
 	}
-	isForgotten := read.ForgetLostDevices != "" && read.ForgetLostDevices != old.forgetMark
+	isForgotten := read.ForgetLostDevices != "" && read.ForgetLostDevices != old.ForgetMark
 	return read.Capacity.Of(old.Resource) == 0 && !isForgotten
 }
 

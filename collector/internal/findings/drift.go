@@ -117,7 +117,7 @@ func (n *node) mayHaveBeenResizedWhileDown(pod *snapshot.Pod, limit snapshot.Fie
 }
 
 func driftSuspect(pod *snapshot.Pod, container, setting string, expected snapshot.Cgroup, explanation snapshot.Explanation) suspect {
-	return suspect{evidence: evidence{expected: expected}, Finding: ofPod(pod, container, snapshot.Finding{
+	return suspect{expected: &expected, Finding: ofPod(pod, container, snapshot.Finding{
 		Kind: snapshot.KindDrift, About: []string{setting}, Title: settingName(setting) + " has drifted", Explanation: explanation,
 	})}
 }

@@ -25,8 +25,13 @@ func (n *node) addFindings(found []dated) {
 	for i := range found {
 		finding := &found[i]
 		state.Findings[i] = finding.Finding
+		if finding.Kind == snapshot.KindConflict {
+			n.addConflict(finding)
+		}
+		if finding.Kind == snapshot.KindDeviceLost && finding.Confirmed {
+			n.addLostDevices(finding)
+		}
 		if finding.Pod == nil {
-			n.addEvidenceOfNode(finding)
 			continue
 		}
 		pod := state.Pod(*finding.Pod)
@@ -54,31 +59,23 @@ func addEvidenceOfContainer(container *snapshot.Container, finding *dated) {
 		container.Drift = append(container.Drift, finding.drift())
 	}
 	if finding.Kind == snapshot.KindDeviceUnavailable {
-		for _, part := range finding.parts {
-			device := snapshot.UnavailableDevice{Resource: finding.Resource, ID: part.name, Suspicion: part.Suspicion}
+		for _, part := range finding.Parts {
+			device := snapshot.UnavailableDevice{Resource: finding.Resource, ID: part.Name, Suspicion: finding.suspicionOf(part)}
 			container.Unavailable = append(container.Unavailable, device)
 		}
 	}
 }
 
 func (d *dated) drift() snapshot.Drift {
-	return snapshot.Drift{Setting: d.About[0], Expected: d.expected, Suspicion: d.parts[0].Suspicion}
-}
-
-func (n *node) addEvidenceOfNode(finding *dated) {
-	if finding.Kind == snapshot.KindConflict {
-		n.addConflict(finding)
-	}
-	if finding.Kind == snapshot.KindDeviceLost && finding.Confirmed {
-		n.addLostDevices(finding)
-	}
+	expected := cmp.Or(d.Expected, &snapshot.Cgroup{}) // a saved one may lack it
+	return snapshot.Drift{Setting: d.About[0], Expected: *expected, Suspicion: d.suspicionOf(d.Parts[0])}
 }
 
 func (n *node) addConflict(finding *dated) {
 	conflict := snapshot.Conflict{Resource: finding.Resource, Pods: finding.Pods}
 	conflict.Suspicion = snapshot.Suspicion{Since: finding.Since, Confirmed: finding.Confirmed}
-	for _, part := range finding.parts {
-		conflict.IDs = append(conflict.IDs, part.name)
+	for _, part := range finding.Parts {
+		conflict.IDs = append(conflict.IDs, part.Name)
 	}
 	n.State.Conflicts = append(n.State.Conflicts, conflict)
 }
@@ -92,10 +89,10 @@ func (n *node) addLostDevices(finding *dated) {
 		state.LostDevices = slices.Insert(state.LostDevices, at, snapshot.DeviceGroup{Resource: finding.Resource, Devices: []snapshot.Device{}})
 	}
 	lost := &state.LostDevices[at]
-	lost.Omitted += finding.unnamed
+	lost.Omitted += finding.Unnamed
 	missing := n.Inventory.Missing.DevicesOf(finding.Resource)
-	for _, part := range finding.parts {
-		if i, found := slices.BinarySearchFunc(missing, snapshot.Device{ID: part.name}, snapshot.Device.Compare); found {
+	for _, part := range finding.Parts {
+		if i, found := slices.BinarySearchFunc(missing, snapshot.Device{ID: part.Name}, snapshot.Device.Compare); found {
 			lost.Devices = append(lost.Devices, missing[i])
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // isOutOfSight reports whether the checks could not have returned a finding, if it still holds.
 func (n *node) isOutOfSight(old *dated, rule *snapshot.Rule) bool {
 	return n.anyIsDown(old.sourcesToClear(rule), old.Subject) ||
-		slices.ContainsFunc(old.seenWith, n.isAwaited) ||
+		slices.ContainsFunc(old.SeenWith, n.isAwaited) ||
 		n.cannotCountLostDevices(old) ||
 		n.cannotCompareWithTemplate(old)
 }
@@ -19,7 +19,7 @@ func (n *node) isOutOfSight(old *dated, rule *snapshot.Rule) bool {
 // timeToTell is how long a new exporter must look before it can say that an earlier one's finding has gone.
 func (n *node) timeToTell(old *dated, rule *snapshot.Rule) time.Duration {
 	// A kubelet that is starting lists too little, and a new exporter has no earlier list to fill the gaps from.
-	if !n.Inventory.ListIsWhole && slices.Contains(old.seenWith, snapshot.SourcePodResources) {
+	if !n.Inventory.ListIsWhole && slices.Contains(old.SeenWith, snapshot.SourcePodResources) {
 		return max(rule.MeasuredOver, polldata.RestartGrace)
 	}
 	return rule.MeasuredOver
@@ -28,7 +28,7 @@ func (n *node) timeToTell(old *dated, rule *snapshot.Rule) time.Duration {
 // sourcesToClear are those that must all answer for the finding to clear.
 func (d *dated) sourcesToClear(rule *snapshot.Rule) []snapshot.SourceName {
 	sources := slices.Concat(rule.Needs, rule.NeedsToClear)
-	if d.restsOnNode {
+	if d.RestsOnNode {
 		sources = append(sources, snapshot.SourceNode)
 	}
 	return sources

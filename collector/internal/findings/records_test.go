@@ -57,7 +57,7 @@ func TestTheNextExporterShowsAFindingAtOnceWithItsIDAndDates(t *testing.T) {
 			t.Fatalf("got %q", got)
 		}
 		old, now := before.last.findings[0], after.last.findings[0]
-		if now.ID != old.ID || !now.Since.Equal(old.Since) || now.FirstSeen.Unix() != 1000 || !now.rootSince.Equal(old.rootSince) {
+		if now.ID != old.ID || !now.Since.Equal(old.Since) || now.FirstSeen.Unix() != 1000 || !now.RootSince.Equal(old.RootSince) {
 			t.Errorf("got %+v, want %+v", now, old)
 		}
 	})

@@ -24,10 +24,10 @@ func (n *node) markRoots(findings, last []dated) {
 		}
 		if cause != nil && n.mayTakeOver(cause, old) {
 			finding.ExplainedBy = cause.ID
-			finding.rootSince = time.Time{}
+			finding.RootSince = time.Time{}
 		} else {
 			finding.ExplainedBy = ""
-			finding.rootSince = cmp.Or(old.rootSince, n.Now)
+			finding.RootSince = cmp.Or(old.RootSince, n.Now)
 		}
 	}
 }
@@ -35,12 +35,12 @@ func (n *node) markRoots(findings, last []dated) {
 // mayTakeOver lets a cause that shows later than its effect replace it, but only until the effect's alert may have fired.
 // That alert would otherwise resolve with its fault still there.
 func (n *node) mayTakeOver(cause, effect *dated) bool {
-	if effect.rootSince.IsZero() {
+	if effect.RootSince.IsZero() {
 		return true
 	}
 	// A cause that comes and goes unconfirmed could hide its effect for good. A kubelet that does so is confirmed.
 	isLasting := cause.Confirmed || cause.Kind == snapshot.KindKubeletNotStarting
-	return isLasting && n.Now.Sub(effect.rootSince) < alertWait(effect.Kind)
+	return isLasting && n.Now.Sub(effect.RootSince) < alertWait(effect.Kind)
 }
 
 // alertWait is the default wait of the alert of a kind that another can explain.
@@ -60,12 +60,12 @@ func (n *node) addRoots(findings []dated, overdue []overdueResize) {
 	for i := range findings {
 		finding := &findings[i]
 		// A resize alerts only once it is overdue. A file that is merely unsupported does so as a source that is down.
-		if finding.rootSince.IsZero() || finding.Kind == snapshot.KindResize || isUnsupportedFile(finding) {
+		if finding.RootSince.IsZero() || finding.Kind == snapshot.KindResize || isUnsupportedFile(finding) {
 			continue
 		}
 		roots = append(roots, snapshot.RootFinding{
 			Kind: finding.Kind, Severity: finding.Severity, Pod: *cmp.Or(finding.Pod, &snapshot.PodRef{}), Workload: finding.Workload,
-			Container: finding.Container, Resource: finding.Resource, About: finding.About, Since: finding.rootSince,
+			Container: finding.Container, Resource: finding.Resource, About: finding.About, Since: finding.RootSince,
 		})
 	}
 	for _, resize := range overdue {

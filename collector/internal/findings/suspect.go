@@ -22,13 +22,9 @@ type suspect struct {
 	parts []string
 	// describe words the finding for some of the parts.
 	describe func(finding *snapshot.Finding, parts []string)
-	evidence
-}
 
-// evidence is what the snapshot shows of a finding besides its words and its parts.
-type evidence struct {
 	// expected is the kubelet's view of a setting that has drifted.
-	expected snapshot.Cgroup
+	expected *snapshot.Cgroup
 	// unnamed counts the lost devices whose IDs are unknown.
 	unnamed int
 	// forgetMark is the value that the Node's annotation for forgetting them had.

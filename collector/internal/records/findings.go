@@ -25,8 +25,9 @@ type KubeletConfig struct {
 
 // Finding is a confirmed finding as it was last seen, with its timers.
 type Finding struct {
-	Finding snapshot.Finding `json:"finding"`
-	Parts   []FindingPart    `json:"parts"`
+	snapshot.Finding `json:"finding"`
+	// Parts has one with no name for a finding whose check gives none.
+	Parts []FindingPart `json:"parts"`
 	// SeenWith has the sources that it rested on. It is stale until each has answered the next exporter.
 	SeenWith []snapshot.SourceName `json:"seenWith,omitzero"`
 	// RootSince is zero unless it is a root finding.
