@@ -5,39 +5,26 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
 
-// eventStore has the API server's Events, with the one written last at the end.
-type eventStore struct {
-	mu     sync.Mutex
-	events []corev1.Event
-	writes int
-}
-
 // Events returns the Events that the API server has, with the one written last at the end.
 func (n *Node) Events() []corev1.Event {
-	n.api.events.mu.Lock()
-	defer n.api.events.mu.Unlock()
-	return slices.Clone(n.api.events.events)
+	n.api.mu.Lock()
+	defer n.api.mu.Unlock()
+	return slices.Clone(n.api.events)
 }
 
 // EventWrites counts the Events that were created or patched.
-func (n *Node) EventWrites() int {
-	n.api.events.mu.Lock()
-	defer n.api.events.mu.Unlock()
-	return n.api.events.writes
-}
+func (n *Node) EventWrites() int { return int(n.api.eventWrites.Load()) }
 
 // ExpireEvents drops the Events that were last written before a time.
 func (n *Node) ExpireEvents(before time.Time) {
-	store := &n.api.events
-	store.mu.Lock()
-	defer store.mu.Unlock()
-	store.events = slices.DeleteFunc(store.events, func(event corev1.Event) bool { return event.LastTimestamp.Time.Before(before) })
+	n.api.mu.Lock()
+	defer n.api.mu.Unlock()
+	n.api.events = slices.DeleteFunc(n.api.events, func(event corev1.Event) bool { return event.LastTimestamp.Time.Before(before) })
 }
 
 // SetEventFault runs fault before each write of an Event. It may block, and returns an HTTP status such as 403, or zero
@@ -57,20 +44,20 @@ func (a *apiServer) serveEvent(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	code, event := a.events.apply(r, body)
+	code, event := a.applyEvent(r, body)
 	a.answer(w, code, event)
 }
 
-// apply gets, creates or patches an Event. It returns none with the status of an error.
-func (s *eventStore) apply(r *http.Request, body []byte) (code int, stored any) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// applyEvent gets, creates or patches an Event. It returns none with the status of an error.
+func (a *apiServer) applyEvent(r *http.Request, body []byte) (code int, stored any) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	var event corev1.Event
 	event.Namespace, event.Name = r.PathValue("namespace"), r.PathValue("name")
 	if r.Method == http.MethodPost && (json.Unmarshal(body, &event) != nil || event.Namespace != r.PathValue("namespace")) {
 		return http.StatusBadRequest, nil
 	}
-	i := slices.IndexFunc(s.events, func(other corev1.Event) bool { return other.Namespace == event.Namespace && other.Name == event.Name })
+	i := slices.IndexFunc(a.events, func(other corev1.Event) bool { return other.Namespace == event.Namespace && other.Name == event.Name })
 	switch {
 	case r.Method == http.MethodPost && i >= 0:
 		return http.StatusConflict, nil
@@ -79,13 +66,14 @@ func (s *eventStore) apply(r *http.Request, body []byte) (code int, stored any) 
 	case i < 0:
 		return http.StatusNotFound, nil
 	case r.Method == http.MethodGet:
-		return http.StatusOK, s.events[i]
+		return http.StatusOK, a.events[i]
 	default:
-		if event = *s.events[i].DeepCopy(); json.Unmarshal(body, &event) != nil {
+		if event = *a.events[i].DeepCopy(); json.Unmarshal(body, &event) != nil {
 			return http.StatusBadRequest, nil
 		}
-		code, s.events = http.StatusOK, slices.Delete(s.events, i, i+1)
+		code, a.events = http.StatusOK, slices.Delete(a.events, i, i+1)
 	}
-	s.events, s.writes = append(s.events, event), s.writes+1
+	a.events = append(a.events, event)
+	a.eventWrites.Add(1)
 	return code, event
 }

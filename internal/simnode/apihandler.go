@@ -1,6 +1,7 @@
 package simnode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -37,30 +38,17 @@ func (a *apiServer) servePods(w http.ResponseWriter, r *http.Request) {
 			_ = out.event(watch.Error, failure(c.breakage, http.StatusText(c.breakage)))
 		}
 	case isWatch:
-		ctx, cancel := watchContext(r.Context(), query, c.interrupted)
+		seconds, _ := strconv.ParseUint(query.Get("timeoutSeconds"), 10, 32)
+		ctx, cancel := context.WithTimeout(r.Context(), cmp.Or(time.Duration(seconds)*time.Second, time.Hour))
 		defer cancel()
+		stop := context.AfterFunc(c.watches, cancel)
+		defer stop()
 		if err := a.watch(ctx, out, query, selector); errors.Is(err, errExpired) {
 			_ = out.event(watch.Error, failure(http.StatusGone, err.Error()))
 		}
 	default:
 		_ = out.object(http.StatusOK, a.list(selector))
 	}
-}
-
-func watchContext(ctx context.Context, query url.Values, interrupted <-chan struct{}) (context.Context, context.CancelFunc) {
-	timeout := time.Hour
-	if seconds, err := strconv.Atoi(query.Get("timeoutSeconds")); err == nil && seconds > 0 {
-		timeout = time.Duration(seconds) * time.Second
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	go func() {
-		select {
-		case <-interrupted:
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
-	return ctx, cancel
 }
 
 func selects(selector fields.Selector, pod *corev1.Pod) bool {

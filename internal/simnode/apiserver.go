@@ -1,6 +1,7 @@
 package simnode
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"sync"
@@ -10,12 +11,11 @@ import (
 )
 
 type apiServer struct {
-	pods                  *podStore
-	lists, watches, bytes atomic.Int64
+	pods                               *podStore
+	lists, watches, bytes, eventWrites atomic.Int64
 	// silences counts the calls of SilenceWatches. A watch that has seen it change sends nothing more.
 	silences    atomic.Int64
 	node        atomic.Pointer[corev1.Node]
-	events      eventStore
 	adminClaims sync.Map
 	// controllers are by their path.
 	controllers sync.Map
@@ -25,6 +25,8 @@ type apiServer struct {
 	// stop is nil while it does not serve.
 	stop    func() error
 	conduct conduct
+	// events has the one written last at the end.
+	events []corev1.Event
 }
 
 // conduct is how the API server answers.
@@ -33,8 +35,9 @@ type conduct struct {
 	intercept         func(http.ResponseWriter, *http.Request) bool
 	eventFault        func(r *http.Request, namespace string) int
 	dra               draObjects
-	// interrupted is closed to end the watches that are open.
-	interrupted chan struct{}
+	// watches is cancelled, by endWatches, to end the watches that are open.
+	watches    context.Context
+	endWatches context.CancelFunc
 }
 
 func (a *apiServer) currentConduct() conduct {
@@ -44,7 +47,8 @@ func (a *apiServer) currentConduct() conduct {
 }
 
 func newAPIServer() *apiServer {
-	usual := conduct{interrupted: make(chan struct{}), dra: draObjects{replaced: make(chan struct{})}}
+	usual := conduct{dra: draObjects{replaced: make(chan struct{})}}
+	usual.watches, usual.endWatches = context.WithCancel(context.Background())
 	return &apiServer{pods: newPodStore(), address: anyLoopbackPort, conduct: usual}
 }
 
@@ -126,8 +130,8 @@ func (a *apiServer) interrupt(change func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	change()
-	close(a.conduct.interrupted)
-	a.conduct.interrupted = make(chan struct{})
+	a.conduct.endWatches()
+	a.conduct.watches, a.conduct.endWatches = context.WithCancel(context.Background())
 }
 
 func kubeconfigFor(url string) []byte {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,15 +16,11 @@ const kubepodsCgroup = CgroupRoot + "/kubepods.slice"
 
 // SetCgroup changes a file in the cgroup of a container, or of WholePod, behind the kubelet's back and for good.
 func (n *Node) SetCgroup(pod, container, file, line string) error {
-	return n.change(pod, func(p *podState) error {
-		if err := p.mustHave(container); err != nil {
-			return err
-		}
+	return n.change(pod, container, func(p *podState) {
 		if p.cgroupOverrides[container] == nil {
 			p.cgroupOverrides[container] = map[string]string{}
 		}
 		p.cgroupOverrides[container][file] = line
-		return nil
 	})
 }
 
@@ -46,50 +41,49 @@ func (n *Node) writeCgroups(p *podState) error {
 	if !p.running() {
 		return os.RemoveAll(n.Path(p.cgroupDir(WholePod)))
 	}
-	write := func(container string, size Size, cpus string, exclusive bool) error {
-		files := map[string]string{"cpu.max": "max 100000", "cpu.weight": cpuWeight(size), "memory.max": "max", "memory.high": "max", "cpuset.cpus": cpus, "cpuset.cpus.effective": cpus}
-		maps.Copy(files, p.counters[container].files())
-		if size.CPULimit > 0 && !exclusive {
-			files["cpu.max"] = fmt.Sprintf("%d 100000", max(size.CPULimit*100, 1000))
+	whole := cgroup{Container: Container{Name: WholePod}, size: p.actuated.total(), cpuset: listForm(n.machine.allCPUs())}
+	for _, c := range p.Containers {
+		own := cgroup{Container: c, size: p.actuated.enforced(c.Name), cpuset: n.sharedPool}
+		if len(c.CPUs) > 0 {
+			own.cpuset = listForm(c.CPUs)
+			own.isExclusive, whole.isExclusive = true, true
 		}
-		if size.MemoryLimit > 0 {
-			files["memory.max"] = strconv.FormatInt(size.MemoryLimit, 10)
-		}
-		maps.Copy(files, p.cgroupOverrides[container])
-		return n.ensureLines(p.cgroupDir(container), files)
-	}
-	isExclusive := func(c Container) bool { return len(c.CPUs) > 0 }
-	for _, container := range p.Containers {
-		cpus := n.sharedPool
-		if isExclusive(container) {
-			cpus = listForm(container.CPUs)
-		}
-		if err := write(container.Name, p.actuated.enforced(container.Name), cpus, isExclusive(container)); err != nil {
+		if err := n.writeCgroup(p, own); err != nil {
 			return err
 		}
-		if container.Load != (Load{}) {
-			if err := n.ensureLines(p.cgroupDir(container.Name), n.machine.memoryFiles(container)); err != nil {
-				return err
-			}
-		}
+		whole.Load.Anonymous += c.Load.Anonymous
+		whole.Load.Cache += c.Load.Cache
+		whole.oomKills += len(p.oomKilledAt[c.Name])
 	}
-	if err := n.writePodMemory(p); err != nil {
-		return err
-	}
-	return write(WholePod, p.actuated.total(), listForm(n.machine.allCPUs()), slices.ContainsFunc(p.Containers, isExclusive))
+	return n.writeCgroup(p, whole)
 }
 
-// writePodMemory adds up what a pod's containers use, if any has a Load.
-func (n *Node) writePodMemory(p *podState) error {
-	var whole Container
-	for _, container := range p.Containers {
-		whole.Load.Anonymous += container.Load.Anonymous
-		whole.Load.Cache += container.Load.Cache
+// cgroup is that of a container, or of WholePod.
+type cgroup struct {
+	Container
+	size        Size
+	cpuset      string
+	isExclusive bool
+	oomKills    int
+}
+
+func (n *Node) writeCgroup(p *podState, c cgroup) error {
+	files := map[string]string{
+		"cpu.max": "max 100000", "cpu.weight": cpuWeight(c.size), "cpu.stat": p.counters[c.Name].cpuStat(),
+		"memory.max": "max", "memory.high": "max", "memory.events": fmt.Sprintf("oom %d\noom_kill %[1]d", c.oomKills),
+		"cpuset.cpus": c.cpuset, "cpuset.cpus.effective": c.cpuset,
 	}
-	if whole.Load == (Load{}) {
-		return nil
+	if c.size.CPULimit > 0 && !c.isExclusive {
+		files["cpu.max"] = fmt.Sprintf("%d 100000", max(c.size.CPULimit*100, 1000))
 	}
-	return n.ensureLines(p.cgroupDir(WholePod), n.machine.memoryFiles(whole))
+	if c.size.MemoryLimit > 0 {
+		files["memory.max"] = strconv.FormatInt(c.size.MemoryLimit, 10)
+	}
+	if c.Load != (Load{}) {
+		maps.Copy(files, n.machine.memoryFiles(c.Container))
+	}
+	maps.Copy(files, p.cgroupOverrides[c.Name])
+	return n.ensureLines(p.cgroupDir(c.Name), files)
 }
 
 // cpuWeight is the kubelet's linear conversion of a request. A limit stands in for one that is not set.

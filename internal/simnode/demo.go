@@ -18,9 +18,10 @@ type Demo struct {
 
 	playing sync.Mutex
 	began   time.Time
-	script  []cue
-	played  int
-	failure error
+	round   int
+	// unplayed is the rest of the round's script.
+	unplayed []cue
+	failure  error
 	// countedTo is the time that the kernel's counters have reached.
 	countedTo time.Time
 	// patched has the pods with an open resize that a person asked for.
@@ -30,7 +31,7 @@ type Demo struct {
 // cue is one step of the script, at a time into each round.
 type cue struct {
 	at   time.Duration
-	play func(round int) error
+	play func() error
 }
 
 // StartDemo runs the demo in a temporary directory.
@@ -47,7 +48,7 @@ func StartDemo(options ...Option) (*Demo, error) {
 	if err := d.setUp(); err != nil {
 		return nil, errors.Join(fmt.Errorf("setting up the demo: %w", err), node.Close(), os.RemoveAll(dir))
 	}
-	d.began, d.script = node.clock.Now(), d.round()
+	d.began, d.unplayed = node.clock.Now(), d.script(0)
 	d.countedTo = d.began
 	ctx, stop := context.WithCancel(context.Background())
 	var ticking sync.WaitGroup
@@ -102,14 +103,16 @@ func (d *Demo) playTo(now time.Time) error {
 			return err
 		}
 	}
-	for ; ; d.played++ {
-		round, next := d.played/len(d.script), d.script[d.played%len(d.script)]
-		if now.Sub(d.began) < time.Duration(round)*DemoRound+next.at {
-			return nil
-		}
+	for now.Sub(d.began) >= time.Duration(d.round)*DemoRound+d.unplayed[0].at {
 		// A person's resize can leave no room for one of the script's pods.
-		if err := next.play(round); err != nil && !errors.Is(err, errNoPod) {
+		if err := d.unplayed[0].play(); err != nil && !errors.Is(err, errNoPod) {
 			return err
 		}
+		d.unplayed = d.unplayed[1:]
+		if len(d.unplayed) == 0 {
+			d.round++
+			d.unplayed = d.script(d.round)
+		}
 	}
+	return nil
 }

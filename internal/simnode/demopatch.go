@@ -80,26 +80,33 @@ func (d *Demo) patch(pod string, spec *corev1.PodSpec, isDryRun bool) error {
 	}
 	d.playing.Lock()
 	defer d.playing.Unlock()
-	return d.change(pod, func(p *podState) error {
-		desired := maps.Clone(p.desired)
-		for _, change := range changes {
-			if err := p.mustHave(change.Name); err != nil {
-				return err
-			}
-			size := desired[change.Name].merged(change.Resources)
-			if min(size.CPURequest, size.CPULimit, size.MemoryRequest, size.MemoryLimit) < 0 ||
-				size.CPULimit > 0 && size.CPURequest > size.CPULimit || size.MemoryLimit > 0 && size.MemoryRequest > size.MemoryLimit {
-				return errors.New("a request must be between 0 and its limit")
-			}
-			desired[change.Name] = size
+	p, err := d.state(pod)
+	if err != nil {
+		return err
+	}
+	desired := maps.Clone(p.desired)
+	for _, change := range changes {
+		if err := p.mustHave(change.Name); err != nil {
+			return err
 		}
-		if desired.qosClass() != p.qosClass {
-			return fmt.Errorf("a resize may not change the QoS class, which is %s", p.qosClass)
+		size := desired[change.Name].merged(change.Resources)
+		if min(size.CPURequest, size.CPULimit, size.MemoryRequest, size.MemoryLimit) < 0 ||
+			size.CPULimit > 0 && size.CPURequest > size.CPULimit || size.MemoryLimit > 0 && size.MemoryRequest > size.MemoryLimit {
+			return errors.New("a request must be between 0 and its limit")
 		}
-		if !isDryRun && !maps.Equal(desired, p.desired) {
-			p.desired, p.generation, p.resizeAsked, d.patched[pod] = desired, p.generation+1, d.now(), true
-		}
+		desired[change.Name] = size
+	}
+	if desired.qosClass() != p.qosClass {
+		return fmt.Errorf("a resize may not change the QoS class, which is %s", p.qosClass)
+	}
+	if isDryRun || maps.Equal(desired, p.desired) {
 		return nil
+	}
+	d.patched[pod] = true
+	return d.change(pod, WholePod, func(p *podState) {
+		p.desired = desired
+		p.generation++
+		p.resizeAsked = d.now()
 	})
 }
 

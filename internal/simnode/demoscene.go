@@ -74,12 +74,12 @@ func demoNIC(index int) Device {
 func pinned(name string, cpus []int, bytes int64, node int, devices ...Device) Container {
 	return Container{
 		Name: name, Size: Guaranteed(int64(len(cpus))*1000, bytes), CPUs: cpus, Devices: devices,
-		Memory: []MemoryBlock{{Memory, bytes, []int{node}}},
+		Memory: []MemoryBlock{{[]int{node}, Memory, bytes}},
 	}
 }
 
 func withHugePages(c Container, bytes int64) Container {
-	c.Memory = append(c.Memory, MemoryBlock{HugePages, bytes, c.Memory[0].NUMA})
+	c.Memory = append(c.Memory, MemoryBlock{c.Memory[0].NUMA, HugePages, bytes})
 	return c
 }
 
@@ -117,7 +117,7 @@ func (d *Demo) residents() []Pod {
 	return append(harmedPods(),
 		kubeProxy,
 		demoPod(demoTrainer,
-			Container{Name: "uploader", Sidecar: true, Size: Guaranteed(500, 512*MiB), Memory: []MemoryBlock{{Memory, 512 * MiB, []int{0}}}},
+			Container{Name: "uploader", Sidecar: true, Size: Guaranteed(500, 512*MiB), Memory: []MemoryBlock{{[]int{0}, Memory, 512 * MiB}}},
 			under(Load{Millicores: 7400, Anonymous: 19 * GiB, ForeignTasks: 15, Interrupts: 5},
 				withHugePages(pinned("train", CPURange(2, 9), 24*GiB, 0, demoGPU(0), demoGPU(1), demoNIC(0)), GiB))),
 		demoPod("ml/embedder-0", embedder),

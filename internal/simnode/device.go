@@ -11,11 +11,6 @@ type Device struct {
 
 type deviceKey struct{ resource, id string }
 
-type pluginDevice struct {
-	Device
-	unhealthy bool
-}
-
 // AddDevices makes devices allocatable. PutPod does so for the ones that a pod holds.
 func (n *Node) AddDevices(devices ...Device) {
 	n.mu.Lock()
@@ -29,19 +24,16 @@ func (n *Node) SetDeviceHealth(resource, id string, healthy bool) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	key := deviceKey{resource, id}
-	device, found := n.devices[key]
-	if !found {
+	if _, found := n.devices[key]; !found {
 		return fmt.Errorf("the stand-in node has no %s device %s", resource, id)
 	}
-	device.unhealthy = !healthy
-	n.devices[key] = device
+	n.unhealthy[key] = !healthy
 	n.publishReplies()
 	return nil
 }
 
 func (n *Node) register(devices []Device) {
 	for _, device := range devices {
-		key := deviceKey{device.Resource, device.ID}
-		n.devices[key] = pluginDevice{Device: device, unhealthy: n.devices[key].unhealthy}
+		n.devices[deviceKey{device.Resource, device.ID}] = device
 	}
 }

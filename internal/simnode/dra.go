@@ -83,7 +83,7 @@ func (a *apiServer) serveSlices(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Get("resourceVersion") == version {
 			select {
 			case <-c.dra.replaced:
-			case <-c.interrupted:
+			case <-c.watches.Done():
 				return
 			case <-r.Context().Done():
 			}

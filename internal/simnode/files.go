@@ -69,9 +69,11 @@ func (n *Node) SetFiles(files map[string][]byte) error {
 	})
 }
 
+func (n *Node) makeDir(onNode string) error { return os.MkdirAll(n.Path(onNode), directoryMode) }
+
 func (n *Node) ensure(onNode string, content []byte, isDir bool) error {
 	if isDir {
-		return os.MkdirAll(n.Path(onNode), directoryMode)
+		return n.makeDir(onNode)
 	}
 	if present, err := os.ReadFile(n.Path(onNode)); err == nil && bytes.Equal(present, content) {
 		return nil

@@ -1,7 +1,6 @@
 package simnode
 
 import (
-	"context"
 	"crypto/tls"
 	"log/slog"
 	"net"
@@ -14,7 +13,7 @@ const anyLoopbackPort = "127.0.0.1:0"
 
 // serveHTTP serves until stop is called, which drops every connection and frees the address. The secure configuration may be nil.
 func serveHTTP(address string, secure *tls.Config, handler http.Handler) (listensOn string, stop func() error, err error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return "", nil, err
 	}

@@ -3,7 +3,6 @@ package simnode
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"net"
 	"os"
 	"path"
@@ -63,8 +62,8 @@ func (n *Node) StartKubelet() error {
 	defer stopAll(k.stops)
 	k.stops = nil
 	return errors.Join(
-		k.serve(n.Path(PodResourcesSocket), func(s *grpc.Server) { podresourcesv1.RegisterPodResourcesListerServer(s, &k.resources) }),
-		k.serve(n.Path(PodsSocket), func(s *grpc.Server) { podsv1alpha1.RegisterPodsServer(s, &podsServer{store: k.pods}) }),
+		k.serve(n.Path(PodResourcesSocket), func(s *grpc.Server) { podresourcesv1.RegisterPodResourcesListerServer(s, k) }),
+		k.serve(n.Path(PodsSocket), func(s *grpc.Server) { podsv1alpha1.RegisterPodsServer(s, k) }),
 	)
 }
 
@@ -79,19 +78,16 @@ func (n *Node) CrashKubelet() {
 
 // StopKubelet stops serving, and takes the sockets away.
 func (n *Node) StopKubelet() error {
-	var problems error
-	for _, socket := range []string{PodResourcesSocket, PodsSocket} {
-		if err := os.Remove(n.Path(socket)); !errors.Is(err, fs.ErrNotExist) {
-			problems = errors.Join(problems, err)
-		}
-	}
-	n.CrashKubelet()
-	return problems
+	defer n.CrashKubelet()
+	return errors.Join(os.RemoveAll(n.Path(PodResourcesSocket)), os.RemoveAll(n.Path(PodsSocket)))
 }
 
+// kubelet implements the gRPC services of both sockets.
 type kubelet struct {
-	resources podResourcesServer
-	pods      *podStore
+	podresourcesv1.UnimplementedPodResourcesListerServer
+	podsv1alpha1.UnimplementedPodsServer
+	modelled, fixed replies
+	pods            *podStore
 
 	lifecycle sync.Mutex
 	// stops, in order, end the servers and wait for them.
@@ -153,10 +149,4 @@ func (k *kubelet) admit(ctx context.Context, fullMethod string) error {
 		return nil
 	}
 	return fault(ctx)
-}
-
-func (k *kubelet) count(method Method) int {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return k.calls[method]
 }

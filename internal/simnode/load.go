@@ -22,10 +22,7 @@ type Load struct {
 }
 
 // counters are a cgroup's.
-type counters struct {
-	used, underQuota, throttled time.Duration
-	oomKills                    int
-}
+type counters struct{ used, underQuota, throttled time.Duration }
 
 // cpuTime is one CPU's.
 type cpuTime struct{ tasks, interrupts time.Duration }
@@ -57,13 +54,15 @@ func (n *Node) RunFor(elapsed time.Duration) error {
 				n.cpuTimes[c.CPUs[0]].tasks += share(c.Load.ForeignTasks)
 				n.cpuTimes[c.CPUs[0]].interrupts += share(c.Load.Interrupts)
 			} else if limit := p.actuated.enforced(c.Name).CPULimit; limit > 0 {
-				if counted.underQuota += elapsed; gets > limit {
-					gets, counted.throttled = limit, counted.throttled+elapsed
+				counted.underQuota += elapsed
+				if gets > limit {
+					gets = limit
+					counted.throttled += elapsed
 				}
 			}
 			counted.used += share(gets)
 			p.counters[c.Name] = counted
-			problems = errors.Join(problems, n.ensureLines(p.cgroupDir(c.Name), counted.files()))
+			problems = errors.Join(problems, n.ensureLines(p.cgroupDir(c.Name), map[string]string{"cpu.stat": counted.cpuStat()}))
 		}
 	}
 	return errors.Join(problems, n.writeCPUTimes())
@@ -71,23 +70,17 @@ func (n *Node) RunFor(elapsed time.Duration) error {
 
 // OOMKill kills a container for want of memory, and starts it again in a new cgroup.
 func (n *Node) OOMKill(pod, container string) error {
-	return n.change(pod, func(p *podState) error {
-		if err := p.mustHave(container); err != nil {
-			return err
-		}
-		ofPod, oldCgroup := p.counters[WholePod], n.Path(p.cgroupDir(container))
-		ofPod.oomKills++
-		p.counters[WholePod], p.counters[container] = ofPod, counters{}
+	var errRemoving error
+	err := n.change(pod, container, func(p *podState) {
+		errRemoving = os.RemoveAll(n.Path(p.cgroupDir(container)))
+		delete(p.counters, container)
 		p.oomKilledAt[container] = append(p.oomKilledAt[container], n.now())
-		return os.RemoveAll(oldCgroup)
 	})
+	return errors.Join(err, errRemoving)
 }
 
-func (c counters) files() map[string]string {
-	return map[string]string{
-		"cpu.stat":      fmt.Sprintf("usage_usec %d\nnr_periods %d\nnr_throttled %d", c.used.Microseconds(), c.underQuota/quotaPeriod, c.throttled/quotaPeriod),
-		"memory.events": fmt.Sprintf("oom %d\noom_kill %[1]d", c.oomKills),
-	}
+func (c counters) cpuStat() string {
+	return fmt.Sprintf("usage_usec %d\nnr_periods %d\nnr_throttled %d", c.used.Microseconds(), c.underQuota/quotaPeriod, c.throttled/quotaPeriod)
 }
 
 // memoryFiles puts a container's memory on the NUMA node of its first exclusive CPU, or else on node 0.

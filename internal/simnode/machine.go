@@ -3,7 +3,6 @@ package simnode
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 
 	"k8s.io/utils/cpuset"
@@ -75,14 +74,11 @@ func (n *Node) writeMachine() error {
 			sysfs[fmt.Sprintf("cpu/cpu%d/topology/%s", cpu, file)] = listForm([]int{cpu &^ 1, cpu | 1})
 		}
 	}
-	if err := errors.Join(n.ensureLines(SystemDevices, sysfs), n.writeCPUTimes()); err != nil {
-		return err
-	}
-	if err := n.ensureLines(CgroupRoot, map[string]string{"cgroup.controllers": "cpuset cpu io memory hugetlb pids"}); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(n.Path(kubepodsCgroup), directoryMode); err != nil {
-		return err
-	}
-	return os.MkdirAll(n.Path(PodLogs), directoryMode)
+	return errors.Join(
+		n.ensureLines(SystemDevices, sysfs),
+		n.writeCPUTimes(),
+		n.ensureLines(CgroupRoot, map[string]string{"cgroup.controllers": "cpuset cpu io memory hugetlb pids"}),
+		n.makeDir(kubepodsCgroup),
+		n.makeDir(PodLogs),
+	)
 }

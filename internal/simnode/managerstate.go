@@ -13,9 +13,9 @@ type (
 		Entries       map[string]map[string]string `json:"entries,omitempty"`
 	}
 	memoryState struct {
-		PolicyName   string                                `json:"policyName"`
-		MachineState numaNodeMap                           `json:"machineState"`
-		Entries      map[string]map[string][]assignedBlock `json:"entries,omitempty"`
+		PolicyName   string                              `json:"policyName"`
+		MachineState numaNodeMap                         `json:"machineState"`
+		Entries      map[string]map[string][]MemoryBlock `json:"entries,omitempty"`
 	}
 	numaNodeMap   map[int]*numaNodeState
 	numaNodeState struct {
@@ -29,11 +29,6 @@ type (
 		Allocatable    int64 `json:"allocatable"`
 		Reserved       int64 `json:"reserved"`
 		Free           int64 `json:"free"`
-	}
-	assignedBlock struct {
-		NUMA     []int  `json:"numaAffinity"`
-		Resource string `json:"type"`
-		Bytes    int64  `json:"size"`
 	}
 )
 
@@ -59,7 +54,7 @@ func (n *Node) cpuState() cpuState {
 }
 
 func (n *Node) memoryState() memoryState {
-	state := memoryState{PolicyName: "Static", MachineState: numaNodeMap{}, Entries: map[string]map[string][]assignedBlock{}}
+	state := memoryState{PolicyName: "Static", MachineState: numaNodeMap{}, Entries: map[string]map[string][]MemoryBlock{}}
 	for node := range n.machine.NUMANodes {
 		tables := map[string]*memoryTable{}
 		for _, block := range n.machine.memoryOfNode(node) {
@@ -72,12 +67,11 @@ func (n *Node) memoryState() memoryState {
 		state.MachineState[node] = &numaNodeState{MemoryMap: tables, Cells: []int{node}}
 	}
 	for _, p := range n.runningPods() {
-		held := map[string][]assignedBlock{}
+		held := map[string][]MemoryBlock{}
 		for _, container := range p.Containers {
 			for _, block := range container.Memory {
-				assigned := assignedBlock{block.NUMA, block.Resource, block.Bytes}
-				state.MachineState.reserve(assigned)
-				held[container.Name] = append(held[container.Name], assigned)
+				state.MachineState.reserve(block)
+				held[container.Name] = container.Memory
 				state.Entries[p.nodeUID] = held
 			}
 		}
@@ -86,7 +80,7 @@ func (n *Node) memoryState() memoryState {
 }
 
 // reserve fills a block's NUMA nodes in order.
-func (m numaNodeMap) reserve(block assignedBlock) {
+func (m numaNodeMap) reserve(block MemoryBlock) {
 	left := block.Bytes
 	for _, id := range block.NUMA {
 		node := m[id]

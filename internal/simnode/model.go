@@ -38,9 +38,8 @@ func (n *Node) RejectPod(pod Pod, reason, message string) error {
 
 // FinishPod makes a pod succeed, which frees what it held.
 func (n *Node) FinishPod(pod string) error {
-	return n.change(pod, func(p *podState) error {
+	return n.change(pod, WholePod, func(p *podState) {
 		p.phase, p.finished, p.pending, p.inProgress = corev1.PodSucceeded, n.now(), nil, nil
-		return nil
 	})
 }
 
@@ -83,16 +82,18 @@ func (n *Node) forget(p *podState) error {
 	return errors.Join(os.RemoveAll(n.Path(p.cgroupDir(WholePod))), os.RemoveAll(n.Path(p.logDir())))
 }
 
-func (n *Node) change(pod string, edit func(*podState) error) error {
+// change edits a pod that has the container, and publishes the result. Every pod has WholePod.
+func (n *Node) change(pod, container string, edit func(*podState)) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	p, err := n.find(pod)
 	if err != nil {
 		return err
 	}
-	if err := edit(p); err != nil {
+	if err := p.mustHave(container); err != nil {
 		return err
 	}
+	edit(p)
 	return n.publish(p)
 }
 
@@ -146,7 +147,7 @@ func (n *Node) writeLogDirs(p *podState) error {
 		return nil
 	}
 	for _, container := range p.Containers {
-		if err := os.MkdirAll(n.Path(path.Join(p.logDir(), container.Name)), directoryMode); err != nil {
+		if err := n.makeDir(path.Join(p.logDir(), container.Name)); err != nil {
 			return err
 		}
 	}

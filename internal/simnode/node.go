@@ -40,11 +40,12 @@ type Node struct {
 	kubelet *kubelet
 	api     *apiServer
 
-	mu      sync.Mutex
-	name    string
-	machine Machine
-	devices map[deviceKey]pluginDevice
-	pods    map[string]*podState
+	mu        sync.Mutex
+	name      string
+	machine   Machine
+	devices   map[deviceKey]Device
+	unhealthy map[deviceKey]bool
+	pods      map[string]*podState
 	// admissions makes the UID of a pod differ from that of an earlier one with its name.
 	admissions int
 	// backdate lets the demo begin with a past.
@@ -78,15 +79,16 @@ func Start(dir string, options ...Option) (*Node, error) {
 		return nil, fmt.Errorf("a socket under %s would have a path of over %d bytes: use a shorter directory", dir, maxSocketPath)
 	}
 	n := &Node{
-		dir:     dir,
-		clock:   clock.RealClock{},
-		name:    "sim-node",
-		machine: DefaultMachine(),
-		devices: map[deviceKey]pluginDevice{},
-		pods:    map[string]*podState{},
-		written: map[string]string{},
-		api:     newAPIServer(),
-		kubelet: &kubelet{pods: newPodStore(), faults: map[Method]Fault{}, calls: map[Method]int{}},
+		dir:       dir,
+		clock:     clock.RealClock{},
+		name:      "sim-node",
+		machine:   DefaultMachine(),
+		devices:   map[deviceKey]Device{},
+		unhealthy: map[deviceKey]bool{},
+		pods:      map[string]*podState{},
+		written:   map[string]string{},
+		api:       newAPIServer(),
+		kubelet:   &kubelet{pods: newPodStore(), faults: map[Method]Fault{}, calls: map[Method]int{}},
 	}
 	for _, option := range options {
 		option(n)
@@ -100,16 +102,7 @@ func Start(dir string, options ...Option) (*Node, error) {
 
 func (n *Node) boot() error {
 	n.SetNodeObject(n.machine.nodeObject())
-	if err := n.writeMachine(); err != nil {
-		return err
-	}
-	if err := n.publish(); err != nil {
-		return err
-	}
-	if err := n.StartKubelet(); err != nil {
-		return err
-	}
-	if err := n.StartAPIServer(); err != nil {
+	if err := errors.Join(n.writeMachine(), n.publish(), n.StartKubelet(), n.StartAPIServer()); err != nil {
 		return err
 	}
 	return replaceFile(n.Kubeconfig(), kubeconfigFor(n.APIServerURL()), readableByAll)
@@ -154,11 +147,13 @@ type Calls struct {
 
 // Calls returns the counts so far.
 func (n *Node) Calls() Calls {
+	n.kubelet.mu.Lock()
+	defer n.kubelet.mu.Unlock()
 	return Calls{
-		List:        n.kubelet.count(List),
-		Allocatable: n.kubelet.count(GetAllocatableResources),
-		Get:         n.kubelet.count(Get),
-		WatchPods:   n.kubelet.count(WatchPods),
+		List:        n.kubelet.calls[List],
+		Allocatable: n.kubelet.calls[GetAllocatableResources],
+		Get:         n.kubelet.calls[Get],
+		WatchPods:   n.kubelet.calls[WatchPods],
 		APILists:    int(n.api.lists.Load()),
 		APIWatches:  int(n.api.watches.Load()),
 		APIBytes:    int(n.api.bytes.Load()),

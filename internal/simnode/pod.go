@@ -1,6 +1,7 @@
 package simnode
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -54,11 +55,11 @@ type Container struct {
 // Claim is a DRA claim with one device.
 type Claim struct{ Name, Driver, Pool, Device string }
 
-// MemoryBlock is pinned Memory or HugePages. Bytes is the total over its NUMA nodes.
+// MemoryBlock is pinned Memory or HugePages. Bytes is the total over its NUMA nodes. Its JSON is the memory manager's.
 type MemoryBlock struct {
-	Resource string
-	Bytes    int64
-	NUMA     []int
+	NUMA     []int  `json:"numaAffinity"`
+	Resource string `json:"type"`
+	Bytes    int64  `json:"size"`
 }
 
 // WholePod stands for a container's name where the pod itself is meant.
@@ -84,7 +85,7 @@ type podState struct {
 
 	// cgroupOverrides is by container, then by file.
 	cgroupOverrides map[string]map[string]string
-	// counters are by container or WholePod, and oomKilledAt by container, oldest first.
+	// counters and oomKilledAt are by container. The oldest kill is first.
 	counters    map[string]counters
 	oomKilledAt map[string][]time.Time
 }
@@ -156,12 +157,8 @@ func (s sizes) qosClass() corev1.PodQOSClass {
 // enforced is a container's size with the limits that it inherits from its pod.
 func (s sizes) enforced(container string) Size {
 	size := s[container]
-	if size.CPULimit == 0 {
-		size.CPULimit = s[WholePod].CPULimit
-	}
-	if size.MemoryLimit == 0 {
-		size.MemoryLimit = s[WholePod].MemoryLimit
-	}
+	size.CPULimit = cmp.Or(size.CPULimit, s[WholePod].CPULimit)
+	size.MemoryLimit = cmp.Or(size.MemoryLimit, s[WholePod].MemoryLimit)
 	return size
 }
 

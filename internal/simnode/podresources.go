@@ -10,7 +10,7 @@ import (
 
 // SetListReply makes List answer from reply, which must not change afterwards. Nil goes back to the model.
 func (n *Node) SetListReply(reply *podresourcesv1.ListPodResourcesResponse) {
-	n.kubelet.resources.fixed.list.Store(reply)
+	n.kubelet.fixed.list.Store(reply)
 }
 
 // SetListBytes makes List answer with these bytes, such as a message that no protobuf library would write.
@@ -22,7 +22,7 @@ func (n *Node) SetListBytes(wire []byte) {
 
 // SetAllocatableReply is SetListReply for GetAllocatableResources.
 func (n *Node) SetAllocatableReply(reply *podresourcesv1.AllocatableResourcesResponse) {
-	n.kubelet.resources.fixed.allocatable.Store(reply)
+	n.kubelet.fixed.allocatable.Store(reply)
 }
 
 // SetAllocatableBytes is SetListBytes for GetAllocatableResources.
@@ -32,18 +32,14 @@ func (n *Node) SetAllocatableBytes(wire []byte) {
 	n.SetAllocatableReply(reply)
 }
 
+// replies are those of the pod-resources service.
 type replies struct {
 	list        atomic.Pointer[podresourcesv1.ListPodResourcesResponse]
 	allocatable atomic.Pointer[podresourcesv1.AllocatableResourcesResponse]
 }
 
-type podResourcesServer struct {
-	podresourcesv1.UnimplementedPodResourcesListerServer
-	modelled, fixed replies
-}
-
-func (s *podResourcesServer) List(context.Context, *podresourcesv1.ListPodResourcesRequest) (*podresourcesv1.ListPodResourcesResponse, error) {
-	current := cmp.Or(s.fixed.list.Load(), s.modelled.list.Load())
+func (k *kubelet) List(context.Context, *podresourcesv1.ListPodResourcesRequest) (*podresourcesv1.ListPodResourcesResponse, error) {
+	current := cmp.Or(k.fixed.list.Load(), k.modelled.list.Load())
 	reply := &podresourcesv1.ListPodResourcesResponse{PodResources: shuffled(current.GetPodResources())}
 	for i, pod := range reply.GetPodResources() {
 		reply.PodResources[i] = shuffledPod(pod)
@@ -52,8 +48,8 @@ func (s *podResourcesServer) List(context.Context, *podresourcesv1.ListPodResour
 	return reply, nil
 }
 
-func (s *podResourcesServer) GetAllocatableResources(context.Context, *podresourcesv1.AllocatableResourcesRequest) (*podresourcesv1.AllocatableResourcesResponse, error) {
-	current := cmp.Or(s.fixed.allocatable.Load(), s.modelled.allocatable.Load())
+func (k *kubelet) GetAllocatableResources(context.Context, *podresourcesv1.AllocatableResourcesRequest) (*podresourcesv1.AllocatableResourcesResponse, error) {
+	current := cmp.Or(k.fixed.allocatable.Load(), k.modelled.allocatable.Load())
 	reply := &podresourcesv1.AllocatableResourcesResponse{
 		Devices: shuffled(current.GetDevices()), CpuIds: shuffled(current.GetCpuIds()), Memory: shuffled(current.GetMemory()),
 	}

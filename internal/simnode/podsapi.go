@@ -12,13 +12,8 @@ import (
 	podsv1alpha1 "k8s.io/kubelet/pkg/apis/pods/v1alpha1"
 )
 
-type podsServer struct {
-	podsv1alpha1.UnimplementedPodsServer
-	store *podStore
-}
-
-func (s *podsServer) ListPods(context.Context, *podsv1alpha1.ListPodsRequest) (*podsv1alpha1.ListPodsResponse, error) {
-	pods, _ := s.store.list()
+func (k *kubelet) ListPods(context.Context, *podsv1alpha1.ListPodsRequest) (*podsv1alpha1.ListPodsResponse, error) {
+	pods, _ := k.pods.list()
 	reply := &podsv1alpha1.ListPodsResponse{}
 	for _, pod := range shuffled(pods) {
 		encoded, err := pod.Marshal()
@@ -30,7 +25,7 @@ func (s *podsServer) ListPods(context.Context, *podsv1alpha1.ListPodsRequest) (*
 	return reply, nil
 }
 
-func (s *podsServer) WatchPods(_ *podsv1alpha1.WatchPodsRequest, stream podsv1alpha1.Pods_WatchPodsServer) error {
+func (k *kubelet) WatchPods(_ *podsv1alpha1.WatchPodsRequest, stream podsv1alpha1.Pods_WatchPodsServer) error {
 	send := func(event podEvent) error {
 		pod := event.pod
 		if event.kind == watch.Deleted {
@@ -43,7 +38,7 @@ func (s *podsServer) WatchPods(_ *podsv1alpha1.WatchPodsRequest, stream podsv1al
 		kind := podsv1alpha1.EventType(podsv1alpha1.EventType_value[string(event.kind)])
 		return stream.Send(&podsv1alpha1.WatchPodsEvent{Type: kind, Pod: encoded})
 	}
-	pods, version := s.store.list()
+	pods, version := k.pods.list()
 	for _, pod := range shuffled(pods) {
 		if err := send(podEvent{watch.Added, pod}); err != nil {
 			return err
@@ -52,7 +47,7 @@ func (s *podsServer) WatchPods(_ *podsv1alpha1.WatchPodsRequest, stream podsv1al
 	if err := stream.Send(&podsv1alpha1.WatchPodsEvent{Type: podsv1alpha1.EventType_INITIAL_SYNC_COMPLETE}); err != nil {
 		return err
 	}
-	err := s.store.follow(stream.Context(), version, func(event podEvent) error { return send(asStatusEvent(event)) })
+	err := k.pods.follow(stream.Context(), version, func(event podEvent) error { return send(asStatusEvent(event)) })
 	if errors.Is(err, errExpired) {
 		return status.Error(codes.ResourceExhausted, "the watcher fell behind")
 	}

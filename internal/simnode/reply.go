@@ -21,9 +21,9 @@ func (n *Node) publishReplies() {
 	}
 
 	var healthy []Device
-	for _, device := range n.devices {
-		if !device.unhealthy {
-			healthy = append(healthy, device.Device)
+	for key, device := range n.devices {
+		if !n.unhealthy[key] {
+			healthy = append(healthy, device)
 		}
 	}
 	allocatable := &podresourcesv1.AllocatableResourcesResponse{
@@ -32,8 +32,8 @@ func (n *Node) publishReplies() {
 	for node := range n.machine.NUMANodes {
 		allocatable.Memory = append(allocatable.Memory, memoryEntries(n.machine.memoryOfNode(node))...)
 	}
-	n.kubelet.resources.modelled.list.Store(list)
-	n.kubelet.resources.modelled.allocatable.Store(allocatable)
+	n.kubelet.modelled.list.Store(list)
+	n.kubelet.modelled.allocatable.Store(allocatable)
 }
 
 // deviceEntries has one entry for each device and NUMA node, as the kubelet does.

@@ -15,14 +15,10 @@ func ShortfallMessage(resource string, requested, used, capacity int64) string {
 
 // AskResize changes the desired size of a container, or of WholePod. The kubelet does not answer until told to.
 func (n *Node) AskResize(pod, container string, size Size) error {
-	return n.change(pod, func(p *podState) error {
-		if err := p.mustHave(container); err != nil {
-			return err
-		}
+	return n.change(pod, container, func(p *podState) {
 		p.desired[container] = size
 		p.generation++
 		p.resizeAsked = n.now()
-		return nil
 	})
 }
 
@@ -38,29 +34,26 @@ func (n *Node) RefuseResize(pod, message string) error {
 
 // AdmitResize allocates the desired size. Where that is what the pod already runs at, nothing is left to apply.
 func (n *Node) AdmitResize(pod string) error {
-	return n.change(pod, func(p *podState) error {
+	return n.change(pod, WholePod, func(p *podState) {
 		p.observedGeneration = p.generation
 		p.allocated, p.pending, p.inProgress = maps.Clone(p.desired), nil, nil
 		if !maps.Equal(p.allocated, p.actuated) {
 			p.inProgress = n.condition(p, nil, corev1.PodResizeInProgress, "", "")
 		}
-		return nil
 	})
 }
 
 // FailResize reports that the allocated size could not be applied.
 func (n *Node) FailResize(pod, message string) error {
-	return n.change(pod, func(p *podState) error {
+	return n.change(pod, WholePod, func(p *podState) {
 		p.inProgress = n.condition(p, p.inProgress, corev1.PodResizeInProgress, corev1.PodReasonError, message)
-		return nil
 	})
 }
 
 // ApplyResize actuates the allocated size.
 func (n *Node) ApplyResize(pod string) error {
-	return n.change(pod, func(p *podState) error {
+	return n.change(pod, WholePod, func(p *podState) {
 		p.actuated, p.inProgress = maps.Clone(p.allocated), nil
-		return nil
 	})
 }
 
@@ -76,10 +69,9 @@ func (n *Node) Resize(pod, container string, size Size) error {
 }
 
 func (n *Node) holdBack(pod, reason, message string) error {
-	return n.change(pod, func(p *podState) error {
+	return n.change(pod, WholePod, func(p *podState) {
 		p.observedGeneration = p.generation
 		p.pending = n.condition(p, p.pending, corev1.PodResizePending, reason, message)
-		return nil
 	})
 }
 
