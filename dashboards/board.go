@@ -72,20 +72,7 @@ func (b board) build() (dashboard.Dashboard, error) {
 		builder.WithVariable(recordedVariable(matchers))
 	}
 
-	grid := &grid{matchers: matchers}
-	for _, panel := range grid.place(b.rows) {
-		builder.WithPanel(panel)
-	}
-	for _, folded := range b.folded {
-		heading := dashboard.NewRowBuilder(folded.title).Id(grid.nextID()).Collapsed(true).GridPos(dashboard.GridPos{Y: grid.top, W: gridWidth, H: 1})
-		grid.top++
-		below := grid.top
-		for _, panel := range grid.place(folded.rows) {
-			heading.WithPanel(panel)
-		}
-		grid.top = below
-		builder.WithRow(heading)
-	}
+	b.addPanels(builder, matchers)
 	built, err := builder.Build()
 	for i := range built.Links {
 		built.Links[i].Placement = nil // The SDK's default folds them into a menu.
@@ -93,28 +80,34 @@ func (b board) build() (dashboard.Dashboard, error) {
 	return built, err
 }
 
-// grid gives panels their IDs and places.
-type grid struct {
-	matchers scope
-	id, top  uint32
-}
-
-func (g *grid) nextID() uint32 {
-	g.id++
-	return g.id
-}
-
-func (g *grid) place(rows []row) (panels []placed) {
-	for _, r := range rows {
+// addPanels gives panels their IDs and sizes. The SDK puts each after the one before, but would leave room for a folded
+// section's panels below its heading.
+//
+//nolint:staticcheck // See build.
+func (b board) addPanels(builder *dashboard.DashboardBuilder, matchers scope) {
+	var id, top uint32
+	size := func(r row, p panel) sized {
+		id++
 		width := gridWidth / uint32(len(r.panels))
-		var left uint32
-		for _, p := range r.panels {
-			panels = append(panels, placed{p.builder(g.matchers, width), g.nextID(), dashboard.GridPos{X: left, Y: g.top, W: width, H: r.height}})
-			left += width
-		}
-		g.top += r.height
+		return sized{p.builder(matchers, width), id, dashboard.GridPos{W: width, H: r.height}}
 	}
-	return panels
+	for _, r := range b.rows {
+		for _, p := range r.panels {
+			builder.WithPanel(size(r, p))
+		}
+		top += r.height
+	}
+	for _, folded := range b.folded {
+		id++
+		heading := dashboard.NewRowBuilder(folded.title).Id(id).GridPos(dashboard.GridPos{Y: top, W: gridWidth, H: 1})
+		for _, r := range folded.rows {
+			for _, p := range r.panels {
+				heading.WithPanel(size(r, p))
+			}
+		}
+		builder.WithRow(heading)
+		top++
+	}
 }
 
 func (f filter) variable(earlier scope) *dashboard.QueryVariableBuilder {
@@ -147,14 +140,14 @@ func datasource() common.DataSourceRef {
 	return common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
 }
 
-// placed sets what every kind of panel has, for which the SDK's builders share no interface.
-type placed struct {
+// sized sets what every kind of panel has, for which the SDK's builders share no interface.
+type sized struct {
 	cog.Builder[dashboard.Panel]
 	id       uint32
 	position dashboard.GridPos
 }
 
-func (p placed) Build() (dashboard.Panel, error) {
+func (p sized) Build() (dashboard.Panel, error) {
 	built, err := p.Builder.Build()
 	built.Id, built.GridPos, built.Datasource = &p.id, &p.position, new(datasource())
 	return built, err

@@ -54,7 +54,9 @@ func (l list) widths(gridColumns uint32) map[string]dashboard.DynamicConfigValue
 	const pixelsInGridColumn, border, letterWidth, margin, narrowest = 59, 28, 8, 28, 85
 	needs, total, widest := map[string]int{}, 0, ""
 	add := func(title string, pixels int) {
-		if needs[title], total = pixels, total+pixels; pixels > needs[widest] {
+		needs[title] = pixels
+		total += pixels
+		if pixels > needs[widest] {
 			widest = title
 		}
 	}
@@ -95,7 +97,8 @@ func (l list) builder(s scope, gridColumns uint32) cog.Builder[dashboard.Panel] 
 			hidden[field] = true
 			continue
 		}
-		if titles[field], order[field] = c.title, len(l.labels)+i+1; c.title == severityTitle {
+		titles[field], order[field] = c.title, len(l.labels)+i+1
+		if c.title == severityTitle {
 			order[field] = 0
 		}
 		builder.OverrideByName(c.title, append(c.properties(), widths[c.title]))

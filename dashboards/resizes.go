@@ -7,6 +7,9 @@ import (
 )
 
 func resizes() board {
+	completionBuckets := preferRecorded(
+		`sum by (le) (cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m{outcome="completed"})`,
+		`sum by (le) (rate(podresources_resize_duration_seconds_bucket{outcome="completed"}[$__rate_interval]))`)
 	return board{
 		name: "resizes", title: "Resizes", about: "Which resizes are stuck, since when and why, and which did harm?", usesRules: true,
 		rows: []row{
@@ -38,7 +41,7 @@ func resizes() board {
 					"Time to complete a resize", "From the request until the new size holds. Each dot is one resize, and leads to its trace.", units.Seconds,
 					[]line{
 						{legend: "mean", query: completionRate("sum") + " / " + completionRate("count")},
-						{legend: "99th percentile", query: completionQuantile(0.99) + forExemplars, exemplars: true},
+						{legend: "99th percentile", query: `histogram_quantile(0.99, ` + completionBuckets + `)` + forExemplars, exemplars: true},
 					},
 				},
 			}},
@@ -60,10 +63,4 @@ const forExemplars = ` or count(rate(podresources_resize_duration_seconds_bucket
 
 func completionRate(of string) string {
 	return `sum(rate(podresources_resize_duration_seconds_` + of + `{outcome="completed"}[$__rate_interval]))`
-}
-
-func completionQuantile(quantile float64) string {
-	return fmt.Sprintf(`histogram_quantile(%g, %s)`, quantile, preferRecorded(
-		`sum by (le) (cluster_outcome_le:podresources_resize_duration_seconds_bucket:rate5m{outcome="completed"})`,
-		`sum by (le) (rate(podresources_resize_duration_seconds_bucket{outcome="completed"}[$__rate_interval]))`))
 }
