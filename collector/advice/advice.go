@@ -37,14 +37,14 @@ func advise(n *node, pod *snapshot.Pod) *snapshot.ResizeAdvice {
 	if deferred != nil && !refused {
 		room.describe(advice)
 	}
+	if !refused && !memoryInUse && (len(advice.Headroom) == 0 || advice.Outlook == snapshot.RoomNow) {
+		return advice
+	}
 	spec := newSpec(pod, n.state)
 	most := room.forLine()
 	if memoryInUse {
 		advice.InUse = heldLimits(spec)
 		most = room.forReturn()
-	}
-	if !refused && !memoryInUse && (len(advice.Headroom) == 0 || advice.Outlook == snapshot.RoomNow) {
-		return advice
 	}
 	if spec.unblock(most, refused, memoryInUse) {
 		spec.writeLine(advice)
@@ -63,15 +63,14 @@ func heldLimits(s *spec) (held []snapshot.HeldLimit) {
 		}
 	}
 	eachHasLimit := true
-	for i := range s.containers {
-		part := &s.containers[i]
+	for _, part := range s.containers {
 		if limit := part.desired[snapshot.MemoryLimit]; part.lowers(snapshot.MemoryLimit, limit) {
 			add(part.name(), limit, part.container.Cgroup)
 		}
 		eachHasLimit = eachHasLimit && part.desired[snapshot.MemoryLimit].IsSet()
 	}
 	if len(held) == 0 && (eachHasLimit || s.whole.desired[snapshot.MemoryLimit].IsSet()) {
-		add("", s.sizes(desiredSize).Total(snapshot.MemoryLimit)+snapshot.Amount(s.pod.Requests.Overhead.Of(snapshot.ResourceMemory)), s.pod.Cgroup)
+		add("", s.desired.Total(snapshot.MemoryLimit)+snapshot.Amount(s.pod.Requests.Overhead.Of(snapshot.ResourceMemory)), s.pod.Cgroup)
 	}
 	return held
 }

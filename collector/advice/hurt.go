@@ -1,6 +1,8 @@
 package advice
 
 import (
+	"slices"
+
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -38,22 +40,20 @@ func raiseRequests(size *snapshot.Size, to snapshot.Size) (hasRaised bool) {
 // spokenFor returns the room that other hurt pods need, and those pods. Hurt pods give way to those before them, so
 // that two lines never count on the same room.
 func (n *node) spokenFor(self *tenant) (total amounts, pods []*tenant) {
-	for _, t := range n.hurt {
+	for i, t := range n.hurt {
 		if t == self {
-			break
+			return total, n.hurt[:i]
 		}
 		total = total.plus(t.toGoBack)
-		pods = append(pods, t)
 	}
-	return total, pods
+	return total, n.hurt
 }
 
 // keepRaisesOfLimitsThatKilled leaves a higher memory limit as it was asked for where the one in force has just killed.
 // It needs no room on the node. A Guaranteed pod's limit must equal its request, so that pod gets any part of the rise.
 // It fails where a container would stay at the limit that killed it.
 func (s *spec) keepRaisesOfLimitsThatKilled() bool {
-	for i := range s.parts {
-		p := &s.parts[i]
+	for _, p := range s.parts {
 		asked := p.desired[snapshot.MemoryLimit]
 		if !s.hasJustKilled(p) || !p.inForce[snapshot.MemoryLimit].IsBelow(asked) || p.advised[snapshot.MemoryLimit] >= asked {
 			continue
@@ -69,14 +69,9 @@ func (s *spec) keepRaisesOfLimitsThatKilled() bool {
 }
 
 // hasJustKilled reports whether a part's memory limit may be the one that killed a container around the open resize.
-func (s *spec) hasJustKilled(p *part) bool {
+func (s *spec) hasJustKilled(p part) bool {
 	if p.container != nil {
 		return s.pod.Resize.FollowsKillOf(p.container)
 	}
-	for i := range s.pod.Containers {
-		if s.pod.Resize.FollowsKillOf(&s.pod.Containers[i]) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.containers, s.hasJustKilled)
 }

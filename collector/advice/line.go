@@ -20,7 +20,8 @@ func (s *spec) unblock(room amounts, refused, memoryInUse bool) bool {
 				return false
 			}
 			for _, r := range resources() {
-				if most := s.lessSurcharge(room, r); s.sizes(advisedSize).Total(r.request()) > max(most, 0) {
+				most := snapshot.Amount(room[r] - s.advised.Surcharge(r.request()))
+				if s.advised.Total(r.request()) > max(most, 0) {
 					shrink(r, most)
 				}
 			}
@@ -38,20 +39,14 @@ func (s *spec) unblock(room amounts, refused, memoryInUse bool) bool {
 
 func (s *spec) reset() {
 	s.keepsMemoryLimit = false
-	for i := range s.parts {
-		s.parts[i].advised = s.parts[i].desired
+	for _, p := range s.parts {
+		*p.advised = *p.desired
 	}
 }
 
-// lessSurcharge returns how much of some room is left for the requests in the spec.
-func (s *spec) lessSurcharge(room amounts, r resource) snapshot.Amount {
-	return snapshot.Amount(room[r] - s.sizes(advisedSize).Surcharge(r.request()))
-}
-
 func (s *spec) fits(room amounts) bool {
-	advised := s.sizes(advisedSize)
 	for _, r := range resources() {
-		if footprint := advised.Footprint(r.request()); footprint > 0 && footprint > room[r] {
+		if footprint := s.advised.Footprint(r.request()); footprint > 0 && footprint > room[r] {
 			return false
 		}
 	}
@@ -61,8 +56,8 @@ func (s *spec) fits(room amounts) bool {
 // undoMemoryLimits puts back every memory limit in force that the spec lowers, and not only those that are blocked now:
 // a limit near what is in use gets a container killed.
 func (s *spec) undoMemoryLimits() bool {
-	for i := range s.parts {
-		if p := &s.parts[i]; p.lowers(snapshot.MemoryLimit, p.desired[snapshot.MemoryLimit]) && !p.setBack(memory) {
+	for _, p := range s.parts {
+		if p.lowers(snapshot.MemoryLimit, p.desired[snapshot.MemoryLimit]) && !p.setBack(memory) {
 			return false
 		}
 	}
@@ -70,8 +65,8 @@ func (s *spec) undoMemoryLimits() bool {
 }
 
 func (s *spec) undoRises(r resource, _ snapshot.Amount) {
-	for i := range s.parts {
-		if p := &s.parts[i]; p.advised[r.request()] > p.earlier[r.request()] {
+	for _, p := range s.parts {
+		if p.advised[r.request()] > p.earlier[r.request()] {
 			p.setBack(r)
 		}
 	}
@@ -80,8 +75,8 @@ func (s *spec) undoRises(r resource, _ snapshot.Amount) {
 // undoAll fails if the resize also changes a volume, which no line of ours mends.
 func (s *spec) undoAll() bool {
 	s.reset()
-	for i := range s.parts {
-		if p := &s.parts[i]; !p.setBack(cpu) || !p.setBack(memory) {
+	for _, p := range s.parts {
+		if !p.setBack(cpu) || !p.setBack(memory) {
 			return false
 		}
 	}
@@ -97,19 +92,18 @@ func (s *spec) shrink(r resource, most snapshot.Amount) {
 		s.whole.cutTo(r, most)
 		most = s.whole.advised[r.request()]
 	}
-	s.shareOut(r, most, func(*part) bool { return true })
+	s.shareOut(r, most, func(part) bool { return true })
 	// Where an init container sets the total, the regular ones may have more at no cost.
-	s.shareOut(r, most, func(p *part) bool { return !p.container.Sidecar && !p.container.Init })
+	s.shareOut(r, most, func(p part) bool { return !p.container.Sidecar && !p.container.Init })
 	if podLimit := s.whole.advised[r.limit()]; podLimit != s.whole.desired[r.limit()] {
-		for i := range s.containers {
-			limit := &s.containers[i].advised[r.limit()]
-			*limit = min(*limit, podLimit)
+		for _, p := range s.containers {
+			p.advised[r.limit()] = min(p.advised[r.limit()], podLimit)
 		}
 	}
 	// A container that is cut leaves more weight to those with a higher ratio, which raises the whole pod's.
-	excess := s.sizes(advisedSize).Total(r.limit()) - s.mostPodLimit(r)
-	for i := 0; excess > 0 && i < len(s.containers); i++ {
-		if p := &s.containers[i]; p.changes(r) && !p.isBack(r) {
+	excess := s.advised.Total(r.limit()) - s.mostPodLimit(r)
+	for _, p := range s.containers {
+		if excess > 0 && p.changes(r) && !p.isBack(r) {
 			cut := max(min(excess, p.advised[r.limit()]-max(p.advised[r.request()], p.inForce[r.limit()])), 0)
 			p.advised[r.limit()] -= cut
 			excess -= cut
@@ -119,12 +113,12 @@ func (s *spec) shrink(r resource, most snapshot.Amount) {
 
 // shareOut lets each of some containers rise by the same amount, or by what it asked if that is less. So the largest
 // rises are cut first.
-func (s *spec) shareOut(r resource, most snapshot.Amount, isAmong func(*part) bool) {
+func (s *spec) shareOut(r resource, most snapshot.Amount, isAmong func(part) bool) {
 	step := [...]snapshot.Amount{cpu: 1, memory: 1 << 10}[r]
-	var rising []*part
+	var rising []part
 	var largest snapshot.Amount
-	for i := range s.containers {
-		if p := &s.containers[i]; isAmong(p) && p.desired[r.request()] > p.floor(r) && (!p.changes(r) || !p.lowers(r.limit(), p.desired[r.limit()])) {
+	for _, p := range s.containers {
+		if isAmong(p) && p.desired[r.request()] > p.floor(r) && (!p.changes(r) || !p.lowers(r.limit(), p.desired[r.limit()])) {
 			rising = append(rising, p)
 			largest = max(largest, p.desired[r.request()]-p.floor(r))
 		}
@@ -133,14 +127,14 @@ func (s *spec) shareOut(r resource, most snapshot.Amount, isAmong func(*part) bo
 		for _, p := range rising {
 			p.cutTo(r, p.floor(r)+snapshot.Amount(steps)*step)
 		}
-		return s.sizes(advisedSize).OfContainers(r.request()) <= most
+		return s.advised.OfContainers(r.request()) <= most
 	}
 	tooMany := sort.Search(int(largest/step)+2, func(steps int) bool { return !cutAndFits(steps) })
 	cutAndFits(max(tooMany-1, 0))
 }
 
 // floor is the request that a part had. One that the resize added cannot be removed again.
-func (p *part) floor(r resource) snapshot.Amount {
+func (p part) floor(r resource) snapshot.Amount {
 	if earlier := p.earlier[r.request()]; earlier.IsSet() {
 		return earlier
 	}
@@ -149,7 +143,7 @@ func (p *part) floor(r resource) snapshot.Amount {
 
 // cutTo advises at most some request, with a limit in the desired ratio. Where that limit would be below the one in
 // force, or the container has exclusive CPUs, only the earlier size is safe.
-func (p *part) cutTo(r resource, request snapshot.Amount) {
+func (p part) cutTo(r resource, request snapshot.Amount) {
 	asked, limit := p.desired[r.request()], p.desired[r.limit()]
 	p.advised[r.request()] = asked
 	p.advised[r.limit()] = limit

@@ -12,7 +12,7 @@ func Nudge(state *snapshot.State, pod *snapshot.Pod, container string, limit sna
 		return nil
 	}
 	s := newSpec(pod, state)
-	if pod.Resize.IsBlocked() && !s.undoBlocked() {
+	if !s.undoBlocked() {
 		return nil
 	}
 	r, step := memory, snapshot.Amount(1<<20)
@@ -20,12 +20,11 @@ func Nudge(state *snapshot.State, pod *snapshot.Pod, container string, limit sna
 		r, step = cpu, 10
 	}
 	s.waivesRatios = true
-	for i := range s.parts {
-		p := &s.parts[i]
+	for _, p := range s.parts {
 		if (p != s.whole && p.name() != container) || !p.advised[limit].IsSet() {
 			continue
 		}
-		wasGuaranteed := sizes.IsGuaranteed(p.advised)
+		wasGuaranteed := sizes.IsGuaranteed(*p.advised)
 		p.advised[limit] += step
 		if wasGuaranteed && pod.Status.QOSClass == sizes.Guaranteed {
 			p.advised[r.request()] += step

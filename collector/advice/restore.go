@@ -3,6 +3,7 @@ package advice
 import (
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -27,8 +28,7 @@ func Restore(state *snapshot.State, pod *snapshot.Pod, changes []snapshot.SizeCh
 	room := newNode(state).roomFor(pod)
 	for _, extent := range []extent{withAllRequests, withOwnRequests, limitsAlone} {
 		spec := newSpec(pod, state)
-		// The kubelet takes a pod's sizes as a whole, so a blocked resize would hold the line up.
-		if pod.Resize.IsBlocked() && !spec.undoBlocked() {
+		if !spec.undoBlocked() {
 			return nil
 		}
 		if !spec.restore(oldSizes(changes), extent) || !spec.isSafe() {
@@ -48,8 +48,12 @@ func Restore(state *snapshot.State, pod *snapshot.Pod, changes []snapshot.SizeCh
 	return nil
 }
 
-// undoBlocked advises the sizes from before the open resize.
+// undoBlocked advises the sizes from before the open resize, if that is blocked. The kubelet takes a pod's sizes as a
+// whole, so it would hold any line up.
 func (s *spec) undoBlocked() bool {
+	if !s.pod.Resize.IsBlocked() {
+		return true
+	}
 	if s.pod.Resize.State(snapshot.Error) != nil {
 		s.forgetAllocation()
 	}
@@ -58,8 +62,8 @@ func (s *spec) undoBlocked() bool {
 
 // forgetAllocation is for a resize of which the kubelet has applied none of the allocated sizes.
 func (s *spec) forgetAllocation() {
-	for i := range s.parts {
-		s.parts[i].earlier = s.parts[i].inForce
+	for _, p := range s.parts {
+		*p.earlier = *p.inForce
 	}
 }
 
@@ -67,8 +71,7 @@ func (s *spec) forgetAllocation() {
 func (s *spec) restore(old map[string]snapshot.Size, extent extent) bool {
 	s.waivesRatios = extent == limitsAlone
 	hasRaised := false
-	for i := range s.parts {
-		p := &s.parts[i]
+	for _, p := range s.parts {
 		for field, amount := range old[p.name()] {
 			p.earlier[field] = amount.Or(p.advised[field])
 		}
@@ -95,12 +98,12 @@ func (s *spec) restore(old map[string]snapshot.Size, extent extent) bool {
 	return hasRaised
 }
 
-func (p *part) hasLowerLimit(r resource) bool {
+func (p part) hasLowerLimit(r resource) bool {
 	return p.advised[r.limit()].IsBelow(p.earlier[r.limit()])
 }
 
-func (p *part) hasLowerRequestAlone(r resource) bool {
-	hasSameLimit := max(p.earlier[r.limit()], 0) == max(p.advised[r.limit()], 0)
+func (p part) hasLowerRequestAlone(r resource) bool {
+	hasSameLimit := !resize.Differ(p.earlier[r.limit()], p.advised[r.limit()])
 	return hasSameLimit && p.earlier[r.request()] > p.advised[r.request()]
 }
 
@@ -109,15 +112,15 @@ func (s *spec) coverContainers(r resource) {
 	if !slices.ContainsFunc(s.containers, func(p part) bool { return p.changes(r) }) {
 		return
 	}
-	whole := &s.whole.advised
+	whole := s.whole.advised
 	request, limit := whole[r.request()], whole[r.limit()]
 	if request.IsSet() {
-		request = max(request, s.sizes(advisedSize).OfContainers(r.request()))
+		request = max(request, s.advised.OfContainers(r.request()))
 	}
 	if limit.IsSet() {
 		limit = max(limit, request)
-		for i := range s.containers {
-			if p := &s.containers[i]; p.changes(r) {
+		for _, p := range s.containers {
+			if p.changes(r) {
 				limit = max(limit, p.advised[r.limit()])
 			}
 		}

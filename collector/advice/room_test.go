@@ -110,7 +110,8 @@ func TestAnEventNamesNoPodOfAnotherNamespace(t *testing.T) {
 		with(with(running("c", cpus(100)), secret), deleting), with(with(growing("d", cpus(1000), cpus(9000), 1), secret), priority(1)))
 	given := adviceForFirst(state)
 	finding := &snapshot.Finding{Pod: &state.Pods[0].PodRef, About: []string{"deferred"}, Advice: given, Explanation: words.ExplainResize(state.Pods[0].Resize)[0]}
-	told := finding.Summary + words.NextStepInNamespace(finding)
+	inNamespace := words.ExplainInNamespace(state, finding, "shop")
+	told := inNamespace.Summary + inNamespace.NextStep
 	if strings.Count(finding.NextStep, "secret/") != 3 || strings.Contains(told, "secret") || !strings.Contains(told, "evict shop/a (priority 0) and 1 more") {
 		t.Errorf("the finding says %q, and its Event %q", finding.NextStep, told)
 	}

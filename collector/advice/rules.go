@@ -12,8 +12,7 @@ import (
 func (s *spec) isSafe() bool {
 	changes := false
 	for _, r := range resources() {
-		for i := range s.parts {
-			p := &s.parts[i]
+		for _, p := range s.parts {
 			if !p.changes(r) {
 				continue
 			}
@@ -22,15 +21,15 @@ func (s *spec) isSafe() bool {
 			}
 			changes = true
 		}
-		if s.keepsRatios(r) && s.sizes(advisedSize).Total(r.limit()) > s.mostPodLimit(r) {
+		if s.keepsRatios(r) && s.advised.Total(r.limit()) > s.mostPodLimit(r) {
 			return false
 		}
 	}
-	return changes && !resize.IsRuledOut(s.state, s.sizes(advisedSize))
+	return changes && !resize.IsRuledOut(s.state, s.advised)
 }
 
 // hasSafeLimit keeps a limit within the ratio to its request that the API server last took, as a LimitRange may bound it.
-func (s *spec) hasSafeLimit(p *part, r resource) bool {
+func (s *spec) hasSafeLimit(p part, r resource) bool {
 	limit, askedLimit := p.advised[r.limit()], p.desired[r.limit()]
 	switch {
 	case !limit.IsSet():
@@ -48,11 +47,10 @@ func (s *spec) keepsRatios(r resource) bool {
 
 // mostPodLimit is for a LimitRange of the type Pod. It allows the ratio of the desired totals, and allowed the earlier.
 func (s *spec) mostPodLimit(r resource) snapshot.Amount {
-	request := s.sizes(advisedSize).Total(r.request())
-	desired, earlier := s.sizes(desiredSize), s.sizes(earlierSize)
+	request := s.advised.Total(r.request())
 	return max(
-		limitInRatio(request, desired.Total(r.limit()), desired.Total(r.request())),
-		limitInRatio(request, earlier.Total(r.limit()), earlier.Total(r.request())),
+		limitInRatio(request, s.desired.Total(r.limit()), s.desired.Total(r.request())),
+		limitInRatio(request, s.earlier.Total(r.limit()), s.earlier.Total(r.request())),
 	)
 }
 

@@ -1,8 +1,6 @@
 package words
 
-import (
-	"github.com/podresources/podresources-exporter/collector/snapshot"
-)
+import "github.com/podresources/podresources-exporter/collector/snapshot"
 
 // Advise returns an explanation with no message of the kubelet's.
 func Advise(summary, nextStep string) snapshot.Explanation {

@@ -3,7 +3,6 @@ package words
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -39,15 +38,6 @@ func explainDeferred(state snapshot.ResizeState, advice *snapshot.ResizeAdvice) 
 
 func knowsRoom(advice *snapshot.ResizeAdvice) bool {
 	return advice != nil && (len(advice.Headroom) > 0 || advice.Outlook != "")
-}
-
-// NextStepInNamespace is a finding's next step for those who may read only its pod's namespace. For a deferred resize
-// it counts the pods of other namespaces, and names none.
-func NextStepInNamespace(finding *snapshot.Finding) string {
-	if finding.Pod == nil || !knowsRoom(finding.Advice) || !slices.Contains(finding.About, string(snapshot.Deferred)) {
-		return finding.NextStep
-	}
-	return autoscalerStepWhileBlocked(snapshot.ResizeState{Name: snapshot.Deferred}, finding.Advice) + roomStep(finding.Advice, finding.Pod.Namespace)
 }
 
 // roomStep names the pods of one namespace, or of all for "".

@@ -4,7 +4,7 @@ import "github.com/podresources/podresources-exporter/collector/snapshot"
 
 // Ending returns a phrase for each thing that is known of how a resize ended. It names pods of any namespace.
 func Ending(ending snapshot.Ending) []string {
-	return endingPhrases(ending, FirstOf(ending.Preempted, MaxNamesInSentence, snapshot.PodRef.String))
+	return endingPhrases(ending, Pods(ending.Preempted))
 }
 
 // EndingInNamespace is Ending for someone who may see the resized pod alone. It only counts the others.

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -14,7 +12,7 @@ import (
 func TemplateCommand(namespace string, advice *snapshot.TemplateAdvice) string {
 	workload := advice.Workload
 	isKnownType := slices.Contains([]string{"deployment", "replicaset", "statefulset", snapshot.WorkloadDaemonSet}, workload.Type)
-	isWellNamed := validation.IsDNS1123Label(namespace) == nil && validation.IsDNS1123Subdomain(workload.Name) == nil
+	isWellNamed := IsPodName(snapshot.PodRef{Namespace: namespace, Name: workload.Name})
 	if !isKnownType || !isWellNamed || len(advice.Sizes) == 0 || slices.ContainsFunc(advice.Sizes, isMisnamed) {
 		return ""
 	}

@@ -10,11 +10,14 @@ import (
 // ExplainInNamespace words a finding of a pod for those who may read only one namespace. It counts the pods of the others.
 // A finding that names other pods in its own words needs its case here.
 func ExplainInNamespace(state *snapshot.State, finding *snapshot.Finding, namespace string) snapshot.Explanation {
-	summary := finding.Summary
+	e := Advise(finding.Summary, finding.NextStep)
 	if len(finding.Pods) > 0 {
-		summary = "The holders of " + heldTwice(state, finding) + " are " + podsInNamespace(finding.Pods, namespace) + "."
+		e.Summary = "The holders of " + heldTwice(state, finding) + " are " + podsInNamespace(finding.Pods, namespace) + "."
 	}
-	return Advise(summary, NextStepInNamespace(finding))
+	if finding.Pod != nil && knowsRoom(finding.Advice) && slices.Contains(finding.About, string(snapshot.Deferred)) {
+		e.NextStep = autoscalerStepWhileBlocked(snapshot.ResizeState{Name: snapshot.Deferred}, finding.Advice) + roomStep(finding.Advice, finding.Pod.Namespace)
+	}
+	return e
 }
 
 func heldTwice(state *snapshot.State, finding *snapshot.Finding) string {

@@ -37,14 +37,10 @@ func (j *judge) checkAdmissible() *outcome {
 }
 
 func (j *judge) checkSupport() *outcome {
-	changesWhole := false
-	for _, field := range snapshot.Fields() {
-		changesWhole = changesWhole || differ(j.allocated.Whole[field], j.Asked.Whole[field])
-	}
 	switch {
 	case !isOn(j.node.Config, gateResize, true):
 		return &outcome{Infeasible, snapshot.CauseUnsupported, "the kubelet has the feature gate " + gateResize + " off"}
-	case changesWhole && !j.resizesPodLevelSizes():
+	case !isSame(j.allocated.Whole, j.Asked.Whole) && !j.resizesPodLevelSizes():
 		return &outcome{Infeasible, snapshot.CauseUnsupported, "this kubelet does not resize spec.resources"}
 	case j.Asked.HasPodLevelSize() && j.Asked.QOSClass() == sizes.Guaranteed && isOn(j.node.Config, gatePodLevelManagers, false):
 		return unknownGate(gatePodLevelManagers)
@@ -68,8 +64,7 @@ func (j *judge) checkSwap() *outcome {
 	if !changes(j.allocated, j.Asked, snapshot.MemoryRequest) && !changes(j.allocated, j.Asked, snapshot.MemoryLimit) {
 		return nil
 	}
-	swap := swapOf(j.node)
-	if swap == off || j.Asked.QOSClass() != sizes.Burstable || isCritical(j.pod) {
+	if !maySwap(j.node) || j.Asked.QOSClass() != sizes.Burstable || isCritical(j.pod) {
 		return nil
 	}
 	if isOn(j.node.Config, gateWorkloadSwap, false) {
@@ -80,23 +75,29 @@ func (j *judge) checkSwap() *outcome {
 	}
 	for i := range j.pod.Containers {
 		container, from, to := &j.pod.Containers[i], j.allocated.Containers[i], j.Asked.Containers[i]
-		changesRequest := differ(from[snapshot.MemoryRequest], to[snapshot.MemoryRequest])
+		changesRequest := Differ(from[snapshot.MemoryRequest], to[snapshot.MemoryRequest])
 		if !changesRequest || slices.Contains(container.RestartsOn, snapshot.ResourceMemory) || (!canSwap(from) && !canSwap(to)) {
 			continue
 		}
-		if swap == unseen {
-			return unknown(swapUnseen)
+		if j.node.Config == nil {
+			return unknown("the node has swap, and the kubelet's configuration, which says whether pods may use it, cannot be seen")
 		}
 		return &outcome{Infeasible, snapshot.CauseSwap, nameOf(container.Name) + " can swap, so its memory request changes only with a resizePolicy of RestartContainer"}
 	}
 	return nil
 }
 
-const swapUnseen = "the node has swap, and the kubelet's configuration, which says whether pods may use it, cannot be seen"
+// maySwap tells whether containers may swap. Without the configuration, a Node that reports no swap is taken to allow none.
+func maySwap(node *snapshot.State) bool {
+	if node.Config != nil {
+		return node.Config.SwapBehavior == "LimitedSwap"
+	}
+	return node.NodeSpec != nil && node.NodeSpec.HasSwap
+}
 
 // canSwap is for a container of a Burstable pod under LimitedSwap.
 func canSwap(size snapshot.Size) bool {
-	return differ(size[snapshot.MemoryRequest], size[snapshot.MemoryLimit])
+	return Differ(size[snapshot.MemoryRequest], size[snapshot.MemoryLimit])
 }
 
 // checkStaticPolicies holds for every Guaranteed pod, also one that has nothing pinned.
@@ -104,19 +105,49 @@ func (j *judge) checkStaticPolicies() *outcome {
 	if j.Asked.QOSClass() != sizes.Guaranteed {
 		return nil
 	}
-	for _, policy := range staticPolicies(j.node) {
+	policies, areSeen := managerPolicies(j.node)
+	for _, policy := range policies {
 		isRuledOut := j.kubelet.Has(release.StaticPolicyRefusesAnyResize) || containersChange(j.allocated, j.Asked, policy.request)
 		switch {
-		case !isRuledOut, policy.setting == off:
-		case policy.setting == unseen:
-			return unknown(policy.unseenText())
+		case !isRuledOut:
+		case !areSeen:
+			return unknown(policy.phrase("cannot be seen"))
+		case !policy.isStatic:
 		case isOn(j.node.Config, policy.gate, false):
 			return unknownGate(policy.gate)
 		default:
-			return &outcome{Infeasible, policy.cause, "the pod is Guaranteed, and the kubelet's " + policy.name() + " is static"}
+			return &outcome{Infeasible, policy.cause, policy.phrase("is static")}
 		}
 	}
 	return nil
+}
+
+// managerPolicy is the CPU manager's or the memory manager's.
+type managerPolicy struct {
+	isStatic bool
+	request  snapshot.Field
+	cause    snapshot.Cause
+	// gate lifts the static policy's rule against resizes.
+	gate string
+}
+
+// managerPolicies has them in the order in which the kubelet checks. Only a static manager offers anything to pin.
+func managerPolicies(node *snapshot.State) (_ [2]managerPolicy, areSeen bool) {
+	cpu := managerPolicy{request: snapshot.CPURequest, cause: snapshot.CauseStaticCPUPolicy, gate: gateExclusiveCPUs}
+	memory := managerPolicy{request: snapshot.MemoryRequest, cause: snapshot.CauseStaticMemoryPolicy, gate: gateExclusiveMemory}
+	switch {
+	case node.Config != nil:
+		cpu.isStatic = node.Config.CPUPolicy == "static"
+		memory.isStatic = node.Config.MemoryPolicy == "Static"
+	case node.Allocatable != nil:
+		cpu.isStatic = !node.Allocatable.CPUs.IsEmpty()
+		memory.isStatic = len(node.Allocatable.Memory) > 0
+	}
+	return [2]managerPolicy{cpu, memory}, node.Config != nil || node.Allocatable != nil
+}
+
+func (p managerPolicy) phrase(ending string) string {
+	return "the pod is Guaranteed, and the kubelet's " + words.Resource(p.request.Resource()) + " manager policy " + ending
 }
 
 // checkCapacity is the kubelet's, until the API server took it over.

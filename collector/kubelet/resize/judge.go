@@ -174,24 +174,30 @@ func (j *judge) hasTaint(key string) bool {
 	return j.node.NodeSpec != nil && slices.ContainsFunc(j.node.NodeSpec.Taints, func(taint snapshot.Taint) bool { return taint.Key == key })
 }
 
-// differ treats all amounts that are not set alike.
-func differ(a, b snapshot.Amount) bool { return max(a, 0) != max(b, 0) }
+// Differ reports whether two amounts differ. All that are not set are alike.
+func Differ(a, b snapshot.Amount) bool { return max(a, 0) != max(b, 0) }
+
+// ChangedAmounts returns the amounts of a size that differ from another's. The rest are Unknown.
+func ChangedAmounts(from, to snapshot.Size) (changed snapshot.Size) {
+	for field := range to {
+		if Differ(from[field], to[field]) {
+			changed[field] = to[field].Or(snapshot.Unset)
+		}
+	}
+	return changed
+}
+
+func isSame(a, b snapshot.Size) bool { return ChangedAmounts(a, b) == snapshot.Size{} }
 
 // containersChange reports whether some container has another amount in one spec than in the other.
 func containersChange(from, to sizes.Spec, field snapshot.Field) bool {
-	for i := range to.Containers {
-		if differ(from.Containers[i][field], to.Containers[i][field]) {
-			return true
-		}
-	}
-	return false
+	return !slices.EqualFunc(from.Containers, to.Containers, func(a, b snapshot.Size) bool { return !Differ(a[field], b[field]) })
 }
 
 func changes(from, to sizes.Spec, field snapshot.Field) bool {
-	return differ(from.Whole[field], to.Whole[field]) || containersChange(from, to, field)
+	return Differ(from.Whole[field], to.Whole[field]) || containersChange(from, to, field)
 }
 
 func isChanged(from, to sizes.Spec) bool {
-	fields := snapshot.Fields()
-	return slices.ContainsFunc(fields[:], func(field snapshot.Field) bool { return changes(from, to, field) })
+	return !isSame(from.Whole, to.Whole) || !slices.EqualFunc(from.Containers, to.Containers, isSame)
 }

@@ -105,9 +105,9 @@ func (j *judge) finalObstacle() (_ Obstacle, found bool) {
 
 // obstaclesOfNode asks the kubelet's own checks about a change to each request.
 func (j *judge) obstaclesOfNode() (obstacles []Obstacle, doubt string) {
+	j.allocated = sizes.Desired(j.pod)
 	for _, fields := range cpuAndMemory() {
 		j.Asked = raised(sizes.Desired(j.pod), fields)
-		j.allocated = sizes.Desired(j.pod)
 		for _, stopped := range []*outcome{j.checkSupport(), j.checkSwap(), j.checkStaticPolicies()} {
 			switch {
 			case stopped == nil:

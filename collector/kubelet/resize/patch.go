@@ -26,7 +26,7 @@ func Patched(pod *snapshot.Pod, patch []snapshot.AdvisedSize) sizes.Spec {
 
 func merged(size, patch snapshot.Size) snapshot.Size {
 	for _, field := range snapshot.Fields() {
-		if differ(size[field], patch[field].Or(size[field])) {
+		if Differ(size[field], patch[field].Or(size[field])) {
 			size[field] = patch[field]
 		}
 	}
@@ -46,15 +46,8 @@ func withDefaultRequests(size snapshot.Size) snapshot.Size {
 // Changes lists how some sizes differ from those in their pod's spec.
 func Changes(asked sizes.Spec) (all []snapshot.SizeChange) {
 	add := func(container string, from, to snapshot.Size) {
-		change := snapshot.SizeChange{Container: container}
-		for _, field := range snapshot.Fields() {
-			if differ(from[field], to[field]) {
-				change.Old[field] = from[field].Or(snapshot.Unset)
-				change.New[field] = to[field].Or(snapshot.Unset)
-			}
-		}
-		if change.New != (snapshot.Size{}) {
-			all = append(all, change)
+		if !isSame(from, to) {
+			all = append(all, snapshot.SizeChange{Container: container, Old: ChangedAmounts(to, from), New: ChangedAmounts(from, to)})
 		}
 	}
 	add("", asked.Pod.Sizes.Desired, asked.Whole)

@@ -22,12 +22,8 @@ func NotApplied(pod *snapshot.Pod) string {
 	if len(status.Reported) > 0 {
 		return "the kubelet is applying the resize"
 	}
-	parts := []sizes.Part{sizes.WholePart(pod)}
-	for i := range pod.Containers {
-		parts = append(parts, sizes.ContainerPart(pod, &pod.Containers[i]))
-	}
-	for _, part := range parts {
-		if phrase := partNotApplied(&part); phrase != "" {
+	for _, part := range sizes.SizedParts(pod) {
+		if phrase := partNotApplied(&part.Part); phrase != "" && part.Volume == "" {
 			return phrase
 		}
 	}

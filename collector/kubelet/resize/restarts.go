@@ -22,7 +22,7 @@ func Restarts(from, to sizes.Spec) (names []string) {
 // RestartsFor reports whether a container's resizePolicy restarts it for a change of its size.
 func RestartsFor(container *snapshot.Container, from, to snapshot.Size) bool {
 	for _, field := range snapshot.Fields() {
-		if differ(from[field], to[field]) && slices.Contains(container.RestartsOn, field.Resource()) {
+		if Differ(from[field], to[field]) && slices.Contains(container.RestartsOn, field.Resource()) {
 			return true
 		}
 	}
