@@ -102,10 +102,13 @@ func (s Settings) cpuOptions() map[string]string {
 	return options
 }
 
+// topologySettings is how a topology manager is set up.
+type topologySettings struct{ policy, scope string }
+
 // configuration is one way in which the kubelet may be set up.
 type configuration struct {
-	policy, scope string
-	fullCores     bool
+	topologySettings
+	fullCores bool
 	// closestNodes is the option prefer-closest-numa-nodes. The distances are not known.
 	closestNodes bool
 	// pickingOption, otherCPUOption and otherTopologyOption each name an option that is on, and that the model lacks.
@@ -149,8 +152,7 @@ func (m *machine) configurations(given Settings) []configuration {
 		for _, scope := range either(cmp.Or(given.TopologyScope, known.TopologyScope), topologyScopes()) {
 			for _, isOn := range fullCores {
 				c := base
-				c.policy = policy
-				c.scope = scope
+				c.topologySettings = topologySettings{policy, scope}
 				c.fullCores = isOn
 				all = append(all, c)
 			}
@@ -160,8 +162,9 @@ func (m *machine) configurations(given Settings) []configuration {
 		return all
 	}
 	// Evidence that rules out everything is of an earlier configuration, or the question is "what if".
-	evidence := m.topologyEvidence()
-	if possible := slices.DeleteFunc(slices.Clone(all), evidence.rulesOut); len(possible) > 0 {
+	ruledOut := m.ruledOutByPods()
+	possible := slices.DeleteFunc(slices.Clone(all), func(c configuration) bool { return ruledOut[c.topologySettings] })
+	if len(possible) > 0 {
 		return possible
 	}
 	return all

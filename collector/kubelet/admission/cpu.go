@@ -18,29 +18,18 @@ func (a *attempt) cpuHints(request snapshot.Quantity) hints {
 	}
 	a.usedByChance = a.usedByChance || a.cpuDoubt != "" || a.otherCPUOption != ""
 	stocks := make([]stock, len(a.numaNodes))
-	var nodes, tiedTo mask
+	reusable := make([]int64, len(stocks))
 	for i, cpu := range a.cpus {
-		s := &stocks[cpu.node.lowest()]
-		s.numa = cpu.node
-		s.total += millicores // reserved CPUs count too
-		nodes |= cpu.node
-		if a.reusableCPUs[i] {
-			tiedTo |= cpu.node
-		}
-		if a.freeCPUs[i] || a.reusableCPUs[i] {
-			s.free += millicores
+		node := cpu.node.lowest()
+		stocks[node].numa = cpu.node
+		stocks[node].total += millicores // reserved CPUs count too
+		if a.freeCPUs[i] {
+			stocks[node].free += millicores
+		} else if a.reusableCPUs[i] {
+			reusable[node] += millicores
 		}
 	}
-	found := a.findHints(request, nodes, len(stocks), func(m mask) bool {
-		total, _ := amountsOn(stocks, m)
-		return total >= request.Amount
-	}, func(m mask) bool {
-		_, free := amountsOn(stocks, m)
-		return free >= request.Amount && tiedTo.within(m)
-	})
-	_, found.free = amountsOn(stocks, nodes)
-	found.tiedTo = tiedTo
-	return found
+	return a.stockHints(request, nodesWithAny(stocks), stocks, reusable)
 }
 
 // allocateCPUs takes what it can on the chosen NUMA nodes, and the rest anywhere. What an init container has left is

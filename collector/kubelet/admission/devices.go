@@ -16,34 +16,12 @@ func (a *attempt) reusable(resource string) []int64 {
 
 // deviceHints follows generateDeviceTopologyHints in pkg/kubelet/cm/devicemanager/topology_hints.go.
 func (a *attempt) deviceHints(request snapshot.Quantity) hints {
-	stocks := slices.Clone(a.stocks[request.Resource])
-	reusable := a.reusable(request.Resource)
+	stocks := a.stocks[request.Resource]
 	nodes := nodesWithAny(stocks)
-	var tiedTo mask
-	for i := range stocks {
-		stocks[i].free += reusable[i]
-		if reusable[i] > 0 {
-			tiedTo |= stocks[i].numa
-		}
-	}
 	if nodes != a.allNodes() && !a.kubeletHas(release.DeviceHintsSkipOtherNodes) {
 		nodes = a.allNodes()
 	}
-	found := a.findHints(request, nodes, len(stocks), func(m mask) bool {
-		total, _ := amountsOn(stocks, m)
-		return total >= request.Amount
-	}, func(m mask) bool {
-		for i, s := range stocks {
-			if reusable[i] > 0 && s.numa != 0 && s.numa&m == 0 {
-				return false
-			}
-		}
-		_, free := amountsOn(stocks, m)
-		return free >= request.Amount
-	})
-	found.free = sum(freeAmounts(stocks))
-	found.tiedTo = tiedTo
-	return found
+	return a.stockHints(request, nodes, stocks, a.reusable(request.Resource))
 }
 
 // allocateDevices takes what init containers have left, then what is on the chosen NUMA nodes, and then any.

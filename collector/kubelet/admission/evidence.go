@@ -24,30 +24,23 @@ func (m *machine) possibleFullCores() []bool {
 	return []bool{false, true}
 }
 
-// topologyEvidence is what the node's pods show of its topology manager. Memory shows nothing, as the memory manager
-// may go beyond the topology manager's choice under any policy.
-type topologyEvidence struct {
-	// refuses is set where a pod was rejected for its alignment.
-	refuses bool
-	// spans has each scope in which something is on several NUMA nodes, and spansNeedlessly those in which one of its
-	// resources would have fitted on one.
-	spans, spansNeedlessly map[string]bool
-}
-
-func (e topologyEvidence) rulesOut(c configuration) bool {
-	switch c.policy {
-	case policySingleNode:
-		return e.spans[c.scope]
-	case policyRestricted:
-		return e.spansNeedlessly[c.scope]
-	default:
-		return e.refuses
+// ruledOutByPods returns the settings that the node's pods contradict. Memory shows nothing, as the memory manager may go
+// beyond the topology manager's choice under any policy.
+func (m *machine) ruledOutByPods() map[topologySettings]bool {
+	ruledOut := map[topologySettings]bool{}
+	if m.hasRejected("TopologyAffinityError") {
+		for _, scope := range topologyScopes() {
+			ruledOut[topologySettings{policyNone, scope}] = true
+			ruledOut[topologySettings{policyBestEffort, scope}] = true
+		}
 	}
-}
-
-func (m *machine) topologyEvidence() topologyEvidence {
-	e := topologyEvidence{spans: map[string]bool{}, spansNeedlessly: map[string]bool{}}
-	e.refuses = m.hasRejected("TopologyAffinityError")
+	// addSpread takes one resource of a container or pod that has no NUMA node in common to all that it holds.
+	addSpread := func(scope string, held snapshot.Quantity) {
+		ruledOut[topologySettings{policySingleNode, scope}] = true
+		if held.Amount > 0 && m.fitsOneNode(held) {
+			ruledOut[topologySettings{policyRestricted, scope}] = true
+		}
+	}
 	for i := range m.Pods {
 		pod := &m.Pods[i]
 		podNodes := m.allNodes()
@@ -55,22 +48,20 @@ func (m *machine) topologyEvidence() topologyEvidence {
 		for j := range pod.Containers {
 			common, held := m.commonNodes(pod.Containers[j].Holding)
 			for _, quantity := range held {
-				e.record(scopeContainer, common == 0, m.fitsOneNode(quantity))
+				if common == 0 {
+					addSpread(scopeContainer, quantity)
+				}
 				podResources = append(podResources, quantity.Resource)
 			}
 			podNodes &= common
 		}
 		for _, resource := range podResources {
-			total := snapshot.Quantity{Resource: resource, Amount: pod.Counted(resource)}
-			e.record(scopePod, podNodes == 0, total.Amount > 0 && m.fitsOneNode(total))
+			if podNodes == 0 {
+				addSpread(scopePod, snapshot.Quantity{Resource: resource, Amount: pod.Counted(resource)})
+			}
 		}
 	}
-	return e
-}
-
-func (e topologyEvidence) record(scope string, spans, fitsOneNode bool) {
-	e.spans[scope] = e.spans[scope] || spans
-	e.spansNeedlessly[scope] = e.spansNeedlessly[scope] || (spans && fitsOneNode)
+	return ruledOut
 }
 
 // commonNodes returns the NUMA nodes that each of a container's CPUs and devices is on, and how many of those it has.

@@ -14,6 +14,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/kubelet/room"
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // maxReplicas bounds the count on one node, far above the pods that any allows.
@@ -21,18 +22,16 @@ const maxReplicas = 1 << 16
 
 // Fit judges a pod under each configuration that the node could have. It goes only by sources that are up.
 func Fit(snap *snapshot.Snapshot, pod *Pod, given Settings) Verdict {
-	return newMachine(snap).fit(pod, given)
+	return FitWithMemo(snap, pod, given, nil)
 }
 
 // FitWithMemo is Fit for one of many nodes. The verdict is the same, whatever the memo has seen before.
 func FitWithMemo(snap *snapshot.Snapshot, pod *Pod, given Settings, memo Memo) Verdict {
 	m := newMachine(snap)
-	m.memo = memo
-	m.layoutText = fmt.Sprint(*m.layout)
-	return m.fit(pod, given)
-}
-
-func (m *machine) fit(pod *Pod, given Settings) Verdict {
+	if memo != nil {
+		m.memo = memo
+		m.layoutText = fmt.Sprint(*m.layout)
+	}
 	verdict := Verdict{Result: Unknown, FitsOn: []int{}, NUMANodes: []NUMAVerdict{}}
 	if pod.Replicas > 1 {
 		verdict.Replicas = &Replicas{Wanted: pod.Replicas, AtMost: pod.Replicas}
@@ -137,7 +136,7 @@ func (j *judgement) checkPinning() {
 
 func (j *judgement) mayPinFirst(other *snapshot.Pod) bool {
 	return !room.IsAdmitted(other) && slices.ContainsFunc(j.peak(j.pod), func(need snapshot.Quantity) bool {
-		return other.Counted(need.Resource) > 0 && (snapshot.IsDevice(need.Resource) || other.Status.QOSClass == "Guaranteed")
+		return other.Counted(need.Resource) > 0 && (snapshot.IsDevice(need.Resource) || other.Status.QOSClass == sizes.Guaranteed)
 	})
 }
 
@@ -151,7 +150,7 @@ func (j *judgement) noteSharedDevices() {
 		if count > 0 && need.Amount > 0 && !j.empty {
 			j.assumptions = append(j.assumptions, fmt.Sprintf(
 				"The pod may share a device: the kubelet of %s also hands out %d of %s that are held under another name.",
-				j.name, count, resourceName(need.Resource)))
+				j.name, count, words.Resource(need.Resource)))
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/room"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // loader reads from a snapshot what the managers have free, into a trial.
@@ -176,7 +177,7 @@ func (l *loader) loadDevices(need snapshot.Quantity) {
 	isCounted := !l.IsKeptByInit(resource)
 	for _, account := range l.accounts(resource) {
 		if account.Allocatable == nil {
-			l.addDoubt("The kubelet does not say how many of " + resourceName(resource) + " it has. Its plugin may be restarting.")
+			l.addDoubt("The kubelet does not say how many of " + words.Resource(resource) + " it has. Its plugin may be restarting.")
 			return
 		}
 		stocks = append(stocks, stock{l.mask(account.NUMA), *account.Allocatable, ptr.Deref(account.Free, 0) + account.HeldElsewhere})
@@ -243,7 +244,7 @@ func (m *machine) releaseDevices(stocks []stock, resource string) {
 // countFreeDevices takes the listed devices from the totals, and returns how many more the pods hold by their requests.
 func (l *loader) countFreeDevices(stocks []stock, resource string) (unlisted int64) {
 	if !l.knowsRequests() {
-		l.addDoubt(l.needsPodStatus("How many of " + resourceName(resource) + " are free is unknown"))
+		l.addDoubt(l.needsPodStatus("How many of " + words.Resource(resource) + " are free is unknown"))
 	}
 	for i := range stocks {
 		stocks[i].free = stocks[i].total

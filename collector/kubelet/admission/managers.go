@@ -82,15 +82,11 @@ func amount(resource string, count int64) string {
 	return words.Quantity(snapshot.Quantity{Resource: resource, Amount: count})
 }
 
-func resourceName(resource string) string {
-	return words.Clip(words.Resource(resource), words.MaxNameRunes)
-}
-
 func pinnedAmount(request snapshot.Quantity) string {
 	if request.Resource == snapshot.ResourceCPU {
 		return words.Counted(int(request.Amount/millicores), "exclusive CPU")
 	}
-	return words.Quantity(request) + " of " + resourceName(request.Resource)
+	return words.Quantity(request) + " of " + words.Resource(request.Resource)
 }
 
 // begin takes a copy of what earlier replicas have left or, for nil, chooses one way to read the snapshot.

@@ -56,15 +56,15 @@ func (j *judgement) checkRequests() {
 
 func (j *judgement) addLack(request snapshot.Quantity, left int64, resizing []snapshot.PodRef) {
 	resource := request.Resource
-	allocatable := j.NodeAllocatable.Of(request.Resource)
+	allocatable := j.NodeAllocatable.Of(resource)
 	sentence := fmt.Sprintf("Requests on the whole node leave %s of %s, and the pod needs %s.",
-		amount(resource, max(left, 0)), resourceName(resource), words.Quantity(request))
+		amount(resource, max(left, 0)), words.Resource(resource), words.Quantity(request))
 	switch {
 	case resource == snapshot.ResourcePods:
 		sentence = "The node has as many pods as it allows, which is " + amount(resource, allocatable) + "."
 	case allocatable < request.Amount:
 		sentence = fmt.Sprintf("The node has %s of %s to allocate in all, and the pod needs %s.",
-			amount(resource, allocatable), resourceName(resource), words.Quantity(request))
+			amount(resource, allocatable), words.Resource(resource), words.Quantity(request))
 	case resizing != nil:
 		sentence += " The scheduler counts the size that a pending resize asks for, as of " + words.Pods(resizing) + "."
 	}
@@ -88,7 +88,7 @@ func (j *judgement) checkHardware() {
 // removeMissingExtendedResources in pkg/kubelet/lifecycle/predicate.go.
 func (j *judgement) checkExtended(request snapshot.Quantity) bool {
 	resource := request.Resource
-	name := resourceName(request.Resource)
+	name := words.Resource(resource)
 	listed := j.NodeAllocatable.Of(resource)
 	if j.manages(resource) {
 		// A kubelet goes by its device manager's count, which is newer than the Node's.

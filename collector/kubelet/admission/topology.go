@@ -27,7 +27,7 @@ type hints struct {
 func (a *attempt) findHints(request snapshot.Quantity, nodes mask, stocks int, couldHold, hasFree func(mask) bool) hints {
 	found := hints{request: request, nodes: nodes, width: nodes.count()}
 	if nodes.count() > maxHintedNodes {
-		a.addDoubt(fmt.Sprintf("The node has %s on more than the limit of %d NUMA nodes.", resourceName(request.Resource), maxHintedNodes))
+		a.addDoubt(fmt.Sprintf("The node has %s on more than the limit of %d NUMA nodes.", words.Resource(request.Resource), maxHintedNodes))
 		return found
 	}
 	if !a.spend((stepsPerStock * (stocks + 1)) << nodes.count()) {
@@ -45,6 +45,30 @@ func (a *attempt) findHints(request snapshot.Quantity, nodes mask, stocks int, c
 		}
 	}
 	found.masks = slices.Concat(byWidth[:]...)
+	return found
+}
+
+// stockHints is for CPUs and devices. What init containers have left of each stock counts as free, and a hint must reach it.
+func (a *attempt) stockHints(request snapshot.Quantity, nodes mask, stocks []stock, reusable []int64) hints {
+	stocks = slices.Clone(stocks)
+	var ties []mask
+	var tiedTo mask
+	for i, s := range stocks {
+		stocks[i].free += reusable[i]
+		if reusable[i] > 0 && s.numa != 0 {
+			ties = append(ties, s.numa)
+			tiedTo |= s.numa
+		}
+	}
+	found := a.findHints(request, nodes, len(stocks), func(m mask) bool {
+		total, _ := amountsOn(stocks, m)
+		return total >= request.Amount
+	}, func(m mask) bool {
+		_, free := amountsOn(stocks, m)
+		return free >= request.Amount && !slices.ContainsFunc(ties, func(tie mask) bool { return tie&m == 0 })
+	})
+	found.free = sum(freeAmounts(stocks))
+	found.tiedTo = tiedTo
 	return found
 }
 
@@ -153,10 +177,7 @@ func (a *attempt) compromises(all []hints) []mask {
 		}
 		return wanted - m.count()
 	}
-	best := rank(merged[0])
-	for _, m := range merged {
-		best = min(best, rank(m))
-	}
+	best := rank(slices.MinFunc(merged, func(a, b mask) int { return rank(a) - rank(b) }))
 	return slices.DeleteFunc(merged, func(m mask) bool { return rank(m) != best })
 }
 
@@ -175,7 +196,7 @@ func (a *attempt) explainMisalignment(subject string, all []hints) *refusal {
 			if resourcesAt[place] == nil {
 				places = append(places, place)
 			}
-			resourcesAt[place] = append(resourcesAt[place], resourceName(h.request.Resource))
+			resourcesAt[place] = append(resourcesAt[place], words.Resource(h.request.Resource))
 		case h.free < h.request.Amount:
 			return a.exhausted(subject, h.request, h.free)
 		default:
