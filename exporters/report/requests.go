@@ -15,39 +15,41 @@ const maxTakers = 3
 // requestsSection sets the pods' requests against what the Node can give.
 func requestsSection(snap *snapshot.Snapshot) text.Section {
 	requests := room.Of(snap.State)
-	var totals []room.Total
+	var resources []string
 	if snap.KnowsPodStatus() {
-		totals = requests.Totals()
+		resources = requests.Resources()
 	}
-	slices.SortFunc(totals, func(a, b room.Total) int { return compareResources(a.Resource, b.Resource) })
+	slices.SortFunc(resources, compareResources)
 	t := text.NewTable("Resource", "Allocatable", "Admitted", "Pending", "Free", "Largest")
 	var forScheduler []string
-	for _, total := range totals {
+	for _, resource := range resources {
 		amount := func(amount int64) string {
-			return words.Quantity(snapshot.Quantity{Resource: total.Resource, Amount: amount})
+			return words.Quantity(snapshot.Quantity{Resource: resource, Amount: amount})
 		}
-		figure := func(value *int64) text.Cell {
-			if value == nil {
-				return text.Faint(words.Unknown)
-			}
-			return text.Plain(amount(*value))
+		pending, _ := requests.Pending(resource)
+		pendingCell := text.Faint("0")
+		if pending > 0 {
+			pendingCell = text.Warn(amount(pending))
 		}
-		pending := text.Faint("0")
-		if total.Pending > 0 {
-			pending = text.Warn(amount(total.Pending))
+		allocatableCell, freeCell := text.Faint(words.Unknown), text.Faint(words.Unknown)
+		free, isKnown := requests.Free(resource)
+		if isKnown {
+			allocatableCell = text.Plain(amount(snap.NodeAllocatable.Of(resource)))
+			freeCell = text.Plain(amount(free))
 		}
-		if total.Pending > 0 && total.Free != nil {
-			forScheduler = append(forScheduler, amount(total.FreeForScheduler())+" of "+words.Resource(total.Resource))
+		if isKnown && pending > 0 {
+			forScheduler = append(forScheduler, amount(max(free-pending, 0))+" of "+words.Resource(resource))
 		}
 		var takers []string
-		takenBy := requests.TakenBy(total.Resource)
+		takenBy := requests.TakenBy(resource)
 		for _, taker := range takenBy[:min(len(takenBy), maxTakers)] {
 			takers = append(takers, words.Clip(taker.Pod.String(), words.MaxNameRunes)+" "+amount(taker.Amount))
 		}
-		if total.Resource == snapshot.ResourcePods {
+		if resource == snapshot.ResourcePods {
 			takers = nil // each takes one
 		}
-		t.Add(text.Plain(words.Clip(total.Resource, words.MaxNameRunes)), figure(total.Allocatable), figure(&total.Admitted), pending, figure(total.Free), text.Faint(strings.Join(takers, ", ")))
+		t.Add(text.Plain(words.Clip(resource, words.MaxNameRunes)), allocatableCell,
+			text.Plain(amount(requests.Used(resource))), pendingCell, freeCell, text.Faint(strings.Join(takers, ", ")))
 	}
 
 	section := text.Section{Title: "Requests", Table: t, IfEmpty: "Unknown: pod status is not available for every pod."}

@@ -2,6 +2,8 @@
 package room
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/release"
@@ -128,4 +130,35 @@ func (n *Node) Pending(resource string) (total int64, isKnown bool) {
 		}
 	}
 	return total, n.IsKnown
+}
+
+// TakenBy returns the admitted pods that request some of a resource, largest first.
+func (n *Node) TakenBy(resource string) (takers []snapshot.PodAmount) {
+	for _, pod := range n.Admitted {
+		if amount := n.ForKubelet(pod, resource); amount > 0 {
+			takers = append(takers, snapshot.PodAmount{Pod: pod.PodRef, Amount: amount})
+		}
+	}
+	slices.SortStableFunc(takers, func(a, b snapshot.PodAmount) int { return cmp.Compare(b.Amount, a.Amount) })
+	return takers
+}
+
+// Resources lists, in no order, CPU, memory and whatever else a pod requests, apart from the devices that have NUMA
+// accounts. It is empty while some pod's status is unknown.
+func (n *Node) Resources() []string {
+	if !n.IsKnown {
+		return nil
+	}
+	resources := map[string]bool{snapshot.ResourceCPU: true, snapshot.ResourceMemory: true}
+	for _, pod := range n.Admitted {
+		for _, request := range pod.Requests.Counted {
+			resources[request.Resource] = true
+		}
+	}
+	for _, account := range n.state.NUMA {
+		if snapshot.IsDevice(account.Resource) {
+			delete(resources, account.Resource)
+		}
+	}
+	return slices.Collect(maps.Keys(resources))
 }
