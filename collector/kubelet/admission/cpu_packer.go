@@ -97,3 +97,21 @@ func (p *packer) pick(pool []int, count int) (taken []int) {
 	p.sort(pool)
 	return append(taken, pool[:count-len(taken)]...)
 }
+
+// FirstCPUs returns those that the kubelet picks on an empty machine, as it does to reserve an amount of CPU. It returns
+// none where sockets, NUMA nodes or cores differ in size, which releases treat differently.
+func FirstCPUs(cpus []snapshot.CPU, count int) snapshot.IDSet {
+	p := newLayout(&snapshot.State{CPUs: cpus}).packer
+	if slices.ContainsFunc(p.levels[:], func(l level) bool { return !l.isEven() }) {
+		return snapshot.IDSet{}
+	}
+	pool := make([]int, len(cpus))
+	for i := range pool {
+		pool[i] = i
+	}
+	var ids []int
+	for _, i := range p.pick(pool, min(count, len(pool))) {
+		ids = append(ids, cpus[i].ID)
+	}
+	return snapshot.NewIDSet(ids...)
+}

@@ -1,11 +1,9 @@
 package startup
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"strconv"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 )
@@ -78,32 +76,7 @@ func (s nextStart) reservedCPUs(machine *Machine) (cpus snapshot.IDSet, count in
 	}
 	count = int((millicores + 999) / 1000)
 	if s.settings[PacksCPUs] == "true" {
-		cpus = firstCPUs(machine.CPUs, count)
+		cpus = admission.FirstCPUs(machine.CPUs, count)
 	}
 	return cpus, count
-}
-
-// firstCPUs returns the CPUs that the kubelet reserves when it is given only an amount: the lowest cores of the lowest
-// NUMA nodes. It returns none for a machine whose nodes or cores differ in size, where the kubelet has another order.
-// It follows takeByTopologyNUMAPacked in pkg/kubelet/cm/cpumanager/cpu_assignment.go.
-func firstCPUs(all []snapshot.CPU, count int) snapshot.IDSet {
-	perNode, perCore := map[string]int{}, map[int]int{}
-	for _, cpu := range all {
-		perNode[cpu.NUMA.String()]++
-		perCore[cpu.Core]++
-	}
-	if !areAllEqual(perNode) || !areAllEqual(perCore) {
-		return snapshot.IDSet{}
-	}
-	ordered := slices.SortedFunc(slices.Values(all), func(a, b snapshot.CPU) int { return cmp.Or(a.NUMA.Compare(b.NUMA), a.Core-b.Core, a.ID-b.ID) })
-	var ids []int
-	for _, cpu := range ordered[:min(count, len(ordered))] {
-		ids = append(ids, cpu.ID)
-	}
-	return snapshot.NewIDSet(ids...)
-}
-
-func areAllEqual[K comparable](counts map[K]int) bool {
-	distinct := slices.Compact(slices.Collect(maps.Values(counts)))
-	return len(distinct) == 1
 }

@@ -186,6 +186,20 @@ func TestConfigFaultsOfAnEdit(t *testing.T) {
 	}
 }
 
+func TestAnAmountOfCPUIsReservedOnOneSocketFirst(t *testing.T) {
+	n := soundNode()
+	for id := range n.Machine.CPUs {
+		n.Machine.CPUs[id].NUMA = snapshot.NewIDSet(id / 2)
+		n.Machine.CPUs[id].Socket = new(id / 2 % 2)
+	}
+	n.MemoryState = nil
+	// The first socket has CPUs 0-1 and 4-5, so those that are pinned stay clear of the reservation.
+	maps.Copy(n.Config.Settings, Settings{ReservedCPUs: "", KubeCPU: "3000"})
+	if got := describeFaults(n); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheFileDecidesASettingUnlessSomethingOverridesIt(t *testing.T) {
 	none, static := Settings{CPUPolicy: "none"}, Settings{CPUPolicy: "static"}
 	for name, c := range map[string]struct {
