@@ -4,6 +4,7 @@ package advice
 import (
 	"reflect"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -62,15 +63,13 @@ func heldLimits(s *spec) (held []snapshot.HeldLimit) {
 			held = append(held, snapshot.HeldLimit{Container: container, Limit: int64(limit), Use: *cgroup.Memory})
 		}
 	}
-	eachHasLimit := true
 	for _, part := range s.containers {
 		if limit := part.desired[snapshot.MemoryLimit]; part.lowers(snapshot.MemoryLimit, limit) {
 			add(part.name(), limit, part.container.Cgroup)
 		}
-		eachHasLimit = eachHasLimit && part.desired[snapshot.MemoryLimit].IsSet()
 	}
-	if len(held) == 0 && (eachHasLimit || s.whole.desired[snapshot.MemoryLimit].IsSet()) {
-		add("", s.desired.Total(snapshot.MemoryLimit)+snapshot.Amount(s.pod.Requests.Overhead.Of(snapshot.ResourceMemory)), s.pod.Cgroup)
+	if len(held) == 0 {
+		add("", resize.PodMemoryLimit(s.desired), s.pod.Cgroup)
 	}
 	return held
 }

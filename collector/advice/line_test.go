@@ -105,6 +105,20 @@ func TestWhatIsInUseIsTold(t *testing.T) {
 	}
 }
 
+func TestAPodHasNoLimitToHoldBackWhereAnInitContainerHasNone(t *testing.T) {
+	t.Parallel()
+	for initLimit, want := range map[int64]int{0: 0, 16 * mi: 1} {
+		small, large := specOf(list(0, mi), list(0, 48*mi)), specOf(list(0, mi), list(0, 256*mi))
+		small.InitContainers = []corev1.Container{{Name: "init", Resources: corev1.ResourceRequirements{Limits: list(0, initLimit)}}}
+		large.InitContainers = small.InitContainers
+		state := stateOf(1000, 500*mi, heldBack(podOf("web", small, small, large)))
+		state.Pods[0].Cgroup = &snapshot.Cgroup{Memory: &snapshot.MemoryUse{Total: 82 * mi}}
+		if got := adviceForFirst(state).InUse; len(got) != want {
+			t.Errorf("with an init container's limit of %d: got %+v", initLimit, got)
+		}
+	}
+}
+
 func TestWithoutCgroupsTheKubeletsFigureIsTold(t *testing.T) {
 	t.Parallel()
 	small, large := specOf(list(0, mi), list(0, 48*mi)), specOf(list(0, mi), list(0, 256*mi))

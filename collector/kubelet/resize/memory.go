@@ -51,7 +51,7 @@ func (j *judge) checkMemoryInUse() *outcome {
 		use := j.usageOf(lower.container).Memory
 		if use == nil {
 			doubt = unmeasuredMemory(lower.container)
-		} else if use.Total > int64(lower.limit) {
+		} else if use.Total >= int64(lower.limit) {
 			return heldBack(lower, use)
 		}
 	}
@@ -64,15 +64,15 @@ func (j *judge) checkMemoryInUse() *outcome {
 
 // checkPodMemoryInUse is for the pod's own cgroup, which also has what ended containers have left behind.
 func (j *judge) checkPodMemoryInUse() *outcome {
-	limit := podMemoryLimit(j.Asked)
-	if !isLower(podMemoryLimit(j.inForce), limit) {
+	limit := PodMemoryLimit(j.Asked)
+	if !isLower(PodMemoryLimit(j.inForce), limit) {
 		return nil
 	}
 	use := j.usageOf("").Memory
 	switch {
 	case use == nil:
 		return unmeasuredMemory("")
-	case use.Total <= int64(limit):
+	case use.Total < int64(limit):
 		return nil
 	case len(j.restarts) == 0:
 		return heldBack(lowered{limit: limit}, use)
@@ -84,15 +84,15 @@ func (j *judge) checkPodMemoryInUse() *outcome {
 			left -= freed.Total - freed.Shared - freed.Cache
 		}
 	}
-	if left <= int64(limit) {
+	if left < int64(limit) {
 		return nil
 	}
 	return unknown(fmt.Sprintf("%s may stay in use through the restart, and the kubelet would then hold back the pod's limit of %s",
 		roundedUp(snapshot.MemoryLimit, left), figure(snapshot.MemoryLimit, int64(limit))))
 }
 
-// podMemoryLimit follows ResourceConfigForPod in pkg/kubelet/cm/helpers_linux.go: a pod has none unless each container has.
-func podMemoryLimit(spec sizes.Spec) snapshot.Amount {
+// PodMemoryLimit follows ResourceConfigForPod in pkg/kubelet/cm/helpers_linux.go: a pod has none unless each container has.
+func PodMemoryLimit(spec sizes.Spec) snapshot.Amount {
 	lacksLimit := func(size snapshot.Size) bool { return !size[snapshot.MemoryLimit].IsSet() }
 	initLacksLimit := func(init snapshot.FinishedInit) bool { return lacksLimit(init.Largest) }
 	someLackLimit := slices.ContainsFunc(spec.Containers, lacksLimit) || slices.ContainsFunc(spec.Pod.Requests.FinishedInit, initLacksLimit)
@@ -107,9 +107,13 @@ func unmeasuredMemory(container string) *outcome {
 }
 
 func heldBack(lower lowered, use *snapshot.MemoryUse) *outcome {
-	reason := fmt.Sprintf("%s uses %s, which is above the new limit of %s",
-		nameOf(lower.container), roundedUp(snapshot.MemoryLimit, use.Total), figure(snapshot.MemoryLimit, int64(lower.limit)))
-	if use.Total-use.Cache <= int64(lower.limit) {
+	relation := "is above"
+	if use.Total == int64(lower.limit) {
+		relation = "reaches"
+	}
+	reason := fmt.Sprintf("%s uses %s, which %s the new limit of %s",
+		nameOf(lower.container), roundedUp(snapshot.MemoryLimit, use.Total), relation, figure(snapshot.MemoryLimit, int64(lower.limit)))
+	if use.Total-use.Cache < int64(lower.limit) {
 		reason += ". Of that, " + figure(snapshot.MemoryLimit, use.Cache) + " is page cache, which the kubelet counts too"
 	}
 	return &outcome{Error, snapshot.CauseMemoryInUse, reason}
