@@ -10,14 +10,14 @@ import (
 
 // Add gives each blocked resize of a state its advice, where something is known that would help.
 func Add(state *snapshot.State) {
-	var n *node
+	var n *Node
 	for i := range state.Pods {
 		pod := &state.Pods[i]
 		if !pod.Resize.IsBlocked() || !canResize(pod) {
 			continue
 		}
 		if n == nil {
-			n = newNode(state)
+			n = NewNode(state)
 		}
 		if advice := advise(n, pod); !reflect.ValueOf(*advice).IsZero() {
 			pod.Resize.Advice = advice
@@ -29,7 +29,7 @@ func canResize(pod *snapshot.Pod) bool {
 	return pod.Requests != nil && pod.Status != nil && !pod.Status.Deleting && pod.Status.Workload.Type != snapshot.WorkloadStaticPod
 }
 
-func advise(n *node, pod *snapshot.Pod) *snapshot.ResizeAdvice {
+func advise(n *Node, pod *snapshot.Pod) *snapshot.ResizeAdvice {
 	advice := &snapshot.ResizeAdvice{AskedByVPA: pod.Status.IsResizedByVPA()}
 	room := n.roomFor(pod)
 	deferred, failing := pod.Resize.State(snapshot.Deferred), pod.Resize.State(snapshot.Error)

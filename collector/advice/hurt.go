@@ -39,7 +39,7 @@ func raiseRequests(size *snapshot.Size, to snapshot.Size) (hasRaised bool) {
 
 // spokenFor returns the room that other hurt pods need, and those pods. Hurt pods give way to those before them, so
 // that two lines never count on the same room.
-func (n *node) spokenFor(self *tenant) (total amounts, pods []*tenant) {
+func (n *Node) spokenFor(self *tenant) (total amounts, pods []*tenant) {
 	for i, t := range n.hurt {
 		if t == self {
 			return total, n.hurt[:i]

@@ -44,7 +44,7 @@ func TestTwoHurtPodsAreNotGivenTheSameRoom(t *testing.T) {
 		state.Pods[i].Containers[0].HarmedBelow = old
 	}
 	for i, wantsLimitAlone := range []bool{false, true} {
-		if got := advice.Restore(state, &state.Pods[i], []snapshot.SizeChange{{Container: "app", Old: old}}); got == nil || got.LimitsAlone != wantsLimitAlone {
+		if got := advice.NewNode(state).Restore(&state.Pods[i], []snapshot.SizeChange{{Container: "app", Old: old}}); got == nil || got.LimitsAlone != wantsLimitAlone {
 			t.Errorf("pod %d gets %q", i, brief(got))
 		}
 	}
@@ -85,7 +85,7 @@ func TestANudgeKeepsThePodsClass(t *testing.T) {
 		"": mebibytes(64, 0),
 	} {
 		state := stateOf(5000, 500*mi, atRest("web", spec))
-		if got := brief(advice.Nudge(state, &state.Pods[0], "app", snapshot.MemoryLimit)); got != want {
+		if got := brief(advice.NewNode(state).Nudge(&state.Pods[0], "app", snapshot.MemoryLimit)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -148,7 +148,7 @@ func TestRestore(t *testing.T) {
 	} {
 		now := specOf(list(1000, 50*mi), list(2000, 60*mi))
 		state := stateOf(5000, 500*mi, podOf("web", now, now, now))
-		if got := brief(advice.Restore(state, &state.Pods[0], []snapshot.SizeChange{{Container: "app", Old: test.old}})); got != test.want {
+		if got := brief(advice.NewNode(state).Restore(&state.Pods[0], []snapshot.SizeChange{{Container: "app", Old: test.old}})); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
@@ -159,7 +159,7 @@ func TestAGuaranteedPodGetsNoLimitWithoutItsRequest(t *testing.T) {
 	now := specOf(list(1000, 50*mi), list(1000, 50*mi))
 	state := stateOf(5000, 500*mi, podOf("web", now, now, now))
 	old := snapshot.Size{snapshot.MemoryRequest: 600 * mi, snapshot.MemoryLimit: 600 * mi}
-	if got := advice.Restore(state, &state.Pods[0], []snapshot.SizeChange{{Container: "app", Old: old}}); got != nil {
+	if got := advice.NewNode(state).Restore(&state.Pods[0], []snapshot.SizeChange{{Container: "app", Old: old}}); got != nil {
 		t.Errorf("got %s, which changes the QoS class or does not fit", got.Patch)
 	}
 }
@@ -171,7 +171,7 @@ func TestARestoringLineTakesBackAnotherContainersBlockedResize(t *testing.T) {
 	for _, reason := range []string{corev1.PodReasonInfeasible, corev1.PodReasonDeferred} {
 		state := stateOf(5000, 500*mi, withCondition(podOf("web", asked, now, now), corev1.PodResizePending, reason, "", 1))
 		changes := []snapshot.SizeChange{{Container: "proxy", Old: snapshot.Size{snapshot.CPULimit: 4000}}}
-		got := brief(advice.Restore(state, &state.Pods[0], changes))
+		got := brief(advice.NewNode(state).Restore(&state.Pods[0], changes))
 		if !strings.HasPrefix(got, "containers app requests cpu 1 proxy limits cpu 4 ") || !strings.Contains(got, "takes back the resize that is blocked") {
 			t.Errorf("%s: got %q", reason, got)
 		}
@@ -188,7 +188,7 @@ func TestARestoringLineRaisesThePodsLimitToCoverItsSidecar(t *testing.T) {
 	}}
 	state := stateOf(5000, 500*mi, podOf("web", now, now, now))
 	changes := []snapshot.SizeChange{{Container: "proxy", Old: snapshot.Size{snapshot.MemoryLimit: 512 * mi}}}
-	if got := brief(advice.Restore(state, &state.Pods[0], changes)); !strings.HasPrefix(got, "initContainers proxy limits memory 512Mi limits memory 512Mi") {
+	if got := brief(advice.NewNode(state).Restore(&state.Pods[0], changes)); !strings.HasPrefix(got, "initContainers proxy limits memory 512Mi limits memory 512Mi") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -199,7 +199,7 @@ func TestWithoutTheNodeAReturnSaysThatItMayBeDeferred(t *testing.T) {
 	state := stateOf(0, 0, podOf("web", now, now, now))
 	for request, want := range map[snapshot.Amount]bool{50 * mi: false, 100 * mi: true} {
 		old := snapshot.Size{snapshot.MemoryRequest: request, snapshot.MemoryLimit: 200 * mi}
-		got := brief(advice.Restore(state, &state.Pods[0], []snapshot.SizeChange{{Container: "app", Old: old}}))
+		got := brief(advice.NewNode(state).Restore(&state.Pods[0], []snapshot.SizeChange{{Container: "app", Old: old}}))
 		if !strings.Contains(got, "limits memory 200Mi") || strings.Contains(got, "cannot be told") != want {
 			t.Errorf("for an old request of %d: %s", request, got)
 		}

@@ -13,8 +13,8 @@ import (
 // maxNamed is how many pods stand for a longer list.
 const maxNamed = 5
 
-// node is what the kubelet has admitted, added up once for all the resizes of a poll.
-type node struct {
+// Node is what the kubelet has admitted, added up once for any number of lines.
+type Node struct {
 	state *snapshot.State
 	// tenants are the admitted pods. There are none, and knowsRequests is false, while some pod has no status.
 	tenants       []*tenant
@@ -49,9 +49,10 @@ func newTenant(pod *snapshot.Pod) *tenant {
 	return t
 }
 
-func newNode(state *snapshot.State) *node {
+// NewNode takes time for each pod of a state, whose sizes must then stay as they are.
+func NewNode(state *snapshot.State) *Node {
 	requests := room.Of(state)
-	n := &node{state: state, byRef: map[snapshot.PodRef]*tenant{}, knowsRequests: requests.IsKnown}
+	n := &Node{state: state, byRef: map[snapshot.PodRef]*tenant{}, knowsRequests: requests.IsKnown}
 	for _, pod := range requests.Admitted {
 		t := newTenant(pod)
 		for _, r := range resources() {
@@ -106,7 +107,7 @@ func trueFirst(a, b bool) int {
 }
 
 // takers returns the other pods with the largest requests.
-func (n *node) takers(r resource, but *snapshot.Pod) (takers []snapshot.PodAmount) {
+func (n *Node) takers(r resource, but *snapshot.Pod) (takers []snapshot.PodAmount) {
 	for _, taker := range n.takenBy[r] {
 		if len(takers) == maxNamed {
 			break

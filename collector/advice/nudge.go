@@ -7,11 +7,11 @@ import (
 
 // Nudge returns a line that raises a container's limit by 1Mi or 10m, or nil if there is no safe one. A limit that is
 // raised while its container is down does not reach the pod's cgroup, and any later resize of it while it runs does.
-func Nudge(state *snapshot.State, pod *snapshot.Pod, container string, limit snapshot.Field) *snapshot.ResizeAdvice {
+func (n *Node) Nudge(pod *snapshot.Pod, container string, limit snapshot.Field) *snapshot.ResizeAdvice {
 	if !canResize(pod) {
 		return nil
 	}
-	s := newSpec(pod, state)
+	s := newSpec(pod, n.state)
 	if !s.undoBlocked() {
 		return nil
 	}
@@ -31,7 +31,7 @@ func Nudge(state *snapshot.State, pod *snapshot.Pod, container string, limit sna
 		}
 	}
 	s.coverContainers(r)
-	if !s.isSafe() || !s.fits(newNode(state).roomFor(pod).forReturn()) {
+	if !s.isSafe() || !s.fits(n.roomFor(pod).forReturn()) {
 		return nil
 	}
 	advice := &snapshot.ResizeAdvice{DropsBlocked: pod.Resize.IsBlocked()}

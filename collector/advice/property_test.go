@@ -307,7 +307,7 @@ func TestTheLineThatRestoresASizePutsEveryLimitBack(t *testing.T) {
 			changes = append(changes, snapshot.SizeChange{Container: container, Old: sizes.Size(size, snapshot.Unset), New: sizes.Size(sizesOf(now)[container], snapshot.Unset)})
 		}
 		state := c.state(podOf("web", now, now, now), d.oneIn(2))
-		given := advice.Restore(state, &state.Pods[0], changes)
+		given := advice.NewNode(state).Restore(&state.Pods[0], changes)
 		if given == nil {
 			continue
 		}

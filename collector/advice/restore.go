@@ -21,13 +21,13 @@ const (
 
 // Restore returns the line that undoes what a closed resize lowered, or nil if there is no safe one. It puts back every
 // limit that the changes lowered, and as many requests as the node has room for. An amount that is Unknown in Old is left alone.
-func Restore(state *snapshot.State, pod *snapshot.Pod, changes []snapshot.SizeChange) *snapshot.ResizeAdvice {
+func (n *Node) Restore(pod *snapshot.Pod, changes []snapshot.SizeChange) *snapshot.ResizeAdvice {
 	if !canResize(pod) {
 		return nil
 	}
-	room := newNode(state).roomFor(pod)
+	room := n.roomFor(pod)
 	for _, extent := range []extent{withAllRequests, withOwnRequests, limitsAlone} {
-		spec := newSpec(pod, state)
+		spec := newSpec(pod, n.state)
 		if !spec.undoBlocked() {
 			return nil
 		}

@@ -9,7 +9,7 @@ import (
 
 // podRoom is a node as one pod's resize finds it.
 type podRoom struct {
-	*node
+	*Node
 	self     *tenant
 	deferred snapshot.ResizeState
 	// ahead are the resizes that the kubelet tries first.
@@ -26,8 +26,8 @@ type podRoom struct {
 	schedulerPreempts bool
 }
 
-func (n *node) roomFor(pod *snapshot.Pod) *podRoom {
-	m := &podRoom{node: n, self: n.byRef[pod.PodRef], ahead: n.queue, schedulerPreempts: resize.SchedulerPreempts(n.state, pod)}
+func (n *Node) roomFor(pod *snapshot.Pod) *podRoom {
+	m := &podRoom{Node: n, self: n.byRef[pod.PodRef], ahead: n.queue, schedulerPreempts: resize.SchedulerPreempts(n.state, pod)}
 	if m.self == nil {
 		m.self = newTenant(pod)
 	}

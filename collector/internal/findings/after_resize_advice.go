@@ -11,6 +11,14 @@ import (
 	"github.com/podresources/podresources-exporter/collector/words"
 )
 
+// adviser adds up the node's requests when a harm first needs them, and so not in most polls.
+func (n *node) adviser() *advice.Node {
+	if n.forAdvice == nil {
+		n.forAdvice = advice.NewNode(n.State)
+	}
+	return n.forAdvice
+}
+
 // mend returns the line that takes a hurt container back to its baseline, if there is one, and the next step.
 func (n *node) mend(harm *polldata.Harm) (*snapshot.ResizeAdvice, string) {
 	pod, field := harm.Pod, harm.Field
@@ -25,7 +33,7 @@ func (n *node) mend(harm *polldata.Harm) (*snapshot.ResizeAdvice, string) {
 	case !baseline.IsSet():
 		return nil, withAsker(harm, "A limit cannot be removed in place, so raise it well above what is used. A higher limit needs no room on the node.")
 	}
-	line := advice.Restore(n.State, pod, withoutMissingLimits(harm.Baselines))
+	line := n.adviser().Restore(pod, withoutMissingLimits(harm.Baselines))
 	if line == nil {
 		return nil, withAsker(harm, explainNoLine(pod, field, baseline))
 	}
@@ -89,7 +97,7 @@ func (n *node) finishRaise(harm *polldata.Harm) (*snapshot.ResizeAdvice, string)
 		line, step := n.secondResize(pod, harm.Change.Container, field)
 		return line, isBack + ", but the pod's own cgroup still has " + words.Amount(field, pod.Cgroup.Limits[field]) + ". " + step
 	case isDown(harm) && field.IsLimit() && pod.Cgroup == nil:
-		return advice.Nudge(n.State, pod, harm.Change.Container, field), isBack + ", and the container is down. Its pod's cgroup cannot be read, and may still have the low limit. " +
+		return n.adviser().Nudge(pod, harm.Change.Container, field), isBack + ", and the container is down. Its pod's cgroup cannot be read, and may still have the low limit. " +
 			"If it fails again, resize it once more while it runs."
 	case isDown(harm):
 		return nil, isBack + ", and the container gets it when it next starts. Wait for that."
@@ -101,7 +109,7 @@ func (n *node) finishRaise(harm *polldata.Harm) (*snapshot.ResizeAdvice, string)
 // secondResize returns the line that makes the kubelet write a limit into the pod's own cgroup, and the step for it.
 func (n *node) secondResize(pod *snapshot.Pod, container string, limit snapshot.Field) (*snapshot.ResizeAdvice, string) {
 	const why = "The kubelet leaves a pod's cgroup as it was when a limit is raised while its container is down. "
-	line := advice.Nudge(n.State, pod, container, limit)
+	line := n.adviser().Nudge(pod, container, limit)
 	if line == nil {
 		return nil, why + "Change that limit once more, by any amount, at a moment when the container runs."
 	}
@@ -145,7 +153,7 @@ func (n *node) mendStaleVariable(harm *polldata.Harm) (line *snapshot.ResizeAdvi
 	if len(harm.Baselines) == 0 || !harm.Baselines[0].Old[harm.Field].IsSet() {
 		return nil, step
 	}
-	line = advice.Restore(n.State, harm.Pod, harm.Baselines)
+	line = n.adviser().Restore(harm.Pod, harm.Baselines)
 	if line == nil {
 		return nil, step
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/advice"
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/records"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -21,6 +22,8 @@ type node struct {
 	// knownConfig is the past of config.yaml, as the polls before this one have seen it.
 	knownConfig records.KubeletConfig
 	raised      []raisedPod
+	// forAdvice is nil until adviser is called.
+	forAdvice *advice.Node
 }
 
 // Finder runs the checks on one poll after another. Its zero value is ready.
