@@ -14,6 +14,20 @@ type Pods struct {
 	HasStatus bool
 }
 
+// Admitted returns the unfinished pods that the kubelet has started, in no order. The pods may be nil.
+func (p *Pods) Admitted() []*Pod {
+	if p == nil {
+		return nil
+	}
+	admitted := make([]*Pod, 0, len(p.ByNodeUID))
+	for _, pod := range p.ByNodeUID {
+		if !pod.Status.Finished() && !pod.Status.StartedAt.IsZero() {
+			admitted = append(admitted, pod)
+		}
+	}
+	return admitted
+}
+
 // SourcePod returns a pod as its source gives it, fresh or stale, or nil.
 func (r *Readings) SourcePod(nodeUID string) *Pod {
 	if r.Pods.Value == nil {

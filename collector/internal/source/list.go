@@ -55,12 +55,11 @@ func (s *Sources) addAll() {
 	if config.Cgroups && config.PodWatch != nil {
 		s.cgroups = cgroup.NewReader(config.CgroupfsDir, config.PollInterval)
 		addPolled(s, snapshot.SourceCgroups, config.CgroupfsDir, &into.Cgroups, func(_ context.Context, wanted request) (*polldata.Cgroups, *snapshot.Failure) {
-			now := config.Clock.Now()
-			return s.cgroups.Read(now, cgroup.Targets(wanted.Pods.Value, now), wanted.focus)
+			return s.cgroups.Read(config.Clock.Now(), wanted.Pods.Value, wanted.focus)
 		})
 		meters := isolation.NewReader(config.ProcfsDir, config.SysfsDir, config.PollInterval)
 		addLookup(s, &s.interference, func(_ context.Context, wanted request) (*polldata.Interference, *snapshot.Failure) {
-			return meters.Read(config.Clock.Now(), isolation.Node{Listing: wanted.Listing.Value, Pods: wanted.Pods.Value, Cgroups: wanted.Cgroups.Value, Topology: wanted.Topology.Value}), nil
+			return meters.Read(config.Clock.Now(), wanted.Readings), nil
 		})
 	}
 	if config.Server != nil {

@@ -24,10 +24,10 @@ func TestCountersAreReadOnlyForWhatIsWatched(t *testing.T) {
 	ofBoth.OOMKills, ofBoth.LimitHits, ofBoth.HasOOMKills, ofBoth.HasLimitHits = 3, 1, true, true
 
 	reader, now := NewReader(root, time.Minute), time.Unix(1000, 0)
-	target := Target{Pod: &polldata.Pod{}, NodeUID: uid}
+	target := running(uid)
 	expect := func(when string, watched polldata.Resources, want polldata.Counters) {
 		t.Helper()
-		got, failure := reader.Read(now, []Target{target}, polldata.Focus{Watched: map[string]polldata.Resources{uid: watched}})
+		got, failure := reader.Read(now, only(target), polldata.Focus{Watched: map[string]polldata.Resources{uid: watched}})
 		if failure != nil {
 			t.Fatalf("%s: %v", when, failure)
 		}
@@ -39,18 +39,20 @@ func TestCountersAreReadOnlyForWhatIsWatched(t *testing.T) {
 	expect("its CPU is watched", polldata.Resources{CPU: true}, ofCPU)
 	expect("its memory is watched", polldata.Resources{Memory: true}, ofMemory)
 
-	target = Target{Pod: &polldata.Pod{}, NodeUID: uid, IsResizing: true}
+	target = running(uid)
+	target.Status.ResizeAskedAt = now
 	expect("a resize is asked for", polldata.Resources{}, ofBoth)
 	expect("it lowers memory", polldata.Resources{Memory: true}, ofMemory)
 
 	write(t, root, map[string]string{pod + "/memory.events": "oom 1\noom_kill 4"})
 	expect("within the interval", polldata.Resources{Memory: true}, ofMemory)
-	target = Target{Pod: &polldata.Pod{}, NodeUID: uid}
+	target = running(uid)
 	ofMemory.OOMKills = 4
 	expect("its status has changed", polldata.Resources{Memory: true}, ofMemory)
 
 	write(t, root, map[string]string{pod + "/memory.events.local": "oom 1\noom_kill 0"})
-	target = Target{Pod: &polldata.Pod{Sizes: snapshot.Sizes{Desired: snapshot.Size{snapshot.MemoryLimit: 1 << 30}}}, NodeUID: uid}
+	target = running(uid)
+	target.Sizes.Desired[snapshot.MemoryLimit] = 1 << 30
 	ofMemory.OwnLimitHits, ofMemory.HasOwnLimitHits = 1, true
 	expect("it has a limit as a whole", polldata.Resources{Memory: true}, ofMemory)
 }

@@ -21,6 +21,10 @@ type layout struct {
 	cpu, memory, cpuset string
 	// kubepods is relative to each of those. A change of driver leaves two until the node reboots.
 	kubepods []string
+	// podPaths is relative to them too, and has each pod's cgroup by node-side UID.
+	podPaths map[string]string
+	// The files that hold the CPUs, the NUMA nodes and the memory limit in force.
+	cpusFile, memoryNodesFile, memoryLimitFile string
 }
 
 // directory is where one cgroup is in each hierarchy.
@@ -34,27 +38,19 @@ func (l *layout) directory(path string) directory {
 	return directory{cpu: cpu, memory: filepath.Join(l.memory, path), cpuset: filepath.Join(l.cpuset, path)}
 }
 
-func (l *layout) cpusFile(dir string) file {
-	if l.unified {
-		return file{dir, "cpuset.cpus.effective"}
-	}
-	return file{dir, "cpuset.effective_cpus"}
-}
-
-func (l *layout) memoryNodesFile(dir string) file {
-	if l.unified {
-		return file{dir, "cpuset.mems.effective"}
-	}
-	return file{dir, "cpuset.effective_mems"}
-}
-
 func findLayout(root string) (*layout, error) {
 	if _, err := os.ReadDir(root); err != nil {
 		return nil, err
 	}
-	found := &layout{unified: true, cpu: root, memory: root, cpuset: root}
+	found := &layout{
+		unified: true, cpu: root, memory: root, cpuset: root,
+		cpusFile: "cpuset.cpus.effective", memoryNodesFile: "cpuset.mems.effective", memoryLimitFile: "memory.max",
+	}
 	if !exists(filepath.Join(root, "cgroup.controllers")) {
-		found = &layout{cpu: filepath.Join(root, "cpu,cpuacct"), memory: filepath.Join(root, "memory"), cpuset: filepath.Join(root, "cpuset")}
+		found = &layout{
+			cpu: filepath.Join(root, "cpu,cpuacct"), memory: filepath.Join(root, "memory"), cpuset: filepath.Join(root, "cpuset"),
+			cpusFile: "cpuset.effective_cpus", memoryNodesFile: "cpuset.effective_mems", memoryLimitFile: "memory.limit_in_bytes",
+		}
 		if !exists(found.cpu) {
 			found.cpu = filepath.Join(root, "cpu")
 		}
@@ -75,7 +71,7 @@ func findLayout(root string) (*layout, error) {
 			}
 		}
 		if found.kubepods != nil {
-			return found, nil
+			return found, found.findPods()
 		}
 		level = below
 	}
@@ -86,24 +82,35 @@ func isKubepods(name string) bool {
 	return name == "kubepods" || name == "kubepods.slice" || strings.HasSuffix(name, "-kubepods.slice")
 }
 
-// podPaths returns each pod's cgroup by node-side UID.
-func (l *layout) podPaths() (map[string]string, error) {
-	paths := map[string]string{}
+func (l *layout) findPods() error {
+	l.podPaths = map[string]string{}
 	parents := slices.Clone(l.kubepods)
 	for i := 0; i < len(parents); i++ {
 		names, err := subdirectories(filepath.Join(l.memory, parents[i]))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, name := range names {
 			if uid, isPod := podUID(name); isPod {
-				paths[uid] = filepath.Join(parents[i], name)
+				l.podPaths[uid] = filepath.Join(parents[i], name)
 			} else if i < len(l.kubepods) { // a QoS class
 				parents = append(parents, filepath.Join(parents[i], name))
 			}
 		}
 	}
-	return paths, nil
+	return nil
+}
+
+// containerPaths is by container ID. It lacks a container that has just ended, or that runs in a virtual machine.
+func (l *layout) containerPaths(podPath string) map[string]string {
+	names, _ := subdirectories(filepath.Join(l.memory, podPath))
+	paths := make(map[string]string, len(names))
+	for _, name := range names {
+		if id, isContainer := containerID(name); isContainer {
+			paths[id] = filepath.Join(podPath, name)
+		}
+	}
+	return paths
 }
 
 // podUID reads "pod<uid>" of the cgroupfs driver, and "kubepods-burstable-pod<uid>.slice" of systemd's.

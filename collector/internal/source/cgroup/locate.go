@@ -20,7 +20,7 @@ type group struct {
 	// watches is nil unless every write to it is told of, by isWritten.
 	watches   []int32
 	isWritten bool
-	// lastPoll is the last one that had it among its targets.
+	// lastPoll is the last one that had its pod.
 	lastPoll int
 	// countedPod is the pod as it was when its counters were last considered, and counted what was then read.
 	countedPod *polldata.Pod
@@ -33,8 +33,8 @@ func (g *group) changesOnlyByWrites() bool {
 }
 
 // locate finds the cgroups that are not known yet. A change of driver moves them all, so it starts from the root.
-func (r *Reader) locate(targets []Target) error {
-	if r.layout != nil && !slices.ContainsFunc(targets, r.lacksGroup) {
+func (r *Reader) locate(pods []*polldata.Pod) error {
+	if r.layout != nil && !slices.ContainsFunc(pods, r.lacksGroup) {
 		return nil
 	}
 	var err error
@@ -42,22 +42,19 @@ func (r *Reader) locate(targets []Target) error {
 	if err != nil {
 		return err
 	}
-	podPaths, err := r.layout.podPaths()
-	if err != nil {
-		return err
-	}
-	for _, target := range targets {
-		path, found := podPaths[target.NodeUID]
-		if !found || !r.lacksGroup(target) {
+	for _, pod := range pods {
+		path, found := r.layout.podPaths[pod.NodeUID]
+		if !found || !r.lacksGroup(pod) {
 			continue
 		}
-		if known := r.groups[target.NodeUID]; known != nil && known.directories[0] != r.layout.directory(path) {
-			r.drop(target.NodeUID)
+		dir := r.layout.directory(path)
+		if known := r.groups[pod.NodeUID]; known != nil && known.directories[0] != dir {
+			r.drop(pod.NodeUID)
 		}
-		if r.groups[target.NodeUID] == nil {
-			r.groups[target.NodeUID] = r.newGroup(false, path)
+		if r.groups[pod.NodeUID] == nil {
+			r.groups[pod.NodeUID] = newGroup(dir, false)
 		}
-		r.locateContainers(path, target.RuntimeIDs)
+		r.locateContainers(pod, r.layout.containerPaths(path))
 	}
 	return nil
 }
@@ -67,38 +64,30 @@ func (r *Reader) drop(id string) {
 	delete(r.groups, id)
 }
 
-func (r *Reader) lacksGroup(target Target) bool {
-	isUnknown := func(id string) bool { return r.groups[id] == nil }
-	return isUnknown(target.NodeUID) || slices.ContainsFunc(target.RuntimeIDs, isUnknown)
-}
-
-// locateContainers finds nothing for a container that has just ended, or that runs in a virtual machine.
-func (r *Reader) locateContainers(podPath string, ids []string) {
-	names, _ := subdirectories(filepath.Join(r.layout.memory, podPath))
-	pathOf := make(map[string]string, len(names))
-	for _, name := range names {
-		if id, isContainer := containerID(name); isContainer {
-			pathOf[id] = filepath.Join(podPath, name)
+func (r *Reader) lacksGroup(pod *polldata.Pod) bool {
+	for i := range pod.Containers {
+		if id := pod.Containers[i].RuntimeID; id != "" && r.groups[id] == nil {
+			return true
 		}
 	}
-	for _, id := range ids {
-		path, found := pathOf[id]
+	return r.groups[pod.NodeUID] == nil
+}
+
+func (r *Reader) locateContainers(pod *polldata.Pod, paths map[string]string) {
+	for i := range pod.Containers {
+		id := pod.Containers[i].RuntimeID
+		path, found := paths[id]
 		if !found || r.groups[id] != nil {
 			continue
 		}
-		if child := filepath.Join(path, "container"); exists(filepath.Join(r.layout.memory, child)) {
-			r.groups[id] = r.newGroup(true, path, child)
-		} else {
-			r.groups[id] = r.newGroup(true, path)
+		added := newGroup(r.layout.directory(path), true)
+		if child := r.layout.directory(filepath.Join(path, "container")); exists(child.memory) {
+			added.directories = append(added.directories, child)
 		}
+		r.groups[id] = added
 	}
 }
 
-func (r *Reader) newGroup(isContainer bool, paths ...string) *group {
-	added := &group{isContainer: isContainer}
-	for _, path := range paths {
-		added.directories = append(added.directories, r.layout.directory(path))
-	}
-	added.dirs = polldata.CgroupDirs{CPU: added.directories[0].cpu, Memory: added.directories[0].memory}
-	return added
+func newGroup(dir directory, isContainer bool) *group {
+	return &group{directories: []directory{dir}, dirs: polldata.CgroupDirs{CPU: dir.cpu, Memory: dir.memory}, isContainer: isContainer}
 }

@@ -2,15 +2,11 @@ package cgroup
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"strconv"
 	"sync"
 	"time"
 
 	"k8s.io/utils/clock"
 
-	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -76,22 +72,28 @@ func (m *Meter) runNext() {
 	running := m.next
 	m.next = nil
 	m.mu.Unlock()
-	running.usage = m.measure(slices.Collect(maps.Values(running.pods)))
+	running.usage = m.measure(running.pods)
 	close(running.done)
 }
 
 // probe is one cgroup during a measurement.
 type probe struct {
-	usage snapshot.Usage
-	dir   directory
-	// cpuBefore is negative where it could not be read.
-	cpuBefore time.Duration
+	usage     snapshot.Usage
+	dir       directory
+	cpuBefore uint64
+	hasCPU    bool
 }
 
-// measure uses a Reader of its own, since the poll's is for one goroutine.
-func (m *Meter) measure(pods []*snapshot.Pod) map[snapshot.PodRef][]snapshot.Usage {
-	reader := NewReader(m.root, 0)
-	probes := reader.startProbes(pods)
+func (m *Meter) measure(pods map[snapshot.PodRef]*snapshot.Pod) map[snapshot.PodRef][]snapshot.Usage {
+	files := newFileReader()
+	var probes []*probe
+	layout, err := findLayout(m.root)
+	if err == nil { // otherwise the cgroups source says why
+		probes = layout.probes(pods)
+	}
+	for _, probe := range probes {
+		probe.cpuBefore, probe.hasCPU = files.CPUNanoseconds(probe.dir.cpu, layout.unified)
+	}
 	started := m.clock.Now()
 	<-m.clock.After(measureFor)
 	elapsed := m.clock.Since(started)
@@ -99,60 +101,31 @@ func (m *Meter) measure(pods []*snapshot.Pod) map[snapshot.PodRef][]snapshot.Usa
 	byPod := map[snapshot.PodRef][]snapshot.Usage{}
 	for _, probe := range probes {
 		usage := probe.usage
-		usage.Memory = reader.files.memoryUse(probe.dir.memory, reader.layout.unified)
-		cpuAfter := reader.cpuTime(probe.dir.cpu)
-		if probe.cpuBefore >= 0 && cpuAfter >= probe.cpuBefore {
-			usage.Millicores = new(int64(1000 * (cpuAfter - probe.cpuBefore).Seconds() / elapsed.Seconds()))
+		usage.Memory = files.memoryUse(probe.dir.memory, layout.unified)
+		cpuAfter, hasCPU := files.CPUNanoseconds(probe.dir.cpu, layout.unified)
+		if probe.hasCPU && hasCPU && cpuAfter >= probe.cpuBefore {
+			usage.Millicores = new(int64(1000 * time.Duration(cpuAfter-probe.cpuBefore).Seconds() / elapsed.Seconds()))
 		}
 		byPod[usage.Pod] = append(byPod[usage.Pod], usage)
 	}
 	return byPod
 }
 
-// startProbes finds the cgroups of some pods, and reads the CPU time that each has used so far.
-func (r *Reader) startProbes(pods []*snapshot.Pod) (probes []probe) {
-	targets := make([]Target, len(pods))
-	for i, pod := range pods {
-		targets[i].NodeUID = pod.NodeUID
-		for _, container := range pod.Containers {
-			if container.RuntimeID != "" {
-				targets[i].RuntimeIDs = append(targets[i].RuntimeIDs, container.RuntimeID)
-			}
-		}
-	}
-	if r.locate(targets) != nil {
-		return nil // the cgroups source says why
-	}
-	start := func(pod *snapshot.Pod, container, id string) {
-		if group := r.groups[id]; group != nil {
-			usage := snapshot.Usage{Pod: pod.PodRef, Container: container}
-			probes = append(probes, probe{usage: usage, dir: group.directories[0], cpuBefore: r.cpuTime(group.directories[0].cpu)})
-		}
-	}
+// probes finds the cgroups of some pods and of their containers.
+func (l *layout) probes(pods map[snapshot.PodRef]*snapshot.Pod) (probes []*probe) {
 	for _, pod := range pods {
-		start(pod, "", pod.NodeUID)
+		podPath, found := l.podPaths[pod.NodeUID]
+		if !found {
+			continue
+		}
+		probes = append(probes, &probe{usage: snapshot.Usage{Pod: pod.PodRef}, dir: l.directory(podPath)})
+		paths := l.containerPaths(podPath)
 		for _, container := range pod.Containers {
 			// A sandboxed container's cgroup, if it has one, counts none of its processes.
-			if container.Unchecked != snapshot.UncheckedSandboxed {
-				start(pod, container.Name, container.RuntimeID)
+			if path, found := paths[container.RuntimeID]; found && container.Unchecked != snapshot.UncheckedSandboxed {
+				probes = append(probes, &probe{usage: snapshot.Usage{Pod: pod.PodRef, Container: container.Name}, dir: l.directory(path)})
 			}
 		}
 	}
 	return probes
-}
-
-// cpuTime is negative where it cannot be read.
-func (r *Reader) cpuTime(dir string) time.Duration {
-	if !r.layout.unified {
-		nanoseconds, err := strconv.ParseInt(string(r.files.read(file{dir, "cpuacct.usage"})), 10, 64)
-		if err != nil {
-			return -1
-		}
-		return time.Duration(nanoseconds)
-	}
-	microseconds, found := input.KeyedNumber(r.files.read(file{dir, "cpu.stat"}), "usage_usec")
-	if !found {
-		return -1
-	}
-	return time.Duration(microseconds) * time.Microsecond
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -57,8 +58,28 @@ func parseMemoryLimit(text []byte) (snapshot.Amount, error) {
 
 // tighter returns the lower of two limits.
 func tighter(a, b snapshot.Amount) snapshot.Amount {
-	if !a.IsSet() || (b.IsSet() && b < a) {
-		return b.Or(a)
+	if b.IsBelow(a) {
+		return b
 	}
-	return a
+	return a.Or(b)
+}
+
+// parsePressure reads the first line of a pressure file: "some avg10=1.50 avg60=0.75 avg300=0.20 total=12345".
+func parsePressure(text []byte) polldata.Pressure {
+	line, _, _ := bytes.Cut(text, []byte("\n"))
+	fields := bytes.Fields(line)
+	if len(fields) < 4 || string(fields[0]) != "some" {
+		return polldata.Pressure{}
+	}
+	var fractions [3]float64
+	for i, key := range [...]string{"avg10=", "avg60=", "avg300="} {
+		digits, hasKey := bytes.CutPrefix(fields[i+1], []byte(key))
+		percent, err := strconv.ParseFloat(string(digits), 64)
+		isPercent := percent >= 0 && percent <= 100
+		if !hasKey || err != nil || !isPercent {
+			return polldata.Pressure{}
+		}
+		fractions[i] = percent / 100
+	}
+	return polldata.Pressure{Last10s: fractions[0], Last60s: fractions[1], Last300s: fractions[2], IsKnown: true}
 }

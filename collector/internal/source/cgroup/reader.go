@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
@@ -26,7 +27,7 @@ type Reader struct {
 	last   *polldata.Cgroups
 	writes writeWatcher
 	// parents is what inherited last returned.
-	parents map[file]string
+	parents map[string]cpusetText
 
 	quietSettings, watchedSettings, quietCounters polldata.Schedule
 }
@@ -50,14 +51,16 @@ func (r *Reader) WatchWrites() error { return r.writes.open() }
 // Close ends that watch.
 func (r *Reader) Close() { r.writes.close() }
 
-// Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data.
-func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*polldata.Cgroups, *snapshot.Failure) {
+// Read returns the same pointer while nothing differs. A failure of one file comes with the other files' data. The
+// pods may be nil.
+func (r *Reader) Read(now time.Time, all *polldata.Pods, focus polldata.Focus) (*polldata.Cgroups, *snapshot.Failure) {
+	pods := all.Admitted()
 	readAll := r.watchedSettings.Advance(now) || r.files.failure != nil || r.layout == nil
 	readUnwatched := r.quietSettings.Advance(now) || readAll
 	if readUnwatched {
 		r.layout = nil // so that the loss of the whole tree shows on a node with no pods too
 	}
-	if err := r.locate(targets); err != nil {
+	if err := r.locate(pods); err != nil {
 		r.layout = nil
 		return nil, r.failure(err)
 	}
@@ -71,20 +74,20 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 	next := *r.last
 	next.Unified = r.layout.unified
 	if readAll || readUnwatched {
-		next.AllPodsCPUs = r.files.idSet(r.layout.cpusFile(r.layout.directory(r.layout.kubepods[0]).cpuset))
+		next.AllPodsCPUs = r.files.idSet(r.layout.directory(r.layout.kubepods[0]).cpuset, r.layout.cpusFile)
 	}
-	settingsChanged := r.readSettings(targets, focus, readAll, readUnwatched) || next.ByID == nil
+	settingsChanged := r.readSettings(pods, focus, readAll, readUnwatched) || next.ByID == nil
 	if settingsChanged {
 		next.ByID = make(map[string]polldata.FoundCgroup, len(r.groups))
 		for id, group := range r.groups {
 			next.ByID[id] = polldata.FoundCgroup{Cgroup: group.value, Dirs: &group.dirs}
 		}
 	}
-	next.Counters = r.readCounters(targets, focus, r.quietCounters.Advance(now))
+	next.Counters = r.readCounters(now, pods, focus)
 	if settingsChanged || next.Unified != r.last.Unified || !next.AllPodsCPUs.Same(r.last.AllPodsCPUs) || !maps.Equal(next.Counters, r.last.Counters) {
 		r.last = &next
 	}
-	if len(r.groups) == 0 && r.files.failure == nil && anyRunning(targets) {
+	if len(r.groups) == 0 && r.files.failure == nil && slices.ContainsFunc(pods, hasRunningContainer) {
 		r.layout = nil
 		return nil, r.failure(errNoPods)
 	}
@@ -92,19 +95,20 @@ func (r *Reader) Read(now time.Time, targets []Target, focus polldata.Focus) (*p
 }
 
 // readSettings reads the cgroups that are due, drops those that have gone, and reports whether any has changed.
-func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll, readUnwatched bool) (changed bool) {
+func (r *Reader) readSettings(pods []*polldata.Pod, focus polldata.Focus, readAll, readUnwatched bool) (changed bool) {
 	r.poll++
-	for _, target := range targets {
-		target.ReadMemoryUse = target.ReadMemoryUse || focus.Raised[target.NodeUID].ReadMemoryUse
-		isDue := readAll || target.ReadMemoryUse || focus.Drifting[target.NodeUID]
-		isDueIfUnwatched := readUnwatched || focus.Resizing[target.NodeUID]
+	for _, pod := range pods {
+		withMemoryUse := slices.ContainsFunc(pod.Status.Reported, waitsForMemory) || focus.Raised[pod.NodeUID].ReadMemoryUse
+		isDue := readAll || withMemoryUse || focus.Drifting[pod.NodeUID]
+		isDueIfUnwatched := readUnwatched || focus.Resizing[pod.NodeUID]
 		// A container inherits from its pod's cgroup, so it is read whenever that is.
-		pod := r.groups[target.NodeUID]
-		isDue = isDue || (pod != nil && pod.isWritten) || (isDueIfUnwatched && !pod.changesOnlyByWrites())
-		changed = r.refresh(pod, target, isDue) || changed
-		for _, id := range target.RuntimeIDs {
-			container := r.groups[id]
-			changed = r.refresh(container, target, isDue || (isDueIfUnwatched && !container.changesOnlyByWrites())) || changed
+		whole := r.groups[pod.NodeUID]
+		isDue = isDue || (whole != nil && whole.isWritten) || (isDueIfUnwatched && !whole.changesOnlyByWrites())
+		changed = r.refresh(whole, pod, isDue, withMemoryUse) || changed
+		for i := range pod.Containers {
+			container := r.groups[pod.Containers[i].RuntimeID]
+			containerIsDue := isDue || (isDueIfUnwatched && !container.changesOnlyByWrites())
+			changed = r.refresh(container, pod, containerIsDue, withMemoryUse) || changed
 		}
 	}
 	for id, group := range r.groups {
@@ -116,19 +120,22 @@ func (r *Reader) readSettings(targets []Target, focus polldata.Focus, readAll, r
 	return changed
 }
 
+// waitsForMemory reports whether the kubelet holds back a memory limit that is below what is in use.
+func waitsForMemory(state snapshot.ResizeState) bool { return state.Cause == snapshot.CauseMemoryInUse }
+
 // refresh reads a cgroup that is due, new or written to, or whose pod has changed. It reports whether the cgroup has.
-func (r *Reader) refresh(group *group, target Target, isDue bool) bool {
+func (r *Reader) refresh(group *group, pod *polldata.Pod, isDue, withMemoryUse bool) bool {
 	if group == nil {
 		return false
 	}
 	group.lastPoll = r.poll
-	if !isDue && !group.isWritten && group.value != nil && group.pod == target.Pod {
+	if !isDue && !group.isWritten && group.value != nil && group.pod == pod {
 		return false
 	}
 	r.writes.add(group)
 	group.isWritten = false
-	group.pod = target.Pod
-	read := r.settings(group, target.ReadMemoryUse)
+	group.pod = pod
+	read := r.settings(group, withMemoryUse)
 	if reflect.DeepEqual(read, group.value) {
 		return false
 	}
@@ -147,11 +154,6 @@ func (r *Reader) failure(err error) *snapshot.Failure {
 	return failure
 }
 
-func anyRunning(targets []Target) bool {
-	for _, target := range targets {
-		if len(target.RuntimeIDs) > 0 {
-			return true
-		}
-	}
-	return false
+func hasRunningContainer(pod *polldata.Pod) bool {
+	return slices.ContainsFunc(pod.Containers, func(container polldata.Container) bool { return container.RuntimeID != "" })
 }

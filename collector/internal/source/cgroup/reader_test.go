@@ -16,6 +16,19 @@ import (
 
 const uid = "12-34"
 
+// running returns a started pod whose containers have these IDs.
+func running(nodeUID string, runtimeIDs ...string) *polldata.Pod {
+	pod := &polldata.Pod{NodeUID: nodeUID, Status: &snapshot.PodStatus{StartedAt: time.Unix(1, 0)}}
+	for _, id := range runtimeIDs {
+		pod.Containers = append(pod.Containers, polldata.Container{RuntimeID: id})
+	}
+	return pod
+}
+
+func only(pod *polldata.Pod) *polldata.Pods {
+	return &polldata.Pods{ByNodeUID: map[string]*polldata.Pod{pod.NodeUID: pod}}
+}
+
 func write(t *testing.T, root string, files map[string]string) {
 	t.Helper()
 	for name, text := range files {
@@ -58,7 +71,7 @@ func TestEveryDriverAndRuntime(t *testing.T) {
 			maps.Copy(files, filesOf(unified, test.pod+"/"+test.container, "50000", "4096"))
 			write(t, root, files)
 
-			reading, failure := NewReader(root, time.Minute).Read(time.Unix(1, 0), []Target{{NodeUID: uid, RuntimeIDs: []string{"abc", "just-ended"}}}, polldata.Focus{})
+			reading, failure := NewReader(root, time.Minute).Read(time.Unix(1, 0), only(running(uid, "abc", "just-ended")), polldata.Focus{})
 			if failure != nil || len(reading.ByID) != 2 {
 				t.Fatalf("%s, v2 %t: got %v and the failure %v", name, unified, reading, failure)
 			}
@@ -71,20 +84,20 @@ func TestEveryDriverAndRuntime(t *testing.T) {
 }
 
 func TestAReadingChangesWithTheKernel(t *testing.T) {
-	root, targets := t.TempDir(), []Target{{NodeUID: uid, RuntimeIDs: []string{"abc"}}}
+	root, pods := t.TempDir(), only(running(uid, "abc"))
 	write(t, root, filesOf(true, "kubepods/pod12-34", "", ""))
 	write(t, root, filesOf(true, "kubepods/pod12-34/abc", "", "4096"))
 	reader := NewReader(root, time.Minute)
-	first, _ := reader.Read(time.Unix(1, 0), targets, polldata.Focus{})
-	if again, _ := reader.Read(time.Unix(1, 0), targets, polldata.Focus{}); again != first {
+	first, _ := reader.Read(time.Unix(1, 0), pods, polldata.Focus{})
+	if again, _ := reader.Read(time.Unix(1, 0), pods, polldata.Focus{}); again != first {
 		t.Error("unchanged cgroups were read as changed")
 	}
 	write(t, root, filesOf(true, "kubepods/pod12-34/abc", "", "8192"))
-	if next, _ := reader.Read(time.Unix(1, 0), targets, polldata.Focus{Resizing: map[string]bool{uid: true}}); next.ByID["abc"].Limits[snapshot.MemoryLimit] != 8192 || first.ByID["abc"].Limits[snapshot.MemoryLimit] != 4096 {
+	if next, _ := reader.Read(time.Unix(1, 0), pods, polldata.Focus{Resizing: map[string]bool{uid: true}}); next.ByID["abc"].Limits[snapshot.MemoryLimit] != 8192 || first.ByID["abc"].Limits[snapshot.MemoryLimit] != 4096 {
 		t.Errorf("got %v and then %v, want 4096 and then 8192", first.ByID["abc"], next.ByID["abc"])
 	}
 	harness.Must(t, os.RemoveAll(filepath.Join(root, "kubepods/pod12-34/abc")))
-	if last, failure := reader.Read(time.Unix(241, 0), targets, polldata.Focus{}); failure != nil || last.ByID["abc"].Cgroup != nil {
+	if last, failure := reader.Read(time.Unix(241, 0), pods, polldata.Focus{}); failure != nil || last.ByID["abc"].Cgroup != nil {
 		t.Errorf("a container that ended gave %v and the failure %v", last, failure)
 	}
 }
@@ -125,39 +138,38 @@ func FuzzPaths(f *testing.F) {
 }
 
 func TestAQuietPodIsReadByTheClock(t *testing.T) {
-	root, targets := t.TempDir(), []Target{{NodeUID: uid}}
+	root, pods := t.TempDir(), only(running(uid))
 	write(t, root, filesOf(true, "kubepods/pod12-34", "", "4096"))
 	reader := NewReader(root, 15*time.Second)
-	first, _ := reader.Read(time.Unix(100, 0), targets, polldata.Focus{})
+	first, _ := reader.Read(time.Unix(100, 0), pods, polldata.Focus{})
 	write(t, root, filesOf(true, "kubepods/pod12-34", "", "8192"))
 	for second := range int64(61) {
-		if read, _ := reader.Read(time.Unix(100+second, 0), targets, polldata.Focus{}); (read != first) != (second >= 54) {
+		if read, _ := reader.Read(time.Unix(100+second, 0), pods, polldata.Focus{}); (read != first) != (second >= 54) {
 			t.Fatalf("at %ds, got %v", second, read.ByID[uid])
 		}
 	}
 }
 
 func TestAQuietPodIsReadAtOnceForAReason(t *testing.T) {
-	pod := &polldata.Pod{}
+	pod := running(uid)
 	for name, test := range map[string]struct {
-		target Target
-		focus  polldata.Focus
-		want   snapshot.Amount
+		pod   *polldata.Pod
+		focus polldata.Focus
+		want  snapshot.Amount
 	}{
-		"no reason":           {target: Target{Pod: pod}, want: 4096},
-		"the pod has changed": {target: Target{Pod: &polldata.Pod{}}, want: 8192},
-		"a resize is open":    {target: Target{Pod: pod}, focus: polldata.Focus{Resizing: map[string]bool{uid: true}}, want: 8192},
-		"drift is suspected":  {target: Target{Pod: pod}, focus: polldata.Focus{Drifting: map[string]bool{uid: true}}, want: 8192},
+		"no reason":           {pod: pod, want: 4096},
+		"the pod has changed": {pod: running(uid), want: 8192},
+		"a resize is open":    {pod: pod, focus: polldata.Focus{Resizing: map[string]bool{uid: true}}, want: 8192},
+		"drift is suspected":  {pod: pod, focus: polldata.Focus{Drifting: map[string]bool{uid: true}}, want: 8192},
 	} {
 		root := t.TempDir()
 		write(t, root, filesOf(true, "kubepods/pod12-34", "", "4096"))
 		reader := NewReader(root, time.Minute)
-		if _, failure := reader.Read(time.Unix(1, 0), []Target{{Pod: pod, NodeUID: uid}}, polldata.Focus{}); failure != nil {
+		if _, failure := reader.Read(time.Unix(1, 0), only(pod), polldata.Focus{}); failure != nil {
 			t.Fatal(failure)
 		}
 		write(t, root, filesOf(true, "kubepods/pod12-34", "", "8192"))
-		test.target.NodeUID = uid
-		read, _ := reader.Read(time.Unix(2, 0), []Target{test.target}, test.focus)
+		read, _ := reader.Read(time.Unix(2, 0), only(test.pod), test.focus)
 		if got := read.ByID[uid].Limits[snapshot.MemoryLimit]; got != test.want {
 			t.Errorf("%s: got %d, want %d", name, got, test.want)
 		}
@@ -184,12 +196,16 @@ func TestAnOldReaderAgreesWithANewOne(t *testing.T) {
 		write(t, root, filesOf(true, container, "", ""))
 		write(t, root, map[string]string{container + "/cgroup.procs": "", container + "/cpuset.mems.effective": "0"})
 		old := NewReader(root, time.Second)
-		before, _ := old.Read(time.Unix(1, 0), []Target{{NodeUID: uid, RuntimeIDs: []string{"abc"}}}, polldata.Focus{})
+		pods := only(running(uid, "abc"))
+		before, _ := old.Read(time.Unix(1, 0), pods, polldata.Focus{})
 		write(t, root, test.files)
 
-		later, targets := time.Unix(1+quietIntervals, 0), []Target{{NodeUID: uid, RuntimeIDs: []string{test.runtimeID}}}
-		got, _ := old.Read(later, targets, polldata.Focus{})
-		want, _ := NewReader(root, time.Second).Read(later, targets, polldata.Focus{})
+		later := time.Unix(1+quietIntervals, 0)
+		if test.runtimeID != "abc" {
+			pods = only(running(uid, test.runtimeID))
+		}
+		got, _ := old.Read(later, pods, polldata.Focus{})
+		want, _ := NewReader(root, time.Second).Read(later, pods, polldata.Focus{})
 		if got == before || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", name, got.ByID[test.runtimeID].Cgroup, want.ByID[test.runtimeID].Cgroup)
 		}
@@ -205,7 +221,9 @@ func TestWhatMemoryIsInUse(t *testing.T) {
 		root := t.TempDir()
 		write(t, root, filesOf(unified, pod, "", "4096"))
 		write(t, root, files)
-		read, _ := NewReader(root, time.Minute).Read(time.Unix(1, 0), []Target{{NodeUID: uid, ReadMemoryUse: true}}, polldata.Focus{})
+		heldBack := running(uid)
+		heldBack.Status.Reported = []snapshot.ResizeState{{Cause: snapshot.CauseMemoryInUse}}
+		read, _ := NewReader(root, time.Minute).Read(time.Unix(1, 0), only(heldBack), polldata.Focus{})
 		want := snapshot.MemoryUse{Total: 10 * mebibyte, Anonymous: mebibyte, Shared: 2 * mebibyte, Cache: 6 * mebibyte, Peak: 20 * mebibyte}
 		if got := read.ByID[uid].Memory; got == nil || *got != want {
 			t.Errorf("v2 %t: got %+v", unified, got)

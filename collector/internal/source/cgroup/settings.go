@@ -14,25 +14,28 @@ func (r *Reader) settings(group *group, withMemoryUse bool) *snapshot.Cgroup {
 	var read snapshot.Cgroup
 	for _, dir := range group.directories {
 		read.Limits[snapshot.CPULimit] = tighter(read.Limits[snapshot.CPULimit], r.cpuLimit(dir))
-		read.Limits[snapshot.MemoryLimit] = tighter(read.Limits[snapshot.MemoryLimit], r.memoryLimit(dir))
 	}
+	read.Limits[snapshot.MemoryLimit] = r.memoryLimit(group, r.layout.memoryLimitFile)
 	if read.Limits == (snapshot.Size{}) {
 		return nil
 	}
 	if withMemoryUse {
 		read.Memory = r.files.memoryUse(group.dirs.Memory, r.layout.unified)
 	}
-	read.MemoryHigh = r.memoryHigh(group)
+	// The kubelet sets memory.high on a pod's own cgroup only where that has a size of its own.
+	if r.layout.unified && (group.isContainer || group.pod.Sizes != snapshot.Sizes{}) {
+		read.MemoryHigh = int64(max(r.memoryLimit(group, "memory.high"), 0))
+	}
 	if !group.isContainer {
 		return &read
 	}
 	outermost, innermost := group.directories[0], group.directories[len(group.directories)-1]
-	read.CPUs = r.files.idSet(r.layout.cpusFile(innermost.cpuset))
-	read.MemoryNodes = r.files.idSet(r.layout.memoryNodesFile(innermost.cpuset))
+	read.CPUs = r.files.idSet(innermost.cpuset, r.layout.cpusFile)
+	read.MemoryNodes = r.files.idSet(innermost.cpuset, r.layout.memoryNodesFile)
 	if r.layout.unified {
-		read.CPUWeight = r.files.number(file{outermost.cpu, "cpu.weight"})
+		read.CPUWeight = r.files.number(outermost.cpu, "cpu.weight")
 	} else {
-		read.CPUShares = r.files.number(file{outermost.cpu, "cpu.shares"})
+		read.CPUShares = r.files.number(outermost.cpu, "cpu.shares")
 	}
 	if !hasLimit(&read) {
 		read.HasProcesses = r.hasProcesses(innermost)
@@ -46,49 +49,39 @@ func hasLimit(cgroup *snapshot.Cgroup) bool {
 
 func (r *Reader) cpuLimit(dir directory) snapshot.Amount {
 	if r.layout.unified {
-		return r.files.limit(file{dir.cpu, "cpu.max"}, parseCPUMax)
+		return r.files.limit(dir.cpu, "cpu.max", parseCPUMax)
 	}
-	period := slices.Clone(r.files.read(file{dir.cpu, "cpu.cfs_period_us"}))
+	period := slices.Clone(r.files.read(dir.cpu, "cpu.cfs_period_us"))
 	if period == nil {
 		return snapshot.Unknown
 	}
-	return r.files.limit(file{dir.cpu, "cpu.cfs_quota_us"}, func(quota []byte) (snapshot.Amount, error) {
+	return r.files.limit(dir.cpu, "cpu.cfs_quota_us", func(quota []byte) (snapshot.Amount, error) {
 		return parseCPULimit(quota, period)
 	})
 }
 
-func (r *Reader) memoryLimit(dir directory) snapshot.Amount {
-	if r.layout.unified {
-		return r.files.limit(file{dir.memory, "memory.max"}, parseMemoryLimit)
-	}
-	return r.files.limit(file{dir.memory, "memory.limit_in_bytes"}, parseMemoryLimit)
-}
-
-// memoryHigh is 0 for none. The kubelet sets it on a pod's own cgroup only where that has a size of its own.
-func (r *Reader) memoryHigh(group *group) int64 {
-	hasSize := group.isContainer || (group.pod != nil && group.pod.Sizes != snapshot.Sizes{})
-	if !r.layout.unified || !hasSize {
-		return 0
-	}
-	var high snapshot.Amount
+// memoryLimit returns the lowest that a file has in any of a group's directories.
+func (r *Reader) memoryLimit(group *group, name string) (limit snapshot.Amount) {
 	for _, dir := range group.directories {
-		high = tighter(high, r.files.limit(file{dir.memory, "memory.high"}, parseMemoryLimit))
+		limit = tighter(limit, r.files.limit(dir.memory, name, parseMemoryLimit))
 	}
-	return int64(max(high, 0))
+	return limit
 }
 
-// inherited returns the CPUs and NUMA nodes of the pods' parents. Those reach a container with no write to its cgroup.
-func (r *Reader) inherited() map[file]string {
-	texts := map[file]string{}
+// cpusetText is the CPUs and NUMA nodes of a cgroup, as its files have them.
+type cpusetText struct{ cpus, memoryNodes string }
+
+// inherited returns those of the pods' parents, by directory. They reach a container with no write to its cgroup.
+func (r *Reader) inherited() map[string]cpusetText {
+	texts := map[string]cpusetText{}
 	for _, group := range r.groups {
 		if group.isContainer {
 			continue
 		}
 		parent, _ := filepath.Split(group.directories[0].cpuset)
-		for _, from := range [...]file{r.layout.cpusFile(parent), r.layout.memoryNodesFile(parent)} {
-			if _, isRead := texts[from]; !isRead {
-				texts[from] = string(r.files.read(from))
-			}
+		if _, isRead := texts[parent]; !isRead {
+			cpus := string(r.files.read(parent, r.layout.cpusFile))
+			texts[parent] = cpusetText{cpus, string(r.files.read(parent, r.layout.memoryNodesFile))}
 		}
 	}
 	return texts

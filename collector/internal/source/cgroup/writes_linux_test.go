@@ -17,15 +17,15 @@ const podPath, containerPath = "kubepods/pod12-34", "kubepods/pod12-34/abc"
 
 // watchedNode has one container, with a memory limit of 4096, and a poll interval of a minute.
 type watchedNode struct {
-	t       *testing.T
-	root    string
-	reader  *Reader
-	targets []Target
+	t      *testing.T
+	root   string
+	reader *Reader
+	pods   *polldata.Pods
 }
 
 func newWatchedNode(t *testing.T, unified bool) watchedNode {
 	t.Helper()
-	n := watchedNode{t: t, root: t.TempDir(), targets: []Target{{NodeUID: uid, RuntimeIDs: []string{"abc"}}}}
+	n := watchedNode{t: t, root: t.TempDir(), pods: only(running(uid, "abc"))}
 	write(t, n.root, filesOf(unified, podPath, "", ""))
 	write(t, n.root, filesOf(unified, containerPath, "", "4096"))
 	n.reader = NewReader(n.root, time.Minute)
@@ -37,7 +37,7 @@ func newWatchedNode(t *testing.T, unified bool) watchedNode {
 
 func (n watchedNode) expect(minute int64, limit snapshot.Amount) {
 	n.t.Helper()
-	reading, failure := n.reader.Read(time.Unix(1+60*minute, 0), n.targets, polldata.Focus{})
+	reading, failure := n.reader.Read(time.Unix(1+60*minute, 0), n.pods, polldata.Focus{})
 	if failure != nil || reading.ByID["abc"].Limits[snapshot.MemoryLimit] != limit {
 		n.t.Errorf("at minute %d, got %v and the failure %v, want the limit %d", minute, reading.ByID["abc"], failure, limit)
 	}
@@ -94,7 +94,7 @@ func TestAllIsReadAfterLostEvents(t *testing.T) {
 	const otherPath = "kubepods/pod56"
 	n := newWatchedNode(t, true)
 	write(t, n.root, filesOf(true, otherPath, "", ""))
-	n.targets = append(n.targets, Target{NodeUID: "56"})
+	n.pods.ByNodeUID["56"] = running("56")
 	n.expect(0, 4096)
 	var files [2]*os.File // the kernel merges an event with the same one before it
 	for i, name := range []string{"memory.events", "cgroup.events"} {

@@ -4,6 +4,7 @@ package input
 
 import (
 	"bytes"
+	"strconv"
 
 	"golang.org/x/sys/unix"
 )
@@ -30,4 +31,30 @@ func (k *KernelFiles) Read(dir, name string) ([]byte, error) {
 		return nil, TooLargeError{Limit: int64(size - 1)}
 	}
 	return bytes.TrimSpace(k.buffer[:size]), nil
+}
+
+// CPUNanoseconds returns the CPU time that a cgroup has used.
+func (k *KernelFiles) CPUNanoseconds(dir string, isUnified bool) (used uint64, known bool) {
+	if isUnified {
+		stat, _ := k.Read(dir, "cpu.stat")
+		microseconds, found := KeyedNumber(stat, "usage_usec")
+		return uint64(microseconds) * 1000, found
+	}
+	usage, _ := k.Read(dir, "cpuacct.usage")
+	used, err := strconv.ParseUint(string(usage), 10, 64)
+	return used, err == nil
+}
+
+// KeyedNumber reads one line of a cgroup file such as cpu.stat, whose lines are each a key and a number.
+func KeyedNumber(text []byte, key string) (number int64, found bool) {
+	for line := range bytes.Lines(text) {
+		if name, digits, _ := bytes.Cut(line, []byte(" ")); string(name) == key {
+			parsed, err := strconv.ParseUint(string(bytes.TrimSpace(digits)), 10, 62)
+			if err != nil {
+				return 0, false
+			}
+			return int64(parsed), true
+		}
+	}
+	return 0, false
 }

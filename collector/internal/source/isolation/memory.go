@@ -5,19 +5,20 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // remoteMemory returns a container's anonymous memory on NUMA nodes where it has no CPU, or nil if that is unknown.
-func remoteMemory(files *input.KernelFiles, container *pinnedContainer, node Node) *int64 {
-	if container.dirs == nil || node.Topology == nil {
+func remoteMemory(files *input.KernelFiles, container *pinnedContainer, node *polldata.Readings) *int64 {
+	if container.dirs == nil || node.Topology.Value == nil {
 		return nil
 	}
-	local := snapshot.Holding{CPUs: container.cpus}.NUMANodes(node.Topology.CPUs)
+	local := snapshot.Holding{CPUs: container.cpus}.NUMANodes(node.Topology.Value.CPUs)
 	text, _ := files.Read(container.dirs.Memory, "memory.numa_stat")
 	key, unit := "anon", int64(1)
-	if !node.Cgroups.Unified {
+	if !node.Cgroups.Value.Unified {
 		key, unit = "hierarchical_anon", int64(os.Getpagesize())
 	}
 	remote, found := sumOtherNodes(string(text), key, local)

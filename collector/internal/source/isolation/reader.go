@@ -14,14 +14,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// Node is what the other sources have read. Each part may be nil.
-type Node struct {
-	Listing  *polldata.Listing
-	Pods     *polldata.Pods
-	Cgroups  *polldata.Cgroups
-	Topology *polldata.Topology
-}
-
 // Reader reads the kernel's counters once in each poll interval, and only while some container has exclusive CPUs.
 type Reader struct {
 	procfs, sysfs string
@@ -41,8 +33,8 @@ func NewReader(procfs, sysfs string, pollInterval time.Duration) *Reader {
 }
 
 // Read returns the last measurement until the next is due. It has no figures while it is unknown who has which CPUs.
-func (r *Reader) Read(now time.Time, node Node) *polldata.Interference {
-	if node.Listing == nil || node.Pods == nil {
+func (r *Reader) Read(now time.Time, node *polldata.Readings) *polldata.Interference {
+	if node.Listing.Value == nil || node.Pods.Value == nil {
 		return &polldata.Interference{Disturbances: r.last.Disturbances}
 	}
 	if !r.schedule.Advance(now) {
@@ -75,9 +67,11 @@ func (r *Reader) Read(now time.Time, node Node) *polldata.Interference {
 }
 
 // measure adds a container's own counters to a sample of its CPUs, which may be nil.
-func (r *Reader) measure(meter *meter, container *pinnedContainer, sample *sample, node Node) snapshot.Interference {
+func (r *Reader) measure(meter *meter, container *pinnedContainer, sample *sample, node *polldata.Readings) snapshot.Interference {
 	if sample != nil && container.dirs != nil {
-		sample.own, sample.hasOwn = ownSeconds(r.files, container.dirs.CPU, node.Cgroups.Unified)
+		used, known := r.files.CPUNanoseconds(container.dirs.CPU, node.Cgroups.Value.Unified)
+		sample.own = float64(used) / 1e9
+		sample.hasOwn = known && used > 0 // a sandbox's stand-in for a container has never run anything
 	}
 	measured := meter.add(sample)
 	measured.Pod, measured.Container = container.Pod, container.Container
@@ -114,22 +108,22 @@ type pinnedContainer struct {
 }
 
 // pinnedContainers is in the order of the listing.
-func pinnedContainers(node Node) (pinned []pinnedContainer) {
+func pinnedContainers(node *polldata.Readings) (pinned []pinnedContainer) {
 	var byName map[snapshot.PodRef]*polldata.Pod
-	for i, listed := range node.Listing.Pods {
+	for i, listed := range node.Listing.Value.Pods {
 		for _, holder := range listed.Containers() {
 			cpus := holder.Holding.CPUs
 			if cpus.IsEmpty() {
 				continue
 			}
 			if byName == nil {
-				byName, pinned = admittedByName(node.Pods), make([]pinnedContainer, 0, len(node.Listing.Pods)-i)
+				byName, pinned = admittedByName(node.Pods.Value), make([]pinnedContainer, 0, len(node.Listing.Value.Pods)-i)
 			}
 			pod := byName[listed.PodRef]
 			for k := 0; pod != nil && k < len(pod.Containers); k++ {
 				if container := &pod.Containers[k]; container.Name == holder.Name {
 					name := polldata.ContainerName{Pod: pod.PodRef, Container: container.Name}
-					pinned = append(pinned, pinnedContainer{name, cpus, container.RuntimeID, node.Cgroups.DirsOf(container.RuntimeID)})
+					pinned = append(pinned, pinnedContainer{name, cpus, container.RuntimeID, node.Cgroups.Value.DirsOf(container.RuntimeID)})
 				}
 			}
 		}
@@ -140,10 +134,8 @@ func pinnedContainers(node Node) (pinned []pinnedContainer) {
 // admittedByName has references with no UID, as the kubelet's list has.
 func admittedByName(pods *polldata.Pods) map[snapshot.PodRef]*polldata.Pod {
 	byName := make(map[snapshot.PodRef]*polldata.Pod, len(pods.ByNodeUID))
-	for _, pod := range pods.ByNodeUID {
-		if !pod.Status.Finished() && !pod.Status.StartedAt.IsZero() {
-			byName[snapshot.PodRef{Namespace: pod.Namespace, Name: pod.Name}] = pod
-		}
+	for _, pod := range pods.Admitted() {
+		byName[snapshot.PodRef{Namespace: pod.Namespace, Name: pod.Name}] = pod
 	}
 	return byName
 }

@@ -23,19 +23,19 @@ type machine struct {
 	t      *testing.T
 	root   string
 	reader *Reader
-	node   Node
+	node   polldata.Readings
 	now    time.Time
 }
 
 func newMachine(t *testing.T, unified bool) *machine {
 	m := &machine{t: t, root: t.TempDir(), now: time.Unix(1000, 0)}
 	m.reader = NewReader(filepath.Join(m.root, "proc"), filepath.Join(m.root, "sys"), 10*time.Second)
-	m.node.Topology = &polldata.Topology{}
+	m.node.Topology.Value = &polldata.Topology{}
 	for id := range 4 {
-		m.node.Topology.CPUs = append(m.node.Topology.CPUs, snapshot.CPU{ID: id, NUMA: snapshot.NewIDSet(id / 2)})
+		m.node.Topology.Value.CPUs = append(m.node.Topology.Value.CPUs, snapshot.CPU{ID: id, NUMA: snapshot.NewIDSet(id / 2)})
 	}
 	found := polldata.FoundCgroup{Dirs: &polldata.CgroupDirs{CPU: filepath.Join(m.root, "a"), Memory: filepath.Join(m.root, "a")}}
-	m.node.Cgroups = &polldata.Cgroups{ByID: map[string]polldata.FoundCgroup{"first": found, "second": found}, Unified: unified}
+	m.node.Cgroups.Value = &polldata.Cgroups{ByID: map[string]polldata.FoundCgroup{"first": found, "second": found}, Unified: unified}
 	m.run("first", 1)
 	return m
 }
@@ -45,7 +45,7 @@ func (m *machine) run(runtimeID string, cpus ...int) {
 		{Name: "main", RuntimeID: runtimeID},
 	}}
 	listed := polldata.ListedPod{PodRef: pod.PodRef, Holders: []polldata.Holder{{}, {Name: "main", Holding: snapshot.Holding{CPUs: snapshot.NewIDSet(cpus...)}}}}
-	m.node.Listing, m.node.Pods = &polldata.Listing{Pods: []polldata.ListedPod{listed}}, &polldata.Pods{ByNodeUID: map[string]*polldata.Pod{"a": &pod}}
+	m.node.Listing.Value, m.node.Pods.Value = &polldata.Listing{Pods: []polldata.ListedPod{listed}}, &polldata.Pods{ByNodeUID: map[string]*polldata.Pod{"a": &pod}}
 }
 
 func (m *machine) write(path, format string, values ...any) {
@@ -61,7 +61,7 @@ func (m *machine) read(busy, own float64) snapshot.Interference {
 	m.write("a/cpu.stat", "usage_usec %.0f", own*1e6)
 	m.write("a/cpuacct.usage", "%.0f", own*1e9)
 	m.now = m.now.Add(10 * time.Second)
-	return m.reader.Read(m.now, m.node).Containers[0]
+	return m.reader.Read(m.now, &m.node).Containers[0]
 }
 
 func TestTheCounterNeverFallsAndNoiseAddsNothing(t *testing.T) {
@@ -132,7 +132,7 @@ func TestOnlyInterruptsThatFireOnItsCPUsAreListed(t *testing.T) {
 func TestABusyNodeIsMeasuredOnceInEachInterval(t *testing.T) {
 	m := newMachine(t, true)
 	m.read(100, 50)
-	if first := m.reader.Read(m.now.Add(time.Second), m.node); first != m.reader.Read(m.now.Add(2*time.Second), m.node) {
+	if first := m.reader.Read(m.now.Add(time.Second), &m.node); first != m.reader.Read(m.now.Add(2*time.Second), &m.node) {
 		t.Error("it was measured again")
 	}
 }

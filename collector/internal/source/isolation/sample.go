@@ -2,10 +2,7 @@ package isolation
 
 import (
 	"slices"
-	"strconv"
 	"time"
-
-	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 )
 
 const maxFileSize, maxStatSize = 64 << 10, 4 << 20
@@ -35,18 +32,6 @@ func (k *kernelTimes) sampleOf(now time.Time, container *pinnedContainer) *sampl
 	// Without IRQ_TIME_ACCOUNTING only the tick notices interrupts, and never a hard one. A tickless CPU then has no figure.
 	read.hasInterrupts = k.seesHardInterrupts || k.tickless.Within(container.cpus).IsEmpty()
 	return read
-}
-
-// ownSeconds is unknown for a cgroup that has never run anything, as a sandbox's stand-in for a container has not.
-func ownSeconds(files *input.KernelFiles, dir string, isUnified bool) (seconds float64, known bool) {
-	if isUnified {
-		stat, _ := files.Read(dir, "cpu.stat")
-		microseconds, _ := input.KeyedNumber(stat, "usage_usec")
-		return float64(microseconds) / 1e6, microseconds > 0
-	}
-	usage, _ := files.Read(dir, "cpuacct.usage")
-	nanoseconds, err := strconv.ParseUint(string(usage), 10, 64)
-	return float64(nanoseconds) / 1e9, err == nil && nanoseconds > 0
 }
 
 // follows reports whether two samples are of the same run of a container on the same CPUs, so that they can be compared.
