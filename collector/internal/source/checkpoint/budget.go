@@ -27,25 +27,22 @@ func hasTooManyValues(text []byte) bool {
 	return bytes.Count(text, []byte(","))+bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("[")) > maxValues
 }
 
-// budget counts the entries of one file.
-type budget struct{ entries int }
-
 // spend is called before the entries are made, wherever they can be counted by then.
-func (b *budget) spend(entries int) error {
-	b.entries += entries
-	if b.entries > maxEntries {
+func (d *decoder) spend(entries int) error {
+	d.entries += entries
+	if d.entries > maxEntries {
 		return errBudget
 	}
 	return nil
 }
 
 // parseCPUs spends a list of CPUs. One list alone is small enough.
-func (b *budget) parseCPUs(text string) (snapshot.IDSet, error) {
+func (d *decoder) parseCPUs(text string) (snapshot.IDSet, error) {
 	cpus, err := snapshot.ParseIDSet(text)
 	if err != nil {
 		return cpus, err
 	}
-	return cpus, b.spend(cpus.Size() / cpusPerEntry)
+	return cpus, d.spend(cpus.Size() / cpusPerEntry)
 }
 
 // entriesOf counts a pod of a file of sizes, or one of its parts.

@@ -30,8 +30,8 @@ func isOldClaimState(name string, file object) bool {
 }
 
 // decodeClaims reads the DRA manager's state of Kubernetes 1.32 and later.
-func decodeClaims(contents *snapshot.CheckpointContents, file object) error {
-	contents.Layout = claimsLayout
+func (d *decoder) decodeClaims(file object) error {
+	d.Layout = claimsLayout
 	var stored uint32
 	data, err := file.text("Data")
 	if err != nil || file.get("Checksum", &stored) != nil {
@@ -47,7 +47,6 @@ func decodeClaims(contents *snapshot.CheckpointContents, file object) error {
 	if json.Unmarshal(data, &state) != nil || !strings.HasPrefix(state.APIVersion, "checkpoint.dra.kubelet.k8s.io/") {
 		return errLayout
 	}
-	var entries managerEntries
 	for _, claim := range state.ClaimInfoStateList {
 		var devices []snapshot.DRADevice
 		for _, driver := range slices.Sorted(maps.Keys(claim.DriverState)) {
@@ -56,16 +55,15 @@ func decodeClaims(contents *snapshot.CheckpointContents, file object) error {
 			}
 		}
 		devices = devices[:min(len(devices), maxDevicesOfClaim)]
-		if err := entries.spend(len(claim.PodUIDs) * (1 + len(devices))); err != nil {
+		if err := d.spend(len(claim.PodUIDs) * (1 + len(devices))); err != nil {
 			return err
 		}
 		for uid := range claim.PodUIDs {
-			pod := entries.pod(uid)
+			pod := d.pod(uid)
 			pod.Namespace = claim.Namespace
 			pod.DRA = append(pod.DRA, devices...)
 		}
 	}
-	contents.Pods = entries.sorted()
 	return nil
 }
 

@@ -29,23 +29,50 @@ var (
 	errVersion  = errors.New("the version is not v2, the newest that this exporter reads")
 )
 
-// decode tells a file's layout from its content and verifies it. A file that cannot be believed yields no data.
-func decode(name string, data []byte, cache *entryCache) *snapshot.CheckpointContents {
-	contents := &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{File: name, State: snapshot.CheckpointOK}}
-	cache.nextVersion()
-	err := decodeInto(contents, data, cache)
-	if err == nil {
-		slices.SortFunc(contents.Pods, func(a, b snapshot.CheckpointEntry) int { return cmp.Compare(a.UID, b.UID) })
-		return contents
-	}
-	state := snapshot.CheckpointCorrupt
-	if errors.Is(err, errLayout) || errors.Is(err, errVersion) || errors.Is(err, errBudget) {
-		state = snapshot.CheckpointUnsupported
-	}
-	return &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{File: name, State: state, Layout: contents.Layout, Problem: err.Error()}}
+// decoder fills the contents of one version of a file.
+type decoder struct {
+	*snapshot.CheckpointContents
+	// entries are those spent so far.
+	entries int
+	// cache is given the pods of this version, and before has those of the last.
+	cache  *fileCache
+	before map[uint64]*snapshot.CheckpointEntry
+	// places has the index of each pod that the method pod has added.
+	places map[string]int
+	// rendering is the Go value that a manager's checksum covers before Kubernetes 1.37, up to its pod entries. Those
+	// are covered too, even when empty, by a 1.36 kubelet with PodLevelResourceManagers on.
+	rendering func() (state, podEntries string)
 }
 
-func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entryCache) error {
+// decode tells a file's layout from its content and verifies it. A file that cannot be believed yields no data.
+func decode(name string, data []byte, cache *fileCache) *snapshot.CheckpointContents {
+	contents := &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{File: name, State: snapshot.CheckpointOK}}
+	d := &decoder{CheckpointContents: contents, cache: cache, before: cache.pods, places: map[string]int{}}
+	cache.pods = make(map[uint64]*snapshot.CheckpointEntry, len(d.before))
+	if err := d.decodeFile(data); err != nil {
+		state := snapshot.CheckpointCorrupt
+		if errors.Is(err, errLayout) || errors.Is(err, errVersion) || errors.Is(err, errBudget) {
+			state = snapshot.CheckpointUnsupported
+		}
+		return &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{File: name, State: state, Layout: d.Layout, Problem: err.Error()}}
+	}
+	for _, place := range d.places {
+		sortByName(d.Pods[place].Containers)
+	}
+	slices.SortFunc(d.Pods, func(a, b snapshot.CheckpointEntry) int { return cmp.Compare(a.UID, b.UID) })
+	return contents
+}
+
+// pod returns a pod of a manager's file, which it adds if that is new. The pointer is good until the next call.
+func (d *decoder) pod(uid string) *snapshot.CheckpointEntry {
+	if _, found := d.places[uid]; !found {
+		d.places[uid] = len(d.Pods)
+		d.Pods = append(d.Pods, snapshot.CheckpointEntry{UID: uid})
+	}
+	return &d.Pods[d.places[uid]]
+}
+
+func (d *decoder) decodeFile(data []byte) error {
 	if len(data) == 0 {
 		return errEmpty
 	}
@@ -71,21 +98,21 @@ func decodeInto(contents *snapshot.CheckpointContents, data []byte, cache *entry
 	case len(data) > maxJSONSize && (file.has("Data") || !file.has("version")):
 		return errBudget
 	case file.has("Data") && file["Data"][0] == '{':
-		return decodeDevices(contents, file)
+		return d.decodeDevices(file)
 	case file.has("Data"):
-		return decodeClaims(contents, file)
-	case isOldClaimState(contents.File, file):
-		contents.Layout, contents.State = claimsLayout, snapshot.CheckpointUnverified
-		contents.Problem = "before Kubernetes 1.32 the layout changed with each release, so it is not read"
+		return d.decodeClaims(file)
+	case isOldClaimState(d.File, file):
+		d.Layout, d.State = claimsLayout, snapshot.CheckpointUnverified
+		d.Problem = "before Kubernetes 1.32 the layout changed with each release, so it is not read"
 		return nil
 	case file.has("version"):
-		return decodePodList(contents, file, cache)
+		return d.decodePodList(file)
 	case file.has("policyName"):
-		return decodeManager(contents, file)
+		return d.decodeManager(file)
 	case file.has("data"):
-		return decodeSizes(contents, file, cache)
+		return d.decodeSizes(file)
 	case file.has("checksum") && file.hasOnly("checksum", "allocationEntries", "resizeStatusEntries"):
-		return decodeRequests(contents, file)
+		return d.decodeRequests(file)
 	default:
 		return errLayout
 	}
@@ -111,7 +138,7 @@ func unwrap(file object, checksumKey string, document any) error {
 	if err != nil || file.get(checksumKey, &stored) != nil {
 		return errShape
 	}
-	if stored != checksum(stringRendering, data...) {
+	if stored != checksum("(string)", data...) { // as go-spew renders a string
 		return errChecksum
 	}
 	if hasTooManyValues(data) { // the string can spell them with escapes
@@ -123,9 +150,6 @@ func unwrap(file object, checksumKey string, document any) error {
 	return nil
 }
 
-// stringRendering is what go-spew writes before a string.
-const stringRendering = "(string)"
-
 // checksum is the kubelet's: FNV-1a over go-spew's rendering of a Go value.
 func checksum(rendering string, rest ...byte) uint64 {
 	hash := fnv.New32a()
@@ -134,9 +158,9 @@ func checksum(rendering string, rest ...byte) uint64 {
 	return uint64(hash.Sum32())
 }
 
-func markUnverified(contents *snapshot.CheckpointContents) {
-	contents.State = snapshot.CheckpointUnverified
-	contents.Problem = "the checksum does not match, which in this layout is no sign of damage"
+func (d *decoder) markUnverified() {
+	d.State = snapshot.CheckpointUnverified
+	d.Problem = "the checksum does not match, which in this layout is no sign of damage"
 }
 
 func sortByName(entries []snapshot.CheckpointEntry) {

@@ -208,13 +208,13 @@ func FuzzDecode(f *testing.F) {
 }
 
 func decodeAfresh(name string, data []byte) *snapshot.CheckpointContents {
-	return decode(name, data, &entryCache{})
+	return decode(name, data, &fileCache{})
 }
 
 func TestRememberedPodsChangeNoResult(t *testing.T) {
 	steps, err := recording.All()
 	harness.Must(t, err)
-	var cache entryCache
+	var cache fileCache
 	for _, step := range steps {
 		if data := step.Files["/var/lib/kubelet/"+allocatedFile]; !reflect.DeepEqual(decode(allocatedFile, data, &cache), decodeAfresh(allocatedFile, data)) {
 			t.Errorf("%s decodes differently after the step before", step)

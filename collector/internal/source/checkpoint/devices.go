@@ -28,8 +28,8 @@ type (
 )
 
 // decodeDevices reads the device plugins' checkpoint. Only the checkpoint command does so.
-func decodeDevices(contents *snapshot.CheckpointContents, file object) error {
-	contents.Layout = devicesLayout
+func (d *decoder) decodeDevices(file object) error {
+	d.Layout = devicesLayout
 	var data checkpointData
 	var stored uint64
 	if file.get("Data", &data) != nil || file.get("Checksum", &stored) != nil {
@@ -42,14 +42,12 @@ func decodeDevices(contents *snapshot.CheckpointContents, file object) error {
 	if stored != checksum(kubeletNames.Replace(dump.ForHash(data))) {
 		return errChecksum
 	}
-	var entries managerEntries
 	for _, held := range data.PodDeviceEntries {
-		pod := entries.pod(held.PodUID)
+		pod := d.pod(held.PodUID)
 		pod.Containers = append(pod.Containers, snapshot.CheckpointEntry{Name: held.ContainerName, Devices: []snapshot.DeviceGroup{deviceGroup(held.ResourceName, held.DeviceIDs)}})
 	}
-	contents.Pods = entries.sorted()
 	for _, resource := range slices.Sorted(maps.Keys(data.RegisteredDevices)) {
-		contents.Offered = append(contents.Offered, deviceGroup(resource, devicesPerNUMA{-1: data.RegisteredDevices[resource]}))
+		d.Offered = append(d.Offered, deviceGroup(resource, devicesPerNUMA{-1: data.RegisteredDevices[resource]}))
 	}
 	return nil
 }

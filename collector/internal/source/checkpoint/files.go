@@ -39,16 +39,16 @@ func (s *stateFiles) read(name string, into *bytes.Buffer) error {
 	if s.relayed != nil {
 		return s.readRelayed(name, into)
 	}
-	file, err := input.Open(filepath.Join(s.root, name), MaxFileSize)
+	file, err := input.Open(filepath.Join(s.root, name), relay.MaxSize)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	into.Reset()
 	if info, err := file.Stat(); err == nil {
-		into.Grow(int(min(info.Size(), MaxFileSize)) + bytes.MinRead) // growing by doubling would take three times the file
+		into.Grow(int(min(info.Size(), relay.MaxSize)) + bytes.MinRead) // growing by doubling would take three times the file
 	}
-	_, err = into.ReadFrom(io.LimitReader(file, MaxFileSize))
+	_, err = into.ReadFrom(io.LimitReader(file, relay.MaxSize))
 	return err
 }
 
@@ -58,7 +58,7 @@ func (s *stateFiles) readRelayed(name string, into *bytes.Buffer) error {
 		sent := s.unsent[0]
 		s.unsent = s.unsent[1:]
 		into.Reset()
-		_, err := s.relayed.Next(into, MaxFileSize)
+		_, err := s.relayed.Next(into, relay.MaxSize)
 		if _, ofRelay := errors.AsType[*snapshot.Failure](err); ofRelay || sent == name {
 			return err
 		}

@@ -1,55 +1,31 @@
 package checkpoint
 
 import (
-	"maps"
-	"slices"
+	"errors"
+	"strings"
+
+	"k8s.io/utils/cpuset"
+	"k8s.io/utils/dump"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// managerEntries is what a manager gave each container, and each pod as a whole.
-type managerEntries struct {
-	budget
-	pods map[string]*snapshot.CheckpointEntry
-	// rendering is the Go value that the checksum covers before Kubernetes 1.37, up to its pod entries. Those are
-	// covered too, even when empty, by a 1.36 kubelet with PodLevelResourceManagers on.
-	rendering func() (state, podEntries string)
-}
-
-func (m *managerEntries) pod(uid string) *snapshot.CheckpointEntry {
-	if m.pods == nil {
-		m.pods = map[string]*snapshot.CheckpointEntry{}
-	}
-	if m.pods[uid] == nil {
-		m.pods[uid] = &snapshot.CheckpointEntry{UID: uid}
-	}
-	return m.pods[uid]
-}
-
-func (m *managerEntries) sorted() (pods []snapshot.CheckpointEntry) {
-	for _, uid := range slices.Sorted(maps.Keys(m.pods)) {
-		sortByName(m.pods[uid].Containers)
-		pods = append(pods, *m.pods[uid])
-	}
-	return pods
-}
-
 // matches reports whether a kubelet could have written this checksum.
-func (m *managerEntries) matches(stored uint64, hasPodEntries bool) bool {
+func (d *decoder) matches(stored uint64, hasPodEntries bool) bool {
 	const end = " Checksum:(checksum.Checksum)0}"
-	state, podEntries := m.rendering()
+	state, podEntries := d.rendering()
 	return (!hasPodEntries && stored == checksum(state+end)) || stored == checksum(state+" PodEntries:"+podEntries+end)
 }
 
 // decodeManager reads the CPU manager's or the memory manager's state.
-func decodeManager(contents *snapshot.CheckpointContents, file object) error {
-	decodeState := decodeCPUState
+func (d *decoder) decodeManager(file object) error {
+	decodeState := d.decodeCPUState
 	switch {
 	case file.has("defaultCpuSet"):
-		contents.Layout = cpuLayout
+		d.Layout = cpuLayout
 	case file.has("machineState"):
-		contents.Layout, decodeState = memoryLayout, decodeMemoryState
+		d.Layout, decodeState = memoryLayout, d.decodeMemoryState
 	default:
 		return errLayout
 	}
@@ -61,22 +37,70 @@ func decodeManager(contents *snapshot.CheckpointContents, file object) error {
 		}
 	}
 	var stored uint64
-	if state.get("policyName", &contents.Policy) != nil || file.get("checksum", &stored) != nil {
+	if state.get("policyName", &d.Policy) != nil || file.get("checksum", &stored) != nil {
 		return errShape
 	}
-	var entries managerEntries
-	if err := decodeState(contents, state, &entries); err != nil {
+	if err := decodeState(state); err != nil {
 		return err
 	}
-	if !file.has("data") && !entries.matches(stored, file.has("podEntries")) {
+	if !file.has("data") && !d.matches(stored, file.has("podEntries")) {
 		if stored != 0 { // the kubelet does not check a 0
 			return errChecksum
 		}
-		markUnverified(contents)
+		d.markUnverified()
 	}
-	contents.Pods = entries.sorted()
-	if contents.SharedPool != nil {
-		contents.Refusal = startup.CPUFileRefusal(*contents.SharedPool, contents.AssignedCPUs())
+	if d.SharedPool != nil {
+		d.Refusal = startup.CPUFileRefusal(*d.SharedPool, d.AssignedCPUs())
+	}
+	return nil
+}
+
+const cpuLayout = "CPU manager"
+
+// The checksum covers the name and type of this field.
+type podCPUAssignments map[string]struct{ CPUSet cpuset.CPUSet }
+
+func (d *decoder) decodeCPUState(state object) error {
+	var sharedPool string
+	containers := map[string]map[string]string{}
+	var pods map[string]struct {
+		CPUSet string `json:"cpuSet"`
+	}
+	if errors.Join(state.get("defaultCpuSet", &sharedPool), state.get("entries", &containers), state.get("podEntries", &pods)) != nil {
+		return errShape
+	}
+	if err := d.spend(entriesIn(containers) + len(pods)); err != nil {
+		return err
+	}
+	podCPUs := podCPUAssignments{}
+	d.rendering = func() (string, string) {
+		return "(*state.CPUManagerCheckpoint){PolicyName:(string)" + d.Policy + " DefaultCPUSet:(string)" + sharedPool + " Entries:" + dump.ForHash(containers),
+			strings.Replace(dump.ForHash(podCPUs), "checkpoint.podCPUAssignments", "state.PodCPUAssignments", 1)
+	}
+	pool, err := snapshot.ParseIDSet(sharedPool)
+	if err != nil {
+		return err
+	}
+	if d.Policy == "static" {
+		d.SharedPool = &pool
+	}
+	for uid, byName := range containers {
+		pod := d.pod(uid)
+		for name, text := range byName {
+			cpus, err := d.parseCPUs(text)
+			if err != nil {
+				return err
+			}
+			pod.Containers = append(pod.Containers, snapshot.CheckpointEntry{Name: name, CPUs: cpus})
+		}
+	}
+	for uid, entry := range pods {
+		cpus, err := d.parseCPUs(entry.CPUSet)
+		if err != nil {
+			return err
+		}
+		d.pod(uid).CPUs = cpus
+		podCPUs[uid] = struct{ CPUSet cpuset.CPUSet }{cpuset.New(cpus.List()...)}
 	}
 	return nil
 }

@@ -40,29 +40,29 @@ type (
 	}
 )
 
-func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into *managerEntries) error {
+func (d *decoder) decodeMemoryState(state object) error {
 	nodes, containers := numaNodes{}, memoryAssignments{}
 	pods := podMemoryAssignments{}
 	if errors.Join(state.get("machineState", &nodes), state.get("entries", &containers), state.get("podEntries", &pods)) != nil {
 		return errShape
 	}
-	if err := into.spend(memoryEntries(nodes, containers, pods)); err != nil {
+	if err := d.spend(memoryEntries(nodes, containers, pods)); err != nil {
 		return err
 	}
-	into.rendering = func() (string, string) {
+	d.rendering = func() (string, string) {
 		kubeletNames := strings.NewReplacer("checkpoint.numaNodes", "state.NUMANodeMap", "checkpoint.memoryTable", "state.MemoryTable",
 			"checkpoint.memoryAssignments", "state.ContainerMemoryAssignments", "checkpoint.podMemoryAssignments", "state.PodMemoryAssignments",
 			"checkpoint.memoryBlock", "state.Block")
-		return kubeletNames.Replace("(*state.MemoryManagerCheckpoint){PolicyName:(string)" + contents.Policy +
+		return kubeletNames.Replace("(*state.MemoryManagerCheckpoint){PolicyName:(string)" + d.Policy +
 			" MachineState:" + dump.ForHash(nodes) + " Entries:" + dump.ForHash(containers)), kubeletNames.Replace(dump.ForHash(pods))
 	}
 	var pinned, total, reserved []memoryBlock
-	contents.Groups = map[int]snapshot.IDSet{}
+	d.Groups = map[int]snapshot.IDSet{}
 	for id, node := range nodes {
 		if node == nil {
 			return errShape
 		}
-		contents.Groups[id] = snapshot.NewIDSet(node.Cells...)
+		d.Groups[id] = snapshot.NewIDSet(node.Cells...)
 		for resource, table := range node.MemoryMap {
 			if table == nil {
 				return errShape
@@ -72,18 +72,18 @@ func decodeMemoryState(contents *snapshot.CheckpointContents, state object, into
 			reserved = append(reserved, memoryBlock{NUMAAffinity: []int{id}, Type: resource, Size: table.SystemReserved})
 		}
 	}
-	contents.PinnedByNode, contents.TotalByNode, contents.ReservedByNode = memoryBlocks(pinned), memoryBlocks(total), memoryBlocks(reserved)
-	if contents.Policy == "Static" {
-		contents.Refusal, contents.RefusalMayPass = memoryFileOf(nodes, containers, pods).Refusal()
+	d.PinnedByNode, d.TotalByNode, d.ReservedByNode = memoryBlocks(pinned), memoryBlocks(total), memoryBlocks(reserved)
+	if d.Policy == "Static" {
+		d.Refusal, d.RefusalMayPass = memoryFileOf(nodes, containers, pods).Refusal()
 	}
 	for uid, byName := range containers {
-		pod := into.pod(uid)
+		pod := d.pod(uid)
 		for name, blocks := range byName {
 			pod.Containers = append(pod.Containers, snapshot.CheckpointEntry{Name: name, Memory: memoryBlocks(blocks)})
 		}
 	}
 	for uid, entry := range pods {
-		into.pod(uid).Memory = memoryBlocks(entry.MemoryBlocks)
+		d.pod(uid).Memory = memoryBlocks(entry.MemoryBlocks)
 	}
 	return nil
 }

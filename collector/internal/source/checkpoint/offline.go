@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
+	"github.com/podresources/podresources-exporter/collector/relay"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -30,11 +31,11 @@ func DecodeFile(path string) (*snapshot.CheckpointContents, error) {
 
 // DecodeCopy is DecodeFile for a file that is open. Its errors call it by path.
 func DecodeCopy(path string, file io.Reader) (*snapshot.CheckpointContents, error) {
-	data, err := input.ReadAll(file, MaxFileSize)
+	data, err := input.ReadAll(file, relay.MaxSize)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, input.Cause(err))
 	}
-	contents := decode(filepath.Base(path), data, &entryCache{})
+	contents := decode(filepath.Base(path), data, &fileCache{})
 	opening := regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*"v\w+"\s*,\s*)?("[dD]ata"\s*:\s*"\{|"Data"\s*:\s*\{\s*"PodDeviceEntries"|"(allocationEntries|resizeStatusEntries|policyName)")`)
 	start := data[:min(len(data), maxOpening)]
 	if contents.Layout == "" && !IsStateFile(contents.File) && contents.File != devicesFile && !opening.Match(withoutBOM(start)) {

@@ -25,12 +25,12 @@ const (
 )
 
 // decodePodList reads the layout of Kubernetes 1.38. It ignores "entries", the copy for rollback that is due to go.
-func decodePodList(contents *snapshot.CheckpointContents, file object, cache *entryCache) error {
+func (d *decoder) decodePodList(file object) error {
 	var version string
 	if file.get("version", &version) != nil || version != "v2" {
 		return errVersion
 	}
-	contents.Layout = "1.38"
+	d.Layout = "1.38"
 	var document object
 	if err := unwrap(file, "checksum", &document); err != nil {
 		return err
@@ -50,8 +50,8 @@ func decodePodList(contents *snapshot.CheckpointContents, file object, cache *en
 			Namespace: wire.Last(metadata, metadataNamespace).Text(),
 			Name:      wire.Last(metadata, metadataName).Text(),
 		}
-		if err := cache.add(contents, pod.UID, item.Bytes, func() error {
-			return cmp.Or(addPod(contents, pod, wire.sizes(wire.Last(item.Bytes, podSpec).Bytes)), wire.Err)
+		if err := d.addOnce(pod.UID, item.Bytes, func() error {
+			return cmp.Or(d.addPod(pod, wire.sizes(wire.Last(item.Bytes, podSpec).Bytes)), wire.Err)
 		}); err != nil {
 			return err
 		}

@@ -17,9 +17,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// MaxFileSize is the largest state file that is read.
-const MaxFileSize = relay.MaxSize
-
 // maxKeptBuffer spares a usual node an allocation on each poll, and keeps no memory for one huge file.
 const maxKeptBuffer = 4 << 20
 
@@ -42,21 +39,14 @@ func IsStateFile(name string) bool {
 type Reader struct {
 	root   string
 	relay  input.Relay
-	seed   maphash.Seed
 	buffer bytes.Buffer
-	cache  map[string]cachedFile
+	cache  map[string]*fileCache
 	last   *polldata.Files
-}
-
-type cachedFile struct {
-	sum      uint64
-	contents *snapshot.CheckpointContents
-	entries  entryCache
 }
 
 // NewReader returns a Reader of the kubelet's root directory.
 func NewReader(root string, through input.Relay) *Reader {
-	return &Reader{root: root, relay: through, seed: maphash.MakeSeed(), cache: map[string]cachedFile{}}
+	return &Reader{root: root, relay: through, cache: map[string]*fileCache{}}
 }
 
 // Read returns the same pointer while no file has changed. A failure of one file comes with the other files' data.
@@ -93,9 +83,15 @@ func (r *Reader) Read(ctx context.Context) (*polldata.Files, *snapshot.Failure) 
 // read gives no contents if the relay has failed, as nothing is then known of the file.
 func (r *Reader) read(from *stateFiles, name string) (*snapshot.CheckpointContents, *snapshot.Failure) {
 	path := filepath.Join(r.root, name)
-	contents, err := r.load(from, name)
+	if r.cache[name] == nil {
+		r.cache[name] = &fileCache{}
+	}
+	cache := r.cache[name]
+	defer r.releaseLargeBuffer()
+	err := from.read(name, &r.buffer)
 	if err == nil {
-		return contents, contentFailure(path, contents)
+		cache.update(name, r.buffer.Bytes())
+		return cache.contents, contentFailure(path, cache.contents)
 	}
 	if failure, ofRelay := errors.AsType[*snapshot.Failure](err); ofRelay {
 		return nil, failure
@@ -112,32 +108,40 @@ func (r *Reader) read(from *stateFiles, name string) (*snapshot.CheckpointConten
 	default:
 		failure.Remedy = "check the node's disk and that this is a regular file; nothing shows that its contents are damaged"
 	}
-	if cached := r.cache[name]; cached.contents == nil || cached.contents.Checkpoint != status {
-		r.cache[name] = cachedFile{contents: &snapshot.CheckpointContents{Checkpoint: status}}
+	if cache.contents == nil || cache.contents.Checkpoint != status {
+		*cache = fileCache{contents: &snapshot.CheckpointContents{Checkpoint: status}}
 	}
-	return r.cache[name].contents, failure
+	return cache.contents, failure
 }
 
-// load hashes the bytes, because a file that is replaced quickly can keep its inode number, size and time.
-func (r *Reader) load(from *stateFiles, name string) (*snapshot.CheckpointContents, error) {
-	defer r.releaseLargeBuffer()
-	if err := from.read(name, &r.buffer); err != nil {
-		return nil, err
+// fileCache keeps the last version of one file, so that the next costs only its changed pods.
+type fileCache struct {
+	hash     maphash.Hash
+	sum      uint64
+	contents *snapshot.CheckpointContents
+	// pods is by a hash of each one's UID and bytes.
+	pods map[uint64]*snapshot.CheckpointEntry
+}
+
+func (c *fileCache) sumOf(uid string, data []byte) uint64 {
+	c.hash.Reset()
+	_, _ = c.hash.WriteString(uid)
+	_, _ = c.hash.Write(data)
+	return c.hash.Sum64()
+}
+
+// update hashes the bytes, because a file that is replaced quickly can keep its inode number, size and time.
+func (c *fileCache) update(name string, data []byte) {
+	sum := c.sumOf("", data)
+	if c.contents != nil && c.sum == sum {
+		return
 	}
-	sum := maphash.Bytes(r.seed, r.buffer.Bytes())
-	if cached := r.cache[name]; cached.contents != nil && cached.sum == sum {
-		return cached.contents, nil
+	c.sum = sum
+	c.contents = decode(name, data, c)
+	if c.contents.State.HasData() && !fitsName(c.contents) {
+		status := snapshot.Checkpoint{File: name, State: snapshot.CheckpointUnsupported, Problem: "it has the layout of another state file"}
+		c.contents = &snapshot.CheckpointContents{Checkpoint: status}
 	}
-	entries := r.cache[name].entries
-	contents := decode(name, r.buffer.Bytes(), &entries)
-	entries.before = nil
-	if contents.State.HasData() && !fitsName(contents) {
-		contents = &snapshot.CheckpointContents{Checkpoint: snapshot.Checkpoint{
-			File: name, State: snapshot.CheckpointUnsupported, Problem: "it has the layout of another state file",
-		}}
-	}
-	r.cache[name] = cachedFile{sum: sum, contents: contents, entries: entries}
-	return contents, nil
 }
 
 func (r *Reader) releaseLargeBuffer() {

@@ -16,8 +16,8 @@ type requestEntries map[string]map[string]map[string]string
 type resizeStatuses = map[string]corev1.PodResizeStatus //nolint:staticcheck // deprecated since these kubelets
 
 // decodeRequests reads the layout of Kubernetes 1.27 to 1.31, which has resize statuses and no limits.
-func decodeRequests(contents *snapshot.CheckpointContents, file object) error {
-	contents.Layout = polldata.LayoutWithResizeStatus
+func (d *decoder) decodeRequests(file object) error {
+	d.Layout = polldata.LayoutWithResizeStatus
 	entries, statuses := requestEntries{}, resizeStatuses{}
 	var stored uint64
 	if file.get("allocationEntries", &entries) != nil || file.get("resizeStatusEntries", &statuses) != nil || file.get("checksum", &stored) != nil {
@@ -27,18 +27,18 @@ func decodeRequests(contents *snapshot.CheckpointContents, file object) error {
 		return errBudget
 	}
 	if stored != requestsChecksum(entries, statuses) {
-		markUnverified(contents)
+		d.markUnverified()
 	}
 	for uid, containers := range entries {
 		sizes := podSizes{ContainerResources: map[string]requirements{}}
 		for name, requests := range containers {
 			sizes.ContainerResources[name] = requirements{Requests: requests}
 		}
-		if err := addPod(contents, snapshot.CheckpointEntry{UID: uid, ResizeStatus: string(statuses[uid])}, sizes); err != nil {
+		if err := d.addPod(snapshot.CheckpointEntry{UID: uid, ResizeStatus: string(statuses[uid])}, sizes); err != nil {
 			return err
 		}
 	}
-	for _, pod := range contents.Pods {
+	for _, pod := range d.Pods {
 		for i := range pod.Containers {
 			pod.Containers[i].Size[snapshot.CPULimit] = snapshot.Unknown
 			pod.Containers[i].Size[snapshot.MemoryLimit] = snapshot.Unknown

@@ -33,8 +33,8 @@ func (p *podSizes) parts() int { return len(p.ContainerResources) + len(p.EmptyD
 
 // decodeSizes reads the layouts of Kubernetes 1.32 to 1.37. Once the checksum holds, whatever cannot be decoded is
 // what the kubelet meant to write.
-func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entryCache) error {
-	contents.Layout = sizesLayout
+func (d *decoder) decodeSizes(file object) error {
+	d.Layout = sizesLayout
 	var document struct {
 		Entries    map[string]jsontext.Value `json:"entries"`
 		OldEntries map[string]jsontext.Value `json:"allocationEntries"`
@@ -46,37 +46,56 @@ func decodeSizes(contents *snapshot.CheckpointContents, file object, cache *entr
 	entries := document.Entries
 	switch {
 	case document.Entries != nil:
-		contents.Layout = "1.33-1.37"
+		d.Layout = "1.33-1.37"
 	case document.OldEntries != nil:
-		contents.Layout = "1.32"
+		d.Layout = "1.32"
 		entries = document.OldEntries
 	case len(document.Others) > 0:
 		return errLayout
 	}
-	contents.Pods = slices.Grow(contents.Pods, min(len(entries), maxEntries))
+	d.Pods = slices.Grow(d.Pods, min(len(entries), maxEntries))
 	for _, uid := range slices.Sorted(maps.Keys(entries)) {
-		decodePod := func() error { return decodePodSizes(contents, uid, entries[uid]) }
-		if err := cache.add(contents, uid, entries[uid], decodePod); err != nil {
+		decodePod := func() error { return d.decodePodSizes(uid, entries[uid]) }
+		if err := d.addOnce(uid, entries[uid], decodePod); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func decodePodSizes(contents *snapshot.CheckpointContents, uid string, encoded []byte) error {
+func (d *decoder) decodePodSizes(uid string, encoded []byte) error {
 	var sizes podSizes
 	var into any = &sizes
-	if contents.Layout == "1.32" {
+	if d.Layout == "1.32" {
 		into = &sizes.ContainerResources
 	}
 	if json.Unmarshal(encoded, into) != nil {
 		return errLayout
 	}
-	return addPod(contents, snapshot.CheckpointEntry{UID: uid}, sizes)
+	return d.addPod(snapshot.CheckpointEntry{UID: uid}, sizes)
+}
+
+// addOnce appends the pod that these bytes hold. Unless the last version had it, decode must append it. A known pod is
+// spent too, so that the cache changes no result.
+func (d *decoder) addOnce(uid string, encoded []byte, decode func() error) error {
+	sum := d.cache.sumOf(uid, encoded)
+	if pod := d.before[sum]; pod != nil {
+		d.Pods = append(d.Pods, *pod)
+		d.cache.pods[sum] = pod
+		return d.spend(entriesOf(pod))
+	}
+	if err := decode(); err != nil {
+		return err
+	}
+	pod := new(d.Pods[len(d.Pods)-1])
+	if d.Problem == "" { // a pod with a problem must report it each time
+		d.cache.pods[sum] = pod
+	}
+	return d.spend(entriesOf(pod))
 }
 
 // addPod appends a pod. A quantity that is out of range costs only itself, since any user can put one in a pod.
-func addPod(contents *snapshot.CheckpointContents, pod snapshot.CheckpointEntry, written podSizes) error {
+func (d *decoder) addPod(pod snapshot.CheckpointEntry, written podSizes) error {
 	if written.parts() > maxEntries {
 		return errBudget
 	}
@@ -89,7 +108,7 @@ func addPod(contents *snapshot.CheckpointContents, pod snapshot.CheckpointEntry,
 		if errors.Is(err, sizes.ErrQuantitySyntax) {
 			malformed = err
 		} else if err != nil {
-			contents.Problem = fmt.Sprintf("%v, and is left out (%s of pod %.36q)", err, resource, pod.UID)
+			d.Problem = fmt.Sprintf("%v, and is left out (%s of pod %.36q)", err, resource, pod.UID)
 		}
 		return amount
 	}
@@ -115,6 +134,6 @@ func addPod(contents *snapshot.CheckpointContents, pod snapshot.CheckpointEntry,
 	}
 	sortByName(pod.Containers)
 	sortByName(pod.Volumes)
-	contents.Pods = append(contents.Pods, pod)
+	d.Pods = append(d.Pods, pod)
 	return malformed
 }
