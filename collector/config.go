@@ -198,7 +198,7 @@ func (c Config) sources(state *store.Store) (*source.Sources, error) {
 		config.Server = server
 		config.PodWatch = pods.WatchAPIServer(server, c.NodeName, c.PollTimeout, clock.RealClock{})
 	case PodsKubelet:
-		socket := input.Socket{Path: pods.SocketPath(c.KubeletRootDir), MaxReplySize: c.MaxReplySize, Relay: config.Relay, RelayName: relay.PodsAPI}
+		socket := &input.Socket{Path: pods.SocketPath(c.KubeletRootDir), MaxReplySize: c.MaxReplySize, Relay: config.Relay, RelayName: relay.PodsAPI}
 		config.PodWatch = pods.WatchKubelet(socket, c.PollTimeout, clock.RealClock{})
 	case PodsLogs:
 		config.PodLogsDir = c.PodLogsDir

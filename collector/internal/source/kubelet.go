@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -19,9 +20,7 @@ const (
 type kubeletStarts struct {
 	readings *polldata.Readings
 	clock    clock.PassiveClock
-	path     string
-	// socketTime returns when the newest socket that a read has met was made, or zero.
-	socketTime func() time.Time
+	socket   *input.Socket
 	// replacedAt has the times at which the newest few replacements of the socket were noticed.
 	replacedAt []time.Time
 	// isStarting is set from an empty list that cannot be believed until one that can.
@@ -31,7 +30,7 @@ type kubeletStarts struct {
 // update counts a new socket, and returns when time alone next changes the count, or zero.
 func (k *kubeletStarts) update(now time.Time) time.Time {
 	kubelet := &k.readings.Kubelet
-	if made := k.socketTime(); !made.Equal(kubelet.StartedAt) {
+	if made := k.socket.MadeAt(); !made.Equal(kubelet.StartedAt) {
 		if !kubelet.StartedAt.IsZero() {
 			k.replacedAt = append(k.replacedAt[max(len(k.replacedAt)+1-restartsInLoop, 0):], now)
 			kubelet.RestartedAt = now
@@ -72,7 +71,7 @@ func (k *kubeletStarts) failure() *snapshot.Failure {
 	}
 	return &snapshot.Failure{
 		Reason: snapshot.ReasonUnavailable, IsStarting: true,
-		Message: k.path + ": the kubelet lists no pod, so it has not finished starting", Remedy: "read the kubelet's log if this lasts for a minute",
+		Message: k.socket.Path + ": the kubelet lists no pod, so it has not finished starting", Remedy: "read the kubelet's log if this lasts for a minute",
 	}
 }
 

@@ -24,24 +24,22 @@ import (
 func (s *Sources) addAll() {
 	config, into := &s.config, &s.readings
 
-	kubelet := podresources.NewClient(config.KubeletRootDir, config.Relay, config.MaxReplySize)
-	list := kubelet.List()
-	allocatable := kubelet.Allocatable()
-	listSource := addPolled(s, snapshot.SourcePodResources, kubelet.Path(), &into.Listing, whole(list.Read))
-	allocatableSource := addPolled(s, snapshot.SourceAllocatable, kubelet.Path(), &into.Allocatable, whole(allocatable.Read))
+	list, allocatable := podresources.NewCalls(config.KubeletRootDir, config.Relay, config.MaxReplySize)
+	listSource := addPolled(s, snapshot.SourcePodResources, list.Socket.Path, &into.Listing, whole(list.Read))
+	allocatableSource := addPolled(s, snapshot.SourceAllocatable, list.Socket.Path, &into.Allocatable, whole(allocatable.Read))
 	listSource.relay = config.Relay
 	allocatableSource.relay = config.Relay
-	s.kubelet = &kubeletStarts{readings: into, clock: config.Clock, path: kubelet.Path(), socketTime: list.SocketTime}
+	s.kubelet = &kubeletStarts{readings: into, clock: config.Clock, socket: list.Socket}
 	listSource.verify = s.kubelet.verifyList
 	allocatableSource.verify = s.kubelet.verifyOffers
-	s.cleanups = append(s.cleanups, listSource.wait, list.Close, allocatableSource.wait, allocatable.Close)
+	s.cleanups = append(s.cleanups, listSource.wait, list.Socket.Close, allocatableSource.wait, allocatable.Socket.Close)
 
 	if config.Checkpoints {
 		addPolled(s, snapshot.SourceCheckpoints, config.KubeletRootDir, &into.Files, whole(checkpoint.NewReader(config.KubeletRootDir, config.Relay).Read)).relay = config.Relay
 	}
 	if config.PodWatch != nil {
 		s.pods = addWatched(s, snapshot.SourcePods, &into.Pods, &watched[polldata.Pod, polldata.Pods]{
-			watch: config.PodWatch, key: func(pod *polldata.Pod) string { return pod.NodeUID }, amend: withRejectionTime,
+			watch: config.PodWatch, key: func(pod *polldata.Pod) string { return pod.NodeUID }, amend: pods.WithRejectionTime,
 			wrap: func(pods map[string]*polldata.Pod) *polldata.Pods {
 				return &polldata.Pods{ByNodeUID: pods, HasStatus: true}
 			},

@@ -10,7 +10,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -102,23 +101,6 @@ func (r Relay) ReadFile(ctx context.Context, name, path string, limit int64) (da
 		return nil, modified, err
 	}
 	return file.Bytes(), modified, nil
-}
-
-func (r Relay) dial(ctx context.Context, name string, modTime *atomic.Int64) (net.Conn, error) {
-	answers, err := r.Open(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	header, err := answers.header()
-	if header.ModTime != 0 {
-		modTime.Store(header.ModTime)
-	}
-	if err != nil {
-		answers.Close()
-		return nil, err
-	}
-	answers.detach()
-	return answers.conn, nil
 }
 
 func (r Relay) failure(name string, err error) *snapshot.Failure {

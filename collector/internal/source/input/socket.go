@@ -1,7 +1,6 @@
 package input
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -32,33 +32,37 @@ type Socket struct {
 	// With a Relay, the socket is the one that it offers under RelayName.
 	Relay     Relay
 	RelayName string
-	// ModTime, unless nil, is given the time of each socket that is met, dead or alive, in Unix nanoseconds.
-	ModTime *atomic.Int64
 
 	conn *grpc.ClientConn
 	file os.FileInfo
+	// modTime is that of the newest socket that was met, dead or alive, in Unix nanoseconds.
+	modTime atomic.Int64
+}
+
+// MadeAt returns when the newest socket that was met was made, or zero. It is safe from any goroutine.
+func (s *Socket) MadeAt() time.Time {
+	if made := s.modTime.Load(); made != 0 {
+		return time.Unix(0, made).UTC()
+	}
+	return time.Time{}
 }
 
 // Connect returns a connection to the socket that is at Path now, reusing the last one while that is the same file.
 func (s *Socket) Connect(ctx context.Context) (*grpc.ClientConn, *snapshot.Failure) {
-	local, modTime := s.Path, cmp.Or(s.ModTime, new(atomic.Int64))
-	dial := func(ctx context.Context, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "unix", s.Path)
-	}
+	local := s.Path
 	if s.Relay != "" {
 		local = s.Relay.Path(s.RelayName)
-		dial = func(ctx context.Context, _ string) (net.Conn, error) { return s.Relay.dial(ctx, s.RelayName, modTime) }
 	}
 	file, err := os.Stat(local)
 	if err == nil && s.Relay == "" {
-		modTime.Store(file.ModTime().UnixNano())
+		s.modTime.Store(file.ModTime().UnixNano())
 	}
 	if err == nil && s.conn != nil && os.SameFile(file, s.file) {
 		return s.conn, nil
 	}
 	s.Close()
 	// gRPC flattens a dial error to text, so dial once without it to learn the cause.
-	probe, err := dial(ctx, "")
+	probe, err := s.dial(ctx, "")
 	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.EAGAIN) {
 		return nil, &snapshot.Failure{Reason: snapshot.ReasonUnavailable, Message: s.Path + ": " + Cause(err).Error(), Remedy: kubeletRemedy}
 	}
@@ -67,7 +71,7 @@ func (s *Socket) Connect(ctx context.Context) (*grpc.ClientConn, *snapshot.Failu
 	}
 	_ = probe.Close()
 	s.conn, err = grpc.NewClient("passthrough:///localhost",
-		grpc.WithContextDialer(dial),
+		grpc.WithContextDialer(s.dial),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithStaticStreamWindowSize(flowWindowBytes),
 		grpc.WithStaticConnWindowSize(flowWindowBytes),
@@ -77,6 +81,26 @@ func (s *Socket) Connect(ctx context.Context) (*grpc.ClientConn, *snapshot.Failu
 	}
 	s.file = file
 	return s.conn, nil
+}
+
+func (s *Socket) dial(ctx context.Context, _ string) (net.Conn, error) {
+	if s.Relay == "" {
+		return new(net.Dialer).DialContext(ctx, "unix", s.Path)
+	}
+	answers, err := s.Relay.Open(ctx, s.RelayName)
+	if err != nil {
+		return nil, err
+	}
+	header, err := answers.header()
+	if header.ModTime != 0 {
+		s.modTime.Store(header.ModTime)
+	}
+	if err != nil {
+		answers.Close()
+		return nil, err
+	}
+	answers.detach()
+	return answers.conn, nil
 }
 
 // Close drops the connection. The next Connect makes a new one.

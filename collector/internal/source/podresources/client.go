@@ -6,8 +6,6 @@ import (
 	"hash/maphash"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -19,73 +17,54 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// Client makes the calls of one kubelet's API.
-type Client struct {
-	socket input.Socket
-	// decodeMu is held while a reply is read and decoded, which takes several times its size in memory.
-	decodeMu *sync.Mutex
-}
-
-// NewClient returns the Client of a kubelet's root directory. It dials nothing yet.
-func NewClient(kubeletRoot string, through input.Relay, maxReplySize int) Client {
-	return Client{
-		socket:   input.Socket{Path: filepath.Join(kubeletRoot, "pod-resources", "kubelet.sock"), MaxReplySize: maxReplySize, Relay: through, RelayName: relay.PodResources},
-		decodeMu: &sync.Mutex{},
-	}
-}
-
-// Path returns the path of the socket.
-func (c Client) Path() string { return c.socket.Path }
-
 // Call is one method of the API on a connection of its own, so that it fails alone.
 type Call[T any] struct {
-	client         Client
-	method         string
-	request, reply proto.Message
-	decode         func(*decoder, []byte) *T
+	Socket *input.Socket
+	method string
+	reply  proto.Message
+	decode func(*decoder, []byte) *T
+	// decodeMu is held while either call's reply is read and decoded, which takes several times its size in memory.
+	decodeMu *sync.Mutex
 
 	seed        maphash.Seed
 	fingerprint uint64
 	last        *T
-	socketTime  atomic.Int64
 }
 
-// List asks what every pod holds.
-func (c Client) List() *Call[polldata.Listing] {
-	return &Call[polldata.Listing]{
-		client: c, seed: maphash.MakeSeed(), decode: (*decoder).listing,
-		method:  api.PodResourcesLister_List_FullMethodName,
-		request: &api.ListPodResourcesRequest{}, reply: &api.ListPodResourcesResponse{},
+// NewCalls returns the calls for what every pod holds, and for what the node can hand out. It dials nothing yet.
+func NewCalls(kubeletRoot string, through input.Relay, maxReplySize int) (*Call[polldata.Listing], *Call[snapshot.Holding]) {
+	newSocket := func() *input.Socket {
+		path := filepath.Join(kubeletRoot, "pod-resources", "kubelet.sock")
+		return &input.Socket{Path: path, MaxReplySize: maxReplySize, Relay: through, RelayName: relay.PodResources}
 	}
-}
-
-// Allocatable asks what the node can hand out.
-func (c Client) Allocatable() *Call[snapshot.Holding] {
-	return &Call[snapshot.Holding]{
-		client: c, seed: maphash.MakeSeed(), decode: (*decoder).allocatable,
-		method:  api.PodResourcesLister_GetAllocatableResources_FullMethodName,
-		request: &api.AllocatableResourcesRequest{}, reply: &api.AllocatableResourcesResponse{},
+	decodeMu := &sync.Mutex{}
+	list := &Call[polldata.Listing]{
+		Socket: newSocket(), decodeMu: decodeMu, seed: maphash.MakeSeed(), decode: (*decoder).listing,
+		method: api.PodResourcesLister_List_FullMethodName, reply: &api.ListPodResourcesResponse{},
 	}
+	allocatable := &Call[snapshot.Holding]{
+		Socket: newSocket(), decodeMu: decodeMu, seed: maphash.MakeSeed(), decode: (*decoder).allocatable,
+		method: api.PodResourcesLister_GetAllocatableResources_FullMethodName, reply: &api.AllocatableResourcesResponse{},
+	}
+	return list, allocatable
 }
 
 // Read makes the call. It returns the same pointer for as long as the kubelet's answer means the same.
 func (c *Call[T]) Read(ctx context.Context) (*T, *snapshot.Failure) {
-	socket := &c.client.socket
-	socket.ModTime = &c.socketTime
-	conn, failure := socket.Connect(ctx)
+	conn, failure := c.Socket.Connect(ctx)
 	if failure != nil {
 		return nil, failure
 	}
 	stream, err := c.ask(ctx, conn)
 	if err != nil {
-		return nil, socket.Fail(filepath.Base(c.method), err)
+		return nil, c.Socket.Fail(filepath.Base(c.method), err)
 	}
 	// The lock is taken only once the kubelet answers, so a call that hangs holds up no other.
-	c.client.decodeMu.Lock()
-	defer c.client.decodeMu.Unlock()
+	c.decodeMu.Lock()
+	defer c.decodeMu.Unlock()
 	var reply []byte
 	if err := stream.RecvMsg(&reply); err != nil {
-		return nil, socket.Fail(filepath.Base(c.method), err)
+		return nil, c.Socket.Fail(filepath.Base(c.method), err)
 	}
 	return c.interpret(reply)
 }
@@ -96,7 +75,7 @@ func (c *Call[T]) ask(ctx context.Context, conn *grpc.ClientConn) (grpc.ClientSt
 	if err != nil {
 		return nil, err
 	}
-	if err := stream.SendMsg(c.request); err != nil {
+	if err := stream.SendMsg(struct{}{}); err != nil {
 		return nil, err
 	}
 	_, err = stream.Header()
@@ -113,7 +92,7 @@ func (c *Call[T]) interpret(reply []byte) (*T, *snapshot.Failure) {
 	if decoder.Err != nil {
 		return nil, &snapshot.Failure{
 			Reason:  snapshot.ReasonInvalid,
-			Message: c.client.Path() + ": " + filepath.Base(c.method) + " gave a bad reply: " + decoder.Err.Error(),
+			Message: c.Socket.Path + ": " + filepath.Base(c.method) + " gave a bad reply: " + decoder.Err.Error(),
 			Remedy:  "check that this is the kubelet's own socket, and what its device plugins report",
 		}
 	}
@@ -122,25 +101,12 @@ func (c *Call[T]) interpret(reply []byte) (*T, *snapshot.Failure) {
 	return value, nil
 }
 
-// SocketTime returns when the newest socket that a call has met was made, or zero. It is safe beside Read.
-func (c *Call[T]) SocketTime() time.Time {
-	if made := c.socketTime.Load(); made != 0 {
-		return time.Unix(0, made).UTC()
-	}
-	return time.Time{}
-}
-
-// Close drops the connection.
-func (c *Call[T]) Close() { c.client.socket.Close() }
-
-// rawReplyCodec sends generated messages and leaves replies as bytes.
+// rawReplyCodec sends the empty message, which each request is, and leaves replies as bytes.
 type rawReplyCodec struct{}
 
 func (rawReplyCodec) Name() string { return "proto" }
 
-func (rawReplyCodec) Marshal(request any) ([]byte, error) {
-	return proto.Marshal(request.(proto.Message))
-}
+func (rawReplyCodec) Marshal(any) ([]byte, error) { return nil, nil }
 
 func (rawReplyCodec) Unmarshal(data []byte, reply any) error {
 	*reply.(*[]byte) = data

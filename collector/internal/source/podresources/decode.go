@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -70,51 +72,44 @@ func (d *decoder) listing(reply []byte) *polldata.Listing {
 }
 
 func (d *decoder) pod(pod *podBuilder, message []byte) {
+	d.holding(&pod.own, message, holdingFields{cpus: podCPUs, memory: podMemory})
 	for field := range d.Fields(message) {
-		switch field.Number {
-		case podCPUs:
-			d.cpus(&pod.own, field)
-		case podMemory:
-			d.memory(&pod.own, field.Bytes)
-		case podContainers:
-			name := d.Last(field.Bytes, containerName).Text()
-			if pod.containers[name] == nil {
-				pod.containers[name] = &holdingBuilder{}
-				pod.order = append(pod.order, name)
-			}
-			d.container(pod.containers[name], field.Bytes)
+		if field.Number != podContainers {
+			continue
 		}
-	}
-}
-
-func (d *decoder) container(held *holdingBuilder, message []byte) {
-	for field := range d.Fields(message) {
-		switch field.Number {
-		case containerDevices:
-			d.devices(held, field.Bytes)
-		case containerCPUs:
-			d.cpus(held, field)
-		case containerMemory:
-			d.memory(held, field.Bytes)
-		case containerClaims:
-			d.claim(held, field.Bytes)
+		name := d.Last(field.Bytes, containerName).Text()
+		if pod.containers[name] == nil {
+			pod.containers[name] = &holdingBuilder{}
+			pod.order = append(pod.order, name)
 		}
+		d.holding(pod.containers[name], field.Bytes, holdingFields{containerDevices, containerCPUs, containerMemory, containerClaims})
 	}
 }
 
 func (d *decoder) allocatable(reply []byte) *snapshot.Holding {
 	var held holdingBuilder
-	for field := range d.Fields(reply) {
+	d.holding(&held, reply, holdingFields{devices: allocatableDevices, cpus: allocatableCPUs, memory: allocatableMemory})
+	return new(held.build())
+}
+
+// holdingFields has the numbers under which a message gives what is held, and 0 for what it cannot have.
+type holdingFields struct{ devices, cpus, memory, claims protowire.Number }
+
+func (d *decoder) holding(held *holdingBuilder, message []byte, numbers holdingFields) {
+	for field := range d.Fields(message) {
 		switch field.Number {
-		case allocatableDevices:
-			d.devices(&held, field.Bytes)
-		case allocatableCPUs:
-			d.cpus(&held, field)
-		case allocatableMemory:
-			d.memory(&held, field.Bytes)
+		case numbers.devices:
+			d.devices(held, field.Bytes)
+		case numbers.cpus:
+			for cpu := range d.Varints(field) {
+				held.cpus = append(held.cpus, d.id("CPU", cpu))
+			}
+		case numbers.memory:
+			d.memory(held, field.Bytes)
+		case numbers.claims:
+			d.claim(held, field.Bytes)
 		}
 	}
-	return new(held.build())
 }
 
 func (d *decoder) devices(held *holdingBuilder, message []byte) {
@@ -124,12 +119,6 @@ func (d *decoder) devices(held *holdingBuilder, message []byte) {
 		if field.Number == devicesIDs {
 			held.addDevice(resource, snapshot.Device{ID: field.Text(), NUMA: numa})
 		}
-	}
-}
-
-func (d *decoder) cpus(held *holdingBuilder, field input.WireField) {
-	for cpu := range d.Varints(field) {
-		held.cpus = append(held.cpus, d.id("CPU", cpu))
 	}
 }
 

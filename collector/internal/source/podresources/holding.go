@@ -28,9 +28,7 @@ func (b *holdingBuilder) build() snapshot.Holding {
 	for _, resource := range slices.Sorted(maps.Keys(b.devices)) {
 		held.Devices = append(held.Devices, snapshot.DeviceGroup{Resource: resource, Devices: mergeDevices(b.devices[resource])})
 	}
-	if len(b.cpus) > 0 {
-		held.CPUs = snapshot.NewIDSet(b.cpus...)
-	}
+	held.CPUs = snapshot.NewIDSet(b.cpus...)
 	slices.SortFunc(b.dra, func(a, b snapshot.DRADevice) int {
 		return cmp.Or(cmp.Compare(a.Claim, b.Claim), cmp.Compare(a.Driver, b.Driver), cmp.Compare(a.Pool, b.Pool),
 			cmp.Compare(a.Device, b.Device), cmp.Compare(a.ShareID, b.ShareID), cmp.Compare(a.CDIDevice, b.CDIDevice))

@@ -33,10 +33,10 @@ func SocketPath(kubeletRoot string) string {
 //
 // That API's events can carry the allocated spec in place of the desired one, and call a finished pod deleted. So
 // they only say when to list.
-func WatchKubelet(socket input.Socket, timeout time.Duration, clock clock.WithDelayedExecution) *Watch {
+func WatchKubelet(socket *input.Socket, timeout time.Duration, clock clock.WithDelayedExecution) *Watch {
 	return &Watch{
 		Target: socket.Path, Timeout: timeout, FirstRetry: minListGap, MaxRetry: 2 * time.Second, Clock: clock,
-		Follow: func(attempt *attempt) *snapshot.Failure { return followKubelet(attempt, &socket) }, Relay: socket.Relay,
+		Follow: func(attempt *attempt) *snapshot.Failure { return followKubelet(attempt, socket) }, Relay: socket.Relay,
 	}
 }
 

@@ -33,7 +33,7 @@ func follow(t *testing.T, viaKubelet bool) *follower {
 	const timeout = 24 * time.Hour // so that no step of the clock overtakes an answer
 	pods := WatchAPIServer(server, f.node.Name(), timeout, f.clock)
 	if viaKubelet {
-		pods = WatchKubelet(input.Socket{Path: f.node.Path(simnode.PodsSocket), MaxReplySize: 1 << 20}, timeout, f.clock)
+		pods = WatchKubelet(&input.Socket{Path: f.node.Path(simnode.PodsSocket), MaxReplySize: 1 << 20}, timeout, f.clock)
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
