@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -28,6 +29,8 @@ type Server struct {
 	Address string
 	config  *rest.Config
 	http    *http.Client
+	// raw decodes nothing.
+	raw *rest.RESTClient
 }
 
 // New dials nothing yet. An empty kubeconfig means the credentials of the pod that this runs in.
@@ -35,9 +38,6 @@ func New(kubeconfig string) (*Server, error) {
 	config, err := restConfig(kubeconfig)
 	if err != nil {
 		return nil, err
-	}
-	if _, _, err := rest.DefaultServerUrlFor(config); err != nil {
-		return nil, fmt.Errorf("using the API server's address: %w", err)
 	}
 	config.UserAgent = "podresources-exporter"
 	config.WarningHandler = rest.NoWarnings{}
@@ -48,6 +48,11 @@ func New(kubeconfig string) (*Server, error) {
 	}
 	if server.http, err = rest.HTTPClientFor(config); err != nil {
 		return nil, fmt.Errorf("using the API server's credentials: %w", err)
+	}
+	raw := *config
+	raw.NegotiatedSerializer = serializer.NewCodecFactory(runtime.NewScheme()).WithoutConversion()
+	if server.raw, err = rest.UnversionedRESTClientForConfigAndClient(&raw, server.http); err != nil {
+		return nil, fmt.Errorf("using the API server's address: %w", err)
 	}
 	return server, nil
 }
@@ -91,13 +96,23 @@ func (s *Server) Client(kind schema.GroupVersionKind, example runtime.Object) *r
 	return client
 }
 
+// Get returns one object as JSON, from an API version such as "apps/v1". Its callers ask for one at a time, which needs
+// no rate limit besides.
+func (s *Server) Get(ctx context.Context, apiVersion, resource, namespace, name string) ([]byte, error) {
+	request := s.raw.Get().AbsPath("/apis", apiVersion).Namespace(namespace).Resource(resource).Name(name)
+	return request.MaxRetries(0).Throttle(nil).DoRaw(Quiet(ctx))
+}
+
 // Failure describes an error in asking for a resource, such as "pods". It uses its own words, because client-go's can quote the reply.
 func (s *Server) Failure(resource string, err error) *snapshot.Failure {
 	if failure, ok := errors.AsType[*snapshot.Failure](err); ok {
 		return failure
 	}
-	if limit, found := limitIn(err); found {
-		return s.TooLarge(resource, string(limit))
+	// The text is all that client-go passes on of an error in a watch.
+	for _, limit := range []error{sizeLimit(maxProtobufMiB), sizeLimit(maxJSONMiB), entriesLimit()} {
+		if strings.Contains(err.Error(), limit.Error()) {
+			return s.TooLarge(resource, limit.Error())
+		}
 	}
 	failure := &snapshot.Failure{
 		Reason:  snapshot.ReasonUnavailable,

@@ -23,27 +23,12 @@ const (
 // maxReadAhead bounds how much of the next object a decoder's buffer can make count as this one's.
 const maxReadAhead = 32 << 10
 
-// limitError says which limit an object is past.
-type limitError string
-
-func (e limitError) Error() string { return string(e) }
-
-func sizeLimit(mebibytes int) limitError {
-	return limitError(fmt.Sprintf("an object is over the limit of %d MiB", mebibytes))
+func sizeLimit(mebibytes int) error {
+	return fmt.Errorf("an object is over the limit of %d MiB", mebibytes)
 }
 
-func entriesLimit() limitError {
-	return limitError(fmt.Sprintf("an object is over the limit of %d containers and other list entries", maxEntries))
-}
-
-// limitIn goes by an error's text, which is all that client-go passes on from a watch.
-func limitIn(err error) (limit limitError, found bool) {
-	for _, limit := range []limitError{sizeLimit(maxProtobufMiB), sizeLimit(maxJSONMiB), entriesLimit()} {
-		if strings.Contains(err.Error(), string(limit)) {
-			return limit, true
-		}
-	}
-	return "", false
+func entriesLimit() error {
+	return fmt.Errorf("an object is over the limit of %d containers and other list entries", maxEntries)
 }
 
 // TooLarge describes a reply that is past a limit.

@@ -9,9 +9,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/apiserver"
@@ -28,7 +25,6 @@ const (
 // Reader gets a controller once for each resize of one of its pods, and again while a pod has outgrown its template.
 type Reader struct {
 	server *apiserver.Server
-	client *rest.RESTClient
 	clock  clock.PassiveClock
 	known  map[name]*answer
 	last   *polldata.Templates
@@ -54,8 +50,7 @@ type answer struct {
 
 // NewReader dials nothing yet.
 func NewReader(server *apiserver.Server, clock clock.PassiveClock) *Reader {
-	client := server.Client(schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "ReplicaSet"}, &metav1.PartialObjectMetadata{})
-	return &Reader{server: server, client: client, clock: clock, last: &polldata.Templates{}}
+	return &Reader{server: server, clock: clock, last: &polldata.Templates{}}
 }
 
 // Read returns the same pointer while nothing differs. The pods may be nil.
@@ -125,8 +120,7 @@ func (a *answer) isDue(now time.Time, need need) bool {
 
 func (r *Reader) get(ctx context.Context, controller name) *polldata.Template {
 	resource := strings.ToLower(controller.Kind) + "s"
-	request := r.client.Get().Namespace(controller.namespace).Resource(resource).Name(controller.Name)
-	body, err := request.MaxRetries(0).Throttle(nil).DoRaw(apiserver.Quiet(ctx)) // one request at a time needs no rate limit besides
+	body, err := r.server.Get(ctx, "apps/v1", resource, controller.namespace, controller.Name)
 	if apierrors.IsNotFound(err) {
 		return &polldata.Template{}
 	}

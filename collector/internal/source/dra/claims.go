@@ -9,9 +9,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 
 	"github.com/podresources/podresources-exporter/collector/apiserver"
@@ -23,10 +20,10 @@ const askAgainAfter = 5 * time.Minute
 
 // ClaimReader finds which held devices are for admin access, which only their claims say. It gets each claim once.
 type ClaimReader struct {
-	clients []*rest.RESTClient
-	clock   clock.PassiveClock
-	claims  map[polldata.ClaimName]*claim
-	last    *polldata.AdminAccess
+	server *apiserver.Server
+	clock  clock.PassiveClock
+	claims map[polldata.ClaimName]*claim
+	last   *polldata.AdminAccess
 }
 
 type claim struct {
@@ -39,12 +36,7 @@ type claim struct {
 
 // NewClaimReader dials nothing yet.
 func NewClaimReader(server *apiserver.Server, clock clock.PassiveClock) *ClaimReader {
-	r := &ClaimReader{clock: clock, last: &polldata.AdminAccess{}}
-	for _, version := range versions() {
-		client := server.Client(schema.GroupVersionKind{Group: group, Version: version, Kind: "ResourceClaim"}, &metav1.PartialObjectMetadata{})
-		r.clients = append(r.clients, client)
-	}
-	return r
+	return &ClaimReader{server: server, clock: clock, last: &polldata.AdminAccess{}}
 }
 
 // Read returns the same pointer while nothing differs. The listing may be nil.
@@ -92,8 +84,8 @@ func heldClaims(listing *polldata.Listing) iter.Seq[polldata.ClaimName] {
 func (r *ClaimReader) ask(ctx context.Context, name polldata.ClaimName, into *claim) {
 	var body []byte
 	var err error
-	for _, client := range r.clients { // one request at a time needs no rate limit besides
-		body, err = client.Get().Namespace(name.Namespace).Resource("resourceclaims").Name(name.Name).MaxRetries(0).Throttle(nil).DoRaw(apiserver.Quiet(ctx))
+	for _, version := range versions() {
+		body, err = r.server.Get(ctx, group+"/"+version, "resourceclaims", name.Namespace, name.Name)
 		if !apierrors.IsNotFound(err) {
 			break
 		}
@@ -110,17 +102,16 @@ func (r *ClaimReader) ask(ctx context.Context, name polldata.ClaimName, into *cl
 			}
 		}
 	}
-	if err != nil || json.Unmarshal(body, &object) != nil {
-		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
-			into.askAt = r.clock.Now().Add(askAgainAfter)
-			into.isAnswered = true
-		} else {
-			into.askAt = r.clock.Now().Add(askAgainAfter / 10)
-		}
+	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		into.askAt = r.clock.Now().Add(askAgainAfter)
+		into.isAnswered = true
 		return
 	}
-	into.askAt = time.Time{}
-	into.isAnswered = true
+	if err != nil || json.Unmarshal(body, &object) != nil {
+		into.askAt = r.clock.Now().Add(askAgainAfter / 10)
+		return
+	}
+	*into = claim{isAnswered: true}
 	for _, result := range object.Status.Allocation.Devices.Results {
 		if result.AdminAccess {
 			into.forAdmin = append(into.forAdmin, result.DRAName)
