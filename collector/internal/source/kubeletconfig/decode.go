@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -124,14 +125,9 @@ func decodeReply(data []byte) (*snapshot.KubeletConfig, startup.Settings, error)
 func hasOnlyPlainWords(config *snapshot.KubeletConfig) bool {
 	isPlain := regexp.MustCompile(`^[\w.-]+$`).MatchString
 	texts := []string{config.CPUPolicy, config.MemoryPolicy, config.TopologyPolicy, config.TopologyScope, cmp.Or(config.SwapBehavior, "NoSwap")}
-	for _, options := range []map[string]string{config.CPUOptions, config.TopologyOptions} {
-		for name := range options {
-			texts = append(texts, name)
-		}
-	}
-	for gate := range config.FeatureGates {
-		texts = append(texts, gate)
-	}
+	texts = slices.AppendSeq(texts, maps.Keys(config.CPUOptions))
+	texts = slices.AppendSeq(texts, maps.Keys(config.TopologyOptions))
+	texts = slices.AppendSeq(texts, maps.Keys(config.FeatureGates))
 	for _, text := range texts {
 		if len(text) > 128 || !isPlain(text) {
 			return false

@@ -12,13 +12,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// fileRead is one attempt to read config.yaml.
-type fileRead struct {
-	data     []byte
-	modified time.Time
-	err      error
-}
-
 // fileHistory follows config.yaml from poll to poll. It replaces its maps and never changes them, as polls share them.
 type fileHistory struct {
 	polldata.ConfigFile
@@ -30,14 +23,10 @@ type fileHistory struct {
 const startTakes = time.Minute
 
 // record keeps the last good settings through a version that cannot be read, such as a half-written one.
-func (h *fileHistory) record(read fileRead, kubeletStart, now time.Time) {
-	if read.err != nil {
-		h.recordError(read.err)
-		return
-	}
-	if sum := sha256.Sum256(read.data); sum != h.sum {
+func (h *fileHistory) record(data []byte, modified, kubeletStart, now time.Time) {
+	if sum := sha256.Sum256(data); sum != h.sum {
 		h.sum = sum
-		h.recordVersion(read, now)
+		h.recordVersion(data, modified, now)
 	}
 	if kubeletStart.IsZero() || kubeletStart.Equal(h.KubeletStart) {
 		return
@@ -49,7 +38,7 @@ func (h *fileHistory) record(read fileRead, kubeletStart, now time.Time) {
 	h.KubeletStart = kubeletStart
 	h.EverSet = h.Settings
 	h.AtStart = nil
-	if !read.modified.After(kubeletStart) {
+	if !modified.After(kubeletStart) {
 		h.AtStart = h.Settings
 	}
 }
@@ -69,13 +58,13 @@ func (h *fileHistory) recordError(err error) {
 	}
 }
 
-func (h *fileHistory) recordVersion(read fileRead, now time.Time) {
+func (h *fileHistory) recordVersion(data []byte, modified, now time.Time) {
 	// A copy can keep an old time, so the file's own counts only for an edit that the exporter did not see.
 	editedAt := now
-	if h.EverSet == nil && read.modified.Before(now) {
-		editedAt = read.modified
+	if h.EverSet == nil && modified.Before(now) {
+		editedAt = modified
 	}
-	settings, err := decodeFile(read.data)
+	settings, err := decodeFile(data)
 	if err != nil {
 		h.recordUndecodable(err, editedAt)
 		return

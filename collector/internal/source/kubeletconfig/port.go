@@ -51,7 +51,7 @@ type Port struct {
 
 // get asks for the running configuration. It also trusts the kubelet's own certificate, which may be empty.
 func (p *Port) get(ctx context.Context, ownCertificate []byte, addresses []string) (*snapshot.KubeletConfig, startup.Settings, *snapshot.Failure) {
-	authorities, failure := p.readCAFile(ctx)
+	authorities, failure := p.readCAFile()
 	if failure != nil {
 		return nil, nil, failure
 	}
@@ -82,12 +82,12 @@ func (p *Port) get(ctx context.Context, ownCertificate []byte, addresses []strin
 	return config, settings, nil
 }
 
-func (p *Port) readCAFile(ctx context.Context) ([]byte, *snapshot.Failure) {
+func (p *Port) readCAFile() ([]byte, *snapshot.Failure) {
 	if p.CAFile == "" {
 		return nil, nil
 	}
 	const remedy = "put the certificates of the CA that signs the kubelets' there, in PEM; the chart mounts the ConfigMap kubelet.caConfigMap"
-	data, _, err := input.Relay("").ReadFile(ctx, "", p.CAFile, maxCAFileSize)
+	data, err := input.ReadFile(p.CAFile, maxCAFileSize)
 	if err != nil {
 		return nil, p.failure(snapshot.ReasonInvalid, "--kubelet.ca-file cannot be read: "+input.Cause(err).Error(), remedy)
 	}

@@ -51,7 +51,11 @@ type Reader struct {
 func (r *Reader) Read(ctx context.Context, kubeletStart time.Time, addresses []string) (*polldata.Config, *snapshot.Failure) {
 	if r.ReadsFile {
 		data, modified, err := r.Relay.ReadFile(ctx, relay.KubeletConfig, filepath.Join(r.KubeletRoot, relay.KubeletConfig), maxFileSize)
-		r.history.record(fileRead{data, modified, err}, kubeletStart, r.Clock.Now())
+		if err != nil {
+			r.history.recordError(err)
+		} else {
+			r.history.record(data, modified, kubeletStart, r.Clock.Now())
+		}
 		r.current.File = r.history.ConfigFile
 	}
 	if r.Port != nil {
@@ -60,10 +64,7 @@ func (r *Reader) Read(ctx context.Context, kubeletStart time.Time, addresses []s
 	if r.last == nil || !reflect.DeepEqual(r.last, &r.current) {
 		r.last = new(r.current)
 	}
-	if r.current.PortFailure != nil {
-		return r.last, new(*r.current.PortFailure)
-	}
-	return r.last, nil
+	return r.last, r.current.PortFailure
 }
 
 // askIfDue asks only a kubelet that works, and keeps the last answer while there is none.
