@@ -29,21 +29,18 @@ func clip(text string) string {
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
-// list keeps the first items that fit and counts them all.
-type list struct {
-	items        []string
-	bytes, count int
-}
-
-func (l *list) isFull() bool { return len(l.items) == maxListItems || l.bytes >= maxListBytes }
-
-func (l *list) add(item string) {
-	l.count++
-	if !l.isFull() {
+// clipList keeps the first items that fit.
+func clipList(items []string) (kept []string) {
+	bytes := 0
+	for _, item := range items {
+		if len(kept) == maxListItems || bytes >= maxListBytes {
+			break
+		}
 		item = clip(item)
-		l.items = append(l.items, item)
-		l.bytes += len(item)
+		kept = append(kept, item)
+		bytes += len(item)
 	}
+	return kept
 }
 
 func holderAttributes(pod snapshot.PodRef, workload snapshot.Workload, container string) []attribute.KeyValue {
@@ -63,6 +60,13 @@ func appendText(attributes []attribute.KeyValue, key attribute.Key, text string)
 	return append(attributes, key.String(clip(text)))
 }
 
+func appendList(attributes []attribute.KeyValue, key attribute.Key, items []string) []attribute.KeyValue {
+	if len(items) == 0 {
+		return attributes
+	}
+	return append(attributes, key.StringSlice(clipList(items)))
+}
+
 func stateAttributes(state snapshot.ResizeState) []attribute.KeyValue {
 	attributes := []attribute.KeyValue{attribute.String("podresources.resize.state", string(state.Name))}
 	attributes = appendText(attributes, "podresources.resize.cause", string(state.Cause))
@@ -77,7 +81,7 @@ func stateAttributes(state snapshot.ResizeState) []attribute.KeyValue {
 
 // changesAttribute words the changes for a person; sizeAttributes has the same as numbers.
 func changesAttribute(changes []snapshot.SizeChange) attribute.KeyValue {
-	var lines list
+	var lines []string
 	for _, change := range changes {
 		subject := cmp.Or(change.Container, "pod")
 		if change.Volume != "" {
@@ -85,11 +89,11 @@ func changesAttribute(changes []snapshot.SizeChange) attribute.KeyValue {
 		}
 		for _, field := range snapshot.Fields() {
 			if from, to := change.Old[field], change.New[field]; from != to && to != snapshot.Unknown {
-				lines.add(fmt.Sprintf("%s: %s %s to %s", subject, field, amountText(field, from), amountText(field, to)))
+				lines = append(lines, fmt.Sprintf("%s: %s %s to %s", subject, field, amountText(field, from), amountText(field, to)))
 			}
 		}
 	}
-	return attribute.StringSlice("podresources.resize.changes", lines.items)
+	return attribute.StringSlice("podresources.resize.changes", clipList(lines))
 }
 
 func amountText(field snapshot.Field, amount snapshot.Amount) string {
@@ -118,51 +122,46 @@ func sizeAttributes(change snapshot.SizeChange) []attribute.KeyValue {
 }
 
 func holdingAttributes(holding snapshot.Holding, numa snapshot.IDSet) []attribute.KeyValue {
-	var resources, devices, draDevices, memory list
+	var resources, devices, draDevices, memory []string
+	deviceCount := 0
 	for _, group := range holding.Devices {
-		resources.add(group.Resource)
-		for _, device := range group.Devices {
-			if devices.isFull() {
-				devices.count++
-			} else {
-				devices.add(group.Resource + "=" + device.ID)
-			}
+		resources = append(resources, group.Resource)
+		deviceCount += len(group.Devices)
+		for _, device := range group.Devices[:min(len(group.Devices), maxListItems-len(devices))] {
+			devices = append(devices, group.Resource+"="+device.ID)
 		}
 	}
-	for _, device := range holding.DRA {
+	for _, device := range holding.DRA[:min(len(holding.DRA), maxListItems)] {
 		name := device.CDIDevice
 		if device.Device != "" {
 			name = device.Driver + "/" + device.Pool + "/" + device.Device
 		}
-		draDevices.add(device.Claim + "=" + name)
+		draDevices = append(draDevices, device.Claim+"="+name)
 	}
 	for _, block := range holding.Memory {
 		text := block.Resource + "=" + resource.NewQuantity(block.Bytes, resource.BinarySI).String()
 		if !block.NUMA.IsEmpty() {
 			text += " on " + block.NUMA.String()
 		}
-		memory.add(text)
+		memory = append(memory, text)
 	}
 
 	attributes := appendText(nil, "podresources.allocation.numa_nodes", numa.String())
-	if devices.count > 0 {
+	if deviceCount > 0 {
 		attributes = append(attributes,
-			attribute.StringSlice("podresources.allocation.device_resources", resources.items),
-			attribute.StringSlice("podresources.allocation.devices", devices.items),
-			attribute.Int("podresources.allocation.device_count", devices.count))
+			attribute.StringSlice("podresources.allocation.device_resources", clipList(resources)),
+			attribute.StringSlice("podresources.allocation.devices", clipList(devices)),
+			attribute.Int("podresources.allocation.device_count", deviceCount))
 	}
-	if draDevices.count > 0 {
+	if len(draDevices) > 0 {
 		attributes = append(attributes,
-			attribute.StringSlice("podresources.allocation.dra_devices", draDevices.items),
-			attribute.Int("podresources.allocation.dra_device_count", draDevices.count))
+			attribute.StringSlice("podresources.allocation.dra_devices", clipList(draDevices)),
+			attribute.Int("podresources.allocation.dra_device_count", len(holding.DRA)))
 	}
 	if !holding.CPUs.IsEmpty() {
 		attributes = append(attributes,
 			attribute.String("podresources.allocation.cpuset", clip(holding.CPUs.String())),
 			attribute.Int("podresources.allocation.cpu_count", holding.CPUs.Size()))
 	}
-	if memory.count > 0 {
-		attributes = append(attributes, attribute.StringSlice("podresources.allocation.memory", memory.items))
-	}
-	return attributes
+	return appendList(attributes, "podresources.allocation.memory", memory)
 }

@@ -32,14 +32,12 @@ func readEnvironment() (env environment, warnings error) {
 		return environment{transport: via}, transportErr
 	}
 	sampler, samplerErr := readSampler()
-	queueSize, queueErr := variable("OTEL_BSP_MAX_QUEUE_SIZE").number(1, largestQueue)
+	queueSize, queueErr := variable("OTEL_BSP_MAX_QUEUE_SIZE").number(sdktrace.DefaultMaxQueueSize, largestQueue)
 	// The SDK takes these two as they come: a negative size panics, and no delay spins.
-	batchSize, batchErr := variable("OTEL_BSP_MAX_EXPORT_BATCH_SIZE").number(1, largestQueue)
-	delay, delayErr := variable("OTEL_BSP_SCHEDULE_DELAY").number(1, math.MaxInt32)
-	return environment{
-		transport: via, sampler: sampler, queueSize: cmp.Or(queueSize, sdktrace.DefaultMaxQueueSize),
-		batchSize: cmp.Or(batchSize, sdktrace.DefaultMaxExportBatchSize), delay: time.Duration(cmp.Or(delay, sdktrace.DefaultScheduleDelay)) * time.Millisecond,
-	}, errors.Join(transportErr, samplerErr, queueErr, batchErr, delayErr)
+	batchSize, batchErr := variable("OTEL_BSP_MAX_EXPORT_BATCH_SIZE").number(sdktrace.DefaultMaxExportBatchSize, largestQueue)
+	delay, delayErr := variable("OTEL_BSP_SCHEDULE_DELAY").number(sdktrace.DefaultScheduleDelay, math.MaxInt32)
+	env = environment{transport: via, sampler: sampler, queueSize: queueSize, batchSize: batchSize, delay: time.Duration(delay) * time.Millisecond}
+	return env, errors.Join(transportErr, samplerErr, queueErr, batchErr, delayErr)
 }
 
 func readTransport() (transport, error) {
@@ -110,14 +108,14 @@ func (v variable) oneOf(choices ...string) (string, error) {
 	return value, nil
 }
 
-// number returns 0 for an unset variable.
-func (v variable) number(least, most int) (int, error) {
+// number returns the fallback unless the variable is from 1 to most.
+func (v variable) number(fallback, most int) (int, error) {
 	if !v.isSet() {
-		return 0, nil
+		return fallback, nil
 	}
 	n, err := strconv.Atoi(v.value())
-	if err != nil || n < least || n > most {
-		return 0, v.unexpected(fmt.Sprintf("a whole number from %d to %d", least, most))
+	if err != nil || n < 1 || n > most {
+		return fallback, v.unexpected(fmt.Sprintf("a whole number from 1 to %d", most))
 	}
 	return n, nil
 }

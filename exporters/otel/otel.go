@@ -89,9 +89,7 @@ func New(ctx context.Context, config Config) (*Exporter, error) {
 // Export queues the spans of the events. It never blocks: a span that finds the queue full is dropped.
 func (e *Exporter) Export(events []snapshot.Event) {
 	for _, event := range events {
-		for _, s := range spansOf(event) {
-			s.record(e.tracer)
-		}
+		recordEvent(e.tracer, event)
 	}
 }
 
@@ -103,10 +101,10 @@ func (e *Exporter) Dropped() uint64 {
 // Sampled reports whether the spans of that trace are sent.
 func (e *Exporter) Sampled(ref snapshot.SpanRef) bool {
 	id := parseIDs(ref)
-	if !id.isValid() {
+	if !id.IsValid() {
 		return false
 	}
-	decision := e.sampler.ShouldSample(sdktrace.SamplingParameters{ParentContext: context.Background(), TraceID: id.trace})
+	decision := e.sampler.ShouldSample(sdktrace.SamplingParameters{ParentContext: context.Background(), TraceID: id.TraceID()})
 	return decision.Decision == sdktrace.RecordAndSample
 }
 

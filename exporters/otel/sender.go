@@ -34,6 +34,7 @@ const (
 
 // newSender builds the SDK's exporter, which reads the endpoint, headers, TLS files and encoding for itself.
 func newSender(ctx context.Context, via transport, console io.Writer) (sdktrace.SpanExporter, error) {
+	retry := otlptracehttp.RetryConfig{Enabled: true, InitialInterval: firstRetry, MaxInterval: longestRetry, MaxElapsedTime: retryFor}
 	switch via {
 	case transportConsole:
 		return stdouttrace.New(stdouttrace.WithWriter(console))
@@ -42,12 +43,8 @@ func newSender(ctx context.Context, via transport, console io.Writer) (sdktrace.
 		redial.MaxDelay = longestRetry
 		return otlptracegrpc.New(ctx,
 			otlptracegrpc.WithDialOption(grpc.WithConnectParams(grpc.ConnectParams{Backoff: redial, MinConnectTimeout: connectTimeout})),
-			otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig{
-				Enabled: true, InitialInterval: firstRetry, MaxInterval: longestRetry, MaxElapsedTime: retryFor,
-			}))
+			otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig(retry)))
 	default:
-		return otlptracehttp.New(ctx, otlptracehttp.WithRetry(otlptracehttp.RetryConfig{
-			Enabled: true, InitialInterval: firstRetry, MaxInterval: longestRetry, MaxElapsedTime: retryFor,
-		}))
+		return otlptracehttp.New(ctx, otlptracehttp.WithRetry(retry))
 	}
 }

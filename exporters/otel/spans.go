@@ -17,7 +17,7 @@ import (
 // span describes something that is already over.
 type span struct {
 	name             string
-	id, parent, link ids
+	id, parent, link trace.SpanContext
 	start, end       time.Time
 	attributes       []attribute.KeyValue
 	events           []spanEvent
@@ -32,21 +32,19 @@ type spanEvent struct {
 }
 
 func (s span) record(tracer trace.Tracer) {
-	ctx := withIDs(context.Background(), s.id)
-	if s.parent.isValid() {
-		ctx = trace.ContextWithSpanContext(ctx, s.parent.spanContext())
-	}
+	ctx := context.WithValue(context.Background(), givenIDs{}, s.id)
+	ctx = trace.ContextWithSpanContext(ctx, s.parent)
 	// The SDK reads a zero time as now, which would be after the end.
 	if s.start.IsZero() {
 		s.start = s.end
 	}
 	// Jaeger warns of a span with no length. A child keeps its own, so as to stay within its root.
-	if !s.parent.isValid() && !s.end.After(s.start) {
+	if !s.parent.IsValid() && !s.end.After(s.start) {
 		s.end = s.start.Add(time.Microsecond)
 	}
 	_, recorded := tracer.Start(ctx, s.name, trace.WithTimestamp(s.start), trace.WithAttributes(s.attributes...))
-	if s.link.isValid() {
-		recorded.AddLink(trace.Link{SpanContext: s.link.spanContext()})
+	if s.link.IsValid() {
+		recorded.AddLink(trace.Link{SpanContext: s.link})
 	}
 	for _, event := range s.events {
 		recorded.AddEvent(event.name, trace.WithTimestamp(event.at), trace.WithAttributes(event.attributes...))
@@ -57,49 +55,41 @@ func (s span) record(tracer trace.Tracer) {
 	recorded.End(trace.WithTimestamp(s.end))
 }
 
-func spansOf(event snapshot.Event) []span {
+func recordEvent(tracer trace.Tracer, event snapshot.Event) {
 	switch e := event.(type) {
 	case snapshot.ResizeStateEnded:
-		return []span{stateSpan(e)}
+		stateSpan(e).record(tracer)
 	case snapshot.ResizeStuck:
-		return []span{stuckSpan(e)}
+		stuckSpan(e).record(tracer)
 	case snapshot.ResizeClosed:
-		return []span{resizeSpan(e)}
+		resizeSpan(e).record(tracer)
 	case snapshot.ResizeAftermath:
-		return []span{aftermathSpan(e)}
+		aftermathSpan(e).record(tracer)
 	case snapshot.Assigned:
-		return []span{{
-			name: "allocation.assign", id: parseIDs(e.Span).orRandom(), start: e.At, end: e.At,
+		span{
+			name: "allocation.assign", id: parsedOrRandomIDs(e.Span), start: e.At, end: e.At,
 			attributes: slices.Concat(holderAttributes(e.Pod, e.Workload, e.Container), holdingAttributes(e.Holding, e.NUMA)),
-		}}
+		}.record(tracer)
 	case snapshot.Released:
-		return []span{{
+		span{
 			name: "allocation.release", id: randomIDs(), link: parseIDs(e.Assign), start: e.Since, end: e.At,
 			attributes: slices.Concat(holderAttributes(e.Pod, e.Workload, e.Container), holdingAttributes(e.Holding, e.NUMA)),
-		}}
+		}.record(tracer)
 	case snapshot.HealthChanged:
-		return pollSpans(e)
-	default:
-		return nil
+		recordPoll(tracer, e)
 	}
 }
 
 func resizeSpan(e snapshot.ResizeClosed) span {
 	s := span{
-		name: "resize", id: parseIDs(e.Resize.Trace).orRandom(), start: e.Resize.Start, end: e.End,
+		name: "resize", id: parsedOrRandomIDs(e.Resize.Trace), start: e.Resize.Start, end: e.End,
 		attributes: append(holderAttributes(e.Pod, e.Workload, ""),
 			attribute.String("podresources.resize.outcome", string(e.Outcome)),
 			attribute.Bool("podresources.resize.stuck", e.Resize.Stuck),
 			changesAttribute(e.Resize.Changes),
 		),
 	}
-	if len(e.Restarted) > 0 {
-		var names list
-		for _, name := range e.Restarted {
-			names.add(name)
-		}
-		s.attributes = append(s.attributes, attribute.StringSlice("podresources.resize.restarted", names.items))
-	}
+	s.attributes = appendList(s.attributes, "podresources.resize.restarted", e.Restarted)
 	s.attributes = append(s.attributes, endingAttributes(e.Ending)...)
 	for _, change := range e.Resize.Changes[:min(len(e.Resize.Changes), maxSizeEvents)] {
 		s.events = append(s.events, spanEvent{"resize.size", e.Resize.Start, sizeAttributes(change)})
@@ -114,13 +104,11 @@ func endingAttributes(ending snapshot.Ending) []attribute.KeyValue {
 	attributes := appendText(nil, "podresources.resize.ended_by", string(ending.EndedBy))
 	attributes = appendText(attributes, "podresources.resize.blocked_by.state", string(ending.BlockedBy.State))
 	attributes = appendText(attributes, "podresources.resize.blocked_by.cause", string(ending.BlockedBy.Cause))
-	if len(ending.Preempted) > 0 {
-		var names list
-		for _, pod := range ending.Preempted {
-			names.add(pod.String())
-		}
-		attributes = append(attributes, attribute.StringSlice("podresources.resize.preempted", names.items))
+	var preempted []string
+	for _, pod := range ending.Preempted {
+		preempted = append(preempted, pod.String())
 	}
+	attributes = appendList(attributes, "podresources.resize.preempted", preempted)
 	if ending.EndUnseen {
 		attributes = append(attributes, attribute.Bool("podresources.resize.end_unseen", true))
 	}
@@ -130,9 +118,9 @@ func endingAttributes(ending snapshot.Ending) []attribute.KeyValue {
 // aftermathSpan runs from the end of its resize to the confirmation of the finding.
 func aftermathSpan(e snapshot.ResizeAftermath) span {
 	const name = "resize.aftermath"
-	root := parseIDs(e.Resize.Trace).orRandom()
+	root := parsedOrRandomIDs(e.Resize.Trace)
 	return span{
-		name: name, id: root.child(name + e.Finding.ID), parent: root, start: e.Resize.End, end: e.Resize.End.Add(max(e.At.Sub(e.Resize.End), 0)),
+		name: name, id: childIDs(root, name+e.Finding.ID), parent: root, start: e.Resize.End, end: e.Resize.End.Add(max(e.At.Sub(e.Resize.End), 0)),
 		attributes: append(holderAttributes(e.Resize.Pod, e.Resize.Workload, e.Finding.Container),
 			attribute.String("podresources.finding.kind", string(e.Finding.Kind)),
 			attribute.String("podresources.finding.severity", string(e.Finding.Severity)),
@@ -142,9 +130,9 @@ func aftermathSpan(e snapshot.ResizeAftermath) span {
 }
 
 func stateSpan(e snapshot.ResizeStateEnded) span {
-	root, name := parseIDs(e.Trace).orRandom(), "resize."+string(e.State.Name)
+	root, name := parsedOrRandomIDs(e.Trace), "resize."+string(e.State.Name)
 	s := span{
-		name: name, id: root.child(name, e.State.Since, e.End), parent: root, start: e.State.Since, end: e.End,
+		name: name, id: childIDs(root, name, e.State.Since, e.End), parent: root, start: e.State.Since, end: e.End,
 		attributes: slices.Concat(holderAttributes(e.Pod, e.Workload, ""), stateAttributes(e.State)),
 	}
 	if e.State.Name == snapshot.Error {
@@ -155,10 +143,10 @@ func stateSpan(e snapshot.ResizeStateEnded) span {
 
 func stuckSpan(e snapshot.ResizeStuck) span {
 	const name = "resize.stuck"
-	root := parseIDs(e.Resize.Trace).orRandom()
+	root := parsedOrRandomIDs(e.Resize.Trace)
 	s := span{
 		// No time goes into the ID: a restarted exporter finds the resize stuck again, at another moment.
-		name: name, id: root.child(name), parent: root, start: e.Resize.Start, end: e.At,
+		name: name, id: childIDs(root, name), parent: root, start: e.Resize.Start, end: e.At,
 		attributes: append(holderAttributes(e.Pod, e.Workload, ""), changesAttribute(e.Resize.Changes)),
 		failure:    "the resize is stuck",
 	}
@@ -176,14 +164,13 @@ func stuckSpan(e snapshot.ResizeStuck) span {
 	return s
 }
 
-func pollSpans(e snapshot.HealthChanged) []span {
+func recordPoll(tracer trace.Tracer, e snapshot.HealthChanged) {
 	root := span{name: "poll", id: randomIDs(), start: e.Start, end: e.End}
-	var spans []span
 	var changed, down []string
 	for _, read := range e.Reads {
 		source := string(read.Source.Name)
 		child := span{
-			name: "poll." + source, id: root.id.child(source), parent: root.id, start: read.Start, end: read.End,
+			name: "poll." + source, id: childIDs(root.id, source), parent: root.id, start: read.Start, end: read.End,
 			attributes: []attribute.KeyValue{
 				attribute.String("podresources.source.name", source),
 				attribute.String("podresources.source.target", clip(read.Source.Target)),
@@ -201,11 +188,11 @@ func pollSpans(e snapshot.HealthChanged) []span {
 		if read.Changed {
 			changed = append(changed, source)
 		}
-		spans = append(spans, child)
+		child.record(tracer)
 	}
 	root.attributes = []attribute.KeyValue{attribute.StringSlice("podresources.poll.changed", changed)}
 	if len(down) > 0 {
 		root.failure = "down: " + strings.Join(down, ", ")
 	}
-	return append(spans, root)
+	root.record(tracer)
 }
