@@ -100,7 +100,7 @@ func (w *Writer) startWrites(ctx context.Context) {
 func (w *Writer) record(ended result) {
 	if ended.failure != nil {
 		w.failed.Add(1)
-		if !w.schedule.isFailing() {
+		if len(w.schedule.failing) == 0 {
 			w.logger.Warn("Cannot write an Event", "namespace", ended.event.Namespace, "err", ended.failure.Message, "remedy", ended.failure.Remedy)
 		}
 	}

@@ -105,14 +105,6 @@ func (n *notice) reason() (reason string) {
 	return reason
 }
 
-func (n *notice) findingEvent(now time.Time) *corev1.Event {
-	return n.event(now, n.name, corev1.EventTypeWarning, n.reason()+"Finding", n.message)
-}
-
-func (n *notice) clearedEvent(now time.Time) *corev1.Event {
-	return n.event(now, n.name+".cleared", corev1.EventTypeNormal, n.reason()+"Cleared", n.clearedMessage)
-}
-
 func (n *notice) event(now time.Time, name, eventType, reason, message string) *corev1.Event {
 	return &corev1.Event{
 		TypeMeta:            metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},

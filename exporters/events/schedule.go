@@ -77,8 +77,16 @@ func newSchedule() *schedule {
 	}
 }
 
-func newEntry() *entry {
-	return &entry{allowance: rate.NewLimiter(rate.Every(noticePeriod), noticeBurst)}
+// track gives a notice that holds an entry, or brings the one that it has up to date.
+func (s *schedule) track(n notice) *entry {
+	e := s.entries[n.name]
+	if e == nil {
+		e = &entry{allowance: rate.NewLimiter(rate.Every(noticePeriod), noticeBurst)}
+		s.entries[n.name] = e
+	}
+	e.notice = n
+	e.hasCleared = false
+	return e
 }
 
 // resume takes the restored findings as told, so that one that still holds is no news, and one that has gone is cleared.
@@ -86,11 +94,8 @@ func (s *schedule) resume(first *snapshot.Snapshot) {
 	earlier := *first
 	earlier.State = &snapshot.State{Pods: first.Pods, Conflicts: first.Conflicts, Findings: first.Restored}
 	told, _ := noticesOf(&earlier)
-	for key, notice := range told {
-		e := newEntry()
-		e.notice = notice
-		e.told = new(notice.wording)
-		s.entries[key] = e
+	for _, notice := range told {
+		s.track(notice).told = new(notice.wording)
 	}
 }
 
@@ -100,12 +105,8 @@ func (s *schedule) update(snap *snapshot.Snapshot) {
 	}
 	s.now = snap.TakenAt
 	due, present := noticesOf(snap)
-	for key, notice := range due {
-		if s.entries[key] == nil {
-			s.entries[key] = newEntry()
-		}
-		s.entries[key].notice = notice
-		s.entries[key].hasCleared = false
+	for _, notice := range due {
+		s.track(notice)
 	}
 	for key, e := range s.entries {
 		if !e.hasCleared && !present[key] {
@@ -146,9 +147,9 @@ func (s *schedule) take() (writes []write) {
 
 func (e *entry) nextWrite(now time.Time) write {
 	if e.hasCleared {
-		return write{entry: e, event: e.clearedEvent(now)}
+		return write{entry: e, event: e.event(now, e.name+".cleared", corev1.EventTypeNormal, e.reason()+"Cleared", e.clearedMessage)}
 	}
-	next := write{entry: e, event: e.findingEvent(now), says: new(e.wording)}
+	next := write{entry: e, event: e.event(now, e.name, corev1.EventTypeWarning, e.reason()+"Finding", e.message), says: new(e.wording)}
 	if e.writtenAt.IsZero() && !e.hasChanged() && e.told.advice == e.advice {
 		// An Event from before the finding began is of an earlier time that it held, and was cleared since.
 		next.unlessWrittenSince = slices.MaxFunc([]time.Time{e.firstSeen.Truncate(time.Second), now.Add(-renewAfter)}, time.Time.Compare)
@@ -207,8 +208,6 @@ func (s *schedule) compare(a, b *entry) int {
 }
 
 func (e *entry) lastTurn() time.Time { return cmp.Or(e.retryAt, e.writtenAt) }
-
-func (s *schedule) isFailing() bool { return len(s.failing) > 0 }
 
 // record takes the end of a write.
 func (s *schedule) record(ended result) {
