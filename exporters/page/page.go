@@ -2,7 +2,6 @@
 package page
 
 import (
-	"bufio"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -48,11 +47,7 @@ func Write(w io.Writer, snap *snapshot.Snapshot, metricsPath string) error {
 		return fmt.Errorf("parsing the status page: %w", err)
 	}
 	shown := page{report.NewOverview(snap), snap, template.CSS(pageStyle), "./" + strings.TrimLeft(metricsPath, "/")}
-	out := bufio.NewWriter(w)
-	if err = parsed.Execute(text.EscapingWriter(out), shown); err == nil {
-		err = out.Flush()
-	}
-	if err != nil {
+	if err := parsed.Execute(text.EscapingWriter(w), shown); err != nil {
 		return fmt.Errorf("writing the status page: %w", err)
 	}
 	return nil

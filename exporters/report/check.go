@@ -53,10 +53,8 @@ func Check(w io.Writer, snap *snapshot.Snapshot, options Options) (exitCode int,
 			NotSeen     []string              `json:"notSeen,omitempty"`
 		}{snap.Node, snap.TakenAt, CheckResult(exitCode), snap.Sources, snap.Checkpoints, findings, snap.Features, snap.NotSeen})
 	}
-	return exitCode, writeCheck(text.NewScreen(w, options.Color), snap, findings)
-}
 
-func writeCheck(s *text.Screen, snap *snapshot.Snapshot, findings []Finding) error {
+	s := text.NewScreen(w, options.Color)
 	s.Line(text.Strong("Sources"))
 	s.Table(SourcesTable(snap))
 	if snap.CouldLook() && !snap.IsUp(snapshot.SourcePods) {
@@ -64,13 +62,11 @@ func writeCheck(s *text.Screen, snap *snapshot.Snapshot, findings []Finding) err
 	}
 	s.Section(text.Section{Title: "Checkpoints", Table: CheckpointsTable(snap)})
 	faults, notes := splitNotes(findings)
-	writeFindings(s, "Findings", faults, snap.TakenAt)
-	writeFindings(s, "Notes", notes, snap.TakenAt)
+	faults.write(s, snap.TakenAt)
+	notes.write(s, snap.TakenAt)
 	if len(snap.NotSeen) > 0 {
 		s.Heading("Not seen")
-	}
-	for _, sentence := range snap.NotSeen {
-		s.Say(sentence)
+		s.Say(snap.NotSeen...)
 	}
 	summary := FindingsSummary(findings)
 	if !snap.CouldLook() {
@@ -78,7 +74,7 @@ func writeCheck(s *text.Screen, snap *snapshot.Snapshot, findings []Finding) err
 	}
 	s.Blank()
 	s.Line(text.Strong("Node "+snap.Node), text.Plain(": "), summary)
-	return s.Close()
+	return exitCode, s.Close()
 }
 
 // SourcesTable has the health of each source.

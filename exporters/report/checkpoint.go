@@ -24,10 +24,7 @@ func Checkpoint(w io.Writer, contents snapshot.CheckpointContents, options Optio
 	}
 
 	s := text.NewScreen(w, options.Color)
-	var layout text.Cell
-	if contents.Layout != "" {
-		layout = text.Faint(" (layout: " + contents.Layout + ")")
-	}
+	layout := text.Faint(surround(" (layout: ", contents.Layout, ")"))
 	state := checkpointStateCell(contents.State)
 	if contents.Refusal != "" {
 		state = text.Bad("refused")
@@ -38,28 +35,20 @@ func Checkpoint(w io.Writer, contents snapshot.CheckpointContents, options Optio
 		return s.Close()
 	}
 
-	if contents.Policy != "" {
-		s.Say("Policy: " + words.Clip(contents.Policy, words.MaxNameRunes))
-	}
+	s.Say(surround("Policy: ", words.Clip(contents.Policy, words.MaxNameRunes), ""))
 	if contents.SharedPool != nil {
 		s.Say("Shared pool: " + words.CPUs(*contents.SharedPool))
 	}
-	if len(contents.PinnedByNode) > 0 {
-		s.Heading("Held by pods")
-		pinned := text.NewTable("NUMA", "Resource", "Held")
-		for _, block := range contents.PinnedByNode {
-			pinned.Add(text.Plain(block.NUMA.String()), text.Plain(block.Resource), text.Plain(words.Bytes(block.Bytes)))
-		}
-		s.Table(pinned)
+	pinned := text.NewTable("NUMA", "Resource", "Held")
+	for _, block := range contents.PinnedByNode {
+		pinned.Add(text.Plain(block.NUMA.String()), text.Plain(block.Resource), text.Plain(words.Bytes(block.Bytes)))
 	}
-	if len(contents.Offered) > 0 {
-		s.Heading("Registered by plugins")
-		offered := text.NewTable("Resource", "Devices")
-		for _, group := range contents.Offered {
-			offered.Add(text.Plain(group.Resource), text.Plain(deviceIDs(group, MaxIDsOfOnePod)))
-		}
-		s.Table(offered)
+	s.Section(text.Section{Title: "Held by pods", Table: pinned})
+	offered := text.NewTable("Resource", "Devices")
+	for _, group := range contents.Offered {
+		offered.Add(text.Plain(group.Resource), text.Plain(deviceIDs(group, MaxIDsOfOnePod)))
 	}
+	s.Section(text.Section{Title: "Registered by plugins", Table: offered})
 	s.Heading(words.Counted(len(contents.Pods), "pod"))
 	if len(contents.Pods) > 0 {
 		s.Table(entriesTable(contents.Pods))

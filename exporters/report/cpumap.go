@@ -108,25 +108,23 @@ func mapCPUs(snap *snapshot.Snapshot, holders []*Holder) *CPUMap {
 		mapped.cpuSign = signOf(cpu.Use, mapped.Holders)
 		last := len(node.Cores) - 1
 		node.Cores[last] = append(node.Cores[last], mapped)
-		for _, h := range mapped.Holders {
-			if !slices.Contains(node.Holders, h) {
-				node.Holders = append(node.Holders, h)
-			}
-		}
+		node.Holders = appendNew(node.Holders, mapped.Holders...)
 		if cpu.Use != snapshot.CPUHeld {
-			m.addToLegend(mapped.cpuSign)
+			m.Legend = appendNew(m.Legend, mapped.cpuSign)
 		}
-		m.addToLegend(mapped.Marks...)
+		m.Legend = appendNew(m.Legend, mapped.Marks...)
 	}
 	return m
 }
 
-func (m *CPUMap) addToLegend(uses ...cpuSign) {
-	for _, use := range uses {
-		if !slices.Contains(m.Legend, use) {
-			m.Legend = append(m.Legend, use)
+// appendNew appends the items that the list does not have yet.
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
 		}
 	}
+	return list
 }
 
 // holdersByCPU keeps one holder of each pod: the container if there is one, as that comes after its pod.
@@ -196,7 +194,5 @@ func writeCPUMap(s *text.Screen, m *CPUMap) {
 		legend = append(legend, fmt.Sprintf("%q is %s", use.Symbol, use.Meaning))
 	}
 	s.Note(words.Sentence(strings.Join(legend, "; ")))
-	for _, sentence := range m.Notes {
-		s.Say(sentence)
-	}
+	s.Say(m.Notes...)
 }

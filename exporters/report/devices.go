@@ -36,8 +36,6 @@ type DeviceEntry struct {
 	// Idle is what to say of a device with no holder.
 	Idle    string
 	holders []string
-	// fullID is not cut short, as ID may be.
-	fullID string
 }
 
 // Holders names the first few containers that hold the device.
@@ -54,7 +52,7 @@ func (l *DeviceList) HasFault() bool {
 func (l *DeviceList) entry(id string) *DeviceEntry {
 	e, found := l.entries[id]
 	if !found {
-		e = &DeviceEntry{ID: words.Clip(id, words.MaxNameRunes), fullID: id}
+		e = &DeviceEntry{ID: words.Clip(id, words.MaxNameRunes)}
 		if len(l.entries) < maxListedDevices {
 			l.entries[id] = e
 		} else {
@@ -96,14 +94,14 @@ func (d deviceLists) ofDriver(driver string) *DeviceList {
 	return d.list(cmp.Or(driver, "Claims") + " (DRA)")
 }
 
-// each calls visit for the devices of a group that find room.
-func (d deviceLists) each(group snapshot.DeviceGroup, visit func(*DeviceEntry)) {
+// each calls visit for the devices of a group that find room, with the ID that the entry may have cut short.
+func (d deviceLists) each(group snapshot.DeviceGroup, visit func(e *DeviceEntry, id string)) {
 	list := d.list(group.Resource)
 	list.Partial = list.Partial || group.Omitted > 0
 	for _, device := range group.Devices {
 		if !list.Partial || len(list.entries) < maxListedDevices || list.entries[device.ID] != nil {
 			location := d.snap.Locate(group.Resource, device)
-			visit(list.entry(device.ID).describe(location.NUMA, location.PCIAddress))
+			visit(list.entry(device.ID).describe(location.NUMA, location.PCIAddress), device.ID)
 		}
 	}
 }
@@ -124,9 +122,9 @@ func deviceListsOf(snap *snapshot.Snapshot, holders []*Holder) []*DeviceList {
 	for i := 0; snap.Allocatable != nil && i < len(snap.Allocatable.Devices); i++ {
 		group := snap.Allocatable.Devices[i]
 		idle := availabilityText(snap.AvailabilityOf(group.Resource))
-		d.each(group, func(e *DeviceEntry) {
+		d.each(group, func(e *DeviceEntry, id string) {
 			e.Idle = idle
-			if snap.IsHeldElsewhere(group.Resource, e.fullID) {
+			if snap.IsHeldElsewhere(group.Resource, id) {
 				e.Idle = availabilityText(snapshot.HeldElsewhere)
 			}
 		})
@@ -148,7 +146,7 @@ func (d deviceLists) addLost(group snapshot.DeviceGroup) {
 		e.Details = words.Counted(group.Omitted, "device") + " of unknown ID"
 	}
 	group.Omitted = 0
-	d.each(group, func(e *DeviceEntry) { e.Fault = snapshot.FaultLost })
+	d.each(group, func(e *DeviceEntry, _ string) { e.Fault = snapshot.FaultLost })
 }
 
 func (d deviceLists) addTainted() {
@@ -180,9 +178,9 @@ func (d deviceLists) addFaults(h *Holder) {
 
 func (d deviceLists) addHeld(h *Holder) {
 	for _, group := range h.holding.Devices {
-		d.each(group, func(e *DeviceEntry) {
+		d.each(group, func(e *DeviceEntry, id string) {
 			e.holders = append(e.holders, h.Name())
-			if d.snap.IsResliced(group.Resource, e.fullID) {
+			if d.snap.IsResliced(group.Resource, id) {
 				e.Details = "now offered under other IDs"
 			}
 		})

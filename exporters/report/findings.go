@@ -14,40 +14,35 @@ import (
 // Finding adds the words that only a report needs.
 type Finding struct{ snapshot.Finding }
 
-// selectFindings never returns nil, which JSON would spell null.
-func selectFindings(snap *snapshot.Snapshot, keep func(*snapshot.Finding) bool) []Finding {
-	selected := []Finding{}
-	for i := range snap.Findings {
-		if keep(&snap.Findings[i]) {
-			selected = append(selected, Finding{snap.Findings[i]})
-		}
-	}
-	slices.SortStableFunc(selected, func(a, b Finding) int { return snapshot.WorstFirst(&a.Finding, &b.Finding) })
-	return selected
-}
-
-// FindingsOf returns a node's findings, worst first.
+// FindingsOf returns a node's findings, worst first. It never returns nil, which JSON would spell null.
 func FindingsOf(snap *snapshot.Snapshot) []Finding {
-	return selectFindings(snap, func(*snapshot.Finding) bool { return true })
+	findings := make([]Finding, len(snap.Findings))
+	for i := range findings {
+		findings[i].Finding = snap.Findings[i]
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return snapshot.WorstFirst(&a.Finding, &b.Finding) })
+	return findings
 }
 
 // findingsOfPod includes the node's outages, since they explain what is unknown of the pod, and the eviction of an
 // earlier pod of its name, since that alert leads here.
 func findingsOfPod(snap *snapshot.Snapshot, pod *snapshot.Pod) []Finding {
-	return selectFindings(snap, func(f *snapshot.Finding) bool {
+	return slices.DeleteFunc(FindingsOf(snap), func(f Finding) bool {
 		isOutage := f.Kind == snapshot.KindSourceDown || f.Kind == snapshot.KindKubeletNotStarting
 		isEviction := f.Kind == snapshot.KindEvictedAfterResize && f.Subject == pod.String()
-		return isOutage || isEviction || f.Concerns(pod.PodRef)
+		return !isOutage && !isEviction && !f.Concerns(pod.PodRef)
 	})
 }
 
 // splitNotes parts the faults from the notes.
-func splitNotes(findings []Finding) (faults, notes []Finding) {
+func splitNotes(findings []Finding) (faults, notes FindingList) {
+	faults.Title = "Findings"
+	notes.Title = "Notes"
 	for _, f := range findings {
 		if f.IsNote() {
-			notes = append(notes, f)
+			notes.Findings = append(notes.Findings, f)
 		} else {
-			faults = append(faults, f)
+			faults.Findings = append(faults.Findings, f)
 		}
 	}
 	return faults, notes
@@ -60,25 +55,29 @@ func besidesResizes(findings []Finding) []Finding {
 
 // FindingsSummary returns text such as "2 findings, 1 unconfirmed, 1 note".
 func FindingsSummary(findings []Finding) text.Cell {
-	faults, notes := splitNotes(findings)
-	confirmed := 0
-	for i := range faults {
-		if faults[i].Counts() {
+	var confirmed, unconfirmed, notes int
+	for _, f := range findings {
+		switch {
+		case f.IsNote():
+			notes++
+		case f.Confirmed:
 			confirmed++
+		default:
+			unconfirmed++
 		}
 	}
 	summary := text.Bad(words.Counted(confirmed, "finding"))
 	if confirmed == 0 {
 		summary = text.Good("no findings")
 	}
-	if unconfirmed := len(faults) - confirmed; unconfirmed > 0 {
+	if unconfirmed > 0 {
 		summary.Text += fmt.Sprintf(", %d unconfirmed", unconfirmed)
 		if confirmed == 0 {
 			summary.Tone = text.ToneWarn
 		}
 	}
-	if len(notes) > 0 {
-		summary.Text += ", " + words.Counted(len(notes), "note")
+	if notes > 0 {
+		summary.Text += ", " + words.Counted(notes, "note")
 	}
 	return summary
 }
@@ -132,28 +131,23 @@ func (l FindingList) Legend() (sentences []string) {
 	return sentences
 }
 
-func writeFindings(s *text.Screen, title string, findings []Finding, now time.Time) {
-	if len(findings) == 0 {
+func (l FindingList) write(s *text.Screen, now time.Time) {
+	if len(l.Findings) == 0 {
 		return
 	}
-	s.Heading(title)
-	for i, f := range findings {
+	s.Heading(l.Title)
+	for i, f := range l.Findings {
 		if i > 0 {
 			s.Blank()
 		}
-		var status text.Cell
-		if phrase := f.Status(now); phrase != "" {
-			status = text.Faint(" (" + phrase + ")")
-		}
+		status := text.Faint(surround(" (", f.Status(now), ")"))
 		label := f.Label()
 		s.Line(text.Plain(text.Indent+"["), label, text.Plain("] "), text.Strong(f.Where()), text.Plain(": "), text.Cell{Text: f.Title, Tone: label.Tone}, status)
 		s.Explain(text.Indent+text.Indent, f.Explanation)
 		f.Remedy().write(s, text.Indent+text.Indent)
 	}
-	for i, sentence := range (FindingList{Findings: findings}).Legend() {
-		if i == 0 {
-			s.Blank()
-		}
-		s.Note(sentence)
+	if legend := l.Legend(); legend != nil {
+		s.Blank()
+		s.Note(legend...)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/admission"
-	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 	"github.com/podresources/podresources-exporter/exporters/text"
@@ -105,9 +104,7 @@ func ConfigurationText(verdict admission.ConfigurationVerdict) string {
 }
 
 func writeObstacles(s *text.Screen, verdict admission.Verdict) {
-	for _, obstacle := range verdict.Obstacles {
-		s.Say(obstacle)
-	}
+	s.Say(verdict.Obstacles...)
 	for _, each := range verdict.Configurations {
 		s.Line(text.Plain(text.Indent + text.Indent + ConfigurationText(each)))
 		s.Paragraph(text.Indent+text.Indent+text.Indent, text.Faint(each.Obstacle))
@@ -126,9 +123,7 @@ func MustLeaveText(verdict admission.Verdict) string {
 func WriteAssumptions(s *text.Screen, assumed []string) {
 	if len(assumed) > 0 {
 		s.Heading("Assumed")
-	}
-	for _, sentence := range assumed {
-		s.Note(sentence)
+		s.Note(assumed...)
 	}
 }
 
@@ -146,12 +141,16 @@ func writeAsks(s *text.Screen, snap *snapshot.Snapshot, pod *admission.Pod, with
 	pinned := slices.DeleteFunc(slices.Clone(snap.NUMA), func(account snapshot.NUMAAccount) bool {
 		return !snap.KnowsFree() || !slices.ContainsFunc(asks, func(ask admission.Ask) bool { return ask.WhyNotPinned == "" && ask.Resource == account.Resource })
 	})
+	free := grid{}
+	for _, account := range pinned {
+		free.set(account.Resource, account.NUMA, FigureText(account.Resource, account.Free))
+	}
 	columns := nodeColumns(nil, pinned)
 	heading := "Asked for, beside what is free now"
-	names := nodeNames(columns)
+	names := columns
 	if len(columns) == 0 {
 		heading = "Asked for"
-	} else if len(columns) == 1 && columns[0].IsEmpty() {
+	} else if len(columns) == 1 && pinned[0].NUMA.IsEmpty() {
 		names = []string{"Free"}
 	}
 	t := text.NewTable(slices.Concat([]string{"Container", "Resource", "Asks"}, names, []string{""})...)
@@ -160,13 +159,14 @@ func writeAsks(s *text.Screen, snap *snapshot.Snapshot, pod *admission.Pod, with
 		if i == 0 || asks[i-1].Container != ask.Container {
 			row[0] = text.Plain(askerLabel(ask.Container))
 		}
-		for _, column := range columns {
-			row = append(row, freeCell(pinned, ask, column))
+		if ask.WhyNotPinned == "" {
+			t.Add(free.appendCells(row, ask.Resource, columns)...)
+		} else {
+			t.Add(slices.Concat(row, make([]text.Cell, len(columns)), []text.Cell{text.Faint(ask.WhyNotPinned)})...)
 		}
-		t.Add(append(row, text.Faint(ask.WhyNotPinned))...)
 	}
-	if withFreeCores && len(columns) > 0 && len(snap.FreeCores) > 0 {
-		t.AddGroup([]text.Cell{{}, text.Plain(wholeCores), {}}, [][]text.Cell{freeCoreCells(snap, columns)})
+	if withFreeCores && len(columns) > 0 {
+		addFreeCores(t, []text.Cell{{}, text.Plain(wholeCores), {}}, snap, columns)
 	}
 	s.Heading(heading)
 	s.TableOr(t, "It asks for no CPU, memory or devices.")
@@ -177,15 +177,5 @@ func askerLabel(container *admission.Container) string {
 		return words.WholePod
 	}
 	name := cmp.Or(words.Clip(container.Name, words.MaxNameRunes), "(no name)")
-	return partLabel(&sizes.SizedPart{Part: sizes.Part{Container: name}, Init: container.Init})
-}
-
-func freeCell(accounts []snapshot.NUMAAccount, ask admission.Ask, column snapshot.IDSet) text.Cell {
-	if ask.WhyNotPinned != "" {
-		return text.Cell{}
-	}
-	if account := findAccount(accounts, ask.Resource, column); account != nil {
-		return text.Plain(FigureText(ask.Resource, account.Free))
-	}
-	return text.Faint(notThereText)
+	return partLabel(name, "", container.Init)
 }

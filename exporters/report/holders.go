@@ -35,7 +35,7 @@ type Holder struct {
 }
 
 // Name is the pod and the container.
-func (h *Holder) Name() string { return h.Pod.String() + " " + cmp.Or(h.Container, words.WholePod) }
+func (h *Holder) Name() string { return h.Pod.String() + " " + h.Container }
 
 // hues is the number of colours that the page defines.
 const hues = 8
@@ -45,11 +45,11 @@ func holdersOf(pods []snapshot.Pod) (holders []*Holder) {
 	for i := range pods {
 		pod := &pods[i]
 		if pod.HoldsBeyondContainers() {
-			holders = append(holders, &Holder{Pod: pod.PodRef, holding: snapshot.Holding{CPUs: pod.CPUs, Memory: pod.Memory}, container: none})
+			holders = append(holders, &Holder{Pod: pod.PodRef, Container: words.WholePod, holding: snapshot.Holding{CPUs: pod.CPUs, Memory: pod.Memory}, container: none})
 		}
 		for j := range pod.Containers {
 			if c := &pod.Containers[j]; !c.Holding.IsZero() || !c.KernelCPUs.IsEmpty() {
-				holders = append(holders, &Holder{Pod: pod.PodRef, Container: c.Name, holding: c.Holding, container: c})
+				holders = append(holders, &Holder{Pod: pod.PodRef, Container: cmp.Or(c.Name, words.WholePod), holding: c.Holding, container: c})
 			}
 		}
 		for _, kept := range pod.KeptByInit {
@@ -92,7 +92,7 @@ func holdingSection(snap *snapshot.Snapshot, title string, t *text.Table, holder
 func holdersSection(snap *snapshot.Snapshot, holders []*Holder) text.Section {
 	t := text.NewTable("", "Pod", "Container", "Resource", "NUMA", "Holds")
 	for _, h := range holders {
-		t.AddGroup([]text.Cell{text.Strong(h.Key), text.Plain(h.Pod.String()), text.Plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, MaxIDsOfHolder))
+		t.AddGroup([]text.Cell{text.Strong(h.Key), text.Plain(h.Pod.String()), text.Plain(h.Container)}, h.rows(snap.CPUs, MaxIDsOfHolder))
 	}
 	return holdingSection(snap, "Holders", t, holders)
 }
@@ -102,7 +102,7 @@ func heldSection(snap *snapshot.Snapshot, pod *snapshot.Pod) text.Section {
 	t := text.NewTable("Container", "Resource", "NUMA", "Holds")
 	holders := holdersOf([]snapshot.Pod{*pod})
 	for _, h := range holders {
-		t.AddGroup([]text.Cell{text.Plain(cmp.Or(h.Container, words.WholePod))}, h.rows(snap.CPUs, MaxIDsOfOnePod))
+		t.AddGroup([]text.Cell{text.Plain(h.Container)}, h.rows(snap.CPUs, MaxIDsOfOnePod))
 	}
 	return holdingSection(snap, "Holds", t, holders)
 }
@@ -167,7 +167,7 @@ func draName(device snapshot.DRADevice) string {
 	if device.Device == "" {
 		return cmp.Or(device.CDIDevice, words.Unknown)
 	}
-	return strings.Join([]string{device.Driver, device.Pool, device.Device}, "/")
+	return device.Driver + "/" + device.Pool + "/" + device.Device
 }
 
 func deviceIDs(group snapshot.DeviceGroup, limit int) string {

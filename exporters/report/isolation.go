@@ -12,8 +12,16 @@ import (
 )
 
 // aspect is one way in which a pinned container may not be alone. It has a remedy only where the container is not.
-type aspect struct {
-	name, finding, remedy string
+type aspect struct{ finding, remedy string }
+
+func (a aspect) write(s *text.Screen, name string) {
+	label := fmt.Sprintf("%s%-13s", text.Indent, name)
+	finding := text.Plain(a.finding)
+	if a.remedy != "" {
+		finding.Tone = text.ToneWarn
+	}
+	s.Paragraph(label, finding)
+	s.Paragraph(strings.Repeat(" ", len(label))+"Next: ", text.Plain(a.remedy))
 }
 
 // writeIsolation writes a block for each of a pod's containers that has exclusive CPUs.
@@ -25,22 +33,11 @@ func writeIsolation(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) 
 		}
 		measured := cmp.Or(snap.InterferenceOf(pod.PodRef, c.Name), &snapshot.Interference{})
 		s.Heading("Isolation of " + c.Name + ", on " + cpusText(c.Holding.CPUs))
-		aspects := []aspect{
-			coresAspect(c, snap.Config),
-			cachesAspect(c.Isolation, snap.Config),
-			memoryAspect(measured, snap.Config),
-			tasksAspect(measured),
-			interruptsAspect(measured, c.Holding.CPUs),
-		}
-		for _, a := range aspects {
-			label := fmt.Sprintf("%s%-13s", text.Indent, a.name)
-			finding := text.Plain(a.finding)
-			if a.remedy != "" {
-				finding.Tone = text.ToneWarn
-			}
-			s.Paragraph(label, finding)
-			s.Paragraph(strings.Repeat(" ", len(label))+"Next: ", text.Plain(a.remedy))
-		}
+		coresAspect(c, snap.Config).write(s, "Cores")
+		cachesAspect(c.Isolation, snap.Config).write(s, "L3 cache")
+		memoryAspect(measured, snap.Config).write(s, "Memory")
+		tasksAspect(measured).write(s, "Other tasks")
+		interruptsAspect(measured, c.Holding.CPUs).write(s, "Interrupts")
 	}
 }
 
@@ -51,9 +48,8 @@ func cpusText(cpus snapshot.IDSet) string {
 	return "CPUs " + words.CPUs(cpus)
 }
 
-func coresAspect(container *snapshot.Container, config *snapshot.KubeletConfig) aspect {
+func coresAspect(container *snapshot.Container, config *snapshot.KubeletConfig) (a aspect) {
 	isolation := container.Isolation
-	a := aspect{name: "Cores"}
 	switch {
 	case isolation == nil:
 		a.finding = "Unknown: the CPU topology could not be read."
@@ -83,8 +79,7 @@ func neighboursText(neighbours []snapshot.Neighbour) string {
 	return words.AndMore(names, len(neighbours))
 }
 
-func cachesAspect(isolation *snapshot.Isolation, config *snapshot.KubeletConfig) aspect {
-	a := aspect{name: "L3 cache"}
+func cachesAspect(isolation *snapshot.Isolation, config *snapshot.KubeletConfig) (a aspect) {
 	switch {
 	case isolation == nil || isolation.L3Caches == 0:
 		a.finding = "Unknown: sysfs does not say which CPUs share one."
@@ -97,8 +92,7 @@ func cachesAspect(isolation *snapshot.Isolation, config *snapshot.KubeletConfig)
 	return a
 }
 
-func memoryAspect(measured *snapshot.Interference, config *snapshot.KubeletConfig) aspect {
-	a := aspect{name: "Memory"}
+func memoryAspect(measured *snapshot.Interference, config *snapshot.KubeletConfig) (a aspect) {
 	switch {
 	case measured.RemoteMemoryBytes == nil:
 		a.finding = "Unknown: its cgroup has not told which NUMA nodes its memory is on."
@@ -125,10 +119,9 @@ func shareText(cpus float64) string {
 	}
 }
 
-func tasksAspect(measured *snapshot.Interference) aspect {
-	a := aspect{name: "Other tasks", finding: notMeasured}
+func tasksAspect(measured *snapshot.Interference) (a aspect) {
 	if measured.RecentTasks == nil {
-		return a
+		return aspect{finding: notMeasured}
 	}
 	a.finding = "They lately took " + shareText(*measured.RecentTasks) + "."
 	if !measured.DisturbedCPUs.IsEmpty() {
@@ -138,12 +131,11 @@ func tasksAspect(measured *snapshot.Interference) aspect {
 	return a
 }
 
-func interruptsAspect(measured *snapshot.Interference, cpus snapshot.IDSet) aspect {
+func interruptsAspect(measured *snapshot.Interference, cpus snapshot.IDSet) (a aspect) {
 	var sentences []string
 	if measured.RecentInterrupts != nil {
 		sentences = append(sentences, "They lately took "+shareText(*measured.RecentInterrupts)+".")
 	}
-	a := aspect{name: "Interrupts"}
 	switch {
 	case len(measured.Interrupts) > 0:
 		sentences = append(sentences, "These fired there: "+words.FirstOf(measured.Interrupts, words.MaxNamesInSentence, interruptText)+".")

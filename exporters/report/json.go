@@ -45,11 +45,11 @@ type podDocument struct {
 	IDsOmitted    int                     `json:"idsOmitted,omitempty"`
 }
 
-func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, findings []Finding, options Options) podDocument {
+func newPodDocument(snap *snapshot.Snapshot, pod *snapshot.Pod, options Options) podDocument {
 	var limit idLimit
 	limited := limit.pod(*pod)
 	return podDocument{
-		Node: snap.Node, TakenAt: snap.TakenAt, Pod: limited, PodAlone: options.PodAlone, Findings: findings, IDsOmitted: limit.omitted,
+		Node: snap.Node, TakenAt: snap.TakenAt, Pod: limited, PodAlone: options.PodAlone, Findings: findingsOfPod(snap, pod), IDsOmitted: limit.omitted,
 		Differences: []sizes.Difference{}, Explanations: []snapshot.Explanation{},
 	}
 }
@@ -68,15 +68,18 @@ func cut[T any](limit *idLimit, items []T) []T {
 
 func (l *idLimit) holding(h snapshot.Holding) snapshot.Holding {
 	h.DRA = cut(l, h.DRA)
-	h.Devices = slices.Clone(h.Devices)
-	for i := range h.Devices {
-		group := &h.Devices[i]
-		count := group.Count()
-		l.omitted += group.Omitted // a snapshot that came as JSON was cut before
-		group.Devices = cut(l, group.Devices)
-		group.Omitted = count - len(group.Devices)
-	}
+	h.Devices = l.groups(h.Devices)
 	return h
+}
+
+func (l *idLimit) groups(whole []snapshot.DeviceGroup) []snapshot.DeviceGroup {
+	groups := slices.Clone(whole)
+	for i, group := range whole {
+		l.omitted += group.Omitted // a snapshot that came as JSON was cut before
+		groups[i].Devices = cut(l, group.Devices)
+		groups[i].Omitted = group.Count() - len(groups[i].Devices)
+	}
+	return groups
 }
 
 func (l *idLimit) pod(pod snapshot.Pod) snapshot.Pod {
@@ -100,10 +103,10 @@ func (l *idLimit) state(whole *snapshot.State) *snapshot.State {
 	for i := range state.Conflicts {
 		state.Conflicts[i].IDs = cut(l, state.Conflicts[i].IDs)
 	}
-	state.LostDevices = l.holding(snapshot.Holding{Devices: whole.LostDevices}).Devices
+	state.LostDevices = l.groups(whole.LostDevices)
 	state.DRAPools = slices.Clone(whole.DRAPools)
-	state.Resliced = l.holding(snapshot.Holding{Devices: whole.Resliced}).Devices
-	state.HeldElsewhere = l.holding(snapshot.Holding{Devices: whole.HeldElsewhere}).Devices
+	state.Resliced = l.groups(whole.Resliced)
+	state.HeldElsewhere = l.groups(whole.HeldElsewhere)
 	for i := range state.DRAPools {
 		state.DRAPools[i].Devices = cut(l, state.DRAPools[i].Devices)
 		state.DRAPools[i].Outdated = cut(l, state.DRAPools[i].Outdated)

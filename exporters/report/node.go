@@ -16,11 +16,11 @@ func Node(w io.Writer, snap *snapshot.Snapshot, options Options) error {
 	s := text.NewScreen(w, options.Color)
 	o := NewOverview(snap)
 	s.Line(text.Strong("Node "+snap.Node), text.Plain(": "+o.Counts+", "), o.Summary)
-	writeFindings(s, o.Faults.Title, o.Faults.Findings, snap.TakenAt)
+	o.Faults.write(s, snap.TakenAt)
 	o.Resizes.Notes = append(o.Resizes.Notes, "For the cause and the next step, run: inspect NAMESPACE/POD")
 	s.Section(o.Resizes)
 	s.Section(o.Rejected)
-	writeFindings(s, o.Notes.Title, o.Notes.Findings, snap.TakenAt)
+	o.Notes.write(s, snap.TakenAt)
 
 	s.Section(o.Requests)
 	s.Section(o.Policies)

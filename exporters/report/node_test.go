@@ -137,3 +137,11 @@ func TestThePoliciesAreShownOrCalledUnknown(t *testing.T) {
 	says(t, nodeText(t, snap), "CPU static full-pcpus-only=true, strict-cpu-reservation=true memory None topology restricted pod")
 	says(t, pageText(t, snap), ">restricted<", "full-pcpus-only=true")
 }
+
+func TestTheKernelsFreeHugePagesStandUnderTheirNUMANode(t *testing.T) {
+	const pages = "hugepages-2Mi"
+	snap := nodeWith()
+	snap.NUMA = []snapshot.NUMAAccount{{Resource: pages, NUMA: ids(1), Allocatable: new(int64(8 * mi)), Free: new(int64(4 * mi))}}
+	snap.KernelFreeHugePages = []snapshot.MemoryBlock{{Resource: pages, NUMA: ids(1), Bytes: 2 * mi}}
+	says(t, nodeText(t, snap), "RESOURCE NUMA 0 NUMA 1 hugepages-2Mi - 4Mi of 8Mi hugepages-2Mi in the kernel - 2Mi")
+}

@@ -11,11 +11,7 @@ import (
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
-const (
-	wholeCores = "whole cores"
-	// notThereText is for a resource that a NUMA node does not have, as against one that is used up.
-	notThereText = "-"
-)
+const wholeCores = "whole cores"
 
 // NodeName words a set of NUMA nodes.
 func NodeName(numa snapshot.IDSet) string {
@@ -33,39 +29,44 @@ func compareNodes(a, b snapshot.IDSet) int {
 	return cmp.Or(cmp.Compare(a.Size(), b.Size()), a.Compare(b))
 }
 
-// nodeColumns lists every NUMA node with a CPU, and each other set of nodes that has an account.
-func nodeColumns(cpus []snapshot.CPU, accounts []snapshot.NUMAAccount) (columns []snapshot.IDSet) {
-	add := func(numa snapshot.IDSet) {
-		if !slices.ContainsFunc(columns, func(column snapshot.IDSet) bool { return column.Same(numa) }) {
-			columns = append(columns, numa)
-		}
-	}
+// nodeColumns names every NUMA node with a CPU, and each other set of nodes that has an account.
+func nodeColumns(cpus []snapshot.CPU, accounts []snapshot.NUMAAccount) (names []string) {
+	var sets []snapshot.IDSet
 	for _, cpu := range cpus {
 		if !cpu.NUMA.IsEmpty() {
-			add(cpu.NUMA)
+			sets = append(sets, cpu.NUMA)
 		}
 	}
 	for _, account := range accounts {
-		add(account.NUMA)
+		sets = append(sets, account.NUMA)
 	}
-	slices.SortFunc(columns, compareNodes)
-	return columns
-}
-
-func nodeNames(columns []snapshot.IDSet) (names []string) {
-	for _, column := range columns {
-		names = append(names, NodeName(column))
+	slices.SortFunc(sets, compareNodes)
+	for _, numa := range slices.CompactFunc(sets, snapshot.IDSet.Same) {
+		names = append(names, NodeName(numa))
 	}
 	return names
 }
 
-func findAccount(accounts []snapshot.NUMAAccount, resourceName string, numa snapshot.IDSet) *snapshot.NUMAAccount {
-	for i := range accounts {
-		if accounts[i].Resource == resourceName && accounts[i].NUMA.Same(numa) {
-			return &accounts[i]
+// grid has figures by resource, and then by the name of their NUMA nodes.
+type grid map[string]map[string]string
+
+func (g grid) set(resourceName string, numa snapshot.IDSet, figure string) {
+	if g[resourceName] == nil {
+		g[resourceName] = map[string]string{}
+	}
+	g[resourceName][NodeName(numa)] = figure
+}
+
+// appendCells adds a resource's figures to a row. A dash is for a node that does not have it, as against one that is used up.
+func (g grid) appendCells(row []text.Cell, resourceName string, columns []string) []text.Cell {
+	for _, column := range columns {
+		if figure, found := g[resourceName][column]; found {
+			row = append(row, text.Plain(figure))
+		} else {
+			row = append(row, text.Faint("-"))
 		}
 	}
-	return nil
+	return row
 }
 
 // FigureText words a figure of an account, which is nil where it is unknown.
@@ -76,17 +77,15 @@ func FigureText(resourceName string, figure *int64) string {
 	return words.Count(resourceName, *figure)
 }
 
-func freeCoreCells(snap *snapshot.Snapshot, columns []snapshot.IDSet) []text.Cell {
-	cells := make([]text.Cell, len(columns))
-	for i, column := range columns {
-		cells[i] = text.Faint(notThereText)
-		for _, free := range snap.FreeCores {
-			if free.NUMA.Same(column) {
-				cells[i] = text.Plain(strconv.Itoa(free.Cores))
-			}
-		}
+// addFreeCores adds a row of the whole cores that are free, if any are known.
+func addFreeCores(t *text.Table, leading []text.Cell, snap *snapshot.Snapshot, columns []string) {
+	cores := grid{}
+	for _, free := range snap.FreeCores {
+		cores.set(wholeCores, free.NUMA, strconv.Itoa(free.Cores))
 	}
-	return cells
+	if len(cores) > 0 && snap.KnowsFree() {
+		t.Add(cores.appendCells(leading, wholeCores, columns)...)
+	}
 }
 
 // resourceRank orders resources as a holder's rows are: CPUs, memory, huge pages, devices.
@@ -109,32 +108,29 @@ func compareResources(a, b string) int {
 
 // freeSection says how much of each resource is free, of what is allocatable, on each NUMA node.
 func freeSection(snap *snapshot.Snapshot) text.Section {
-	var resources []string
+	accounts, inKernel := grid{}, grid{}
 	for _, account := range snap.NUMA {
-		resources = append(resources, account.Resource)
+		free := words.Unknown
+		if snap.KnowsFree() {
+			free = FigureText(account.Resource, account.Free)
+		}
+		accounts.set(account.Resource, account.NUMA, free+" of "+FigureText(account.Resource, account.Allocatable))
 	}
-	slices.SortFunc(resources, compareResources)
+	for _, block := range snap.KernelFreeHugePages {
+		inKernel.set(block.Resource, block.NUMA, words.Bytes(block.Bytes))
+	}
+
 	columns := nodeColumns(snap.CPUs, snap.NUMA)
-	t := text.NewTable(append([]string{"Resource"}, nodeNames(columns)...)...)
-	for _, name := range slices.Compact(resources) {
-		row := []text.Cell{text.Plain(words.Clip(name, words.MaxNameRunes))}
-		for _, column := range columns {
-			c := text.Faint(notThereText)
-			if account := findAccount(snap.NUMA, name, column); account != nil {
-				free := words.Unknown
-				if snap.KnowsFree() {
-					free = FigureText(name, account.Free)
-				}
-				c = text.Plain(free + " of " + FigureText(name, account.Allocatable))
-			}
-			row = append(row, c)
-		}
-		t.Add(row...)
-		if name == snapshot.ResourceCPU && len(snap.FreeCores) > 0 && snap.KnowsFree() {
-			t.AddGroup([]text.Cell{text.Plain(wholeCores)}, [][]text.Cell{freeCoreCells(snap, columns)})
+	t := text.NewTable(append([]string{"Resource"}, columns...)...)
+	for _, name := range slices.SortedFunc(maps.Keys(accounts), compareResources) {
+		t.Add(accounts.appendCells([]text.Cell{text.Plain(words.Clip(name, words.MaxNameRunes))}, name, columns)...)
+		if name == snapshot.ResourceCPU {
+			addFreeCores(t, []text.Cell{text.Plain(wholeCores)}, snap, columns)
 		}
 	}
-	addKernelFree(t, snap.KernelFreeHugePages, columns)
+	for _, name := range slices.Sorted(maps.Keys(inKernel)) {
+		t.Add(inKernel.appendCells([]text.Cell{text.Plain(name + " in the kernel")}, name, columns)...)
+	}
 	section := text.Section{Title: "Free, of allocatable", Table: t}
 	if !snap.KnowsOffer() {
 		section.IfEmpty = "Unknown: the kubelet has not said what it can hand out."
@@ -145,20 +141,4 @@ func freeSection(snap *snapshot.Snapshot) text.Section {
 		section.Notes = []string{"What is free is unknown while the kubelet does not answer."}
 	}
 	return section
-}
-
-// addKernelFree adds a row for each size of huge pages.
-func addKernelFree(t *text.Table, free []snapshot.MemoryBlock, columns []snapshot.IDSet) {
-	rows := map[string][]text.Cell{}
-	for _, block := range free {
-		if rows[block.Resource] == nil {
-			rows[block.Resource] = slices.Repeat([]text.Cell{text.Faint(notThereText)}, len(columns))
-		}
-		if i := slices.IndexFunc(columns, block.NUMA.Same); i >= 0 {
-			rows[block.Resource][i] = text.Plain(words.Bytes(block.Bytes))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(rows)) {
-		t.AddGroup([]text.Cell{text.Plain(name + " in the kernel")}, [][]text.Cell{rows[name]})
-	}
 }

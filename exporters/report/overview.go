@@ -30,10 +30,10 @@ func NewOverview(snap *snapshot.Snapshot) *Overview {
 	return &Overview{
 		Counts:   countsText(snap),
 		Summary:  FindingsSummary(findings),
-		Faults:   FindingList{"Findings", faults},
-		Notes:    FindingList{"Notes", notes},
+		Faults:   faults,
+		Notes:    notes,
 		Resizes:  resizesSection(snap),
-		Rejected: text.Section{Title: "Rejected pods", Table: RejectedTable(snap)},
+		Rejected: rejectedSection(snap),
 		Requests: requestsSection(snap),
 		Policies: policiesSection(snap),
 		Holders:  holdersSection(snap, holders),

@@ -44,9 +44,8 @@ func notFoundText(snap *snapshot.Snapshot, pod string) string {
 }
 
 func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Options) error {
-	findings := findingsOfPod(snap, pod)
 	if options.JSON {
-		document := newPodDocument(snap, pod, findings, options)
+		document := newPodDocument(snap, pod, options)
 		document.Differences = sizes.Differences(pod)
 		document.RecentResizes = snap.RecentResizesOf(pod.String())
 		document.RecentSince = snap.RecentSince
@@ -58,17 +57,18 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 	}
 
 	s := text.NewScreen(w, options.Color)
+	findings := findingsOfPod(snap, pod)
 	headline := []text.Cell{text.Strong("Pod " + pod.String()), text.Plain(" on " + snap.Node + ": " + phaseText(snap, pod))}
 	if len(findings) > 0 || !options.PodAlone {
 		headline = append(headline, text.Plain(", "), FindingsSummary(findings))
 	}
 	s.Line(headline...)
 	faults, notes := splitNotes(besidesResizes(findings))
-	writeFindings(s, "Findings", faults, snap.TakenAt)
+	faults.write(s, snap.TakenAt)
 	if pod.Resize != nil {
 		writeOpenResize(s, snap, pod)
 	}
-	writeFindings(s, "Notes", notes, snap.TakenAt)
+	notes.write(s, snap.TakenAt)
 	s.Section(sizesSection(pod))
 	writeReplacement(s, snap, pod)
 	writeRecentResizes(s, snap, pod)
@@ -80,16 +80,16 @@ func livePod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Op
 }
 
 func evictedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Options) error {
-	findings := findingsOfPod(snap, pod)
 	if options.JSON {
-		document := newPodDocument(snap, pod, findings, options)
+		document := newPodDocument(snap, pod, options)
 		document.RecentResizes = snap.RecentResizesOf(pod.String())
 		document.RecentSince = snap.RecentSince
 		return text.WriteJSON(w, document)
 	}
 	s := text.NewScreen(w, options.Color)
+	findings := findingsOfPod(snap, pod)
 	s.Line(text.Strong("Pod "+pod.String()), text.Plain(" on "+snap.Node+": evicted, "), FindingsSummary(findings))
-	writeFindings(s, "Findings", findings, snap.TakenAt)
+	FindingList{"Findings", findings}.write(s, snap.TakenAt)
 	writeRecentResizes(s, snap, pod)
 	return s.Close()
 }
@@ -106,4 +106,15 @@ func phaseText(snap *snapshot.Snapshot, pod *snapshot.Pod) string {
 		phrase += ", started " + words.Age(pod.Status.StartedAt, snap.TakenAt) + " ago"
 	}
 	return phrase
+}
+
+// writeReplacement says that a size changed by hand will not outlast its pod. An open resize says that itself.
+func writeReplacement(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod) {
+	replacement := words.DescribeReplacement(pod.Status.WorkloadOrZero())
+	if replacement == "" || pod.Resize != nil || !snap.WasResizedByHand(pod) {
+		return
+	}
+	s.Blank()
+	s.Say("Its size was changed in place. " + replacement)
+	s.Say(surround("The exporter cannot tell whether that pod would have enough memory. ", pod.ReplacementUnchecked, ""))
 }

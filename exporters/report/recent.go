@@ -27,9 +27,7 @@ func writeRecentResizes(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.P
 	if older := len(recent) - maxRecentResizes; older > 0 {
 		s.Say(fmt.Sprintf("And %d older, which --output=json lists.", older))
 	}
-	for _, sentence := range unseen {
-		s.Say(sentence)
-	}
+	s.Say(unseen...)
 	since := "since " + snap.RecentSince.UTC().Format("2006-01-02 15:04:05 MST") + ", " + words.Age(snap.RecentSince, snap.TakenAt) + " ago."
 	switch {
 	case snap.RecentSince.IsZero():
@@ -44,17 +42,12 @@ func writeRecentResizes(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.P
 
 func writeClosedResize(s *text.Screen, snap *snapshot.Snapshot, resize *snapshot.ClosedResize, pod *snapshot.Pod) {
 	const margin = text.Indent + text.Indent
-	var remarks string
-	if resize.AskedBy != "" {
-		remarks += ", asked for by " + words.Clip(resize.AskedBy, words.MaxNameRunes)
-	}
+	remarks := surround(", asked for by ", words.Clip(resize.AskedBy, words.MaxNameRunes), "")
 	if resize.Pod != pod.PodRef {
 		remarks += ", on an earlier pod of this name"
 	}
 	s.Line(text.Plain(text.Indent+words.Age(resize.End, snap.TakenAt)+" ago: "), text.Strong(string(resize.Outcome)), text.Plain(" after "+DurationText(resize)), text.Faint(remarks))
-	for _, change := range ChangeLines(resize.Changes) {
-		s.Paragraph(margin, text.Plain(change))
-	}
+	s.Paragraphs(margin, text.TonePlain, ChangeLines(resize.Changes)...)
 	for _, phrase := range words.Ending(resize.Ending) {
 		s.Paragraph(margin, text.Plain(words.Sentence(phrase)))
 	}
@@ -119,9 +112,7 @@ func unseenResizeText(snap *snapshot.Snapshot, pod *snapshot.Pod) (sentences []s
 		return nil
 	}
 	asked := "The pod says that its last resize was asked for " + words.Age(askedAt, snap.TakenAt) + " ago"
-	if by := pod.Status.ResizeAskedBy; by != "" {
-		asked += ", by " + words.Clip(by, words.MaxNameRunes)
-	}
+	asked += surround(", by ", words.Clip(pod.Status.ResizeAskedBy, words.MaxNameRunes), "")
 	sentences = []string{asked + ". The size before that is unknown."}
 	for i := range pod.Containers {
 		if c := &pod.Containers[i]; c.WasKilledSoonAfter(askedAt) && len(sentences) <= words.MaxNamesInSentence {

@@ -19,33 +19,29 @@ func rejectionOf(pod *snapshot.Pod) snapshot.Rejection {
 	return *pod.Status.Rejection
 }
 
-func rejectedAge(snap *snapshot.Snapshot, pod *snapshot.Pod) string {
-	return words.Age(pod.Status.RejectedAt(), snap.TakenAt)
-}
-
-// RejectedTable lists the newest pods that the kubelet refused.
-func RejectedTable(snap *snapshot.Snapshot) *text.Table {
+// rejectedSection lists the newest pods that the kubelet refused.
+func rejectedSection(snap *snapshot.Snapshot) text.Section {
 	t := text.NewTable("Pod", "Age", "Reason")
 	for i := range min(len(snap.Rejected), maxRejectedRows) {
 		pod := &snap.Rejected[i]
-		t.Add(text.Plain(pod.String()), text.Plain(rejectedAge(snap, pod)), text.Warn(words.Clip(rejectionOf(pod).Reason, words.MaxNameRunes)))
+		age := words.Age(pod.Status.RejectedAt(), snap.TakenAt)
+		t.Add(text.Plain(pod.String()), text.Plain(age), text.Warn(words.Clip(rejectionOf(pod).Reason, words.MaxNameRunes)))
 	}
 	if rest := len(snap.Rejected) - maxRejectedRows; rest > 0 {
 		t.Add(text.Faint(fmt.Sprintf("and %d older", rest)))
 	}
-	return t
+	return text.Section{Title: "Rejected pods", Table: t}
 }
 
 func rejectedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, options Options) error {
 	rejection := rejectionOf(pod)
-	findings := findingsOfPod(snap, pod)
 	asked := admission.RejectedPod(pod)
 	var verdict *admission.Verdict
 	if rejection.IsAboutRoom() && !options.PodAlone {
 		verdict = new(admission.Fit(snap, &asked, admission.Settings{}))
 	}
 	if options.JSON {
-		document := newPodDocument(snap, pod, findings, options)
+		document := newPodDocument(snap, pod, options)
 		document.Explanations = []snapshot.Explanation{words.ExplainRejection(rejection)}
 		document.NUMA = snap.NUMA
 		document.FreeCores = snap.FreeCores
@@ -55,8 +51,8 @@ func rejectedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, option
 
 	s := text.NewScreen(w, options.Color)
 	when := ""
-	if phrase := rejectedAge(snap, pod); phrase != words.Unknown {
-		when = " " + phrase + " ago"
+	if at := pod.Status.RejectedAt(); !at.IsZero() {
+		when = " " + words.Age(at, snap.TakenAt) + " ago"
 	}
 	s.Line(text.Strong("Pod "+pod.String()), text.Plain(" on "+snap.Node+": rejected"+when+", "), text.Bad(rejection.Reason))
 	s.Explain(text.Indent, words.ExplainRejection(rejection))
@@ -65,7 +61,7 @@ func rejectedPod(w io.Writer, snap *snapshot.Snapshot, pod *snapshot.Pod, option
 		writeAsks(s, snap, &asked, rejection.IsAboutWholeCores())
 		writeVerdictNow(s, *verdict)
 	}
-	writeFindings(s, "Findings", findings, snap.TakenAt)
+	FindingList{"Findings", findingsOfPod(snap, pod)}.write(s, snap.TakenAt)
 	return s.Close()
 }
 

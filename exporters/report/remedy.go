@@ -27,12 +27,20 @@ func remedyOf(advice *snapshot.ResizeAdvice) Remedy {
 	return Remedy{Lead: "To resize the pod as advised:", Command: advice.Patch, Cautions: words.LineNotes(advice)}
 }
 
-// Remedy has the line that the finding comes with, if any.
+// Remedy has the line that the finding comes with, if any. There is none for a template unless the finding is shown under
+// its own pod, whose namespace the line names.
 func (f Finding) Remedy() Remedy {
-	if f.Template != nil {
-		return templateRemedy(&f.Finding)
+	switch {
+	case f.Template == nil:
+		return remedyOf(f.Advice)
+	case f.Pod == nil || f.Pod.String() != f.Subject:
+		return Remedy{}
 	}
-	return remedyOf(f.Advice)
+	return Remedy{
+		Lead:     "To give the next pods this one's memory:",
+		Command:  words.TemplateCommand(f.Pod.Namespace, f.Template),
+		Cautions: words.TemplateNotes(f.Template),
+	}
 }
 
 // ResizeRemedy has the line for an open resize, after the sentences on its room and owners.
@@ -61,15 +69,11 @@ func WriteRemedy(s *text.Screen, advice *snapshot.ResizeAdvice) {
 }
 
 func (r Remedy) write(s *text.Screen, margin string) {
-	for _, sentence := range r.Background {
-		s.Paragraph(margin, text.Plain(sentence))
-	}
+	s.Paragraphs(margin, text.TonePlain, r.Background...)
 	if r.Command == "" {
 		return
 	}
 	s.Paragraph(margin, text.Plain(r.Lead))
 	s.Command(margin+text.Indent, r.Command)
-	for _, sentence := range r.Cautions {
-		s.Paragraph(margin, text.Warn(sentence))
-	}
+	s.Paragraphs(margin, text.ToneWarn, r.Cautions...)
 }

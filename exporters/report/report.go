@@ -23,3 +23,11 @@ func lastReadText(snap *snapshot.Snapshot, name snapshot.SourceName) string {
 	}
 	return "This may have changed: the " + string(name) + " source was last read " + words.Age(source.LastSuccess, snap.TakenAt) + " ago."
 }
+
+// surround puts words around a phrase, unless that is empty.
+func surround(before, phrase, after string) string {
+	if phrase == "" {
+		return ""
+	}
+	return before + phrase + after
+}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
 	"github.com/podresources/podresources-exporter/exporters/text"
@@ -69,7 +68,7 @@ func OpenFor(resize *snapshot.Resize, snap *snapshot.Snapshot) text.Cell {
 // ChangeLines has a line for each container and resource, such as "app: cpu request 400m → 5, limit 800m → 5".
 func ChangeLines(changes []snapshot.SizeChange) (lines []string) {
 	for _, change := range changes {
-		subject := partLabel(&sizes.SizedPart{Part: sizes.Part{Container: change.Container, Volume: change.Volume}})
+		subject := partLabel(change.Container, change.Volume, false)
 		for _, resourceName := range [...]string{snapshot.ResourceCPU, snapshot.ResourceMemory} {
 			var steps []string
 			for _, field := range snapshot.Fields() {
@@ -105,9 +104,7 @@ func writeOpenResize(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod)
 	resize := pod.Resize
 	s.Blank()
 	s.Line(text.Strong("Resize"), text.Plain(", open for "), OpenFor(resize, snap))
-	for _, change := range ChangeLines(resize.Changes) {
-		s.Say(change)
-	}
+	s.Say(ChangeLines(resize.Changes)...)
 	states := StateCells(resize)
 	for i, e := range words.ExplainResize(resize) {
 		var since text.Cell

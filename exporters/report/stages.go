@@ -12,41 +12,35 @@ import (
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
-const differsMark = " *"
-
-func partLabel(part *sizes.SizedPart) string {
+func partLabel(container, volume string, isInit bool) string {
 	switch {
-	case part.Volume != "":
-		return "volume " + part.Volume
-	case part.Container == "":
+	case volume != "":
+		return "volume " + volume
+	case container == "":
 		return words.WholePod
-	case part.Init:
-		return part.Container + " (init)"
+	case isInit:
+		return container + " (init)"
 	default:
-		return part.Container
+		return container
 	}
 }
 
-// sizesTable has each size of a pod at every stage, and knows which marks its legend must explain.
-type sizesTable struct {
-	hasDifference, hasUnknown bool
-}
-
+// sizesSection has each size of a pod at every stage. Its legend explains the marks that the table has.
 func sizesSection(pod *snapshot.Pod) text.Section {
 	t := text.NewTable("Container", "")
 	for _, at := range sizes.Stages() {
 		t.Header = append(t.Header, at.String())
 	}
 	t.Header = append(t.Header, "")
-	var marks sizesTable
 	for _, part := range sizes.SizedParts(pod) {
-		t.AddGroup([]text.Cell{text.Plain(partLabel(&part))}, marks.rows(&part))
+		t.AddGroup([]text.Cell{text.Plain(partLabel(part.Container, part.Volume, part.Init))}, sizeRows(&part))
 	}
+	cells := slices.Concat(t.Rows...)
 	var legend []string
-	if marks.hasDifference {
+	if slices.ContainsFunc(cells, func(c text.Cell) bool { return c.Tone == text.ToneWarn }) {
 		legend = append(legend, `"*" differs from the stage before it`)
 	}
-	if marks.hasUnknown {
+	if slices.Contains(cells, text.Faint(words.Unknown)) {
 		legend = append(legend, `"?" is not given by any source`)
 	}
 	return text.Section{
@@ -54,7 +48,7 @@ func sizesSection(pod *snapshot.Pod) text.Section {
 	}
 }
 
-func (t *sizesTable) rows(part *sizes.SizedPart) (rows [][]text.Cell) {
+func sizeRows(part *sizes.SizedPart) (rows [][]text.Cell) {
 	for _, field := range snapshot.Fields() {
 		c := part.Compare(field)
 		if part.Container == "" && !c.Differs[sizes.StageKernel] && !slices.ContainsFunc(c.Amounts[:sizes.StageKernel], snapshot.Amount.IsSet) {
@@ -69,27 +63,26 @@ func (t *sizesTable) rows(part *sizes.SizedPart) (rows [][]text.Cell) {
 			}
 			switch {
 			case c.Differs[at]:
-				row = append(row, t.marked(cmp.Or(weight, amount)))
+				row = append(row, differingCell(cmp.Or(weight, amount)))
 			case at == sizes.StageKernel && (!field.IsLimit() || part.Volume != ""):
 				row = append(row, text.Plain(weight))
 			case c.Amounts[at].IsSet():
 				row = append(row, text.Plain(amount))
 			default:
 				row = append(row, text.Faint(amount))
-				t.hasUnknown = t.hasUnknown || c.Amounts[at] == snapshot.Unknown
 			}
 		}
 		rows = append(rows, append(row, text.Faint(words.FirstOf(c.Allowances, len(c.Allowances), func(a sizes.Allowance) string { return string(a) }))))
 	}
 	if part.Container != "" && part.Cgroup != nil && !part.Cgroup.CPUs.IsEmpty() {
-		rows = append(rows, t.kernelRow(part, snapshot.SettingCPUSet, words.CPUs(part.Cgroup.CPUs)))
+		rows = append(rows, kernelRow(part, snapshot.SettingCPUSet, words.CPUs(part.Cgroup.CPUs)))
 	}
 	if part.HasDrifted(snapshot.SettingMemoryNodes) && part.Cgroup != nil {
-		rows = append(rows, t.kernelRow(part, snapshot.SettingMemoryNodes, words.CPUs(part.Cgroup.MemoryNodes)))
+		rows = append(rows, kernelRow(part, snapshot.SettingMemoryNodes, words.CPUs(part.Cgroup.MemoryNodes)))
 	}
 	if part.Cgroup != nil && part.Cgroup.MemoryHigh > 0 {
 		high := words.Amount(snapshot.MemoryLimit, snapshot.Amount(part.Cgroup.MemoryHigh))
-		rows = append(rows, t.kernelRow(part, snapshot.SettingMemoryHigh, high))
+		rows = append(rows, kernelRow(part, snapshot.SettingMemoryHigh, high))
 	}
 	return rows
 }
@@ -108,15 +101,12 @@ func weightText(cgroup *snapshot.Cgroup) string {
 	}
 }
 
-func (t *sizesTable) marked(value string) text.Cell {
-	t.hasDifference = true
-	return text.Warn(value + differsMark)
-}
+func differingCell(value string) text.Cell { return text.Warn(value + " *") }
 
-func (t *sizesTable) kernelRow(part *sizes.SizedPart, setting, has string) []text.Cell {
+func kernelRow(part *sizes.SizedPart, setting, has string) []text.Cell {
 	value := text.Plain(has)
 	if part.HasDrifted(setting) {
-		value = t.marked(value.Text)
+		value = differingCell(has)
 	}
 	return slices.Concat([]text.Cell{text.Plain(words.Setting(setting))}, make([]text.Cell, sizes.StageKernel), []text.Cell{value})
 }

@@ -46,23 +46,11 @@ func (s *Screen) Close() error {
 }
 
 func (s *Screen) paint(text string, t Tone) string {
-	if !s.color || t == "" || strings.TrimSpace(text) == "" {
+	if !s.color || t == TonePlain || strings.TrimSpace(text) == "" {
 		return text
 	}
-	var code string
-	switch t {
-	case ToneStrong:
-		code = "1"
-	case ToneFaint:
-		code = "2"
-	case ToneBad:
-		code = "31"
-	case ToneGood:
-		code = "32"
-	case ToneWarn:
-		code = "33"
-	}
-	return "\x1b[" + code + "m" + text + "\x1b[0m"
+	codes := map[Tone]string{ToneStrong: "1", ToneFaint: "2", ToneBad: "31", ToneGood: "32", ToneWarn: "33"}
+	return "\x1b[" + codes[t] + "m" + text + "\x1b[0m"
 }
 
 func (s *Screen) write(line string) { _, _ = s.out.WriteString(strings.TrimRight(line, " ") + "\n") }
@@ -85,14 +73,21 @@ func (s *Screen) Heading(title string) {
 	s.Line(Cell{title, ToneStrong})
 }
 
-// Say writes an indented paragraph.
-func (s *Screen) Say(text string) { s.Paragraph(Indent, Plain(text)) }
+// Say writes an indented paragraph for each text.
+func (s *Screen) Say(texts ...string) { s.Paragraphs(Indent, TonePlain, texts...) }
 
 // Command writes a command on one line, neither wrapped nor cut, so that it can be copied.
 func (s *Screen) Command(margin, command string) { s.write(margin + Visible(command)) }
 
 // Note is Say for what matters less.
-func (s *Screen) Note(text string) { s.Paragraph(Indent, Faint(text)) }
+func (s *Screen) Note(texts ...string) { s.Paragraphs(Indent, ToneFaint, texts...) }
+
+// Paragraphs writes a Paragraph for each text.
+func (s *Screen) Paragraphs(margin string, tone Tone, texts ...string) {
+	for _, text := range texts {
+		s.Paragraph(margin, Cell{text, tone})
+	}
+}
 
 // Paragraph wraps the text, and hangs its later lines under the end of the label. Empty text writes nothing.
 func (s *Screen) Paragraph(label string, text Cell) {

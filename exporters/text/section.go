@@ -27,7 +27,5 @@ func (s *Screen) Section(section Section) {
 		return
 	}
 	s.Table(section.Table)
-	for _, note := range section.Notes {
-		s.Note(note)
-	}
+	s.Note(section.Notes...)
 }

@@ -5,8 +5,9 @@ import "github.com/podresources/podresources-exporter/collector/snapshot"
 // Tone is how a piece of text is set off: a colour in a terminal, a class on the page.
 type Tone string
 
-// The tones. The zero Tone is plain.
+// The tones.
 const (
+	TonePlain  Tone = ""
 	ToneFaint  Tone = "faint"
 	ToneStrong Tone = "strong"
 	ToneGood   Tone = "good"
