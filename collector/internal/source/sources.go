@@ -64,7 +64,7 @@ type Sources struct {
 
 	health          []*health
 	polled, lookups []poller
-	caches          []expirer
+	expiries        []func(now time.Time, maxAge time.Duration) time.Time
 	followers       []func(ctx context.Context, notify func())
 	// Each of these is nil unless it is watched.
 	pods   *watched[polldata.Pod, polldata.Pods]
@@ -85,16 +85,12 @@ type poller interface {
 	finish(giveUp context.Context)
 }
 
-type expirer interface {
-	expire(now time.Time, maxAge time.Duration) time.Time
-}
-
 // New wires the sources. It dials nothing yet.
 func New(config Config) *Sources {
 	s := &Sources{config: config, changes: make(chan struct{}, 1)}
 	for role := range s.contents {
 		s.contents[role].reading = &s.readings.Contents[role]
-		s.caches = append(s.caches, &s.contents[role])
+		s.expiries = append(s.expiries, s.contents[role].expire)
 	}
 	s.addAll()
 	return s
@@ -109,7 +105,7 @@ func (s *Sources) addHealth(name snapshot.SourceName, target string) *health {
 func addPolled[T any](s *Sources, name snapshot.SourceName, target string, into *polldata.Reading[T], read readFunc[T]) *polled[T] {
 	added := newPolled(s.addHealth(name, target), into, s.config.Clock, read)
 	s.polled = append(s.polled, added)
-	s.caches = append(s.caches, added)
+	s.expiries = append(s.expiries, added.expire)
 	return added
 }
 
@@ -127,7 +123,7 @@ func addWatched[T, V any](s *Sources, name snapshot.SourceName, into *polldata.R
 	added.clock = s.config.Clock
 	added.updates = make(chan *polldata.Update[T], updateBacklog)
 	added.objects = map[string]*T{}
-	s.caches = append(s.caches, added)
+	s.expiries = append(s.expiries, added.expire)
 	s.followers = append(s.followers, added.follow)
 	return added
 }
@@ -214,8 +210,8 @@ func (s *Sources) Read(ctx context.Context, focus polldata.Focus) *polldata.Inpu
 	in.Now = s.config.Clock.Now()
 	s.contents.store(in.Now, s.readings.Files.IfFresh())
 	s.deadline = s.kubelet.update(in.Now)
-	for _, cache := range s.caches {
-		s.deadline = polldata.Earliest(s.deadline, cache.expire(in.Now, s.config.MaxAge))
+	for _, expire := range s.expiries {
+		s.deadline = polldata.Earliest(s.deadline, expire(in.Now, s.config.MaxAge))
 	}
 	in.Readings = s.readings
 	if measured := s.interference.Value; measured != nil {

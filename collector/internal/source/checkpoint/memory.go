@@ -58,29 +58,37 @@ func (d *decoder) decodeMemoryState(state object) error {
 	}
 	var pinned, total, reserved []memoryBlock
 	d.Groups = map[int]snapshot.IDSet{}
+	file := startup.MemoryFile{Accounts: map[int]startup.MemoryAccount{}, HasPodEntries: len(pods) > 0}
 	for id, node := range nodes {
 		if node == nil {
 			return errShape
 		}
 		d.Groups[id] = snapshot.NewIDSet(node.Cells...)
+		file.Accounts[id] = startup.MemoryAccount{Assignments: node.NumberOfAssignments, Group: d.Groups[id], Pinned: map[string]uint64{}}
 		for resource, table := range node.MemoryMap {
 			if table == nil {
 				return errShape
 			}
+			file.Accounts[id].Pinned[string(resource)] = table.Reserved
 			pinned = append(pinned, memoryBlock{NUMAAffinity: []int{id}, Type: resource, Size: table.Reserved})
 			total = append(total, memoryBlock{NUMAAffinity: []int{id}, Type: resource, Size: table.TotalMemSize})
 			reserved = append(reserved, memoryBlock{NUMAAffinity: []int{id}, Type: resource, Size: table.SystemReserved})
 		}
 	}
 	d.PinnedByNode, d.TotalByNode, d.ReservedByNode = memoryBlocks(pinned), memoryBlocks(total), memoryBlocks(reserved)
-	if d.Policy == "Static" {
-		d.Refusal, d.RefusalMayPass = memoryFileOf(nodes, containers, pods).Refusal()
-	}
-	for uid, byName := range containers {
+	// The blocks are in order, so that the same file gives the same refusal.
+	for _, uid := range slices.Sorted(maps.Keys(containers)) {
 		pod := d.pod(uid)
-		for name, blocks := range byName {
+		for _, name := range slices.Sorted(maps.Keys(containers[uid])) {
+			blocks := containers[uid][name]
 			pod.Containers = append(pod.Containers, snapshot.CheckpointEntry{Name: name, Memory: memoryBlocks(blocks)})
+			for _, block := range blocks {
+				file.Blocks = append(file.Blocks, startup.MemoryBlock{NUMA: block.NUMAAffinity, Resource: string(block.Type), Bytes: block.Size})
+			}
 		}
+	}
+	if d.Policy == "Static" {
+		d.Refusal, d.RefusalMayPass = file.Refusal()
 	}
 	for uid, entry := range pods {
 		d.pod(uid).Memory = memoryBlocks(entry.MemoryBlocks)
@@ -121,24 +129,4 @@ func memoryBlocks(blocks []memoryBlock) []snapshot.MemoryBlock {
 	}
 	slices.SortFunc(converted, snapshot.MemoryBlock.Compare)
 	return converted
-}
-
-// memoryFileOf has the blocks in order, so that the same file gives the same words.
-func memoryFileOf(nodes numaNodes, containers memoryAssignments, pods podMemoryAssignments) startup.MemoryFile {
-	file := startup.MemoryFile{Accounts: map[int]startup.MemoryAccount{}, HasPodEntries: len(pods) > 0}
-	for id, node := range nodes {
-		pinned := map[string]uint64{}
-		for resource, table := range node.MemoryMap {
-			pinned[string(resource)] = table.Reserved
-		}
-		file.Accounts[id] = startup.MemoryAccount{Assignments: node.NumberOfAssignments, Group: snapshot.NewIDSet(node.Cells...), Pinned: pinned}
-	}
-	for _, uid := range slices.Sorted(maps.Keys(containers)) {
-		for _, name := range slices.Sorted(maps.Keys(containers[uid])) {
-			for _, block := range containers[uid][name] {
-				file.Blocks = append(file.Blocks, startup.MemoryBlock{NUMA: block.NUMAAffinity, Resource: string(block.Type), Bytes: block.Size})
-			}
-		}
-	}
-	return file
 }
