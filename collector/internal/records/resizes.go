@@ -36,24 +36,34 @@ type PartSize struct {
 
 // OpenResize is a resize that has not ended.
 type OpenResize struct {
+	Progress
+	Workload snapshot.Workload `json:"workload,omitzero"`
+	AskedBy  string            `json:"askedBy,omitzero"`
+	AskedAt  time.Time         `json:"askedAt,omitzero"`
+	Parts    []PartStages      `json:"parts"`
+	States   []HeldState       `json:"states,omitzero"`
+}
+
+// Progress is how far an open resize has come.
+type Progress struct {
 	Start   time.Time        `json:"start"`
 	Undated bool             `json:"undated,omitzero"`
 	Trace   snapshot.SpanRef `json:"trace"`
-	// FoundAtStart means that the settled size is from the status, which rounds it.
+	// FoundAtStart means that the settled size is what was in force then, which the status rounds.
 	FoundAtStart bool                  `json:"foundAtStart,omitzero"`
-	Workload     snapshot.Workload     `json:"workload,omitzero"`
-	AskedBy      string                `json:"askedBy,omitzero"`
-	AskedAt      time.Time             `json:"askedAt,omitzero"`
-	Parts        []PartStages          `json:"parts"`
 	Changes      []snapshot.SizeChange `json:"changes,omitzero"`
 	SpecChanges  []time.Time           `json:"specChanges,omitzero"`
-	States       []HeldState           `json:"states,omitzero"`
-	Stuck        bool                  `json:"stuck,omitzero"`
-	// ReachedAt is when the status first showed the new size, and AgreedAt when every stage did.
-	ReachedAt time.Time       `json:"reachedAt,omitzero"`
-	AgreedAt  time.Time       `json:"agreedAt,omitzero"`
-	Restarted []string        `json:"restarted,omitzero"`
-	Ending    snapshot.Ending `json:"ending,omitzero"`
+	// WasStuck is set for good once it has been open for too long.
+	WasStuck bool `json:"stuck,omitzero"`
+	// ReachedAt is when the status first showed the desired size with nothing pending, and zero while it does not.
+	// The checkpoints can be ahead of late pod events, so it may be set while AgreedAt is not.
+	ReachedAt time.Time `json:"reachedAt,omitzero"`
+	// AgreedAt is when the stages began to agree, and zero while they do not.
+	AgreedAt time.Time `json:"agreedAt,omitzero"`
+	// Restarted names the containers that it has restarted so far.
+	Restarted []string `json:"restarted,omitzero"`
+	// Ending is what is known so far.
+	Ending snapshot.Ending `json:"ending,omitzero"`
 }
 
 // PartStages is the size of a part at each stage.

@@ -27,24 +27,22 @@ func endOf(pod *snapshot.Pod) snapshot.EndedBy {
 func (t *Tracker) closeNow(now time.Time, tracked *trackedPod, endedBy snapshot.EndedBy) {
 	open := tracked.open
 	outcome := snapshot.Abandoned
-	if open.reachedAt.IsZero() {
-		open.ending.EndedBy = endedBy
+	if open.ReachedAt.IsZero() {
+		open.Ending.EndedBy = endedBy
 	} else {
 		outcome = open.outcome(tracked.seen.shape)
 	}
 	if tracked.isSuspended() && !open.isSettling() {
-		open.ending.EndUnseen = true
+		open.Ending.EndUnseen = true
 	}
-	end := cmp.Or(open.agreedAt, open.at(now))
+	end := cmp.Or(open.AgreedAt, open.at(now))
 	t.endStates(tracked, open.states(), end)
-	open.admission = nil
-	open.actuation = nil
 	t.close(tracked, outcome, end)
 }
 
 func (t *Tracker) endStates(tracked *trackedPod, states []snapshot.ResizeState, end time.Time) {
 	for _, state := range states {
-		t.emit(snapshot.ResizeStateEnded{Pod: tracked.seen.ref, Workload: tracked.workload(), Trace: tracked.open.trace, State: state, End: end})
+		t.emit(snapshot.ResizeStateEnded{Pod: tracked.seen.ref, Workload: tracked.workload(), Trace: tracked.open.Trace, State: state, End: end})
 	}
 }
 
@@ -56,16 +54,17 @@ func (t *Tracker) close(tracked *trackedPod, outcome snapshot.Outcome, end time.
 		Resize:      open.view(),
 		Outcome:     outcome,
 		End:         end,
-		SpecChanges: open.specChanges,
-		Ending:      open.ending,
+		SpecChanges: open.SpecChanges,
+		Ending:      open.Ending,
 	}
-	closed.Resize.Stuck = open.wasStuck
+	closed.Resize.Stuck = open.WasStuck
+	closed.Resize.States = nil
 	if status := tracked.seen.status; status != nil {
 		closed.AskedBy = status.ResizeAskedBy
 		closed.AskedAt = status.ResizeAskedAt
 	}
 	if outcome == snapshot.Completed {
-		closed.Restarted = open.restarted
+		closed.Restarted = open.Restarted
 	}
 	tracked.open = nil
 	tracked.lastResizeRequest = cmp.Or(tracked.askedAt(), tracked.lastResizeRequest)

@@ -104,30 +104,29 @@ func (c *Counter) countHarm(aftermath *snapshot.ResizeAftermath) {
 	}
 }
 
+// forgetOld spares the workloads that have a resize open.
 func (c *Counter) forgetOld(now time.Time, isResizing map[workloadKey]bool) {
+	isSpared := func(counts snapshot.WorkloadResizes) bool { return isResizing[keyOf(counts)] }
+	isSurplus := map[workloadKey]bool{}
+	if len(c.workloads) > maxWorkloads {
+		idle := slices.DeleteFunc(slices.Clone(c.workloads), isSpared)
+		slices.SortStableFunc(idle, func(a, b snapshot.WorkloadResizes) int { return b.LastAt.Compare(a.LastAt) })
+		for i, counts := range idle {
+			isSurplus[keyOf(counts)] = i >= maxWorkloads
+		}
+	}
 	isOld := func(counts snapshot.WorkloadResizes) bool {
-		return now.Sub(counts.LastAt) >= countedFor && !isResizing[keyOf(counts)]
+		return isSurplus[keyOf(counts)] || (now.Sub(counts.LastAt) >= countedFor && !isSpared(counts))
 	}
 	if slices.ContainsFunc(c.workloads, isOld) {
 		c.workloads = slices.DeleteFunc(slices.Clone(c.workloads), isOld)
 	}
-	var idle []snapshot.WorkloadResizes
 	c.deadline = time.Time{}
 	for _, counts := range c.workloads {
-		if !isResizing[keyOf(counts)] {
-			idle = append(idle, counts)
+		if !isSpared(counts) {
 			c.deadline = polldata.Earliest(c.deadline, counts.LastAt.Add(countedFor))
 		}
 	}
-	if len(idle) <= maxWorkloads {
-		return
-	}
-	slices.SortStableFunc(idle, func(a, b snapshot.WorkloadResizes) int { return b.LastAt.Compare(a.LastAt) })
-	isSurplus := map[workloadKey]bool{}
-	for _, counts := range idle[maxWorkloads:] {
-		isSurplus[keyOf(counts)] = true
-	}
-	c.workloads = slices.DeleteFunc(slices.Clone(c.workloads), func(counts snapshot.WorkloadResizes) bool { return isSurplus[keyOf(counts)] })
 }
 
 type workloadKey struct {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/records"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -13,14 +14,15 @@ import (
 const checkpointGapTime = 30 * time.Second
 
 func (t *Tracker) open(start time.Time, tracked *trackedPod, baseline shape) {
-	tracked.open = &resize{start: start, baseline: baseline, changes: tracked.seen.shape.changesFrom(baseline)}
+	progress := records.Progress{Start: start, Changes: tracked.seen.shape.changesFrom(baseline)}
+	tracked.open = &resize{Progress: progress, baseline: baseline}
 	tracked.gapSince = time.Time{}
 	askedAt := tracked.askedAt()
 	if askedAt.IsZero() {
-		tracked.open.trace = t.ids.Random()
+		tracked.open.Trace = t.ids.Random()
 		return
 	}
-	tracked.open.trace = resizeTrace(tracked.seen.ref.UID, askedAt)
+	tracked.open.Trace = resizeTrace(tracked.seen.ref.UID, askedAt)
 	tracked.lastResizeRequest = askedAt
 }
 
@@ -44,8 +46,8 @@ func (t *Tracker) openFound(now time.Time, tracked *trackedPod, baseline shape, 
 	}
 	t.open(now.Add(-age), tracked, baseline) // counted back from now, to keep its monotonic reading
 	open := tracked.open
-	open.foundAtStart = notBefore.IsZero()
-	open.undated = firstSign.IsZero()
+	open.FoundAtStart = notBefore.IsZero()
+	open.Undated = firstSign.IsZero()
 	open.backdateUntil = now.Add(polldata.RestartGrace)
 	open.update(now, &tracked.seen)
 	open.backdate(now, &tracked.seen)
@@ -62,7 +64,7 @@ func (t *Tracker) openFromCheckpoints(now time.Time, tracked *trackedPod, before
 		before = seen.shape
 	}
 	t.open(now, tracked, before)
-	tracked.open.undated = !isKnown
+	tracked.open.Undated = !isKnown
 }
 
 // openAfterGap opens a resize once the checkpoints have differed for long enough.

@@ -32,8 +32,8 @@ func (t *Tracker) notePreemption(node *snapshot.State, victim *snapshot.Pod) {
 		if victim.Status.Priority >= status.Priority || !kubeletresize.SchedulerPreempts(node, &snapshot.Pod{PodRef: tracked.seen.ref, Status: status}) {
 			continue
 		}
-		if preempted := open.ending.Preempted; len(preempted) < maxPreempted && !slices.Contains(preempted, victim.PodRef) {
-			open.ending.Preempted = append(slices.Clip(preempted), victim.PodRef) // the records share the old list
+		if preempted := open.Ending.Preempted; len(preempted) < maxPreempted && !slices.Contains(preempted, victim.PodRef) {
+			open.Ending.Preempted = append(slices.Clip(preempted), victim.PodRef) // the records share the old list
 		}
 	}
 }

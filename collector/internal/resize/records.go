@@ -30,7 +30,7 @@ func (p *trackedPod) isWorthKeeping() bool {
 	if p.open != nil {
 		return true
 	}
-	return p.seen.status != nil && (p.isRestored || slices.ContainsFunc(p.seen.shape, func(part sizes.Part) bool { return hasLaterStage(&part) }))
+	return p.seen.status != nil && (p.isRestored || p.seen.shape.isTakenOn())
 }
 
 func (p *trackedPod) record(nodeUID string) records.SizedPod {
@@ -48,19 +48,7 @@ func (p *trackedPod) record(nodeUID string) records.SizedPod {
 }
 
 func (r *resize) record(seen *observation) *records.OpenResize {
-	record := &records.OpenResize{
-		Start:        r.start,
-		Undated:      r.undated,
-		Trace:        r.trace,
-		FoundAtStart: r.foundAtStart,
-		Changes:      r.changes,
-		SpecChanges:  r.specChanges,
-		Stuck:        r.wasStuck,
-		ReachedAt:    r.reachedAt,
-		AgreedAt:     r.agreedAt,
-		Restarted:    r.restarted,
-		Ending:       r.ending,
-	}
+	record := &records.OpenResize{Progress: r.Progress}
 	if seen.status != nil {
 		record.Workload = seen.status.Workload
 		record.AskedBy = seen.status.ResizeAskedBy
@@ -118,20 +106,7 @@ func restoreSettled(parts []records.PartSize) shape {
 }
 
 func (p *trackedPod) restoreOpen(record *records.OpenResize) {
-	p.open = &resize{
-		start:        record.Start,
-		undated:      record.Undated,
-		trace:        record.Trace,
-		foundAtStart: record.FoundAtStart,
-		baseline:     p.seen.shape,
-		changes:      record.Changes,
-		specChanges:  record.SpecChanges,
-		wasStuck:     record.Stuck,
-		reachedAt:    record.ReachedAt,
-		agreedAt:     record.AgreedAt,
-		restarted:    record.Restarted,
-		ending:       record.Ending,
-	}
+	p.open = &resize{Progress: record.Progress, baseline: p.seen.shape}
 	if p.seen.status != nil {
 		p.seen.status = &snapshot.PodStatus{Workload: record.Workload, ResizeAskedBy: record.AskedBy, ResizeAskedAt: record.AskedAt}
 	}

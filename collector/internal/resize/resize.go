@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
+	"github.com/podresources/podresources-exporter/collector/internal/records"
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -19,38 +20,21 @@ const (
 
 // resize is the state machine of one open resize.
 type resize struct {
-	start    time.Time
-	trace    snapshot.SpanRef
+	records.Progress
 	baseline shape
-	// foundAtStart means that the baseline is what was in force then, which the status rounds.
-	foundAtStart bool
-	undated      bool
-	changes      []snapshot.SizeChange
-	specChanges  []time.Time
-	// restarted names the containers that it has restarted so far.
-	restarted []string
 	// admission holds proposed, deferred or infeasible; actuation holds in_progress or error.
 	admission, actuation *heldState
 	// backdateUntil is set for a resize found under way. The kubelet may be restarting just then, so a refusal or
 	// an error that it reports soon after is taken to be as old as the resize.
 	backdateUntil time.Time
-	// agreedAt is when the stages began to agree, and zero while they do not.
-	agreedAt time.Time
-	// reachedAt is when the status first showed the desired size with nothing pending, and zero while it does not.
-	// The checkpoints can be ahead of late pod events, so it may be set while agreedAt is not.
-	reachedAt time.Time
 	// unblockedAt is set for applyTime after the kubelet has stopped blocking the resize and begun to apply it.
 	unblockedAt time.Time
-	// wasStuck is set for good once it has been open for too long.
-	wasStuck bool
-	// ending is what is known so far.
-	ending snapshot.Ending
 }
 
 // at places an instant on the resize's own time line, so that a step of the wall clock cannot reorder its spans.
-func (r *resize) at(now time.Time) time.Time { return r.start.Add(max(now.Sub(r.start), 0)) }
+func (r *resize) at(now time.Time) time.Time { return r.Start.Add(max(now.Sub(r.Start), 0)) }
 
-func (r *resize) isSettling() bool { return !r.agreedAt.IsZero() }
+func (r *resize) isSettling() bool { return !r.AgreedAt.IsZero() }
 
 // isMoving reports whether the resize is about to close, and so is not stuck however old it is.
 func (r *resize) isMoving() bool { return r.isSettling() || !r.unblockedAt.IsZero() }
@@ -62,10 +46,10 @@ func (r *resize) update(now time.Time, seen *observation) []snapshot.ResizeState
 	ended := r.updateStates(now, seen)
 	r.noteBlockage(now, wasBlocked)
 	agrees := r.admission == nil && r.actuation == nil
-	r.agreedAt = polldata.SinceWhen(agrees, r.agreedAt, now)
-	r.reachedAt = polldata.SinceWhen(agrees || r.isInStatus(seen), r.reachedAt, now)
+	r.AgreedAt = polldata.SinceWhen(agrees, r.AgreedAt, now)
+	r.ReachedAt = polldata.SinceWhen(agrees || r.isInStatus(seen), r.ReachedAt, now)
 	if !agrees {
-		r.ending.EndUnseen = false
+		r.Ending.EndUnseen = false
 	}
 	return ended
 }
@@ -75,7 +59,7 @@ func (r *resize) noteBlockage(now time.Time, wasBlocked bool) {
 	// Of two, the refusal is of the newer spec.
 	for _, held := range []*heldState{r.actuation, r.admission} {
 		if held.isBlocked() {
-			r.ending.BlockedBy = snapshot.Blockage{State: held.Name, Cause: held.Cause}
+			r.Ending.BlockedBy = snapshot.Blockage{State: held.Name, Cause: held.Cause}
 		}
 	}
 	switch isApplying := r.admission == nil && r.actuation != nil && !r.isBlocked(); {
@@ -88,11 +72,11 @@ func (r *resize) noteBlockage(now time.Time, wasBlocked bool) {
 
 // isInStatus reports whether the pod's status has nothing pending, and the desired size for each part that changed.
 func (r *resize) isInStatus(seen *observation) bool {
-	if len(seen.reported) > 0 || len(r.changes) == 0 || r.isBlocked() {
+	if len(seen.reported) > 0 || len(r.Changes) == 0 || r.isBlocked() {
 		return false
 	}
 	find := seen.shape.finder()
-	for _, change := range r.changes {
+	for _, change := range r.Changes {
 		if part := find(change.Container, change.Volume); part == nil || !showsDesired(part) {
 			return false
 		}
@@ -103,7 +87,7 @@ func (r *resize) isInStatus(seen *observation) bool {
 // endedBefore reports whether the resize was over when the spec changed to next. Events that come late or in a batch
 // hide how long it had been over, so the API server's times for the two requests decide.
 func (r *resize) endedBefore(next, last *observation) bool {
-	if r.reachedAt.IsZero() || len(next.shape.changesFrom(last.shape)) == 0 {
+	if r.ReachedAt.IsZero() || len(next.shape.changesFrom(last.shape)) == 0 {
 		return false
 	}
 	if r.isBaseline(next.shape.changesFrom(r.baseline)) {
@@ -112,11 +96,11 @@ func (r *resize) endedBefore(next, last *observation) bool {
 	if next.status == nil || last.status == nil || last.status.ResizeAskedAt.IsZero() {
 		return false
 	}
-	askedAt := r.start
-	if len(r.specChanges) > 0 {
-		askedAt = r.specChanges[len(r.specChanges)-1]
+	askedAt := r.Start
+	if len(r.SpecChanges) > 0 {
+		askedAt = r.SpecChanges[len(r.SpecChanges)-1]
 	}
-	return next.status.ResizeAskedAt.Sub(last.status.ResizeAskedAt) > r.reachedAt.Sub(askedAt)+settleTime
+	return next.status.ResizeAskedAt.Sub(last.status.ResizeAskedAt) > r.ReachedAt.Sub(askedAt)+settleTime
 }
 
 // noteSpec takes a change of the spec, if there is one, as a part of this resize.
@@ -124,23 +108,23 @@ func (r *resize) noteSpec(now time.Time, next, before shape) {
 	if len(next.changesFrom(before)) == 0 {
 		return
 	}
-	if len(r.specChanges) < maxSpecChanges {
-		r.specChanges = append(slices.Clip(r.specChanges), r.at(now))
+	if len(r.SpecChanges) < maxSpecChanges {
+		r.SpecChanges = append(slices.Clip(r.SpecChanges), r.at(now))
 	}
 	r.backdateUntil = time.Time{}
-	r.agreedAt = time.Time{}
-	r.reachedAt = time.Time{}
-	r.ending.EndUnseen = false
+	r.AgreedAt = time.Time{}
+	r.ReachedAt = time.Time{}
+	r.Ending.EndUnseen = false
 	if changes := next.changesFrom(r.baseline); !r.isBaseline(changes) {
-		r.changes = changes
+		r.Changes = changes
 	}
 }
 
 // outcome judges a resize that has settled. One in which no new size was seen has no other size to have gone back to,
 // unless the kubelet refused a size that only the spec had.
 func (r *resize) outcome(settled shape) snapshot.Outcome {
-	wasRefused := r.ending.BlockedBy.State == snapshot.Deferred || r.ending.BlockedBy.State == snapshot.Infeasible
-	hadOtherSize := len(r.changes) > 0 || (wasRefused && !r.foundAtStart)
+	wasRefused := r.Ending.BlockedBy.State == snapshot.Deferred || r.Ending.BlockedBy.State == snapshot.Infeasible
+	hadOtherSize := len(r.Changes) > 0 || (wasRefused && !r.FoundAtStart)
 	if hadOtherSize && r.isBaseline(settled.changesFrom(r.baseline)) {
 		return snapshot.Reverted
 	}
@@ -152,7 +136,7 @@ func (r *resize) isBaseline(changes []snapshot.SizeChange) bool {
 	for _, change := range changes {
 		for _, field := range snapshot.Fields() {
 			before, after := change.Old[field], change.New[field]
-			isRounding := r.foundAtStart && sizes.RunsAs(field, after, before)
+			isRounding := r.FoundAtStart && sizes.RunsAs(field, after, before)
 			if before != after && !isRounding {
 				return false
 			}
@@ -164,14 +148,14 @@ func (r *resize) isBaseline(changes []snapshot.SizeChange) bool {
 // deadline returns when time alone next changes the resize, or zero.
 func (r *resize) deadline(stuckAfter time.Duration) time.Time {
 	if r.isSettling() {
-		return r.agreedAt.Add(settleTime)
+		return r.AgreedAt.Add(settleTime)
 	}
 	if r.isMoving() {
 		return r.unblockedAt.Add(applyTime)
 	}
 	var next time.Time
-	if !r.wasStuck {
-		next = r.start.Add(stuckAfter)
+	if !r.WasStuck {
+		next = r.Start.Add(stuckAfter)
 	}
 	for _, held := range r.heldStates() {
 		next = polldata.Earliest(next, polldata.After(held.silentSince, polldata.RestartGrace))
@@ -180,14 +164,14 @@ func (r *resize) deadline(stuckAfter time.Duration) time.Time {
 }
 
 func (r *resize) view() snapshot.Resize {
-	isStuck := r.wasStuck && !r.isMoving()
+	isStuck := r.WasStuck && !r.isMoving()
 	return snapshot.Resize{
-		Start:     r.start,
-		Undated:   r.undated,
+		Start:     r.Start,
+		Undated:   r.Undated,
 		States:    r.states(),
 		Stuck:     isStuck,
-		Changes:   r.changes,
-		Preempted: r.ending.Preempted,
-		Trace:     r.trace,
+		Changes:   r.Changes,
+		Preempted: r.Ending.Preempted,
+		Trace:     r.Trace,
 	}
 }

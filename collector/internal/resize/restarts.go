@@ -13,17 +13,17 @@ func (r *resize) noteRestarts(pod *snapshot.Pod) {
 	if pod.Status == nil {
 		return
 	}
-	changeIndex := polldata.IndexByName(r.changes, func(change *snapshot.SizeChange) string { return change.Container })
-	askedAt := polldata.Earliest(pod.Status.ResizeAskedAt, r.start).Truncate(time.Second) // as the status rounds its times
-	r.restarted = nil
+	changeIndex := polldata.IndexByName(r.Changes, func(change *snapshot.SizeChange) string { return change.Container })
+	askedAt := polldata.Earliest(pod.Status.ResizeAskedAt, r.Start).Truncate(time.Second) // as the status rounds its times
+	r.Restarted = nil
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
 		at := changeIndex.Of(container.Name)
 		if at < 0 || container.Init || (container.Running && container.StartedAt.Before(askedAt)) {
 			continue
 		}
-		if kubeletresize.RestartsFor(container, r.changes[at].Old, r.changes[at].New) {
-			r.restarted = append(r.restarted, container.Name)
+		if kubeletresize.RestartsFor(container, r.Changes[at].Old, r.Changes[at].New) {
+			r.Restarted = append(r.Restarted, container.Name)
 		}
 	}
 }

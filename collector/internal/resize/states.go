@@ -2,6 +2,7 @@ package resize
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
@@ -99,7 +100,7 @@ func (r *resize) move(now time.Time, held *heldState, next *snapshot.ResizeState
 	held = &heldState{ResizeState: *next}
 	held.Since = now
 	if isBackdated {
-		held.Since = r.start
+		held.Since = r.Start
 	}
 	return held, ended
 }
@@ -107,25 +108,19 @@ func (r *resize) move(now time.Time, held *heldState, next *snapshot.ResizeState
 // backdate dates the states of a resize that was just found under way.
 func (r *resize) backdate(now time.Time, seen *observation) {
 	if r.admission != nil {
-		r.admission.Since = r.start
+		r.admission.Since = r.Start
 	}
 	if r.actuation == nil || r.actuation.Name != snapshot.InProgress {
 		return
 	}
-	r.actuation.Since = r.start
-	if reported := seen.report(snapshot.InProgress); reported != nil && reported.Since.After(r.start) && reported.Since.Before(now) {
+	r.actuation.Since = r.Start
+	if reported := seen.report(snapshot.InProgress); reported != nil && reported.Since.After(r.Start) && reported.Since.Before(now) {
 		r.actuation.Since = r.at(reported.Since)
 	}
 }
 
 func (r *resize) heldStates() []*heldState {
-	var states []*heldState
-	for _, held := range []*heldState{r.admission, r.actuation} {
-		if held != nil {
-			states = append(states, held)
-		}
-	}
-	return states
+	return slices.DeleteFunc([]*heldState{r.admission, r.actuation}, func(held *heldState) bool { return held == nil })
 }
 
 func (r *resize) states() []snapshot.ResizeState {

@@ -65,8 +65,8 @@ func (t *Tracker) observe(now time.Time, pod *snapshot.Pod, reported []snapshot.
 		tracked.open.noteRestarts(pod)
 	}
 	t.advance(now, tracked)
-	if open := tracked.open; open != nil && !outageStart.IsZero() && open.agreedAt.Equal(open.at(now)) {
-		open.ending.EndUnseen = true
+	if open := tracked.open; open != nil && !outageStart.IsZero() && open.AgreedAt.Equal(open.at(now)) {
+		open.Ending.EndUnseen = true
 	}
 }
 
@@ -116,12 +116,12 @@ func (t *Tracker) advance(now time.Time, tracked *trackedPod) {
 	t.endStates(tracked, open.update(now, &tracked.seen), now)
 	switch {
 	case open.isSettling():
-		if now.Sub(open.agreedAt) >= settleTime {
-			t.close(tracked, open.outcome(tracked.seen.shape), open.agreedAt)
+		if now.Sub(open.AgreedAt) >= settleTime {
+			t.close(tracked, open.outcome(tracked.seen.shape), open.AgreedAt)
 		}
-	case !open.wasStuck && !open.isMoving() && now.Sub(open.start) >= t.stuckAfter:
-		open.wasStuck = true
-		t.emit(snapshot.ResizeStuck{Pod: tracked.seen.ref, Workload: tracked.workload(), Resize: open.view(), At: open.start.Add(t.stuckAfter)})
+	case !open.WasStuck && !open.isMoving() && now.Sub(open.Start) >= t.stuckAfter:
+		open.WasStuck = true
+		t.emit(snapshot.ResizeStuck{Pod: tracked.seen.ref, Workload: tracked.workload(), Resize: open.view(), At: open.Start.Add(t.stuckAfter)})
 	}
 }
 
