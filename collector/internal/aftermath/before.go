@@ -17,15 +17,16 @@ type openResize struct {
 	isWaiting bool
 	// watched has the resources whose counters it needs, and measured those that were read.
 	watched, measured polldata.Resources
-	// measures is by container. It lacks one whose cgroup was not read, or is younger than the resize.
+	// measures is by container. It lacks one whose cgroup was not read.
 	measures map[string]measure
 }
 
 type measure struct {
 	periods    periods
 	hasPeriods bool
-	// waited is by the name of a resource, and lacks one whose pressure is unknown.
-	waited map[string]float64
+	// counters and age are its cgroup's, and empty where that is younger than the resize.
+	counters polldata.Counters
+	age      time.Duration
 }
 
 // noteOpenResize measures the old sizes once, and again for as long as the resize waits.
@@ -74,16 +75,10 @@ func (p *podHistory) measure(view *podView) {
 		if !isRead {
 			continue
 		}
-		next := measure{
-			periods:    part.periods.atLimit,
-			hasPeriods: read.HasPeriods && part.periods.countedSince.Before(open.from),
-			waited:     map[string]float64{},
-		}
-		startedAt := view.cgroupStart(name)
-		for _, resource := range resources() {
-			if pressure := resource.pressureIn(read); pressure.IsKnown && startedAt.Before(open.from) {
-				next.waited[resource.name] = usualWaiting(pressure, view.now.Sub(startedAt))
-			}
+		next := measure{periods: part.periods.atLimit, hasPeriods: read.HasPeriods && part.periods.countedSince.Before(open.from)}
+		if startedAt := view.cgroupStart(name); startedAt.Before(open.from) {
+			next.counters = read
+			next.age = view.now.Sub(startedAt)
 		}
 		open.measures[name] = next
 	}
@@ -100,8 +95,8 @@ func (o *openResize) before(part *part, resource resource) records.Before {
 	} else if measured.hasPeriods {
 		before.Throttled = new(measured.periods.throttledFraction())
 	}
-	if waited, isKnown := measured.waited[resource.name]; isKnown {
-		before.Waited = &waited
+	if pressure := resource.pressureIn(measured.counters); pressure.IsKnown {
+		before.Waited = new(usualWaiting(pressure, measured.age))
 	}
 	return before
 }

@@ -1,11 +1,11 @@
 package aftermath
 
 import (
-	"slices"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/internal/records"
+	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -30,14 +30,8 @@ func (p *podHistory) notePolicyRestarts(view *podView) {
 		restartAt = time.Time{}
 	}
 	for _, change := range view.pod.Resize.Changes {
-		container := view.container(change.Container)
-		if container == nil {
-			continue
-		}
-		for _, field := range snapshot.Fields() {
-			if change.Old[field] != change.New[field] && slices.Contains(container.RestartsOn, field.Resource()) {
-				p.part(container.Name).PolicyRestartAt = restartAt
-			}
+		if container := view.container(change.Container); container != nil && resize.RestartsFor(container, change.Old, change.New) {
+			p.part(container.Name).PolicyRestartAt = restartAt
 		}
 	}
 }
