@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -32,10 +30,8 @@ func (o *offers) addHeld(now time.Time, pods []polldata.LivePod) {
 	var failed []snapshot.DeviceGroup
 	for _, pod := range pods {
 		for _, holder := range pod.Holders {
-			for _, group := range holder.Holding.Devices {
-				group.Devices = filter(group.Devices, func(device snapshot.Device) bool {
-					return !snapshot.HasDevice(o.last.DevicesOf(group.Resource), device) && polldata.OfferedAs(o.last, group.Resource, device) == nil
-				})
+			for _, group := range devicesWithout(holder.Holding.Devices, *o.last) {
+				group.Devices = filter(group.Devices, func(device snapshot.Device) bool { return polldata.OfferedAs(o.last, group.Resource, device) == nil })
 				failed = append(failed, group)
 			}
 		}
@@ -54,9 +50,8 @@ func (o *offers) update(now time.Time, offered *snapshot.Holding) {
 	if offered == nil || offered == o.last {
 		return
 	}
-	before := snapshot.Holding{Devices: ptr.Deref(o.last, snapshot.Holding{}).Devices}
-	gained := without(without(snapshot.Holding{Devices: offered.Devices}, before), o.missing)
-	known := byResource(slices.Concat(without(o.missing, *offered).Devices, without(before, *offered).Devices))
+	gained := devicesWithout(devicesWithout(offered.Devices, *o.last), o.missing)
+	known := byResource(devicesWithout(slices.Concat(o.missing.Devices, o.last.Devices), *offered))
 	o.last = offered
 	for _, group := range offered.Devices {
 		o.most[group.Resource] = max(o.most[group.Resource], len(group.Devices))
@@ -74,9 +69,9 @@ func (o *offers) update(now time.Time, offered *snapshot.Holding) {
 }
 
 // hasReturnedAmong returns a test of whether a missing device is among some new ones, as a GPU that is sliced anew is.
-func (o *offers) hasReturnedAmong(now time.Time, gained snapshot.Holding) func(snapshot.Device) bool {
+func (o *offers) hasReturnedAmong(now time.Time, gained []snapshot.DeviceGroup) func(snapshot.Device) bool {
 	isSliced, hasNewMIG, hasNewGPU := map[string]bool{}, false, false
-	for _, group := range gained.Devices {
+	for _, group := range gained {
 		for _, device := range group.Devices {
 			parent := device.ParentID()
 			isSliced[parent] = parent != device.ID

@@ -11,13 +11,7 @@ func without(a, b snapshot.Holding) (rest snapshot.Holding) {
 	if b.IsZero() {
 		return a
 	}
-	for _, group := range a.Devices {
-		others := b.DevicesOf(group.Resource)
-		devices := filter(group.Devices, func(device snapshot.Device) bool { return !snapshot.HasDevice(others, device) })
-		if devices != nil {
-			rest.Devices = append(rest.Devices, snapshot.DeviceGroup{Resource: group.Resource, Devices: devices})
-		}
-	}
+	rest.Devices = devicesWithout(a.Devices, b)
 	rest.DRA = filter(a.DRA, func(device snapshot.DRADevice) bool { return !slices.Contains(b.DRA, device) })
 	rest.CPUs = a.CPUs.Without(b.CPUs)
 	rest.Memory = filter(a.Memory, func(block snapshot.MemoryBlock) bool {
@@ -25,6 +19,17 @@ func without(a, b snapshot.Holding) (rest snapshot.Holding) {
 			return block.Resource == other.Resource && block.Bytes == other.Bytes && block.NUMA.Same(other.NUMA)
 		})
 	})
+	return rest
+}
+
+func devicesWithout(groups []snapshot.DeviceGroup, other snapshot.Holding) (rest []snapshot.DeviceGroup) {
+	for _, group := range groups {
+		others := other.DevicesOf(group.Resource)
+		devices := filter(group.Devices, func(device snapshot.Device) bool { return !snapshot.HasDevice(others, device) })
+		if devices != nil {
+			rest = append(rest, snapshot.DeviceGroup{Resource: group.Resource, Devices: devices})
+		}
+	}
 	return rest
 }
 

@@ -30,7 +30,7 @@ type Keeper struct {
 func NewKeeper(now time.Time, ids *polldata.IDs, emit func(snapshot.Event)) *Keeper {
 	return &Keeper{
 		identities: identities{byName: map[podName]*polldata.Pod{}, deleted: map[podName]bool{}},
-		offers:     offers{most: map[string]int{}, reslicedAt: map[string]time.Time{}},
+		offers:     offers{last: &snapshot.Holding{}, most: map[string]int{}, reslicedAt: map[string]time.Time{}},
 		ledger:     ledger{started: now, ids: ids, emit: emit, accounts: map[podName]*account{}},
 	}
 }
@@ -49,8 +49,11 @@ func (k *Keeper) Update(in *polldata.Inputs, lastPods []snapshot.Pod) *polldata.
 
 	inventory := &polldata.Inventory{Pods: k.livePods(in, lastPods)}
 	inventory.ListIsWhole = k.listIsWhole(in, inventory.Pods)
-	inventory.KnowsEveryUID = in.Pods.Fresh && (in.HasStatus() || inventory.ListIsWhole) &&
-		!slices.ContainsFunc(inventory.Pods, func(pod polldata.LivePod) bool { return pod.NodeUID == "" })
+	inventory.NodeUIDs = make(map[string]bool, len(inventory.Pods))
+	for _, pod := range inventory.Pods {
+		inventory.NodeUIDs[pod.NodeUID] = true
+	}
+	inventory.KnowsEveryUID = in.Pods.Fresh && (in.HasStatus() || inventory.ListIsWhole) && !inventory.NodeUIDs[""]
 	k.offers.update(in.Now, in.Allocatable.IfFresh())
 	if !k.offers.hasHeld && in.Allocatable.Fresh && in.Listing.Fresh && inventory.ListIsWhole {
 		k.offers.addHeld(in.Now, inventory.Pods)

@@ -19,13 +19,9 @@ func (k *Keeper) countOrphans(in *polldata.Inputs, inventory *polldata.Inventory
 	if !inventory.KnowsEveryUID && !in.Pods.IsStale() {
 		return nil
 	}
-	isKnown := func(nodeUID string) bool { return in.Pods.Value.ByNodeUID[nodeUID] != nil }
+	isKnown := func(nodeUID string) bool { return in.SourcePod(nodeUID) != nil }
 	if !in.HasStatus() { // a log directory outlives its pod
-		listed := make(map[string]bool, len(inventory.Pods))
-		for _, pod := range inventory.Pods {
-			listed[pod.NodeUID] = true
-		}
-		isKnown = func(nodeUID string) bool { return listed[nodeUID] }
+		isKnown = func(nodeUID string) bool { return inventory.NodeUIDs[nodeUID] }
 	}
 	for _, reading := range in.Contents {
 		file := reading.Value

@@ -22,7 +22,7 @@ func addPlacement(state *snapshot.State) {
 // addAlignment asks whether one NUMA node has all of a container's CPUs and memory, and is among each device's nodes.
 func addAlignment(pod *snapshot.Pod, container *snapshot.Container, state *snapshot.State) {
 	holding := container.Holding
-	parts := &snapshot.Misalignment{IsPinned: !holding.CPUs.IsEmpty(), Memory: snapshot.Holding{Memory: holding.Memory}.NUMANodes(nil), Devices: deviceNodes(container, state)}
+	parts := snapshot.Misalignment{IsPinned: !holding.CPUs.IsEmpty(), Memory: snapshot.Holding{Memory: holding.Memory}.NUMANodes(nil), Devices: deviceNodes(container, state)}
 	if !parts.IsPinned && parts.Memory.IsEmpty() && parts.Devices == nil {
 		return
 	}
@@ -33,17 +33,18 @@ func addAlignment(pod *snapshot.Pod, container *snapshot.Container, state *snaps
 		parts.CPUs = parts.CPUs.With(node)
 		knowsCPUs = knowsCPUs && !node.IsEmpty()
 	}
-	local := parts.CPUs.With(parts.Memory)
-	candidates := local
-	for _, nodes := range parts.Devices {
-		candidates = candidates.With(nodes)
+	candidates := parts.CPUs.With(parts.Memory)
+	isOnOneNode := candidates.Size() <= 1
+	if candidates.IsEmpty() && parts.Devices != nil {
+		candidates = parts.Devices[0]
 	}
-	isAligned := local.Size() <= 1 && slices.ContainsFunc(candidates.List(), func(node int) bool {
-		return (local.IsEmpty() || local.Contains(node)) && !slices.ContainsFunc(parts.Devices, func(nodes snapshot.IDSet) bool { return !nodes.Contains(node) })
-	})
+	hasEveryDevice := func(node int) bool {
+		return !slices.ContainsFunc(parts.Devices, func(nodes snapshot.IDSet) bool { return !nodes.Contains(node) })
+	}
+	isAligned := isOnOneNode && slices.ContainsFunc(candidates.List(), hasEveryDevice)
 	if !isAligned && !candidates.IsEmpty() {
 		container.NUMAAligned = new(false)
-		container.Misaligned = parts
+		container.Misaligned = new(parts)
 	} else if knowsCPUs && !holdsUnpublishedDevice(container, state) {
 		container.NUMAAligned = new(true)
 	}

@@ -46,7 +46,8 @@ func testNode() (*polldata.Inputs, *polldata.Inventory) {
 	}}
 	held := snapshot.Holding{CPUs: snapshot.NewIDSet(1), Memory: memory(30, 0), Devices: gpus("GPU-0")}
 	return in, &polldata.Inventory{
-		Pods: []polldata.LivePod{{Pod: pod, Holders: []polldata.Holder{{}, {Name: "main", Holding: held}}}}, ListIsWhole: true, KnowsEveryUID: true,
+		Pods:     []polldata.LivePod{{Pod: pod, Holders: []polldata.Holder{{}, {Name: "main", Holding: held}}}},
+		NodeUIDs: map[string]bool{"a-1": true}, ListIsWhole: true, KnowsEveryUID: true,
 	}
 }
 

@@ -37,9 +37,8 @@ func (c numaCounts) of(resource string, numa snapshot.IDSet) *numaCount {
 func accountNUMA(joined *polldata.Joined, in *polldata.Inputs, inventory *polldata.Inventory) {
 	state, counts := joined.State, numaCounts{}
 	allocatable := ptr.Deref(state.Allocatable, snapshot.Holding{})
-	isLive := liveTest(inventory)
-	state.FreeCores = countCPUs(counts, state, allocatable.CPUs, managerState(in, polldata.CPUFile), isLive, inventory.ListIsWhole)
-	countMemory(counts, state.Pods, allocatable.Memory, managerState(in, polldata.MemoryFile), isLive, inventory.ListIsWhole)
+	countMemory(counts, state.Pods, allocatable.Memory, managerState(in, polldata.MemoryFile), inventory)
+	state.FreeCores = countCPUs(counts, state, allocatable.CPUs, managerState(in, polldata.CPUFile), inventory)
 	state.MemoryGroups = memoryGroups(state.Pods, managerState(in, polldata.MemoryFile), inventory.KnowsEveryUID)
 	countDevices(counts, allocatable, joined, in, inventory)
 
@@ -69,18 +68,6 @@ func managerState(in *polldata.Inputs, role polldata.Role) *snapshot.CheckpointC
 		return in.Contents[role].IfFresh()
 	}
 	return in.Contents[role].Value
-}
-
-// liveTest returns a test of whether a state file's UID is a live pod's, or nil where nothing tells.
-func liveTest(inventory *polldata.Inventory) func(nodeUID string) bool {
-	if !inventory.KnowsEveryUID {
-		return nil
-	}
-	live := make(map[string]bool, len(inventory.Pods))
-	for _, pod := range inventory.Pods {
-		live[pod.NodeUID] = true
-	}
-	return func(nodeUID string) bool { return live[nodeUID] }
 }
 
 func oneIf(condition bool) int64 {

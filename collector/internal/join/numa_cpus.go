@@ -7,7 +7,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-func countCPUs(counts numaCounts, state *snapshot.State, allocatable snapshot.IDSet, manager *snapshot.CheckpointContents, isLive func(string) bool, listIsWhole bool) []snapshot.FreeCores {
+func countCPUs(counts numaCounts, state *snapshot.State, allocatable snapshot.IDSet, manager *snapshot.CheckpointContents, inventory *polldata.Inventory) []snapshot.FreeCores {
 	held := make(map[int]bool, len(state.CPUs))
 	hold := func(cpus snapshot.IDSet) {
 		for _, cpu := range cpus.List() {
@@ -20,7 +20,7 @@ func countCPUs(counts numaCounts, state *snapshot.State, allocatable snapshot.ID
 	if manager != nil {
 		for _, entry := range manager.Pods {
 			// The kubelet drops a dead pod's CPUs within seconds, so an entry of unknown fate counts as held.
-			if isLive == nil || isLive(entry.UID) {
+			if !inventory.KnowsEveryUID || inventory.NodeUIDs[entry.UID] {
 				hold(entry.CPUs)
 				for _, container := range entry.Containers {
 					hold(container.CPUs)
@@ -31,7 +31,7 @@ func countCPUs(counts numaCounts, state *snapshot.State, allocatable snapshot.ID
 	if allocatable.IsEmpty() && len(held) == 0 {
 		return nil // the policy is not static
 	}
-	known := listIsWhole || manager != nil
+	known := inventory.ListIsWhole || manager != nil
 	leaked := polldata.UnaccountedCPUs(manager, allocatable)
 	takenCores := make(map[int]bool, len(state.CPUs))
 	for _, cpu := range state.CPUs {

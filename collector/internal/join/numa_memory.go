@@ -4,38 +4,36 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/podresources/podresources-exporter/collector/internal/polldata"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// countMemory counts pinned memory and huge pages. Only the memory manager's state splits a block among its nodes.
-func countMemory(counts numaCounts, pods []snapshot.Pod, allocatable []snapshot.MemoryBlock, manager *snapshot.CheckpointContents, isLive func(string) bool, listIsWhole bool) {
-	touched := map[*numaCount]bool{}
-	of := func(resource string, numa snapshot.IDSet) *numaCount {
-		count := counts.of(resource, numa)
-		touched[count] = true
-		return count
-	}
+// countMemory counts pinned memory and huge pages, before any other resource. Only the memory manager's state splits a
+// block among its nodes.
+func countMemory(counts numaCounts, pods []snapshot.Pod, allocatable []snapshot.MemoryBlock, manager *snapshot.CheckpointContents, inventory *polldata.Inventory) {
 	for _, block := range allocatable {
-		of(block.Resource, block.NUMA).allocatable += block.Bytes
+		counts.of(block.Resource, block.NUMA).allocatable += block.Bytes
 	}
 	// The state keeps dead pods until the next admission, so it is of no use where nothing tells which those are.
-	fromState := manager != nil && len(manager.PinnedByNode) > 0 && isLive != nil
+	fromState := manager != nil && len(manager.PinnedByNode) > 0 && inventory.KnowsEveryUID
 	if fromState {
-		countPinnedInState(of, manager, isLive)
+		countPinnedInState(counts, manager, inventory)
 	} else {
-		countPinnedInList(of, pods)
+		countPinnedInList(counts, pods)
 	}
-	for count := range touched {
-		count.assignedUnknown = count.assignedUnknown || (!fromState && !listIsWhole)
-		count.allocatableUnknown = len(allocatable) == 0
-		count.free = max(count.allocatable-count.assigned, 0)
+	for _, ofResource := range counts {
+		for _, count := range ofResource {
+			count.assignedUnknown = count.assignedUnknown || (!fromState && !inventory.ListIsWhole)
+			count.allocatableUnknown = len(allocatable) == 0
+			count.free = max(count.allocatable-count.assigned, 0)
+		}
 	}
 }
 
-func countPinnedInState(of func(string, snapshot.IDSet) *numaCount, manager *snapshot.CheckpointContents, isLive func(string) bool) {
+func countPinnedInState(counts numaCounts, manager *snapshot.CheckpointContents, inventory *polldata.Inventory) {
 	pinned := slices.Clone(manager.PinnedByNode)
 	for _, entry := range manager.Pods {
-		if isLive(entry.UID) {
+		if inventory.NodeUIDs[entry.UID] {
 			continue
 		}
 		blocks := entry.Memory // a pod-level assignment includes its containers'
@@ -59,16 +57,16 @@ func countPinnedInState(of func(string, snapshot.IDSet) *numaCount, manager *sna
 	for _, block := range pinned {
 		// The state has a row for every page size, used on this machine or not.
 		if block.Bytes > 0 {
-			of(block.Resource, block.NUMA).assigned = block.Bytes
+			counts.of(block.Resource, block.NUMA).assigned = block.Bytes
 		}
 	}
 }
 
-func countPinnedInList(of func(string, snapshot.IDSet) *numaCount, pods []snapshot.Pod) {
+func countPinnedInList(counts numaCounts, pods []snapshot.Pod) {
 	for i := range pods {
 		for _, block := range pods[i].Memory {
 			for _, node := range block.NUMA.List() {
-				count := of(block.Resource, snapshot.NewIDSet(node))
+				count := counts.of(block.Resource, snapshot.NewIDSet(node))
 				count.assigned += block.Bytes
 				count.assignedUnknown = count.assignedUnknown || block.NUMA.Size() > 1
 			}
@@ -81,23 +79,10 @@ func memoryGroups(pods []snapshot.Pod, manager *snapshot.CheckpointContents, kno
 	if manager == nil || !knowsEveryUID {
 		return nil
 	}
-	pinnedOn := make(map[string]snapshot.IDSet, len(manager.Pods))
-	pin := func(uid string, blocks []snapshot.MemoryBlock) {
-		for _, block := range blocks {
-			pinnedOn[uid] = pinnedOn[uid].With(block.NUMA)
-		}
-	}
-	for i := range manager.Pods {
-		entry := &manager.Pods[i]
-		pin(entry.UID, entry.Memory)
-		for j := range entry.Containers {
-			pin(entry.UID, entry.Containers[j].Memory)
-		}
-	}
 	for _, node := range slices.Sorted(maps.Keys(manager.Groups)) {
 		group := snapshot.MemoryGroup{NUMANode: node}
 		for i := range pods {
-			if pinnedOn[pods[i].NodeUID].Contains(node) {
+			if entry := polldata.Entry(manager, pods[i].NodeUID); entry != nil && hasBlockOn(node, entry) {
 				group.Group = manager.Groups[node]
 				group.Pods = append(group.Pods, pods[i].PodRef)
 			}
@@ -105,4 +90,10 @@ func memoryGroups(pods []snapshot.Pod, manager *snapshot.CheckpointContents, kno
 		groups = append(groups, group)
 	}
 	return groups
+}
+
+// hasBlockOn reports whether an entry, or one of its containers, has memory on a NUMA node.
+func hasBlockOn(node int, entry *snapshot.CheckpointEntry) bool {
+	return slices.ContainsFunc(entry.Memory, func(block snapshot.MemoryBlock) bool { return block.NUMA.Contains(node) }) ||
+		slices.ContainsFunc(entry.Containers, func(container snapshot.CheckpointEntry) bool { return hasBlockOn(node, &container) })
 }

@@ -88,14 +88,18 @@ func (p *physicalDevices) keyOf(resource, parent string) string {
 	return p.published[parent]
 }
 
-func (p *physicalDevices) keyOfShare(share *snapshot.DeviceShare) string {
+// keyOfShare falls back on the share's own name, for a device with no key.
+func (p *physicalDevices) keyOfShare(share snapshot.DeviceShare) string {
+	key := p.published[share.ParentID]
 	if snapshot.IsDevice(share.Resource) {
-		return p.keyOf(share.Resource, share.ParentID)
+		key = p.keyOf(share.Resource, share.ParentID)
+	} else if at := strings.LastIndexByte(share.ParentID, '/'); at >= 0 {
+		key = p.ofDRA[polldata.DRAName{Driver: share.Resource, Pool: share.ParentID[:at], Device: share.ParentID[at+1:]}]
 	}
-	if at := strings.LastIndexByte(share.ParentID, '/'); at >= 0 {
-		return p.ofDRA[polldata.DRAName{Driver: share.Resource, Pool: share.ParentID[:at], Device: share.ParentID[at+1:]}]
+	if key == "" {
+		return share.Resource + " " + share.ParentID
 	}
-	return p.published[share.ParentID]
+	return key
 }
 
 func (p *physicalDevices) addHeld(pod *snapshot.Pod, container *snapshot.Container) {

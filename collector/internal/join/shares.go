@@ -15,11 +15,11 @@ import (
 func addShares(joined *polldata.Joined, missing snapshot.Holding, physical *physicalDevices) {
 	state := joined.State
 	sliced := map[string]map[string]int{}
+	for resource := range joined.Devices {
+		sliced[resource] = countSlices(joined, missing, resource)
+	}
 	for _, container := range snapshot.EachContainer(state.Pods) {
 		for _, group := range container.Holding.Devices {
-			if _, counted := sliced[group.Resource]; !counted {
-				sliced[group.Resource] = countSlices(joined, missing, group.Resource)
-			}
 			addPluginShares(container, group, joined.Devices[group.Resource], sliced[group.Resource])
 		}
 	}
@@ -118,32 +118,31 @@ func addClaimShares(name polldata.DRAName, holders []polldata.HeldClaim, publish
 	}
 	for _, holder := range holders {
 		holder.Container.Shares = append(holder.Container.Shares, snapshot.DeviceShare{
-			Resource: name.Driver, ParentID: cmp.Or(device.UUID, name.Pool+"/"+name.Device), Share: 1 / float64(len(holders)),
+			Resource: name.Driver, ParentID: cmp.Or(device.UUID, draName(name)), Share: 1 / float64(len(holders)),
 		})
 	}
 }
 
 // capShares sorts the shares, and scales down those of a device that is handed out more than once, as under two names.
 func capShares(pods []snapshot.Pod, physical *physicalDevices) {
-	byDevice := make(map[string][]*snapshot.DeviceShare, len(pods))
+	totals := make(map[string]float64, len(pods))
+	isOverdrawn := false
 	for _, container := range snapshot.EachContainer(pods) {
 		container.Shares = mergeShares(container.Shares)
-		for k := range container.Shares {
-			share := &container.Shares[k]
-			key := cmp.Or(physical.keyOfShare(share), share.Resource+" "+share.ParentID)
-			byDevice[key] = append(byDevice[key], share)
+		for _, share := range container.Shares {
+			key := physical.keyOfShare(share)
+			totals[key] += share.Share
+			isOverdrawn = isOverdrawn || totals[key] > 1+shareStep
 		}
 	}
-	for _, shares := range byDevice {
-		var total float64
-		for _, share := range shares {
-			total += share.Share
-		}
-		if total <= 1+shareStep {
-			continue
-		}
-		for _, share := range shares {
-			share.Share = roundDown(share.Share / total)
+	if !isOverdrawn {
+		return
+	}
+	for _, container := range snapshot.EachContainer(pods) {
+		for i, share := range container.Shares {
+			if total := totals[physical.keyOfShare(share)]; total > 1+shareStep {
+				container.Shares[i].Share = roundDown(share.Share / total)
+			}
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 type Inventory struct {
 	// Pods are the unfinished pods, by namespace and name.
 	Pods []LivePod
+	// NodeUIDs has the node-side UID of each of those, and "" if one is unknown.
+	NodeUIDs map[string]bool
 	// KnowsEveryUID means that a UID which none of those has is a dead pod's. Otherwise nothing is known of it.
 	KnowsEveryUID bool
 	// ListIsWhole is false while the kubelet's list is absent or may lack pods, as after a restart.
