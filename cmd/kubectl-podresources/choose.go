@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -15,28 +16,20 @@ import (
 	"github.com/podresources/podresources-exporter/collector/words"
 )
 
-func podsAndWorkloads() []objectname.Kind {
-	return []objectname.Kind{objectname.Pod, objectname.Deployment, objectname.StatefulSet, objectname.DaemonSet, objectname.ReplicaSet, objectname.Job}
-}
-
 // choose reads the name of one pod or one workload.
 func (p *plugin) choose(arguments []string, kinds ...objectname.Kind) (snapshot.Selection, error) {
-	name, err := objectname.Parse(arguments, p.options().Namespace, kinds...)
+	name, err := objectname.Parse(arguments, p.options.Namespace, kinds...)
 	if err != nil {
 		return snapshot.Selection{}, err
 	}
-	chosen := snapshot.Selection{Namespace: name.Namespace}
+	chosen := snapshot.Selection{Namespace: cmp.Or(name.Namespace, p.contextNamespace)}
 	if name.Kind == "" || name.Kind == objectname.Pod {
 		chosen.Pod = name.Name
 	} else {
 		chosen.Workload = snapshot.Workload{Type: string(name.Kind), Name: name.Name}
 	}
-	switch {
-	case chosen.Namespace != "":
-	case p.urls != nil:
+	if chosen.Namespace == "" {
 		err = fmt.Errorf("with --url no context gives the namespace of %s; add --namespace", name.Name)
-	default:
-		chosen.Namespace, _, err = p.kube.ToRawKubeConfigLoader().Namespace()
 	}
 	return chosen, err
 }
@@ -44,9 +37,6 @@ func (p *plugin) choose(arguments []string, kinds ...objectname.Kind) (snapshot.
 // eachRunningPod gives take the API server's running pods among those chosen, and counts the others. It fails if a pod
 // or a workload is named, and none runs.
 func (p *plugin) eachRunningPod(ctx context.Context, chosen snapshot.Selection, take func(*corev1.Pod) error) (notRunning int, err error) {
-	if err := p.connect(); err != nil {
-		return 0, err
-	}
 	if chosen.Pod != "" {
 		object, err := p.cluster.Pod(ctx, chosen.Namespace, chosen.Pod)
 		if err != nil {

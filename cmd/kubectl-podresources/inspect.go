@@ -24,7 +24,7 @@ func (p *plugin) inspectCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "inspect NODE | POD | NAMESPACE/POD | pod/POD | node/NODE", Short: "Explain one node, or one pod.",
 		RunE: func(command *cobra.Command, arguments []string) error {
-			object, err := objectname.Parse(arguments, p.options().Namespace, objectname.Pod, objectname.Node)
+			object, err := objectname.Parse(arguments, p.options.Namespace, objectname.Pod, objectname.Node)
 			if err != nil {
 				return err
 			}
@@ -40,9 +40,9 @@ func (p *plugin) inspect(ctx context.Context, object objectname.Name) error {
 	case p.urls != nil:
 		return p.inspectAtURL(ctx, object)
 	case object.Kind == objectname.Pod:
-		return p.inspectPodOfContext(ctx, object.Name)
+		return p.inspectPod(ctx, p.contextNamespace, object.Name)
 	}
-	snap, err := p.askOne(ctx, object.Name, cluster.Question{})
+	snap, err := p.askNode(ctx, object.Name, cluster.Question{})
 	if err == nil {
 		return p.printNode(snap)
 	}
@@ -52,7 +52,7 @@ func (p *plugin) inspect(ctx context.Context, object objectname.Name) error {
 	if object.Kind == objectname.Node || !mayBePod {
 		return err
 	}
-	if podErr := p.inspectPodOfContext(ctx, object.Name); podErr != nil {
+	if podErr := p.inspectPod(ctx, p.contextNamespace, object.Name); podErr != nil {
 		return fmt.Errorf("%w\nAs the name of a pod: %w\nFor a pod of another namespace, add --namespace", err, podErr)
 	}
 	return nil
@@ -60,7 +60,7 @@ func (p *plugin) inspect(ctx context.Context, object objectname.Name) error {
 
 // inspectAtURL looks for a pod in every namespace, as there is no context to name one.
 func (p *plugin) inspectAtURL(ctx context.Context, object objectname.Name) error {
-	snap, err := p.askOne(ctx, "", cluster.Question{})
+	snap, err := p.askNode(ctx, "", cluster.Question{})
 	if err != nil {
 		return err
 	}
@@ -74,27 +74,17 @@ func (p *plugin) inspectAtURL(ctx context.Context, object objectname.Name) error
 	return p.inspectPod(ctx, object.Namespace, object.Name)
 }
 
-func (p *plugin) inspectPodOfContext(ctx context.Context, name string) error {
-	namespace, _, err := p.kube.ToRawKubeConfigLoader().Namespace()
-	if err != nil {
-		return fmt.Errorf("%w; check --kubeconfig and --context", err)
-	}
-	return p.inspectPod(ctx, namespace, name)
-}
-
 func (p *plugin) printNode(snap *snapshot.Snapshot) error {
 	if !snap.CouldLook() {
-		p.exitCode = exitUnable
+		p.exitCode = report.ExitCouldNotLook
 	}
-	return p.printWithOutages(snap, func(w io.Writer) error { return report.Node(w, snap, p.options().Node()) })
+	return p.printWithOutages(snap, func(w io.Writer) error { return report.Node(w, snap, p.options.Node()) })
 }
 
 func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err error) {
 	pod := &corev1.Pod{}
 	if p.urls == nil {
-		if err = p.connect(); err == nil {
-			pod, err = p.cluster.Pod(ctx, namespace, name)
-		}
+		pod, err = p.cluster.Pod(ctx, namespace, name)
 	}
 	if errors.Is(err, cluster.ErrNotFound) {
 		return p.inspectDeletedPod(ctx, namespace, name, err)
@@ -102,7 +92,7 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 	if err != nil {
 		return err
 	}
-	snap, err := p.askOne(ctx, pod.Spec.NodeName, cluster.Question{Topic: snapshot.TopicPod, Pod: namespace + "/" + name})
+	snap, err := p.askNode(ctx, pod.Spec.NodeName, cluster.Question{Topic: snapshot.TopicPod, Pod: namespace + "/" + name})
 	if problem := p.noExporter(err); problem != nil {
 		return p.inspectPodAlone(ctx, pod, problem)
 	}
@@ -110,21 +100,21 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 		return err
 	}
 	if pods := snapshot.FindSource(snap.Sources, snapshot.SourcePods); pods.Name != "" && !pods.Up {
-		p.exitCode = exitUnable
+		p.exitCode = report.ExitCouldNotLook
 	}
 	p.tryLinesOfPod(ctx, snap, namespace, name)
-	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options().Node()) })
+	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options.Node()) })
 }
 
 // inspectDeletedPod asks every node whether it evicted the pod, since the API server no longer knows where that was.
 func (p *plugin) inspectDeletedPod(ctx context.Context, namespace, name string, notFound error) error {
-	exporters, err := p.exporters(ctx, "")
+	exporters, err := p.cluster.Find(ctx, "")
 	if err != nil {
 		return notFound
 	}
 	wanted := namespace + "/" + name
 	var evictedBy *cluster.Exporter
-	err = p.askEach(ctx, exporters, cluster.Question{Topic: snapshot.TopicFindings}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+	_, err = p.askEach(ctx, exporters, cluster.Question{Topic: snapshot.TopicFindings}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
 		if snap != nil && slices.ContainsFunc(snap.EvictedPods(), func(pod snapshot.Pod) bool { return pod.String() == wanted }) {
 			evictedBy = &exporter
 		}
@@ -133,17 +123,17 @@ func (p *plugin) inspectDeletedPod(ctx context.Context, namespace, name string, 
 	if err != nil || evictedBy == nil {
 		return notFound
 	}
-	snap, err := p.askOnly(ctx, *evictedBy, cluster.Question{Topic: snapshot.TopicPod, Pod: wanted})
+	snap, err := p.cluster.AskOne(ctx, *evictedBy, cluster.Question{Topic: snapshot.TopicPod, Pod: wanted})
 	if err != nil {
 		return err
 	}
-	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options().Node()) })
+	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options.Node()) })
 }
 
 func (p *plugin) inspectPodAlone(ctx context.Context, pod *corev1.Pod, why *cluster.Problem) error {
 	snap := podsonly.Snapshot(pod, time.Now())
 	p.tryLinesOfPod(ctx, snap, pod.Namespace, pod.Name)
-	options := p.options().Node()
+	options := p.options.Node()
 	options.PodAlone = true
 	write := func(w io.Writer) error { return report.Pod(w, snap, pod.Namespace, pod.Name, options) }
 	return p.printWithRemark(write, func(s *text.Screen) { clusterreport.WriteNoExporter(s, why.Reason, why.Remedy) })

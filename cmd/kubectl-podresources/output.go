@@ -9,14 +9,6 @@ import (
 	"github.com/podresources/podresources-exporter/exporters/text"
 )
 
-func (p *plugin) options() clusterreport.Options {
-	options := clusterreport.Options{JSON: p.output == "json" || p.output == "yaml", Wide: p.output == "wide", Color: text.ShowsColor(os.Stdout)}
-	if !p.allNamespaces {
-		options.Namespace = *p.kube.Namespace
-	}
-	return options
-}
-
 // print sends a report to standard output, and makes YAML of its JSON if that was asked for.
 func (p *plugin) print(write func(io.Writer) error) error {
 	if p.output != "yaml" {
@@ -39,10 +31,22 @@ func (p *plugin) printWithRemark(write func(io.Writer) error, remark func(*text.
 	if err := p.print(write); err != nil {
 		return err
 	}
-	s := text.NewScreen(os.Stdout, p.options().Color)
-	if p.options().JSON {
+	s := text.NewScreen(os.Stdout, p.options.Color)
+	if p.options.JSON {
 		s = text.NewScreen(os.Stderr, false)
 	}
 	remark(s)
 	return s.Close()
+}
+
+// clusterWriter is the end of any report on several nodes.
+type clusterWriter interface {
+	Write(io.Writer, []clusterreport.Unseen) (exitCode int, err error)
+}
+
+func (p *plugin) printCluster(from clusterWriter, unseen []clusterreport.Unseen) error {
+	return p.print(func(w io.Writer) (err error) {
+		p.exitCode, err = from.Write(w, unseen)
+		return err
+	})
 }

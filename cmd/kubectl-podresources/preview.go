@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podresources/podresources-exporter/cmd/internal/objectname"
 	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
 	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/newsize"
 	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/preview"
@@ -45,9 +46,9 @@ func (p *plugin) previewCommand() *cobra.Command {
 			if question == nil && slices.ContainsFunc([]string{"patch", "requests", "limits"}, command.Flags().Changed) {
 				return errors.New("the size is empty; give one such as --limits memory=1Gi, or leave out --patch, --requests and --limits")
 			}
-			chosen := snapshot.Selection{Namespace: p.options().Namespace}
+			chosen := snapshot.Selection{Namespace: p.options.Namespace}
 			if question != nil || len(arguments) > 0 {
-				chosen, err = p.choose(arguments, podsAndWorkloads()...)
+				chosen, err = p.choose(arguments, objectname.Pod, objectname.Deployment, objectname.StatefulSet, objectname.DaemonSet, objectname.ReplicaSet, objectname.Job)
 			}
 			switch {
 			case err != nil:
@@ -67,7 +68,7 @@ func (p *plugin) previewCommand() *cobra.Command {
 }
 
 func (p *plugin) previewSize(ctx context.Context, chosen snapshot.Selection, question *newsize.Question) error {
-	into := clusterreport.NewPreview(p.options(), chosen)
+	into := clusterreport.NewPreview(p.options, chosen)
 	judgeAll := p.judgeWithAPIServer
 	if p.urls != nil {
 		judgeAll = p.judgeAtURLs
@@ -100,20 +101,17 @@ func (p *plugin) judgeWithAPIServer(ctx context.Context, chosen snapshot.Selecti
 		pod.SetDryRun(p.cluster.TryResize(ctx, pod.PodRef, pod.Patch))
 	})
 
-	var unseen []clusterreport.Unseen
 	exporters := p.exportersOn(ctx, slices.Sorted(maps.Keys(byNode)))
-	err = p.askEach(ctx, exporters, cluster.Question{Preview: &chosen, Measure: true}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+	return p.askEach(ctx, exporters, cluster.Question{Preview: &chosen, Measure: true}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
 		if snap != nil {
 			into.Add(preview.OnNode(snap, byNode[exporter.Node])...)
 			return into.Err()
 		}
-		unseen = append(unseen, unseenOf(exporter))
 		for _, pod := range byNode[exporter.Node] {
 			into.Add(preview.Alone(pod, "its node was not seen"))
 		}
 		return into.Err()
 	})
-	return unseen, err
 }
 
 // inParallel is for work that makes a dry run of each item.
@@ -130,15 +128,9 @@ func inParallel[T any](items []T, do func(T)) {
 }
 
 func (p *plugin) judgeAtURLs(ctx context.Context, chosen snapshot.Selection, question *newsize.Question, into *clusterreport.Preview) ([]clusterreport.Unseen, error) {
-	exporters, err := p.exporters(ctx, "")
-	if err != nil {
-		return nil, err
-	}
-	var unseen []clusterreport.Unseen
 	var whyNone error
-	err = p.askEach(ctx, exporters, cluster.Question{Preview: &chosen, Measure: true}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+	unseen, err := p.askEach(ctx, p.cluster.Given, cluster.Question{Preview: &chosen, Measure: true}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
 		if snap == nil {
-			unseen = append(unseen, unseenOf(exporter))
 			whyNone = exporter.Err()
 			return nil
 		}
@@ -178,7 +170,7 @@ func (p *plugin) exportersOn(ctx context.Context, nodes []string) []cluster.Expo
 		onlyNode = nodes[0]
 	}
 	problem := &cluster.Problem{Reason: "no exporter was found on it", Remedy: "check that it is a Linux node, and the DaemonSet's tolerations"}
-	found, err := p.exporters(ctx, onlyNode)
+	found, err := p.cluster.Find(ctx, onlyNode)
 	if known, isProblem := errors.AsType[*cluster.Problem](err); isProblem {
 		problem = known
 	} else if err != nil {

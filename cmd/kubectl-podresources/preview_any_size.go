@@ -20,25 +20,27 @@ func (p *plugin) previewAnySize(ctx context.Context, chosen snapshot.Selection) 
 	if err != nil {
 		return err
 	}
-	into := clusterreport.NewResizable(p.options())
-	var unseen []clusterreport.Unseen
+	into := clusterreport.NewResizable(p.options)
+	var withoutStatus []clusterreport.Unseen
 	isUnseen := map[string]bool{}
-	err = p.askEach(ctx, exporters, cluster.Question{Preview: &chosen}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
+	unseen, err := p.askEach(ctx, exporters, cluster.Question{Preview: &chosen}, func(exporter cluster.Exporter, snap *snapshot.Snapshot) error {
 		if snap != nil && snap.KnowsPodStatus() {
 			into.Add(preview.Workloads(snap.State, chosen)...)
 			return into.Err()
 		}
 		if snap != nil {
-			exporter.Problem = &cluster.Problem{Reason: "its exporter cannot see the pods' status", Remedy: "run `kubectl podresources inspect NODE`, which says what to change"}
+			exporter.Problem = &cluster.Problem{Reason: "its exporter cannot see the pods' status", Remedy: clusterreport.InspectRemedy}
+			withoutStatus = append(withoutStatus, unseenOf(exporter))
 		}
-		unseen = append(unseen, unseenOf(exporter))
 		isUnseen[exporter.Node] = true
 		return nil
 	})
+	unseen = append(unseen, withoutStatus...)
 	if err == nil && len(unseen) > 0 && p.urls == nil {
 		_, err = p.eachRunningPod(ctx, chosen, func(object *corev1.Pod) error {
 			if isUnseen[object.Spec.NodeName] {
-				into.Add(preview.WorkloadAlone(podsonly.Pod(object))...)
+				alone := &snapshot.State{Pods: []snapshot.Pod{podsonly.Pod(object)}}
+				into.Add(preview.Workloads(alone, chosen)...)
 			}
 			return into.Err()
 		})
@@ -55,7 +57,7 @@ func (p *plugin) previewAnySize(ctx context.Context, chosen snapshot.Selection) 
 // exportersOfPods returns those of --url, or else those of the nodes on which the chosen pods run.
 func (p *plugin) exportersOfPods(ctx context.Context, chosen snapshot.Selection) ([]cluster.Exporter, error) {
 	if p.urls != nil {
-		return p.exporters(ctx, "")
+		return p.cluster.Given, nil
 	}
 	nodes := map[string]bool{}
 	_, err := p.eachRunningPod(ctx, chosen, func(object *corev1.Pod) error {

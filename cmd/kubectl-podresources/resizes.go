@@ -40,13 +40,13 @@ func (p *plugin) recentResizes(ctx context.Context) error {
 			return errors.New("--since is no duration above 0; give one such as 30m or 2d")
 		}
 	}
-	return p.survey(ctx, clusterreport.RecentResizes(p.options(), time.Duration(within)))
+	return p.survey(ctx, clusterreport.RecentResizes(p.options, time.Duration(within)))
 }
 
 func (p *plugin) openResizes(ctx context.Context) error {
 	p.since = "0s" // a full history is far larger than the open resizes
-	into := clusterreport.Resizes(p.options())
-	exporters, err := p.exporters(ctx, "")
+	into := clusterreport.Resizes(p.options)
+	exporters, err := p.cluster.Find(ctx, "")
 	var unseen []clusterreport.Unseen
 	if err == nil {
 		err = p.cluster.CheckInstalled(exporters)
@@ -55,8 +55,8 @@ func (p *plugin) openResizes(ctx context.Context) error {
 		unseen, err = p.askAll(ctx, exporters, into)
 	}
 	if problem := p.noExporter(err); problem != nil {
-		into, unseen = clusterreport.ResizesOfPods(p.options(), problem.Reason, problem.Remedy), nil
-		err = p.cluster.EachPod(ctx, p.options().Namespace, func(pod *corev1.Pod) error {
+		into, unseen = clusterreport.ResizesOfPods(p.options, problem.Reason, problem.Remedy), nil
+		err = p.cluster.EachPod(ctx, p.options.Namespace, func(pod *corev1.Pod) error {
 			into.Add(podsonly.Snapshot(pod, time.Now()))
 			return into.Err()
 		})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
+	"github.com/podresources/podresources-exporter/exporters/clusterreport"
 )
 
 // maxTriedLines bounds the dry runs that an exporter's reply can cause.
@@ -45,7 +46,7 @@ func (p *plugin) tryLines(ctx context.Context, pod snapshot.PodRef, all ...*snap
 			answer = p.cluster.TryResize(ctx, pod, advice.Sizes)
 			answers[advice.Patch] = answer
 		}
-		if answer.Result == cluster.Refused {
+		if answer.Answer == clusterreport.APIServerRefused {
 			advice.Refusal = answer.Reason
 			advice.Patch = ""
 			advice.Sizes = nil

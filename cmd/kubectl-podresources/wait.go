@@ -70,7 +70,7 @@ func (p *plugin) wait(ctx context.Context, waiter *waiting.Waiter, followed *fol
 	}
 	p.tryLines(ctx, result.Pod, adviceOf(result.Pod, result.Resize, result.Findings)...)
 	return p.print(func(w io.Writer) (err error) {
-		p.exitCode, err = result.Write(w, p.options())
+		p.exitCode, err = result.Write(w, p.options)
 		return err
 	})
 }
@@ -86,9 +86,6 @@ type followedPod struct {
 }
 
 func (f *followedPod) fromAPIServer(ctx context.Context) (*snapshot.Pod, error) {
-	if err := f.connect(); err != nil {
-		return nil, err
-	}
 	object, err := f.cluster.Pod(ctx, f.chosen.Namespace, f.chosen.Pod)
 	if errors.Is(err, cluster.ErrNotFound) {
 		return nil, waiting.ErrGone
@@ -131,12 +128,12 @@ func (f *followedPod) askExporter(ctx context.Context) (snap *snapshot.Snapshot,
 		if f.object != nil {
 			nodeName = f.object.Spec.NodeName
 		}
-		f.found, err = f.exporters(ctx, nodeName)
+		f.found, err = f.cluster.Find(ctx, nodeName)
 		if err != nil {
 			return nil, err
 		}
 	}
-	snap, err = f.askOnly(ctx, f.found[0], cluster.Question{Topic: snapshot.TopicPod, Pod: f.chosen.Namespace + "/" + f.chosen.Pod})
+	snap, err = f.cluster.AskOne(ctx, f.found[0], cluster.Question{Topic: snapshot.TopicPod, Pod: f.chosen.Namespace + "/" + f.chosen.Pod})
 	if err != nil {
 		f.found = nil // a rollout may have replaced it
 	}

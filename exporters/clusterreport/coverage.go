@@ -43,16 +43,17 @@ func (c *coverage) recordNode(snap *snapshot.Snapshot, needed ...snapshot.Source
 	return true
 }
 
-const inspectRemedy = "run `kubectl podresources inspect NODE`, which says what to change"
+// InspectRemedy is for a node whose exporter answers, and cannot see enough.
+const InspectRemedy = "run `kubectl podresources inspect NODE`, which says what to change"
 
 func (c *coverage) recordUnseen(node, reason string) {
-	c.record(Unseen{Node: node, Reason: reason, Remedy: inspectRemedy})
+	c.record(Unseen{Node: node, Reason: reason, Remedy: InspectRemedy})
 }
 
 // recordOutages notes that a node was seen only in part, if any of some sources is down. With none named, all count.
 func (c *coverage) recordOutages(snap *snapshot.Snapshot, used ...snapshot.SourceName) {
 	if reason := outagesText(snap, used); reason != "" {
-		c.record(Unseen{Node: snap.Node, Partly: true, Reason: reason, Remedy: inspectRemedy})
+		c.record(Unseen{Node: snap.Node, Partly: true, Reason: reason, Remedy: InspectRemedy})
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,13 +31,17 @@ const (
 // ErrNotFound is for an object that the API server says is not there.
 var ErrNotFound = errors.New("Not Found") //nolint:staticcheck // it is HTTP's phrase
 
-// Cluster is an API server, and how to find the exporters behind it.
+// Cluster is an API server, and how to find and ask the exporters behind it.
 type Cluster struct {
 	// Server has the API server's URL, and Client its credentials and a timeout.
 	Server *url.URL
 	Client *http.Client
 	// ExporterSelector and NodeSelector are label selectors. ExporterNamespace is empty for all.
 	ExporterSelector, ExporterNamespace, NodeSelector string
+	// Given has the exporters of --url. With any, there is no Server.
+	Given []Exporter
+	// NodeTimeout is how long each exporter has to answer.
+	NodeTimeout time.Duration
 }
 
 // Problem says why something could not be seen, and what to do.

@@ -6,12 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -41,29 +39,33 @@ type Question struct {
 	// Preview, if set, stands in place of Topic. Measure also asks what its pods use.
 	Preview *snapshot.Selection
 	Measure bool
-	Timeout time.Duration
 }
 
 // Ask calls take once for each exporter, and never twice at once, with a snapshot or with why there is none. An error of
 // take's ends the asking, and is returned.
-func Ask(ctx context.Context, client *http.Client, exporters []Exporter, question Question, take func(Exporter, *snapshot.Snapshot) error) error {
+func (c *Cluster) Ask(ctx context.Context, exporters []Exporter, question Question, take func(Exporter, *snapshot.Snapshot) error) error {
 	asking, ctx := errgroup.WithContext(ctx)
 	asking.SetLimit(atOnce)
 	if question.Measure {
 		asking.SetLimit(measuringAtOnce)
 	}
+	client := *c.Client
+	client.Timeout = c.NodeTimeout
 	var taking sync.Mutex
 	large := make(chan struct{}, largeAtOnce)
 	for _, exporter := range exporters {
 		asking.Go(func() error {
-			var got reply
+			var answer response
 			if exporter.Problem == nil {
-				if got = question.put(ctx, *client, exporter.URL, usualReplyBytes); errors.Is(got.err, errReplyTooLarge) && got.length <= maxReplyBytes {
+				var err error
+				address := question.address(exporter.URL)
+				answer, err = fetch(ctx, client, address, nil, usualReplyBytes)
+				if errors.Is(err, errReplyTooLarge) && answer.length <= maxReplyBytes {
 					large <- struct{}{}
 					defer func() { <-large }()
-					got = question.put(ctx, *client, exporter.URL, maxReplyBytes)
+					answer, err = fetch(ctx, client, address, nil, maxReplyBytes)
 				}
-				exporter.Problem = question.problem(got)
+				exporter.Problem = c.problem(answer, err)
 			}
 			// Decoding waits its turn, so that one snapshot is in memory at a time and no deadline runs meanwhile.
 			taking.Lock()
@@ -73,7 +75,7 @@ func Ask(ctx context.Context, client *http.Client, exporters []Exporter, questio
 			}
 			var snap *snapshot.Snapshot
 			if exporter.Problem == nil {
-				snap, exporter.Problem = Decode(got.body, exporter.Node, got.sentAt)
+				snap, exporter.Problem = Decode(answer.body, exporter.Node, answer.sentAt)
 			}
 			return take(exporter, snap)
 		})
@@ -81,78 +83,46 @@ func Ask(ctx context.Context, client *http.Client, exporters []Exporter, questio
 	return asking.Wait()
 }
 
-// reply is how asking one exporter went.
-type reply struct {
-	response
-	body []byte
-	err  error
+// AskOne is Ask for one exporter, whose problem is the error.
+func (c *Cluster) AskOne(ctx context.Context, only Exporter, question Question) (snap *snapshot.Snapshot, err error) {
+	err = c.Ask(ctx, []Exporter{only}, question, func(exporter Exporter, answer *snapshot.Snapshot) error {
+		snap = answer
+		return exporter.Err()
+	})
+	return snap, err
 }
 
 func (q Question) address(base *url.URL) *url.URL {
-	if q.Preview != nil {
-		return q.previewAddress(base)
-	}
 	address := base.JoinPath("snapshot.json")
-	address.RawQuery = url.Values{"topic": {string(q.Topic)}, "pod": {q.Pod}, "since": {q.Since}}.Encode()
-	return address
-}
-
-func (q Question) previewAddress(base *url.URL) *url.URL {
-	query := url.Values{"namespace": {q.Preview.Namespace}, "pod": {q.Preview.Pod}, "measure": {strconv.FormatBool(q.Measure)}}
-	if workload := q.Preview.Workload; workload.Name != "" {
-		query.Set("workload", workload.Type+"/"+workload.Name)
+	query := url.Values{"topic": {string(q.Topic)}, "pod": {q.Pod}, "since": {q.Since}}
+	if q.Preview != nil {
+		address = base.JoinPath("preview.json")
+		query = url.Values{"namespace": {q.Preview.Namespace}, "pod": {q.Preview.Pod}, "measure": {strconv.FormatBool(q.Measure)}}
+		if workload := q.Preview.Workload; workload.Name != "" {
+			query.Set("workload", workload.Type+"/"+workload.Name)
+		}
 	}
-	address := base.JoinPath("preview.json")
 	address.RawQuery = query.Encode()
 	return address
 }
 
-func (q Question) put(ctx context.Context, client http.Client, base *url.URL, limit int64) (got reply) {
-	address := q.address(base)
-	client.Timeout = q.Timeout
-	// A redirect from a pod must not take the user's credentials elsewhere.
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	got.response, got.err = send(ctx, client, address, acceptJSON, nil, func(body io.Reader, length int64) error {
-		if length > limit {
-			return errReplyTooLarge
-		}
-		whole, err := io.ReadAll(io.LimitReader(body, limit+1))
-		if int64(len(whole)) > limit {
-			return errReplyTooLarge
-		}
-		got.body = whole
-		return err
-	})
-	return got
-}
-
-// problem is nil for a reply that can be decoded.
-func (q Question) problem(got reply) *Problem {
+// problem is nil for an exporter's reply that can be decoded. For a refusal it has nothing that differs from node to
+// node, so that a report can group them.
+func (c *Cluster) problem(answer response, err error) *Problem {
+	code, body := answer.code, answer.body
+	fromAPIServer := code != http.StatusOK && answer.statusMessage() != ""
 	switch {
-	case errors.Is(got.err, context.DeadlineExceeded):
+	case errors.Is(err, context.DeadlineExceeded):
 		return &Problem{
-			Reason: "its exporter did not answer within " + q.Timeout.String(),
+			Reason: "its exporter did not answer within " + c.NodeTimeout.String(),
 			Remedy: "raise --node-timeout, or let the API server through the NetworkPolicy or firewall before it; " + execRemedy,
 		}
-	case errors.Is(got.err, errReplyTooLarge):
+	case errors.Is(err, errReplyTooLarge):
 		return tooLarge(errReplyTooLarge)
-	case got.err != nil:
-		return &Problem{Reason: "asking its exporter failed: " + inert(cmp.Or(errors.Unwrap(got.err), got.err).Error()), Remedy: "try again"}
-	case got.code != http.StatusOK:
-		return refusal(got.response)
-	default:
+	case err != nil:
+		return &Problem{Reason: "asking its exporter failed: " + inert(cmp.Or(errors.Unwrap(err), err).Error()), Remedy: "try again"}
+	case code == http.StatusOK:
 		return nil
-	}
-}
-
-func tooLarge(limit error) *Problem {
-	return &Problem{Reason: "its exporter's reply is " + limit.Error(), Remedy: execRemedy}
-}
-
-// refusal has nothing that differs from node to node, so that a report can group them.
-func refusal(answer response) *Problem {
-	code, body, fromAPIServer := answer.code, answer.refusal, answer.statusMessage() != ""
-	switch {
 	case code == http.StatusForbidden && fromAPIServer:
 		return denied("get pods/proxy in the exporters' namespace")
 	case code == http.StatusUnauthorized:
@@ -168,4 +138,8 @@ func refusal(answer response) *Problem {
 	default:
 		return &Problem{Reason: fmt.Sprintf("asking its exporter gave %d %s", code, http.StatusText(code)), Remedy: "try again, and check --exporter-selector"}
 	}
+}
+
+func tooLarge(limit error) *Problem {
+	return &Problem{Reason: "its exporter's reply is " + limit.Error(), Remedy: execRemedy}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,24 +13,15 @@ import (
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
-)
-
-// DryRunResult is how a dry run ended.
-type DryRunResult int
-
-// The results.
-const (
-	// NotTried means that this user, or this API server, has no dry run of a resize.
-	NotTried DryRunResult = iota
-	Accepted
-	Refused
-	// Failed means that the API server gave no answer on the patch, and might not take a real one.
-	Failed
+	"github.com/podresources/podresources-exporter/exporters/clusterreport"
 )
 
 // DryRun is the API server's answer to a resize that it was told not to store.
 type DryRun struct {
-	Result DryRunResult
+	// Answer is empty where the patch was neither accepted nor refused. Then HasFailed means that the API server might
+	// not take a real one. Without it, this user or this API server has no dry run of a resize.
+	Answer    clusterreport.APIServerAnswer
+	HasFailed bool
 	// Reason is a phrase that says why it was not accepted.
 	Reason string
 	Cause  snapshot.Cause
@@ -46,28 +36,22 @@ func (c *Cluster) TryResize(ctx context.Context, pod snapshot.PodRef, sizes []sn
 	}
 	var stored corev1.Pod
 	address := c.podsAddress(pod.Namespace).JoinPath(pod.Name, "resize")
-	answer, err := send(ctx, *c.Client, address, acceptJSON, words.Patch(sizes), func(body io.Reader, _ int64) error {
-		raw, err := io.ReadAll(io.LimitReader(body, maxReplyBytes))
-		if err != nil {
-			return err
-		}
-		return decode(raw, &stored)
-	})
+	answer, err := fetch(ctx, *c.Client, address, words.Patch(sizes), maxReplyBytes)
 	switch {
 	case answer.code == 0:
-		return DryRun{Result: Failed, Reason: "the API server could not be reached"}
-	case err != nil:
-		return DryRun{Result: Failed, Reason: "the API server's reply is not a pod"}
-	case answer.code == http.StatusOK:
-		return DryRun{Result: Accepted, Pod: &stored}
-	default:
+		return DryRun{HasFailed: true, Reason: "the API server could not be reached"}
+	case answer.code != http.StatusOK:
 		return unaccepted(answer)
+	case err != nil || decode(answer.body, &stored) != nil:
+		return DryRun{HasFailed: true, Reason: "the API server's reply is not a pod"}
+	default:
+		return DryRun{Answer: clusterreport.APIServerAccepted, Pod: &stored}
 	}
 }
 
 func unaccepted(answer response) DryRun {
 	var status metav1.Status
-	_ = json.Unmarshal(answer.refusal, &status) // a reply that is no Status has only its code
+	_ = json.Unmarshal(answer.body, &status) // a reply that is no Status has only its code
 	reason := refusalText(status.Message)
 	if reason == "" {
 		reason = fmt.Sprintf("it answered %d %s", answer.code, http.StatusText(answer.code))
@@ -82,9 +66,9 @@ func unaccepted(answer response) DryRun {
 	case answer.code == http.StatusNotFound && (status.Details == nil || status.Details.Name == ""):
 		return DryRun{Reason: "it has no pods/resize, which came with Kubernetes 1.32"}
 	case !isJudged || status.Message == "":
-		return DryRun{Result: Failed, Reason: "the dry run failed: " + reason}
+		return DryRun{HasFailed: true, Reason: "the dry run failed: " + reason}
 	default:
-		return DryRun{Result: Refused, Reason: reason, Cause: causeOf(status.Details)}
+		return DryRun{Answer: clusterreport.APIServerRefused, Reason: reason, Cause: causeOf(status.Details)}
 	}
 }
 

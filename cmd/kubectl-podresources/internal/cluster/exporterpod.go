@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -58,13 +59,9 @@ const (
 
 // candidate is what is kept of a labelled pod.
 type candidate struct {
-	snapshot.PodRef
+	Exporter
 	readiness readiness
 	createdAt time.Time
-	// target names the pod, its scheme and its port to the proxy.
-	target string
-	// unscheduled is the scheduler's reason.
-	unscheduled string
 }
 
 // isBetterThan prefers the readier pod, and then the older.
@@ -72,15 +69,29 @@ func (c *candidate) isBetterThan(other *candidate) bool {
 	return other == nil || cmp.Or(cmp.Compare(c.readiness, other.readiness), other.createdAt.Compare(c.createdAt)) > 0
 }
 
-func (p *labelledPod) candidate() *candidate {
-	c := &candidate{
-		PodRef:    snapshot.PodRef{Namespace: p.Metadata.Namespace, Name: p.Metadata.Name},
-		readiness: p.readiness(), createdAt: p.Metadata.CreationTimestamp, target: p.target(),
+func (c *Cluster) candidate(pod *labelledPod) *candidate {
+	found := &candidate{readiness: pod.readiness(), createdAt: pod.Metadata.CreationTimestamp}
+	found.Exporter = Exporter{Node: pod.node(), Pod: pod.ref().String()}
+	scheduled := pod.condition(corev1.PodScheduled)
+	whyUnscheduled := words.Clip(cmp.Or(scheduled.Message, scheduled.Reason), maxReasonRunes)
+	switch {
+	case found.readiness == notAnExporter:
+		found.Problem = absent("the pod with the labels " + c.ExporterSelector + " mounts no host path, and so is no exporter")
+	case found.readiness == notRunning && scheduled.Status == corev1.ConditionFalse && whyUnscheduled != "":
+		found.Problem = &Problem{
+			Reason: "its exporter is Pending, and the scheduler says: " + strings.TrimSuffix(whyUnscheduled, "."),
+			Remedy: "make room on the node, or take the requests out of the chart's resources",
+		}
+	case found.readiness == notRunning:
+		found.Problem = &Problem{Reason: "its exporter is not running", Remedy: "read that pod's events"}
+	default:
+		found.URL = c.podsAddress(pod.Metadata.Namespace).JoinPath(pod.target(), "proxy")
 	}
-	if scheduled := p.condition(corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
-		c.unscheduled = words.Clip(cmp.Or(scheduled.Message, scheduled.Reason), maxReasonRunes)
-	}
-	return c
+	return found
+}
+
+func (p *labelledPod) ref() snapshot.PodRef {
+	return snapshot.PodRef{Namespace: p.Metadata.Namespace, Name: p.Metadata.Name}
 }
 
 // node is where the pod is or, for a DaemonSet's pod that is not yet scheduled, where it is meant to be.
@@ -132,6 +143,7 @@ func (p *labelledPod) condition(wanted corev1.PodConditionType) corev1.PodCondit
 	return corev1.PodCondition{}
 }
 
+// target names the pod, its scheme and its port to the proxy.
 func (p *labelledPod) target() string {
 	for _, container := range p.Spec.Containers {
 		for _, port := range container.Ports {

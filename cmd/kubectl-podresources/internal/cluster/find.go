@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -51,9 +50,12 @@ func (e Exporter) Err() error {
 	}
 }
 
-// Find returns an exporter for each Linux node, or for the one that is named. If the nodes may not be listed, it
-// returns the exporters that there are, and one with no node that says so.
+// Find returns the exporters that were given, or else one for each Linux node or for the one that is named. If the nodes
+// may not be listed, it returns the exporters that there are, and one with no node that says so.
 func (c *Cluster) Find(ctx context.Context, onlyNode string) ([]Exporter, error) {
+	if c.Given != nil {
+		return c.Given, nil
+	}
 	byNode, err := c.candidates(ctx, onlyNode)
 	if err != nil {
 		return nil, err
@@ -67,7 +69,11 @@ func (c *Cluster) Find(ctx context.Context, onlyNode string) ([]Exporter, error)
 		}
 	}
 	for _, node := range nodes {
-		found = append(found, c.exporter(node, byNode[node]))
+		if best := byNode[node]; best != nil {
+			found = append(found, best.Exporter)
+		} else {
+			found = append(found, Exporter{Node: node, Problem: absent("no pod with the labels " + c.ExporterSelector + " is on it")})
+		}
 	}
 	switch {
 	case err != nil || len(found) > 0:
@@ -98,12 +104,13 @@ func (c *Cluster) candidates(ctx context.Context, onlyNode string) (map[string]*
 	}
 	byNode, namespaces := map[string]*candidate{}, map[string]bool{}
 	take := func(pod *labelledPod) error { //nolint:unparam // list takes a function that can fail
-		found, node := pod.candidate(), pod.node()
-		if !words.IsPodName(found.PodRef) || !isNodeName(node) || (onlyNode != "" && node != onlyNode) {
+		node := pod.node()
+		if !words.IsPodName(pod.ref()) || !isNodeName(node) || (onlyNode != "" && node != onlyNode) {
 			return nil
 		}
+		found := c.candidate(pod)
 		if found.readiness != notAnExporter {
-			namespaces[found.Namespace] = true
+			namespaces[pod.Metadata.Namespace] = true
 		}
 		if found.isBetterThan(byNode[node]) {
 			byNode[node] = found
@@ -123,7 +130,7 @@ func (c *Cluster) candidates(ctx context.Context, onlyNode string) (map[string]*
 	if err == nil && len(namespaces) > 1 {
 		names := slices.Sorted(maps.Keys(namespaces))
 		err = fmt.Errorf("pods with the labels %s and a host path are in several namespaces: %s; name the exporters' with --exporter-namespace",
-			c.ExporterSelector, words.AndMore(names[:min(len(names), words.MaxNamesInSentence)], len(names)))
+			c.ExporterSelector, words.FirstOf(names, words.MaxNamesInSentence, words.Itself))
 	}
 	return byNode, err
 }
@@ -152,24 +159,6 @@ func (c *Cluster) linuxNodes(ctx context.Context, onlyNode string) (names []stri
 	return names, err
 }
 
-func (c *Cluster) exporter(node string, found *candidate) Exporter {
-	const checkDaemonSet = "check the DaemonSet's tolerations and node selector, or give its labels with --exporter-selector"
-	if found == nil {
-		return Exporter{Node: node, Problem: &Problem{Reason: "no pod with the labels " + c.ExporterSelector + " is on it", Remedy: checkDaemonSet, Absent: true}}
-	}
-	exporter := Exporter{Node: node, Pod: found.String()}
-	switch {
-	case found.readiness == notAnExporter:
-		exporter.Problem = &Problem{Reason: "the pod with the labels " + c.ExporterSelector + " mounts no host path, and so is no exporter", Remedy: checkDaemonSet, Absent: true}
-	case found.readiness == notRunning && found.unscheduled != "":
-		exporter.Problem = &Problem{
-			Reason: "its exporter is Pending, and the scheduler says: " + strings.TrimSuffix(found.unscheduled, "."),
-			Remedy: "make room on the node, or take the requests out of the chart's resources",
-		}
-	case found.readiness == notRunning:
-		exporter.Problem = &Problem{Reason: "its exporter is not running", Remedy: "read that pod's events"}
-	default:
-		exporter.URL = c.podsAddress(found.Namespace).JoinPath(found.target, "proxy")
-	}
-	return exporter
+func absent(reason string) *Problem {
+	return &Problem{Reason: reason, Remedy: "check the DaemonSet's tolerations and node selector, or give its labels with --exporter-selector", Absent: true}
 }

@@ -28,14 +28,14 @@ type response struct {
 	length int64
 	// sentAt is by the sender's clock where it gives that, so that a wrong clock here does not age a snapshot.
 	sentAt time.Time
-	// refusal is the start of the body, for any code but 200.
-	refusal []byte
+	// body has only the start of a refusal. Of a 200 it has all after fetch, and nothing after send.
+	body []byte
 }
 
 // statusMessage is empty for a refusal that is not the API server's own.
 func (r *response) statusMessage() string {
 	var status struct{ Message string }
-	_ = json.Unmarshal(r.refusal, &status)
+	_ = json.Unmarshal(r.body, &status)
 	return status.Message
 }
 
@@ -56,11 +56,32 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 		r.last.sentAt = time.Now()
 	}
 	if answer.StatusCode != http.StatusOK {
-		r.last.refusal, _ = io.ReadAll(io.LimitReader(answer.Body, maxRefusalBytes))
+		r.last.body, _ = io.ReadAll(io.LimitReader(answer.Body, maxRefusalBytes))
 		_ = answer.Body.Close()
 		answer.Body = http.NoBody
 	}
 	return answer, nil
+}
+
+// fetch is send for a whole body of at most some size. It follows no redirect: one from a pod must not take the user's
+// credentials elsewhere, and any would take a patch to an address without dryRun.
+func fetch(ctx context.Context, client http.Client, address *url.URL, patch []byte, limit int64) (response, error) {
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	var whole []byte
+	answer, err := send(ctx, client, address, acceptJSON, patch, func(body io.Reader, length int64) (err error) {
+		if length > limit {
+			return errReplyTooLarge
+		}
+		whole, err = io.ReadAll(io.LimitReader(body, limit+1))
+		if int64(len(whole)) > limit {
+			return errReplyTooLarge
+		}
+		return err
+	})
+	if err == nil && answer.code == http.StatusOK {
+		answer.body = whole
+	}
+	return answer, err
 }
 
 // send gets an address through client-go, which waits out a 429. The client's timeout holds for each try. The body of a
@@ -80,8 +101,6 @@ func send(ctx context.Context, client http.Client, address *url.URL, accept stri
 		request.Param(name, values[0])
 	}
 	if patch != nil {
-		// A redirect would take the patch to an address without dryRun.
-		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 		request.Verb(http.MethodPatch).Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", string(types.StrategicMergePatchType)).Body(patch)
 	}
 	body, err := request.Stream(ctx)

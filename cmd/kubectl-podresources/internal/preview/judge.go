@@ -1,9 +1,9 @@
 package preview
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
 	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -57,17 +57,14 @@ func OnNode(snap *snapshot.Snapshot, pods []*Pod) []clusterreport.PodPreview {
 
 // doubtOfExporter says in a phrase why what an exporter has of a pod, which may be nothing, cannot be relied on.
 func doubtOfExporter(snap *snapshot.Snapshot, seen *snapshot.Pod, pod *Pod) string {
-	const lags = "its node's exporter has not seen the pod as it is now. Try again in a moment"
 	switch {
 	case !snap.KnowsPodStatus():
 		return "its node's exporter cannot see the pods' status"
-	case seen == nil || seen.Status == nil || seen.Requests == nil:
-		return lags
+	case seen == nil, seen.Status == nil, seen.Requests == nil, !sizes.Desired(seen).Equal(sizes.Desired(&pod.Pod)):
+		return "its node's exporter has not seen the pod as it is now. Try again in a moment"
+	default:
+		return ""
 	}
-	if !sizes.Desired(seen).Equal(sizes.Desired(&pod.Pod)) {
-		return lags
-	}
-	return ""
 }
 
 // takeRoom counts a pod as the kubelet would once it has admitted a resize: a lower request frees nothing at first.
@@ -82,7 +79,7 @@ func takeRoom(pod *snapshot.Pod, asked sizes.Spec) {
 // Alone judges a pod whose node cannot be seen, for the reason that a phrase gives.
 func Alone(pod *Pod, because string) clusterreport.PodPreview {
 	preview := pod.judge(&snapshot.Snapshot{State: &snapshot.State{}}, pod.asked(&pod.Pod))
-	if preview.Verdict == resize.Unknown && pod.dryRun.Result != cluster.Failed {
+	if preview.Verdict == resize.Unknown && !pod.dryRun.HasFailed {
 		preview.Reason = because
 	}
 	if preview.Verdict == resize.Unknown {
@@ -97,22 +94,22 @@ func (p *Pod) asked(seen *snapshot.Pod) sizes.Spec {
 }
 
 func (p *Pod) judge(snap *snapshot.Snapshot, asked sizes.Spec) clusterreport.PodPreview {
-	preview := clusterreport.PodPreview{Pod: p.PodRef, Node: p.Node, APIServer: p.apiServer(), Changes: resize.Changes(asked)}
-	if p.dryRun.Result == cluster.Refused {
+	answer := cmp.Or(p.dryRun.Answer, clusterreport.APIServerNotAsked)
+	preview := clusterreport.PodPreview{Pod: p.PodRef, Node: p.Node, APIServer: answer, Changes: resize.Changes(asked)}
+	if answer == clusterreport.APIServerRefused {
 		preview.Judgement = resize.Refusing(p.dryRun.Cause, p.dryRun.Reason)
 		return preview
 	}
-	question := resize.Question{Asked: asked, IsAccepted: p.dryRun.Result == cluster.Accepted, Usage: snap.Usage, Placement: p.placement}
+	question := resize.Question{Asked: asked, IsAccepted: answer == clusterreport.APIServerAccepted, Usage: snap.Usage, Placement: p.placement}
 	preview.Judgement = resize.Judge(snap.State, question)
 	for _, size := range p.Patch {
 		if size.Container != "" && p.container(size.Container) == nil {
 			preview.Doubt("the init container " + words.Clip(size.Container, words.MaxNameRunes) + " has finished, and a resize of such a one is not judged")
 		}
 	}
-	if p.dryRun.Result == cluster.Failed {
+	if p.dryRun.HasFailed {
 		preview.Doubt(p.dryRun.Reason)
-	}
-	if p.dryRun.Result == cluster.NotTried && preview.Verdict != resize.Refused {
+	} else if answer == clusterreport.APIServerNotAsked && preview.Verdict != resize.Refused {
 		preview.NotJudged = append(preview.NotJudged, "The API server was not asked, since "+p.dryRun.Reason+". A quota, a LimitRange or a webhook may refuse this.")
 	}
 	if preview.IsSafe() && len(preview.Changes) > 0 {

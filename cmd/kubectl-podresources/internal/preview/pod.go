@@ -12,7 +12,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/podsonly"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
-	"github.com/podresources/podresources-exporter/exporters/clusterreport"
 )
 
 // Pod is a pod with the resize that is asked about.
@@ -111,15 +110,4 @@ func (p *Pod) container(name string) *snapshot.Container {
 		}
 	}
 	return nil
-}
-
-func (p *Pod) apiServer() clusterreport.APIServerAnswer {
-	switch p.dryRun.Result {
-	case cluster.Accepted:
-		return clusterreport.APIServerAccepted
-	case cluster.Refused:
-		return clusterreport.APIServerRefused
-	default:
-		return clusterreport.APIServerNotAsked
-	}
 }

@@ -1,6 +1,8 @@
 package preview
 
 import (
+	"cmp"
+
 	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/kubelet/room"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -33,15 +35,7 @@ func Workloads(node *snapshot.State, chosen snapshot.Selection) (workloads []clu
 	return workloads
 }
 
-// WorkloadAlone is Workloads for a pod whose node cannot be seen.
-func WorkloadAlone(pod snapshot.Pod) []clusterreport.Workload {
-	return Workloads(&snapshot.State{Pods: []snapshot.Pod{pod}}, snapshot.Selection{})
-}
-
 func workloadName(pod *snapshot.Pod) clusterreport.WorkloadName {
-	workload := pod.Status.Workload
-	if workload.Type == "" {
-		workload = snapshot.Workload{Type: "pod", Name: pod.Name}
-	}
+	workload := cmp.Or(pod.Status.Workload, snapshot.Workload{Type: "pod", Name: pod.Name})
 	return clusterreport.WorkloadName{Namespace: pod.Namespace, Type: workload.Type, Name: workload.Name}
 }
