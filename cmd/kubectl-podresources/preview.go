@@ -77,7 +77,7 @@ func (p *plugin) previewSize(ctx context.Context, chosen snapshot.Selection, que
 	if err != nil {
 		return err
 	}
-	inParallel(into.Pods, func(pod clusterreport.PodPreview) { p.tryLines(ctx, pod.Pod, pod.Advice) })
+	inParallel(into.Pods, func(pod *clusterreport.PodPreview) { p.tryLines(ctx, pod.Pod, pod.Advice) })
 	return p.printCluster(into, unseen)
 }
 

@@ -56,13 +56,12 @@ func (p *plugin) wait(ctx context.Context, waiter *waiting.Waiter, followed *fol
 		waiter.Lag = exporterLag
 	}
 	result, err := waiter.Run(ctx)
-	if errors.Is(err, waiting.ErrGone) && p.urls != nil {
+	switch {
+	case errors.Is(err, waiting.ErrGone) && p.urls != nil:
 		return notAtURL(followed.chosen)
-	}
-	if errors.Is(err, waiting.ErrGone) {
+	case errors.Is(err, waiting.ErrGone):
 		return fmt.Errorf("there is no %s; check its name and namespace", followed.chosen)
-	}
-	if err != nil {
+	case err != nil:
 		return err
 	}
 	if result.Outcome == clusterreport.WaitInfeasible || result.Outcome == clusterreport.WaitTimedOut {

@@ -107,13 +107,10 @@ func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
 }
 
 func (c *clusterDevices) idsText(ids []string, count int) string {
-	if !c.options.Wide {
-		ids = ids[:min(len(ids), report.MaxIDsOfHolder)]
-	}
 	if len(ids) == 0 {
 		return ""
 	}
-	return words.AndMore(ids, count)
+	return words.AndMore(firstUnlessWide(c.options, ids, report.MaxIDsOfHolder), count)
 }
 
 func (c *clusterDevices) freeTable() *text.Table {

@@ -1,8 +1,10 @@
 package clusterreport
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,7 +44,7 @@ type Preview struct {
 	options Options
 	chosen  snapshot.Selection
 	coverage
-	Pods []PodPreview
+	Pods []*PodPreview
 	// NotRunning counts the workload's pods that were left out.
 	NotRunning int
 }
@@ -56,7 +58,7 @@ func NewPreview(options Options, chosen snapshot.Selection) *Preview {
 func (p *Preview) Add(pods ...PodPreview) {
 	for _, pod := range pods {
 		if p.keep(pod) {
-			p.Pods = append(p.Pods, pod)
+			p.Pods = append(p.Pods, &pod)
 		}
 	}
 }
@@ -65,19 +67,19 @@ func (p *Preview) Add(pods ...PodPreview) {
 // risk or a verdict against it, and otherwise 2.
 func (p *Preview) Write(w io.Writer, unseen []Unseen) (int, error) {
 	p.finish(unseen)
-	slices.SortFunc(p.Pods, func(a, b PodPreview) int { return a.Pod.Compare(b.Pod) })
+	slices.SortFunc(p.Pods, func(a, b *PodPreview) int { return a.Pod.Compare(b.Pod) })
 	document := struct {
-		Summary    string       `json:"summary"`
-		Pods       []PodPreview `json:"pods"`
-		NotRunning int          `json:"notRunning,omitempty"`
-		Unseen     []Unseen     `json:"notSeen"`
+		Summary    string        `json:"summary"`
+		Pods       []*PodPreview `json:"pods"`
+		NotRunning int           `json:"notRunning,omitempty"`
+		Unseen     []Unseen      `json:"notSeen"`
 	}{p.summary(), p.Pods, p.NotRunning, p.Unseen}
 	return writeCluster(w, p.options, document, &p.coverage, p.exitCode(), p.write)
 }
 
 func (p *Preview) exitCode() int {
-	isAgainst := func(pod PodPreview) bool { return pod.Verdict.IsAgainst() || len(pod.Risks) > 0 }
-	isUnknown := func(pod PodPreview) bool { return pod.Verdict == resize.Unknown }
+	isAgainst := func(pod *PodPreview) bool { return pod.Verdict.IsAgainst() || len(pod.Risks) > 0 }
+	isUnknown := func(pod *PodPreview) bool { return pod.Verdict == resize.Unknown }
 	switch {
 	case slices.ContainsFunc(p.Pods, isAgainst):
 		return report.ExitFindings
@@ -93,24 +95,25 @@ func (p *Preview) summary() string {
 	if len(p.Pods) == 1 {
 		return p.Pods[0].Summary()
 	}
-	counts := map[string]int{}
+	groups := p.groupsBy(outcomeText)
+	if len(groups) == 1 {
+		return fmt.Sprintf("For all %d pods of %s, this would %s.", len(p.Pods), p.chosen, outcomeText(p.Pods[0]))
+	}
 	var outcomes []string
-	for i := range p.Pods {
-		outcome := outcomeText(&p.Pods[i])
-		if counts[outcome] == 0 {
-			outcomes = append(outcomes, outcome)
-		}
-		counts[outcome]++
-	}
-	if len(outcomes) == 1 {
-		return fmt.Sprintf("For all %d pods of %s, this would %s.", len(p.Pods), p.chosen, outcomes[0])
-	}
-	slices.SortStableFunc(outcomes, func(a, b string) int { return counts[b] - counts[a] })
-	for i, outcome := range outcomes {
-		outcomes[i] = fmt.Sprintf("%s for %d", outcome, counts[outcome])
+	for _, group := range groups {
+		outcomes = append(outcomes, fmt.Sprintf("%s for %d", outcomeText(group[0]), len(group)))
 	}
 	last := len(outcomes) - 1
 	return fmt.Sprintf("Of the %d pods of %s, this would %s and %s.", len(p.Pods), p.chosen, strings.Join(outcomes[:last], ", "), outcomes[last])
+}
+
+// groupsBy puts together the pods that have the same key. The largest group is first, and of equal ones the earliest.
+func (p *Preview) groupsBy(keyOf func(*PodPreview) string) [][]*PodPreview {
+	byKey := map[string][]*PodPreview{}
+	for _, pod := range p.Pods {
+		byKey[keyOf(pod)] = append(byKey[keyOf(pod)], pod)
+	}
+	return slices.SortedFunc(maps.Values(byKey), func(a, b []*PodPreview) int { return cmp.Or(len(b)-len(a), a[0].Pod.Compare(b[0].Pod)) })
 }
 
 // outcomeText follows "this would".
@@ -138,7 +141,7 @@ func (p *Preview) write(s *text.Screen) {
 	s.Paragraph("", text.Strong(p.summary()))
 	if len(p.Pods) == 1 {
 		s.Heading("Pod " + p.Pods[0].Pod.String() + " on " + p.Pods[0].Node)
-		writePodPreview(s, &p.Pods[0])
+		writePodPreview(s, p.Pods[0])
 	} else {
 		p.writeGroups(s)
 	}
@@ -155,20 +158,11 @@ func (p *Preview) write(s *text.Screen) {
 
 // writeGroups writes one of the pods with the most usual answer, and then those that differ.
 func (p *Preview) writeGroups(s *text.Screen) {
-	counts := map[string]int{}
-	usual := &p.Pods[0]
-	for i := range p.Pods {
-		counts[answerKey(&p.Pods[i])]++
-	}
-	for i := range p.Pods {
-		if counts[answerKey(&p.Pods[i])] > counts[answerKey(usual)] {
-			usual = &p.Pods[i]
-		}
-	}
-	shown := []*PodPreview{usual}
-	for i := range p.Pods {
-		if answerKey(&p.Pods[i]) != answerKey(usual) {
-			shown = append(shown, &p.Pods[i])
+	usual := p.groupsBy(answerKey)[0]
+	shown := []*PodPreview{usual[0]}
+	for _, pod := range p.Pods {
+		if answerKey(pod) != answerKey(usual[0]) {
+			shown = append(shown, pod)
 		}
 	}
 	for i, pod := range shown {
@@ -178,7 +172,7 @@ func (p *Preview) writeGroups(s *text.Screen) {
 			return
 		}
 		heading := "Pod " + pod.Pod.String() + " on " + pod.Node
-		if alike := counts[answerKey(usual)] - 1; i == 0 && alike > 0 {
+		if alike := len(usual) - 1; i == 0 && alike > 0 {
 			heading += fmt.Sprintf(", and %d more like it", alike)
 		}
 		s.Heading(heading)
@@ -240,9 +234,9 @@ func nextStep(pod *PodPreview) string {
 
 func (p *Preview) writeCommands(s *text.Screen) {
 	var commands []string
-	for i := range p.Pods {
-		if p.Pods[i].Patch != "" {
-			commands = append(commands, p.Pods[i].Patch)
+	for _, pod := range p.Pods {
+		if pod.Patch != "" {
+			commands = append(commands, pod.Patch)
 		}
 	}
 	if len(commands) == 0 {
@@ -261,8 +255,7 @@ func (p *Preview) writeCommands(s *text.Screen) {
 // notes has each thing that was assumed or left out once.
 func (p *Preview) notes() (notes []string) {
 	accepted := 0
-	for i := range p.Pods {
-		pod := &p.Pods[i]
+	for _, pod := range p.Pods {
 		if pod.APIServer == APIServerAccepted {
 			accepted++
 		}

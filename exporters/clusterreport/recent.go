@@ -140,13 +140,6 @@ func (c *recentResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 	})
 }
 
-func firstUnlessWide[T any](options Options, rows []T, most int) []T {
-	if options.Wide {
-		return rows
-	}
-	return rows[:min(len(rows), most)]
-}
-
 func (c *recentResizes) resizesTable(shown []*closedResize) *text.Table {
 	t := text.NewTable("Pod", "Node", "Ended", "Took", "Outcome", "Asked by", "Change", "What followed")
 	for _, r := range shown {

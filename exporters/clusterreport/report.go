@@ -57,3 +57,10 @@ func (o Options) ifWide(phrase string) text.Cell {
 	}
 	return text.Plain(phrase)
 }
+
+func firstUnlessWide[T any](options Options, rows []T, most int) []T {
+	if options.Wide {
+		return rows
+	}
+	return rows[:min(len(rows), most)]
+}

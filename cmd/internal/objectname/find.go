@@ -1,6 +1,7 @@
 package objectname
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,25 +20,17 @@ func (n Name) On(snap *snapshot.Snapshot) (Name, error) {
 	case n.Kind == Node:
 		return Name{}, fmt.Errorf("this exporter is on node %q, and not on %s; ask that node's", words.Clip(snap.Node, words.MaxNameRunes), n.Name)
 	}
-	namespaces := namespacesOf(n.Name, snap)
-	switch len(namespaces) {
-	case 0:
-		return Name{Kind: Pod, Name: n.Name}, nil
-	case 1:
-		return Name{Kind: Pod, Namespace: namespaces[0], Name: n.Name}, nil
-	default:
-		list := words.FirstOf(namespaces, words.MaxNamesInSentence, words.Itself)
-		return Name{}, fmt.Errorf("the node has a pod %s in each of the namespaces %q; choose one with --namespace", n.Name, list)
-	}
-}
-
-func namespacesOf(name string, snap *snapshot.Snapshot) []string {
 	var namespaces []string
 	for _, pod := range slices.Concat(snap.Pods, snap.Rejected, snap.EvictedPods()) {
-		if pod.Name == name {
+		if pod.Name == n.Name {
 			namespaces = append(namespaces, pod.Namespace)
 		}
 	}
 	slices.Sort(namespaces)
-	return slices.Compact(namespaces)
+	namespaces = slices.Compact(namespaces)
+	if len(namespaces) > 1 {
+		list := words.FirstOf(namespaces, words.MaxNamesInSentence, words.Itself)
+		return Name{}, fmt.Errorf("the node has a pod %s in each of the namespaces %q; choose one with --namespace", n.Name, list)
+	}
+	return Name{Kind: Pod, Namespace: cmp.Or(namespaces...), Name: n.Name}, nil
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/podresources/podresources-exporter/collector/words"
 )
 
 // Kind is a kind of object, in lower case.
@@ -97,24 +99,13 @@ func kindOf(word string) Kind {
 	for _, group := range []string{".v1.apps", ".apps", ".v1.batch", ".batch", ".v1."} {
 		word = strings.TrimSuffix(word, group)
 	}
-	switch word {
-	case "pod", "pods", "po":
-		return Pod
-	case "node", "nodes", "no":
-		return Node
-	case "deployment", "deployments", "deploy":
-		return Deployment
-	case "statefulset", "statefulsets", "sts":
-		return StatefulSet
-	case "daemonset", "daemonsets", "ds":
-		return DaemonSet
-	case "replicaset", "replicasets", "rs":
-		return ReplicaSet
-	case "job", "jobs":
-		return Job
-	default:
-		return ""
+	shortNames := map[Kind]string{Pod: "po", Node: "no", Deployment: "deploy", StatefulSet: "sts", DaemonSet: "ds", ReplicaSet: "rs", Job: "job"}
+	for kind, short := range shortNames {
+		if word == short || Kind(strings.TrimSuffix(word, "s")) == kind {
+			return kind
+		}
 	}
+	return ""
 }
 
 func formError(arguments []string) error {
@@ -122,9 +113,6 @@ func formError(arguments []string) error {
 }
 
 func kindError(word string, takes []Kind) error {
-	names := make([]string, len(takes))
-	for i, kind := range takes {
-		names[i] = string(kind)
-	}
-	return fmt.Errorf("%.80q is not a kind that this command takes; give one of: %s", word, strings.Join(names, ", "))
+	names := words.FirstOf(takes, len(takes), func(kind Kind) string { return string(kind) })
+	return fmt.Errorf("%.80q is not a kind that this command takes; give one of: %s", word, names)
 }

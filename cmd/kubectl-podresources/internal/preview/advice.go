@@ -28,15 +28,10 @@ func (p *Pod) advise(snap *snapshot.Snapshot, asked sizes.Spec, judgement resize
 	}
 	state := *snap.State
 	state.Pods = slices.Clone(state.Pods)
-	for i := range state.Pods {
-		if open := state.Pods[i].Resize; open != nil {
-			state.Pods[i].Resize = new(*open) // advice.Add writes to it
-		}
-	}
 	pod := state.Pod(p.PodRef)
 	setDesired(pod, asked)
 	pod.Resize = &snapshot.Resize{Start: snap.TakenAt, States: []snapshot.ResizeState{stuck}}
-	advice.Add(&state)
+	advice.Add(&state) // this also renews the advice of the snapshot's other resizes, which no preview shows
 	if pod.Resize.Advice != nil {
 		p.rewriteLine(snap, asked, pod.Resize.Advice)
 	}

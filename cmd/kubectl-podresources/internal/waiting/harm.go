@@ -38,16 +38,10 @@ func (w *Waiter) watchHarm(ctx context.Context, applied clusterreport.Waited) cl
 		// A finding outlasts its harm, so the last look covers any that failed before it.
 		applied.WatchedFor = w.WatchHarm.Seconds()
 		result := withHarm(applied, harm)
-		switch {
-		case result.Outcome == clusterreport.WaitHarmed:
-			return result
-		case err != nil:
-			return unwatched(err.Error())
-		case !snap.KnowsPodStatus() || !snap.IsUp(snapshot.SourceCgroups):
-			return unwatched("the exporter cannot read the pods or the cgroups")
-		default:
-			return result
+		if why := whyKernelUnseen(snap, err); why != "" && result.Outcome != clusterreport.WaitHarmed {
+			return unwatched(why)
 		}
+		return result
 	}
 }
 

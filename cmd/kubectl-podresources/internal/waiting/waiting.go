@@ -142,14 +142,9 @@ func blockedBy(pod *snapshot.Pod) snapshot.Cause {
 
 // lookAtKernel is for a pod whose status has its spec. A kernel that cannot be seen holds nothing up.
 func (w *Waiter) lookAtKernel(ctx context.Context) clusterreport.Waited {
-	applied := clusterreport.Waited{Outcome: clusterreport.WaitApplied}
 	snap, err := w.Node(ctx)
-	switch {
-	case err != nil:
-		applied.KernelUnseen = err.Error()
-		return applied
-	case !snap.KnowsPodStatus() || !snap.IsUp(snapshot.SourceCgroups):
-		applied.KernelUnseen = "the exporter cannot read the pods or the cgroups"
+	applied := clusterreport.Waited{Outcome: clusterreport.WaitApplied, KernelUnseen: whyKernelUnseen(snap, err)}
+	if applied.KernelUnseen != "" {
 		return applied
 	}
 	seen := snap.Pod(w.last.PodRef)
@@ -164,4 +159,15 @@ func (w *Waiter) lookAtKernel(ctx context.Context) clusterreport.Waited {
 		applied.KernelUnseen = "the exporter has not found the pod's cgroups"
 	}
 	return applied
+}
+
+// whyKernelUnseen takes what Waiter.Node returned. It is empty if that shows the kernel.
+func whyKernelUnseen(snap *snapshot.Snapshot, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	if !snap.KnowsPodStatus() || !snap.IsUp(snapshot.SourceCgroups) {
+		return "the exporter cannot read the pods or the cgroups"
+	}
+	return ""
 }
