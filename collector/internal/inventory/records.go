@@ -42,7 +42,6 @@ func (k *Keeper) Records() records.Devices {
 func (k *Keeper) Restore(saved records.Devices, savedAt time.Time) {
 	o, now := &k.offers, k.ledger.started
 	k.forgetValue = saved.ForgetValue
-	o.last = &snapshot.Holding{}
 	resources := slices.SortedFunc(slices.Values(saved.Resources), func(a, b records.DeviceResource) int { return cmp.Compare(a.Resource, b.Resource) })
 	for _, record := range resources {
 		if _, isRepeated := o.most[record.Resource]; isRepeated {

@@ -18,6 +18,9 @@ type coreMap struct {
 }
 
 func newCoreMap(state *snapshot.State) coreMap {
+	if !slices.ContainsFunc(state.Pods, func(pod snapshot.Pod) bool { return !pod.CPUs.IsEmpty() }) {
+		return coreMap{}
+	}
 	m := coreMap{state: state, threads: make(map[int][]int, len(state.CPUs)), holders: make(map[int][]snapshot.Neighbour, len(state.CPUs))}
 	for i := range state.Pods {
 		pod := &state.Pods[i]
@@ -37,9 +40,6 @@ func newCoreMap(state *snapshot.State) coreMap {
 			hold(kept.Container, kept.CPUs.Without(named))
 		}
 		hold("", pod.CPUs.Without(named))
-	}
-	if len(m.holders) == 0 {
-		return m
 	}
 	for _, cpu := range state.CPUs {
 		m.threads[cpu.Core] = append(m.threads[cpu.Core], cpu.ID)

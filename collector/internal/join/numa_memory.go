@@ -94,6 +94,10 @@ func memoryGroups(pods []snapshot.Pod, manager *snapshot.CheckpointContents, kno
 
 // hasBlockOn reports whether an entry, or one of its containers, has memory on a NUMA node.
 func hasBlockOn(node int, entry *snapshot.CheckpointEntry) bool {
-	return slices.ContainsFunc(entry.Memory, func(block snapshot.MemoryBlock) bool { return block.NUMA.Contains(node) }) ||
-		slices.ContainsFunc(entry.Containers, func(container snapshot.CheckpointEntry) bool { return hasBlockOn(node, &container) })
+	for i := range entry.Containers {
+		if hasBlockOn(node, &entry.Containers[i]) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(entry.Memory, func(block snapshot.MemoryBlock) bool { return block.NUMA.Contains(node) })
 }
