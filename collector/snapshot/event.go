@@ -25,21 +25,13 @@ type ResizeStuck struct {
 
 // ResizeClosed says that a resize ended.
 type ResizeClosed struct {
-	Pod      PodRef
-	Workload Workload
-	// Resize.Changes has the size that a Completed resize reached, and otherwise the last one that was asked for.
-	// Resize.Stuck says whether it ever was.
-	Resize  Resize
-	Outcome Outcome
-	End     time.Time
+	// ClosedResize has no aftermath and no blind spots yet.
+	ClosedResize
+	WasStuck bool
 	// SpecChanges are the times at which the spec changed again while the resize was open: the first 32.
 	SpecChanges []time.Time
-	// AskedBy is the field manager that asked for it, and AskedAt the API server's time for that. Either may be unknown.
-	AskedBy string
+	// AskedAt is the API server's time for the request, and zero where that is unknown.
 	AskedAt time.Time
-	// Restarted names the containers that it restarted, as their resizePolicy asked.
-	Restarted []string
-	Ending
 }
 
 // ResizeAftermath says that a closed resize has led to a confirmed finding.

@@ -7,13 +7,13 @@ import (
 )
 
 func TestAResizesSpanSaysHowItEnded(t *testing.T) {
-	closed := snapshot.ResizeClosed{Resize: snapshot.Resize{Start: at(0), Trace: traceRef(1)}, End: at(300), Outcome: snapshot.Abandoned, Ending: snapshot.Ending{
+	closed := snapshot.ClosedResize{Start: at(0), Trace: traceRef(1), End: at(300), Outcome: snapshot.Abandoned, Ending: snapshot.Ending{
 		EndedBy:   snapshot.PodEvicted,
 		BlockedBy: snapshot.Blockage{State: snapshot.Deferred, Cause: snapshot.CauseCPU},
 		Preempted: []snapshot.PodRef{{Namespace: "batch", Name: "job"}},
 		EndUnseen: true,
 	}}
-	got := printed(t, nil, closed)[0].Attributes.byKey()
+	got := printed(t, nil, snapshot.ResizeClosed{ClosedResize: closed})[0].Attributes.byKey()
 	for name, want := range map[string]string{
 		"ended_by": "evicted", "blocked_by.state": "deferred", "blocked_by.cause": "cpu", "preempted": "[batch/job]", "end_unseen": "true",
 	} {

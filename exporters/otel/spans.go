@@ -82,17 +82,17 @@ func recordEvent(tracer trace.Tracer, event snapshot.Event) {
 
 func resizeSpan(e snapshot.ResizeClosed) span {
 	s := span{
-		name: "resize", id: parsedOrRandomIDs(e.Resize.Trace), start: e.Resize.Start, end: e.End,
+		name: "resize", id: parsedOrRandomIDs(e.Trace), start: e.Start, end: e.End,
 		attributes: append(holderAttributes(e.Pod, e.Workload, ""),
 			attribute.String("podresources.resize.outcome", string(e.Outcome)),
-			attribute.Bool("podresources.resize.stuck", e.Resize.Stuck),
-			changesAttribute(e.Resize.Changes),
+			attribute.Bool("podresources.resize.stuck", e.WasStuck),
+			changesAttribute(e.Changes),
 		),
 	}
 	s.attributes = appendList(s.attributes, "podresources.resize.restarted", e.Restarted)
 	s.attributes = append(s.attributes, endingAttributes(e.Ending)...)
-	for _, change := range e.Resize.Changes[:min(len(e.Resize.Changes), maxSizeEvents)] {
-		s.events = append(s.events, spanEvent{"resize.size", e.Resize.Start, sizeAttributes(change)})
+	for _, change := range e.Changes[:min(len(e.Changes), maxSizeEvents)] {
+		s.events = append(s.events, spanEvent{"resize.size", e.Start, sizeAttributes(change)})
 	}
 	for _, at := range e.SpecChanges {
 		s.events = append(s.events, spanEvent{name: "resize.spec_changed", at: at})

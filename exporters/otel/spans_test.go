@@ -101,7 +101,11 @@ func deferredResize(ref snapshot.SpanRef, stuckAt int) []snapshot.Event {
 		snapshot.ResizeStuck{Pod: web(), Resize: resize, At: at(stuckAt)},
 		snapshot.ResizeStateEnded{Pod: web(), Trace: ref, State: deferred, End: at(240)},
 		snapshot.ResizeStateEnded{Pod: web(), Trace: ref, State: snapshot.ResizeState{Name: snapshot.InProgress, Since: at(240)}, End: at(242)},
-		snapshot.ResizeClosed{Pod: web(), Resize: resize, Outcome: snapshot.Completed, End: at(242), SpecChanges: []time.Time{at(30)}},
+		snapshot.ResizeClosed{
+			ClosedResize: snapshot.ClosedResize{Pod: web(), Start: resize.Start, End: at(242), Outcome: snapshot.Completed, Changes: resize.Changes, Trace: ref},
+			WasStuck:     resize.Stuck,
+			SpecChanges:  []time.Time{at(30)},
+		},
 	}
 }
 

@@ -188,7 +188,7 @@ func TestTheWallClockStepsBack(t *testing.T) {
 		for _, event := range s.TakeEvents() {
 			switch event := event.(type) {
 			case snapshot.ResizeClosed:
-				resizes = append(resizes, event.End.Sub(event.Resize.Start))
+				resizes = append(resizes, event.End.Sub(event.Start))
 			case snapshot.Released:
 				holdings = append(holdings, event.At.Sub(event.Since))
 			}

@@ -37,22 +37,6 @@ func (l *closedList) publish(state *snapshot.State) {
 	l.isOwn = false
 }
 
-func closedResize(closed *snapshot.ResizeClosed) snapshot.ClosedResize {
-	return snapshot.ClosedResize{
-		Pod:       closed.Pod,
-		Workload:  closed.Workload,
-		Start:     closed.Resize.Start,
-		End:       closed.End,
-		Undated:   closed.Resize.Undated,
-		Outcome:   closed.Outcome,
-		AskedBy:   closed.AskedBy,
-		Changes:   closed.Resize.Changes,
-		Restarted: closed.Restarted,
-		Ending:    closed.Ending,
-		Trace:     closed.Resize.Trace,
-	}
-}
-
 // add takes resizes in the order in which they closed.
 func (l *closedList) add(resizes []snapshot.ClosedResize) {
 	for _, resize := range resizes {

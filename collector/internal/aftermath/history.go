@@ -138,7 +138,7 @@ func (h *History) rememberClosed(events []snapshot.Event) map[snapshot.PodRef][]
 		}
 		h.historyOf(closed.Pod)
 		closing[closed.Pod] = append(closing[closed.Pod], &closed)
-		resize := closedResize(&closed)
+		resize := closed.ClosedResize
 		if closed.Outcome == snapshot.Completed && !closed.End.After(h.outageEndedAt) {
 			resize.BlindSpots = []snapshot.BlindSpot{snapshot.BlindOutage}
 		}

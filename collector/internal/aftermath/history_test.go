@@ -18,7 +18,7 @@ func TestOnlyTheNewestResizesAreRemembered(t *testing.T) {
 	begin := s.now
 	for i := range 1034 {
 		end := begin.Add(time.Duration(i) * time.Second)
-		s.events = append(s.events, snapshot.ResizeClosed{Pod: snapshot.PodRef{Name: strconv.Itoa(i)}, Outcome: snapshot.Abandoned, End: end})
+		s.events = append(s.events, snapshot.ResizeClosed{ClosedResize: snapshot.ClosedResize{Pod: snapshot.PodRef{Name: strconv.Itoa(i)}, Outcome: snapshot.Abandoned, End: end}})
 	}
 	s.do(wait(time.Hour), withoutExporter())
 	state := s.joined.State

@@ -108,18 +108,18 @@ func (p *podHistory) close(closed *snapshot.ResizeClosed) {
 		return
 	}
 	if open == nil {
-		open = &openResize{from: polldata.Earliest(closed.AskedAt, closed.Resize.Start).Truncate(time.Second)}
+		open = &openResize{from: polldata.Earliest(closed.AskedAt, closed.Start).Truncate(time.Second)}
 	}
-	p.last = new(closedResize(closed))
+	p.last = new(closed.ClosedResize)
 	// How it did before is taken for all resources first, as a raise of one forgets that.
-	for _, change := range closed.Resize.Changes {
+	for _, change := range closed.Changes {
 		for _, resource := range resources() {
 			if change.Volume == "" && lowers(change, resource) {
 				p.addShrink(open, change, resource)
 			}
 		}
 	}
-	for _, change := range closed.Resize.Changes {
+	for _, change := range closed.Changes {
 		for _, resource := range resources() {
 			// Under a watched limit that waits until the kernel has the raise.
 			if change.Volume == "" && change.Raises(resource.limit) && !p.hasLoweredLimit(change.Container, resource) {

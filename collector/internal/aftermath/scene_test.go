@@ -238,7 +238,8 @@ func apply(s *scene) {
 }
 
 func settle(s *scene) {
-	s.events = append(s.events, snapshot.ResizeClosed{Pod: s.pod.PodRef, Resize: *s.open, Outcome: snapshot.Completed, End: s.now, AskedAt: s.open.Start})
+	closed := snapshot.ClosedResize{Pod: s.pod.PodRef, Start: s.open.Start, End: s.now, Outcome: snapshot.Completed, Changes: s.open.Changes, Trace: s.open.Trace}
+	s.events = append(s.events, snapshot.ResizeClosed{ClosedResize: closed, AskedAt: s.open.Start})
 	s.open = nil
 	wait(5 * time.Second)(s)
 }

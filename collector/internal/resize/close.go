@@ -48,17 +48,18 @@ func (t *Tracker) endStates(tracked *trackedPod, states []snapshot.ResizeState, 
 
 func (t *Tracker) close(tracked *trackedPod, outcome snapshot.Outcome, end time.Time) {
 	open := tracked.open
-	closed := snapshot.ResizeClosed{
-		Pod:         tracked.seen.ref,
-		Workload:    tracked.workload(),
-		Resize:      open.view(),
-		Outcome:     outcome,
-		End:         end,
-		SpecChanges: open.SpecChanges,
-		Ending:      open.Ending,
+	closed := snapshot.ResizeClosed{WasStuck: open.WasStuck, SpecChanges: open.SpecChanges}
+	closed.ClosedResize = snapshot.ClosedResize{
+		Pod:      tracked.seen.ref,
+		Workload: tracked.workload(),
+		Start:    open.Start,
+		End:      end,
+		Undated:  open.Undated,
+		Outcome:  outcome,
+		Ending:   open.Ending,
+		Changes:  open.Changes,
+		Trace:    open.Trace,
 	}
-	closed.Resize.Stuck = open.WasStuck
-	closed.Resize.States = nil
 	if status := tracked.seen.status; status != nil {
 		closed.AskedBy = status.ResizeAskedBy
 		closed.AskedAt = status.ResizeAskedAt

@@ -69,7 +69,7 @@ func (c *Counter) countClosed(now time.Time, closed *snapshot.ResizeClosed) {
 	counts := c.edit(workloadKey{closed.Pod.Namespace, closed.Workload})
 	counts.LastAt = now
 	counts.Closed++
-	if wasInPlace(closed.Outcome, closed.Restarted, closed.Ending) {
+	if wasInPlace(&closed.ClosedResize) {
 		counts.InPlace++
 	}
 	if len(closed.Restarted) > 0 {
@@ -83,14 +83,14 @@ func (c *Counter) countClosed(now time.Time, closed *snapshot.ResizeClosed) {
 	}
 }
 
-func wasInPlace(outcome snapshot.Outcome, restarted []string, ending snapshot.Ending) bool {
-	return outcome == snapshot.Completed && len(restarted) == 0 && len(ending.Preempted) == 0
+func wasInPlace(resize *snapshot.ClosedResize) bool {
+	return resize.Outcome == snapshot.Completed && len(resize.Restarted) == 0 && len(resize.Preempted) == 0
 }
 
 // countHarm counts a resize's first harm, which is a finding above info.
 func (c *Counter) countHarm(aftermath *snapshot.ResizeAftermath) {
 	resize := &aftermath.Resize
-	if aftermath.Finding.Severity == snapshot.Info || !wasInPlace(resize.Outcome, resize.Restarted, resize.Ending) {
+	if aftermath.Finding.Severity == snapshot.Info || !wasInPlace(resize) {
 		return
 	}
 	for _, earlier := range resize.Aftermath {

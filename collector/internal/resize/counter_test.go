@@ -14,7 +14,7 @@ import (
 func web() snapshot.Workload { return snapshot.Workload{Type: "deployment", Name: "web"} }
 
 func closedAs(outcome snapshot.Outcome, ending snapshot.Ending, restarted ...string) snapshot.ResizeClosed {
-	return snapshot.ResizeClosed{Pod: snapshot.PodRef{Namespace: "shop"}, Workload: web(), Outcome: outcome, Ending: ending, Restarted: restarted}
+	return snapshot.ResizeClosed{ClosedResize: snapshot.ClosedResize{Pod: snapshot.PodRef{Namespace: "shop"}, Workload: web(), Outcome: outcome, Ending: ending, Restarted: restarted}}
 }
 
 // followedBy returns the event of the last of a resize's consequences.

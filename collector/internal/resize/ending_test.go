@@ -132,7 +132,7 @@ func TestAResizeThatIsAboutToCloseIsNotStuck(t *testing.T) {
 		t.Errorf("stuck when deferred, just admitted, long in progress and settling (-want +got):\n%s", diff)
 	}
 	l.wait(time.Second)
-	if !l.closed()[0].Resize.Stuck {
+	if !l.closed()[0].WasStuck {
 		t.Error("the closed resize does not say that it was ever stuck")
 	}
 }

@@ -23,13 +23,13 @@ func noOutcomes() []snapshot.OutcomeTotal {
 func withOutcome(totals []snapshot.OutcomeTotal, closed *snapshot.ResizeClosed) []snapshot.OutcomeTotal {
 	totals = slices.Clone(totals)
 	total := &totals[slices.IndexFunc(totals, func(total snapshot.OutcomeTotal) bool { return total.Outcome == closed.Outcome })]
-	seconds := closed.End.Sub(closed.Resize.Start).Seconds()
+	seconds := closed.End.Sub(closed.Start).Seconds()
 	total.Count++
 	total.Seconds += seconds
 	total.Buckets = slices.Clone(total.Buckets)
 	bucket := &total.Buckets[slices.IndexFunc(total.Buckets, func(bucket snapshot.DurationBucket) bool { return seconds <= bucket.UpTo })]
 	bucket.Count++
-	bucket.NewestTrace = closed.Resize.Trace
+	bucket.NewestTrace = closed.Trace
 	bucket.NewestSeconds = seconds
 	bucket.NewestEnd = closed.End
 	return totals

@@ -87,10 +87,10 @@ func rootsOf(t *rapid.T, l *timeline) map[snapshot.SpanRef]snapshot.ResizeClosed
 	roots := map[snapshot.SpanRef]snapshot.ResizeClosed{}
 	for _, event := range l.events {
 		if closed, isRoot := event.(snapshot.ResizeClosed); isRoot {
-			if _, again := roots[closed.Resize.Trace]; again {
-				t.Fatalf("the trace %v closed twice: %s", closed.Resize.Trace, l.story("web"))
+			if _, again := roots[closed.Trace]; again {
+				t.Fatalf("the trace %v closed twice: %s", closed.Trace, l.story("web"))
 			}
-			roots[closed.Resize.Trace] = closed
+			roots[closed.Trace] = closed
 		}
 	}
 	return roots
@@ -132,7 +132,7 @@ func TestChildrenLieWithinTheirRoot(t *testing.T) {
 		l, _ := anyHistory(t)
 		roots := rootsOf(t, l)
 		expectWithin := func(trace snapshot.SpanRef, start, end time.Time) {
-			if root := roots[trace]; start.Before(root.Resize.Start) || end.Before(start) || root.End.Before(end) {
+			if root := roots[trace]; start.Before(root.Start) || end.Before(start) || root.End.Before(end) {
 				t.Fatalf("%d-%d is outside its root: %s", l.second(start), l.second(end), l.story("web"))
 			}
 		}
@@ -144,7 +144,7 @@ func TestChildrenLieWithinTheirRoot(t *testing.T) {
 				expectWithin(event.Resize.Trace, event.At, event.At)
 			case snapshot.ResizeClosed:
 				for _, at := range append(event.SpecChanges, event.End) {
-					expectWithin(event.Resize.Trace, at, at)
+					expectWithin(event.Trace, at, at)
 				}
 			}
 		}

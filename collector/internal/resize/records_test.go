@@ -104,7 +104,7 @@ func TestAResizeKeepsItsOldSizeAndARandomTrace(t *testing.T) {
 	l.see(settledAt(900))
 	l.regainWatch()
 	l.wait(time.Minute)
-	if got := l.closed()[0].Resize; got.Trace != before.Trace || got.Changes[0].Old[snapshot.CPURequest] != 100 {
+	if got := l.closed()[0]; got.Trace != before.Trace || got.Changes[0].Old[snapshot.CPURequest] != 100 {
 		t.Errorf("it closed as %+v, want the trace %v and the old size", got, before.Trace)
 	}
 }

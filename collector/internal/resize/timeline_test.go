@@ -117,7 +117,7 @@ func (l *timeline) story(name string) string {
 		case snapshot.ResizeStuck:
 			tell(event.Pod, "stuck %d", l.second(event.At))
 		case snapshot.ResizeClosed:
-			tell(event.Pod, "%s %d-%d", strings.ToUpper(string(event.Outcome)), l.second(event.Resize.Start), l.second(event.End))
+			tell(event.Pod, "%s %d-%d", strings.ToUpper(string(event.Outcome)), l.second(event.Start), l.second(event.End))
 		}
 	}
 	for uid, pod := range l.live {
