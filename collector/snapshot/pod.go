@@ -57,6 +57,16 @@ type Pod struct {
 	ReplacementUnchecked string `json:"replacementUnchecked,omitempty"`
 }
 
+// Container returns one of the pod's unfinished containers, or nil.
+func (p *Pod) Container(name string) *Container {
+	for i := range p.Containers {
+		if p.Containers[i].Name == name {
+			return &p.Containers[i]
+		}
+	}
+	return nil
+}
+
 // PodStatus is what the exporter keeps of a pod's metadata and status.
 type PodStatus struct {
 	Phase     string    `json:"phase"`

@@ -58,24 +58,35 @@ type Resize struct {
 	Advice *ResizeAdvice `json:"advice,omitempty"`
 }
 
-// State returns one of the states of a resize, or nil if it is not in that state. The resize may be nil.
-func (r *Resize) State(name StateName) *ResizeState {
-	for i := 0; r != nil && i < len(r.States); i++ {
-		if r.States[i].Name == name {
-			return &r.States[i]
+// FindState returns the first of some states that has one of the names, or nil.
+func FindState(states []ResizeState, names ...StateName) *ResizeState {
+	for i := range states {
+		if slices.Contains(names, states[i].Name) {
+			return &states[i]
 		}
 	}
 	return nil
 }
 
-// IsBlocked reports whether the kubelet has refused the resize or fails at it. The resize may be nil.
-func (r *Resize) IsBlocked() bool {
-	return r != nil && slices.ContainsFunc(r.States, func(state ResizeState) bool { return state.Name.IsBlocked() })
+// FindBlocked returns the first of some states in which the kubelet has refused a resize or fails at it, or nil.
+func FindBlocked(states []ResizeState) *ResizeState {
+	return FindState(states, Deferred, Infeasible, Error)
 }
+
+// State returns one of the states of a resize, or nil if it is not in that state. The resize may be nil.
+func (r *Resize) State(name StateName) *ResizeState {
+	if r == nil {
+		return nil
+	}
+	return FindState(r.States, name)
+}
+
+// IsBlocked reports whether the kubelet has refused the resize or fails at it. The resize may be nil.
+func (r *Resize) IsBlocked() bool { return r != nil && FindBlocked(r.States) != nil }
 
 // IsBeingApplied reports whether the kubelet is changing the pod's cgroups, or failing to. The resize may be nil.
 func (r *Resize) IsBeingApplied() bool {
-	return r != nil && slices.ContainsFunc(r.States, func(state ResizeState) bool { return state.Name == InProgress || state.Name == Error })
+	return r != nil && FindState(r.States, InProgress, Error) != nil
 }
 
 // IsFirstSight reports whether a time of the resize says only when the exporter first saw it.

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -69,6 +70,9 @@ func (f Field) jsonKey() string {
 
 // Size is the requests and limits at one stage. In JSON, Unknown is left out and Unset is null.
 type Size [4]Amount
+
+// HasAmount reports whether some request or limit is set.
+func (s Size) HasAmount() bool { return slices.ContainsFunc(s[:], Amount.IsSet) }
 
 // MarshalJSON implements json.Marshaler. It uses no map, since a full history has thousands of sizes.
 func (s Size) MarshalJSON() ([]byte, error) {

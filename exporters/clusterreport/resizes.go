@@ -96,7 +96,7 @@ func (c *clusterResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 func (c *clusterResizes) explainBlocked(s *text.Screen) {
 	explained := 0
 	for _, r := range c.Resizes {
-		if !r.Resize.Stuck && !slices.ContainsFunc(r.Resize.States, func(state snapshot.ResizeState) bool { return state.Name.IsBlocked() }) {
+		if !r.Resize.Stuck && !r.Resize.IsBlocked() {
 			continue
 		}
 		explained++

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"io"
-	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
@@ -62,7 +61,7 @@ func entriesTable(pods []snapshot.CheckpointEntry) *text.Table {
 	for _, pod := range pods {
 		// Each layout holds only some of the fields, and the others get no column.
 		var rows [][]text.Cell
-		if slices.ContainsFunc(pod.Size[:], snapshot.Amount.IsSet) || !pod.CPUs.IsEmpty() || len(pod.Memory) > 0 || len(pod.DRA) > 0 {
+		if pod.Size.HasAmount() || !pod.CPUs.IsEmpty() || len(pod.Memory) > 0 || len(pod.DRA) > 0 {
 			rows = append(rows, entryRow(words.WholePod, pod))
 		}
 		for _, container := range pod.Containers {

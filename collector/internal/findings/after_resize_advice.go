@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -67,12 +68,7 @@ func sizesOf(pod *snapshot.Pod, container string) snapshot.Sizes {
 }
 
 func containerOf(pod *snapshot.Pod, name string) *snapshot.Container {
-	for i := range pod.Containers {
-		if pod.Containers[i].Name == name {
-			return &pod.Containers[i]
-		}
-	}
-	return &snapshot.Container{}
+	return cmp.Or(pod.Container(name), &snapshot.Container{})
 }
 
 func isDown(harm *polldata.Harm) bool {

@@ -1,8 +1,6 @@
 package findings
 
 import (
-	"slices"
-
 	"github.com/podresources/podresources-exporter/collector/kubelet/sizes"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -28,7 +26,7 @@ func (n *node) whyUnchecked(pod *snapshot.Pod, container *snapshot.Container) sn
 // hasStandInCgroup tells the cgroup that gVisor can make for a container: it has no process, and nothing was set in it.
 func (n *node) hasStandInCgroup(pod *snapshot.Pod, container *snapshot.Container) bool {
 	kernel := container.Cgroup
-	if slices.ContainsFunc(kernel.Limits[:], snapshot.Amount.IsSet) {
+	if kernel.Limits.HasAmount() {
 		return false
 	}
 	if kernel.HasProcesses != nil {

@@ -17,16 +17,6 @@ type observation struct {
 	reported []snapshot.ResizeState
 }
 
-// report returns the reported state that has one of these names, or nil.
-func (o *observation) report(names ...snapshot.StateName) *snapshot.ResizeState {
-	for i := range o.reported {
-		if slices.Contains(names, o.reported[i].Name) {
-			return &o.reported[i]
-		}
-	}
-	return nil
-}
-
 // hasSingleStatus is true for a report from before 1.33. One field holds that, so any value replaces any other.
 func (o *observation) hasSingleStatus() bool {
 	return len(o.reported) == 1 && o.reported[0].Since.IsZero()

@@ -44,7 +44,7 @@ func (r *resize) updateStates(now time.Time, seen *observation) (ended []snapsho
 
 // nextActuation returns in_progress, error or nil.
 func (r *resize) nextActuation(now time.Time, seen *observation, gaps gaps) *snapshot.ResizeState {
-	reported := seen.report(snapshot.InProgress, snapshot.Error)
+	reported := snapshot.FindState(seen.reported, snapshot.InProgress, snapshot.Error)
 	if reported != nil && reported.Name == snapshot.Error {
 		return reported
 	}
@@ -61,7 +61,7 @@ func (r *resize) nextActuation(now time.Time, seen *observation, gaps gaps) *sna
 
 // nextAdmission returns proposed, deferred, infeasible or nil.
 func (r *resize) nextAdmission(now time.Time, seen *observation, gaps gaps, isActuating bool) *snapshot.ResizeState {
-	if reported := seen.report(snapshot.Proposed, snapshot.Deferred, snapshot.Infeasible); reported != nil {
+	if reported := snapshot.FindState(seen.reported, snapshot.Proposed, snapshot.Deferred, snapshot.Infeasible); reported != nil {
 		return reported
 	}
 	if r.admission.isBlocked() && !seen.hasSingleStatus() && (gaps.allocation || (gaps.unplaced && !r.admission.sawAllocationGap)) {
@@ -114,7 +114,7 @@ func (r *resize) backdate(now time.Time, seen *observation) {
 		return
 	}
 	r.actuation.Since = r.Start
-	if reported := seen.report(snapshot.InProgress); reported != nil && reported.Since.After(r.Start) && reported.Since.Before(now) {
+	if reported := snapshot.FindState(seen.reported, snapshot.InProgress); reported != nil && reported.Since.After(r.Start) && reported.Since.Before(now) {
 		r.actuation.Since = r.at(reported.Since)
 	}
 }

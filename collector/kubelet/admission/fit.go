@@ -125,7 +125,7 @@ func (j *judgement) checkPinning() {
 	if j.Config != nil {
 		mayPinPods = j.Config.FeatureGates[gate]
 	}
-	isPinnable := j.pod.hasPodLevelSize() && (j.pod.guaranteed || sizes.IsGuaranteed(j.pod.podLevel))
+	isPinnable := j.pod.podLevel.HasAmount() && (j.pod.guaranteed || sizes.IsGuaranteed(j.pod.podLevel))
 	if mayPinPods && isPinnable && (j.manages(snapshot.ResourceCPU) || j.manages(snapshot.ResourceMemory)) {
 		j.addDoubt("With the feature gate " + gate + " the kubelet pins pod-level resources, which fit does not model.")
 	}

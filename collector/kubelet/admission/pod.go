@@ -107,10 +107,6 @@ func (p *Pod) add(container Container, size snapshot.Size) {
 	p.guaranteed = p.guaranteed && sizes.IsGuaranteed(size)
 }
 
-func (p *Pod) hasPodLevelSize() bool {
-	return slices.ContainsFunc(p.podLevel[:], snapshot.Amount.IsSet)
-}
-
 // isBound reports whether the pod goes straight to a kubelet, past the scheduler.
 func (p *Pod) isBound() bool { return p.spec == nil || p.spec.NodeName != "" }
 
@@ -118,7 +114,7 @@ func (p *Pod) isBound() bool { return p.spec == nil || p.spec.NodeName != "" }
 // It follows guaranteedCPUs in pkg/kubelet/cm/cpumanager/policy_static.go.
 func (p *Pod) mayPin(request snapshot.Quantity) bool {
 	isWholeCPUs := request.Resource == snapshot.ResourceCPU && request.Amount%millicores == 0
-	return p.guaranteed && !p.hasPodLevelSize() && (isWholeCPUs || isMemory(request.Resource))
+	return p.guaranteed && !p.podLevel.HasAmount() && (isWholeCPUs || isMemory(request.Resource))
 }
 
 const millicores = 1000

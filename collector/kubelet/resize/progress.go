@@ -14,10 +14,8 @@ func NotApplied(pod *snapshot.Pod) string {
 	if status.ObservedGeneration > 0 && status.ObservedGeneration < status.Generation {
 		return "the kubelet has not seen the pod's newest spec"
 	}
-	for _, state := range status.Reported {
-		if state.Name.IsBlocked() {
-			return fmt.Sprintf("the resize is %s (%s)", stateText(state.Name), words.Setting(string(state.Cause)))
-		}
+	if state := snapshot.FindBlocked(status.Reported); state != nil {
+		return fmt.Sprintf("the resize is %s (%s)", stateText(state.Name), words.Setting(string(state.Cause)))
 	}
 	if len(status.Reported) > 0 {
 		return "the kubelet is applying the resize"

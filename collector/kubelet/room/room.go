@@ -74,7 +74,7 @@ func reported(pod *snapshot.Pod, name snapshot.StateName) *snapshot.ResizeState 
 	if state := pod.Resize.State(name); state != nil {
 		return state
 	}
-	return (&snapshot.Resize{States: pod.Status.Reported}).State(name)
+	return snapshot.FindState(pod.Status.Reported, name)
 }
 
 func runningOverhead(pod *snapshot.Pod, resource string) int64 {

@@ -71,7 +71,7 @@ func VolumeParts(pod *snapshot.Pod) (parts []Part) {
 			PodSizes:          pod.Sizes,
 			Running:           true,
 			VolumeCap:         volumeCap(pod),
-			KubeletIsApplying: pod.Status != nil && (&snapshot.Resize{States: pod.Status.Reported}).IsBeingApplied(),
+			KubeletIsApplying: pod.Status != nil && snapshot.FindState(pod.Status.Reported, snapshot.InProgress, snapshot.Error) != nil,
 		})
 	}
 	return parts

@@ -40,7 +40,7 @@ func (s Spec) Equal(other Spec) bool {
 }
 
 // HasPodLevelSize reports whether the pod as a whole has a request or limit.
-func (s Spec) HasPodLevelSize() bool { return slices.ContainsFunc(s.Whole[:], snapshot.Amount.IsSet) }
+func (s Spec) HasPodLevelSize() bool { return s.Whole.HasAmount() }
 
 // Total returns the pod-level request or limit, else the containers' total.
 func (s Spec) Total(field snapshot.Field) snapshot.Amount {
@@ -126,7 +126,7 @@ func classOf(size snapshot.Size) string {
 	switch {
 	case IsGuaranteed(size):
 		return Guaranteed
-	case slices.ContainsFunc(size[:], snapshot.Amount.IsSet):
+	case size.HasAmount():
 		return Burstable
 	default:
 		return BestEffort

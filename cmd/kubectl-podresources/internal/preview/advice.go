@@ -75,7 +75,7 @@ func (p *Pod) rewriteLine(snap *snapshot.Snapshot, asked sizes.Spec, given *snap
 	if judgement.IsSafe() {
 		given.Restarts = judgement.Restarts
 		for _, change := range resize.Changes(instead) {
-			container := p.container(change.Container)
+			container := p.Container(change.Container)
 			isAmongInit := container != nil && (container.Init || container.Sidecar)
 			given.Sizes = append(given.Sizes, snapshot.AdvisedSize{Container: change.Container, Sidecar: isAmongInit, Size: change.New})
 		}

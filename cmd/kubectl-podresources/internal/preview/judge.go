@@ -103,7 +103,7 @@ func (p *Pod) judge(snap *snapshot.Snapshot, asked sizes.Spec) clusterreport.Pod
 	question := resize.Question{Asked: asked, IsAccepted: answer == clusterreport.APIServerAccepted, Usage: snap.Usage, Placement: p.placement}
 	preview.Judgement = resize.Judge(snap.State, question)
 	for _, size := range p.Patch {
-		if size.Container != "" && p.container(size.Container) == nil {
+		if size.Container != "" && p.Container(size.Container) == nil {
 			preview.Doubt("the init container " + words.Clip(size.Container, words.MaxNameRunes) + " has finished, and a resize of such a one is not judged")
 		}
 	}

@@ -86,7 +86,7 @@ func (p *Pod) SetDryRun(answer cluster.DryRun) {
 func (p *Pod) changesIn(stored *corev1.PodSpec) []snapshot.AdvisedSize {
 	changes := []snapshot.AdvisedSize{{Size: newAmounts(p.Sizes.Desired, stored.Resources)}}
 	for _, container := range slices.Concat(stored.InitContainers, stored.Containers) {
-		if now := p.container(container.Name); now != nil {
+		if now := p.Container(container.Name); now != nil {
 			changes = append(changes, snapshot.AdvisedSize{Container: now.Name, Size: newAmounts(now.Sizes.Desired, &container.Resources)})
 		}
 	}
@@ -100,14 +100,4 @@ func newAmounts(now snapshot.Size, stored *corev1.ResourceRequirements) (changed
 		}
 	}
 	return changed
-}
-
-// container returns nil for an init container that has finished.
-func (p *Pod) container(name string) *snapshot.Container {
-	for i := range p.Containers {
-		if p.Containers[i].Name == name {
-			return &p.Containers[i]
-		}
-	}
-	return nil
 }

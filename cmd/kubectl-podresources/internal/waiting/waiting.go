@@ -116,8 +116,7 @@ func (w *Waiter) refresh(ctx context.Context) (_ clusterreport.Waited, isThere b
 // isInfeasible reports whether the kubelet has said so of the pod's present spec. It notes when it first did of any.
 func (w *Waiter) isInfeasible() bool {
 	status := w.last.Status
-	reported := &snapshot.Resize{States: status.Reported}
-	if reported.State(snapshot.Infeasible) == nil || (status.ObservedGeneration > 0 && status.ObservedGeneration < status.Generation) {
+	if snapshot.FindState(status.Reported, snapshot.Infeasible) == nil || (status.ObservedGeneration > 0 && status.ObservedGeneration < status.Generation) {
 		w.infeasibleSince = time.Time{}
 		return false
 	}
@@ -132,10 +131,8 @@ func (w *Waiter) isInfeasible() bool {
 }
 
 func blockedBy(pod *snapshot.Pod) snapshot.Cause {
-	for _, state := range pod.Status.Reported {
-		if state.Name.IsBlocked() {
-			return state.Cause
-		}
+	if state := snapshot.FindBlocked(pod.Status.Reported); state != nil {
+		return state.Cause
 	}
 	return ""
 }

@@ -29,7 +29,7 @@ type group struct {
 
 // changesOnlyByWrites is false for a cgroup that has gone, that has no watch, or of which more than settings was read.
 func (g *group) changesOnlyByWrites() bool {
-	return g != nil && g.watches != nil && g.value != nil && g.value.Memory == nil && (!g.isContainer || hasLimit(g.value))
+	return g != nil && g.watches != nil && g.value != nil && g.value.Memory == nil && (!g.isContainer || g.value.Limits.HasAmount())
 }
 
 // locate finds the cgroups that are not known yet. A change of driver moves them all, so it starts from the root.

@@ -37,14 +37,10 @@ func (r *Reader) settings(group *group, withMemoryUse bool) *snapshot.Cgroup {
 	} else {
 		read.CPUShares = r.files.number(outermost.cpu, "cpu.shares")
 	}
-	if !hasLimit(&read) {
+	if !read.Limits.HasAmount() {
 		read.HasProcesses = r.hasProcesses(innermost)
 	}
 	return &read
-}
-
-func hasLimit(cgroup *snapshot.Cgroup) bool {
-	return slices.ContainsFunc(cgroup.Limits[:], snapshot.Amount.IsSet)
 }
 
 func (r *Reader) cpuLimit(dir directory) snapshot.Amount {
