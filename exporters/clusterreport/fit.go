@@ -51,7 +51,7 @@ func (*clusterFit) Topic() snapshot.Topic { return snapshot.TopicFit }
 
 // Add returns before the node has been judged.
 func (c *clusterFit) Add(snap *snapshot.Snapshot) {
-	c.workers.run(bytesOf(snap), func() { c.judge(snap) })
+	c.workers.run(snapshot.BytesOf(snap), func() { c.judge(snap) })
 }
 
 func (c *clusterFit) judge(snap *snapshot.Snapshot) {
