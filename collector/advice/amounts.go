@@ -6,23 +6,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// resource is CPU or memory, as an index.
-type resource int
-
-const (
-	cpu resource = iota
-	memory
-)
-
-func resources() [2]resource { return [2]resource{cpu, memory} }
-
-func (r resource) name() string { return r.request().Resource() }
-
-func (r resource) request() snapshot.Field {
-	return [...]snapshot.Field{snapshot.CPURequest, snapshot.MemoryRequest}[r]
-}
-
-func (r resource) limit() snapshot.Field { return snapshot.Limits()[r] }
+const cpu, memory = snapshot.ResizableCPU, snapshot.ResizableMemory
 
 // amounts has millicores and bytes.
 type amounts [2]int64

@@ -80,7 +80,7 @@ func (m *podRoom) needs(coming amounts, served map[*tenant]bool) (needs amounts)
 			wanted = wanted.plus(t.rise)
 		}
 	}
-	for _, r := range resources() {
+	for _, r := range snapshot.Resizables() {
 		if m.self.desired[r] > 0 {
 			needs[r] = wanted[r] - free[r]
 		}

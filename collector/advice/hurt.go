@@ -18,19 +18,19 @@ func roomToGoBack(pod *snapshot.Pod) (more amounts) {
 		return more
 	}
 	now := sizes.Desired(pod)
-	for _, r := range resources() {
-		if request := back.Whole[r.request()]; request.IsSet() {
-			back.Whole[r.request()] = max(request, back.OfContainers(r.request()))
+	for _, r := range snapshot.Resizables() {
+		if request := back.Whole[r.Request()]; request.IsSet() {
+			back.Whole[r.Request()] = max(request, back.OfContainers(r.Request()))
 		}
-		more[r] = max(back.Footprint(r.request())-now.Footprint(r.request()), 0)
+		more[r] = max(back.Footprint(r.Request())-now.Footprint(r.Request()), 0)
 	}
 	return more
 }
 
 func raiseRequests(size *snapshot.Size, to snapshot.Size) (hasRaised bool) {
-	for _, r := range resources() {
-		if to[r.request()].IsSet() && to[r.request()] > size[r.request()] {
-			size[r.request()] = to[r.request()]
+	for _, r := range snapshot.Resizables() {
+		if to[r.Request()].IsSet() && to[r.Request()] > size[r.Request()] {
+			size[r.Request()] = to[r.Request()]
 			hasRaised = true
 		}
 	}

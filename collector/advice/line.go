@@ -14,14 +14,14 @@ func (s *spec) unblock(room amounts, refused, memoryInUse bool) bool {
 		s.forgetAllocation()
 	}
 	if !refused {
-		for _, shrink := range [...]func(resource, snapshot.Amount){s.shrink, s.undoRises} {
+		for _, shrink := range [...]func(snapshot.Resizable, snapshot.Amount){s.shrink, s.undoRises} {
 			s.reset()
 			if memoryInUse && !s.undoMemoryLimits() {
 				return false
 			}
-			for _, r := range resources() {
-				most := snapshot.Amount(room[r] - s.advised.Surcharge(r.request()))
-				if s.advised.Total(r.request()) > max(most, 0) {
+			for _, r := range snapshot.Resizables() {
+				most := snapshot.Amount(room[r] - s.advised.Surcharge(r.Request()))
+				if s.advised.Total(r.Request()) > max(most, 0) {
 					shrink(r, most)
 				}
 			}
@@ -45,8 +45,8 @@ func (s *spec) reset() {
 }
 
 func (s *spec) fits(room amounts) bool {
-	for _, r := range resources() {
-		if footprint := s.advised.Footprint(r.request()); footprint > 0 && footprint > room[r] {
+	for _, r := range snapshot.Resizables() {
+		if footprint := s.advised.Footprint(r.Request()); footprint > 0 && footprint > room[r] {
 			return false
 		}
 	}
@@ -64,9 +64,9 @@ func (s *spec) undoMemoryLimits() bool {
 	return true
 }
 
-func (s *spec) undoRises(r resource, _ snapshot.Amount) {
+func (s *spec) undoRises(r snapshot.Resizable, _ snapshot.Amount) {
 	for _, p := range s.parts {
-		if p.advised[r.request()] > p.earlier[r.request()] {
+		if p.advised[r.Request()] > p.earlier[r.Request()] {
 			p.setBack(r)
 		}
 	}
@@ -87,25 +87,25 @@ func (s *spec) undoAll() bool {
 }
 
 // shrink cuts the rises in one resource's requests until the pod's total is at most some amount, if that can be done.
-func (s *spec) shrink(r resource, most snapshot.Amount) {
-	if request := s.whole.advised[r.request()]; request.IsSet() {
+func (s *spec) shrink(r snapshot.Resizable, most snapshot.Amount) {
+	if request := s.whole.advised[r.Request()]; request.IsSet() {
 		s.whole.cutTo(r, most)
-		most = s.whole.advised[r.request()]
+		most = s.whole.advised[r.Request()]
 	}
 	s.shareOut(r, most, func(part) bool { return true })
 	// Where an init container sets the total, the regular ones may have more at no cost.
 	s.shareOut(r, most, func(p part) bool { return !p.container.Sidecar && !p.container.Init })
-	if podLimit := s.whole.advised[r.limit()]; podLimit != s.whole.desired[r.limit()] {
+	if podLimit := s.whole.advised[r.Limit()]; podLimit != s.whole.desired[r.Limit()] {
 		for _, p := range s.containers {
-			p.advised[r.limit()] = min(p.advised[r.limit()], podLimit)
+			p.advised[r.Limit()] = min(p.advised[r.Limit()], podLimit)
 		}
 	}
 	// A container that is cut leaves more weight to those with a higher ratio, which raises the whole pod's.
-	excess := s.advised.Total(r.limit()) - s.mostPodLimit(r)
+	excess := s.advised.Total(r.Limit()) - s.mostPodLimit(r)
 	for _, p := range s.containers {
 		if excess > 0 && p.changes(r) && !p.isBack(r) {
-			cut := max(min(excess, p.advised[r.limit()]-max(p.advised[r.request()], p.inForce[r.limit()])), 0)
-			p.advised[r.limit()] -= cut
+			cut := max(min(excess, p.advised[r.Limit()]-max(p.advised[r.Request()], p.inForce[r.Limit()])), 0)
+			p.advised[r.Limit()] -= cut
 			excess -= cut
 		}
 	}
@@ -113,29 +113,29 @@ func (s *spec) shrink(r resource, most snapshot.Amount) {
 
 // shareOut lets each of some containers rise by the same amount, or by what it asked if that is less. So the largest
 // rises are cut first.
-func (s *spec) shareOut(r resource, most snapshot.Amount, isAmong func(part) bool) {
+func (s *spec) shareOut(r snapshot.Resizable, most snapshot.Amount, isAmong func(part) bool) {
 	step := [...]snapshot.Amount{cpu: 1, memory: 1 << 10}[r]
 	var rising []part
 	var largest snapshot.Amount
 	for _, p := range s.containers {
-		if isAmong(p) && p.desired[r.request()] > p.floor(r) && (!p.changes(r) || !p.lowers(r.limit(), p.desired[r.limit()])) {
+		if isAmong(p) && p.desired[r.Request()] > p.floor(r) && (!p.changes(r) || !p.lowers(r.Limit(), p.desired[r.Limit()])) {
 			rising = append(rising, p)
-			largest = max(largest, p.desired[r.request()]-p.floor(r))
+			largest = max(largest, p.desired[r.Request()]-p.floor(r))
 		}
 	}
 	cutAndFits := func(steps int) bool {
 		for _, p := range rising {
 			p.cutTo(r, p.floor(r)+snapshot.Amount(steps)*step)
 		}
-		return s.advised.OfContainers(r.request()) <= most
+		return s.advised.OfContainers(r.Request()) <= most
 	}
 	tooMany := sort.Search(int(largest/step)+2, func(steps int) bool { return !cutAndFits(steps) })
 	cutAndFits(max(tooMany-1, 0))
 }
 
 // floor is the request that a part had. One that the resize added cannot be removed again.
-func (p part) floor(r resource) snapshot.Amount {
-	if earlier := p.earlier[r.request()]; earlier.IsSet() {
+func (p part) floor(r snapshot.Resizable) snapshot.Amount {
+	if earlier := p.earlier[r.Request()]; earlier.IsSet() {
 		return earlier
 	}
 	return [...]snapshot.Amount{cpu: 1, memory: 1 << 20}[r]
@@ -143,25 +143,25 @@ func (p part) floor(r resource) snapshot.Amount {
 
 // cutTo advises at most some request, with a limit in the desired ratio. Where that limit would be below the one in
 // force, or the container has exclusive CPUs, only the earlier size is safe.
-func (p part) cutTo(r resource, request snapshot.Amount) {
-	asked, limit := p.desired[r.request()], p.desired[r.limit()]
-	p.advised[r.request()] = asked
-	p.advised[r.limit()] = limit
+func (p part) cutTo(r snapshot.Resizable, request snapshot.Amount) {
+	asked, limit := p.desired[r.Request()], p.desired[r.Limit()]
+	p.advised[r.Request()] = asked
+	p.advised[r.Limit()] = limit
 	if request >= asked || asked <= p.floor(r) {
 		return
 	}
 	request = max(request, p.floor(r))
 	if limit.IsSet() {
 		limit = limitInRatio(request, limit, asked)
-		if whole := limit &^ (1<<20 - 1); r == memory && whole > request && !p.lowers(r.limit(), whole) {
+		if whole := limit &^ (1<<20 - 1); r == memory && whole > request && !p.lowers(r.Limit(), whole) {
 			limit = whole
 		}
 	}
 	isPinned := r == cpu && p.container != nil && !p.container.Holding.CPUs.IsEmpty()
-	if request == p.earlier[r.request()] || p.lowers(r.limit(), limit) || isPinned {
+	if request == p.earlier[r.Request()] || p.lowers(r.Limit(), limit) || isPinned {
 		p.setBack(r)
 		return
 	}
-	p.advised[r.request()] = request
-	p.advised[r.limit()] = limit
+	p.advised[r.Request()] = request
+	p.advised[r.Limit()] = limit
 }

@@ -43,7 +43,7 @@ type tenant struct {
 
 func newTenant(pod *snapshot.Pod) *tenant {
 	t := &tenant{pod: pod, counted: amountsOf(pod.Requests.Counted), desired: amountsOf(pod.Requests.Desired)}
-	for _, r := range resources() {
+	for _, r := range snapshot.Resizables() {
 		t.rise[r] = max(t.desired[r]-t.counted[r], 0)
 	}
 	return t
@@ -55,8 +55,8 @@ func NewNode(state *snapshot.State) *Node {
 	n := &Node{state: state, byRef: map[snapshot.PodRef]*tenant{}, knowsRequests: requests.IsKnown}
 	for _, pod := range requests.Admitted {
 		t := newTenant(pod)
-		for _, r := range resources() {
-			t.counted[r] = requests.ForKubelet(pod, r.name())
+		for _, r := range snapshot.Resizables() {
+			t.counted[r] = requests.ForKubelet(pod, r.Name())
 		}
 		n.tenants = append(n.tenants, t)
 		n.byRef[pod.PodRef] = t
@@ -77,9 +77,9 @@ func NewNode(state *snapshot.State) *Node {
 	for place, t := range n.queue {
 		t.place = place
 	}
-	for _, r := range resources() {
-		n.used[r] = requests.Used(r.name())
-		n.takenBy[r] = requests.TakenBy(r.name())
+	for _, r := range snapshot.Resizables() {
+		n.used[r] = requests.Used(r.Name())
+		n.takenBy[r] = requests.TakenBy(r.Name())
 	}
 	return n
 }
@@ -107,7 +107,7 @@ func trueFirst(a, b bool) int {
 }
 
 // takers returns the other pods with the largest requests.
-func (n *Node) takers(r resource, but *snapshot.Pod) (takers []snapshot.PodAmount) {
+func (n *Node) takers(r snapshot.Resizable, but *snapshot.Pod) (takers []snapshot.PodAmount) {
 	for _, taker := range n.takenBy[r] {
 		if len(takers) == maxNamed {
 			break

@@ -27,7 +27,7 @@ func (n *Node) Nudge(pod *snapshot.Pod, container string, limit snapshot.Field) 
 		wasGuaranteed := sizes.IsGuaranteed(*p.advised)
 		p.advised[limit] += step
 		if wasGuaranteed && pod.Status.QOSClass == sizes.Guaranteed {
-			p.advised[r.request()] += step
+			p.advised[r.Request()] += step
 		}
 	}
 	s.coverContainers(r)

@@ -75,63 +75,63 @@ func (s *spec) restore(old map[string]snapshot.Size, extent extent) bool {
 		for field, amount := range old[p.name()] {
 			p.earlier[field] = amount.Or(p.advised[field])
 		}
-		for _, r := range resources() {
+		for _, r := range snapshot.Resizables() {
 			// A pod-level request must cover those of its containers.
 			withLoneRequest := extent == withAllRequests || (extent == withOwnRequests && p == s.whole)
 			isLower := p.hasLowerLimit(r) || (withLoneRequest && p.hasLowerRequestAlone(r))
 			if !isLower {
 				continue
 			}
-			request := p.advised[r.request()]
+			request := p.advised[r.Request()]
 			if !p.setBack(r) {
 				return false
 			}
 			if extent == limitsAlone {
-				p.advised[r.request()] = request
+				p.advised[r.Request()] = request
 			}
 			hasRaised = true
 		}
 	}
-	for _, r := range resources() {
+	for _, r := range snapshot.Resizables() {
 		s.coverContainers(r)
 	}
 	return hasRaised
 }
 
-func (p part) hasLowerLimit(r resource) bool {
-	return p.advised[r.limit()].IsBelow(p.earlier[r.limit()])
+func (p part) hasLowerLimit(r snapshot.Resizable) bool {
+	return p.advised[r.Limit()].IsBelow(p.earlier[r.Limit()])
 }
 
-func (p part) hasLowerRequestAlone(r resource) bool {
-	hasSameLimit := !resize.Differ(p.earlier[r.limit()], p.advised[r.limit()])
-	return hasSameLimit && p.earlier[r.request()] > p.advised[r.request()]
+func (p part) hasLowerRequestAlone(r snapshot.Resizable) bool {
+	hasSameLimit := !resize.Differ(p.earlier[r.Limit()], p.advised[r.Limit()])
+	return hasSameLimit && p.earlier[r.Request()] > p.advised[r.Request()]
 }
 
 // coverContainers raises the pod-level sizes to those that the line gives its containers, which can have no more than their pod.
-func (s *spec) coverContainers(r resource) {
+func (s *spec) coverContainers(r snapshot.Resizable) {
 	if !slices.ContainsFunc(s.containers, func(p part) bool { return p.changes(r) }) {
 		return
 	}
 	whole := s.whole.advised
-	request, limit := whole[r.request()], whole[r.limit()]
+	request, limit := whole[r.Request()], whole[r.Limit()]
 	if request.IsSet() {
-		request = max(request, s.advised.OfContainers(r.request()))
+		request = max(request, s.advised.OfContainers(r.Request()))
 	}
 	if limit.IsSet() {
 		limit = max(limit, request)
 		for _, p := range s.containers {
 			if p.changes(r) {
-				limit = max(limit, p.advised[r.limit()])
+				limit = max(limit, p.advised[r.Limit()])
 			}
 		}
 	}
-	if request == whole[r.request()] && limit == whole[r.limit()] {
+	if request == whole[r.Request()] && limit == whole[r.Limit()] {
 		return
 	}
 	if sizes.IsGuaranteed(*whole) {
 		request = limit
 	}
-	s.waivesRatios = s.waivesRatios || request == whole[r.request()]
-	whole[r.request()] = request
-	whole[r.limit()] = limit
+	s.waivesRatios = s.waivesRatios || request == whole[r.Request()]
+	whole[r.Request()] = request
+	whole[r.Limit()] = limit
 }

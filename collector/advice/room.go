@@ -36,9 +36,9 @@ func (n *Node) roomFor(pod *snapshot.Pod) *podRoom {
 		m.deferred = *deferred
 		m.ahead = n.queue[:m.self.place]
 	}
-	for _, r := range resources() {
-		capacity, used := n.state.NodeAllocatable.Of(r.name()), n.used[r]
-		inMessage := m.deferred.Shortfall.Resource == r.name()
+	for _, r := range snapshot.Resizables() {
+		capacity, used := n.state.NodeAllocatable.Of(r.Name()), n.used[r]
+		inMessage := m.deferred.Shortfall.Resource == r.Name()
 		if inMessage {
 			byKubelet := m.deferred.UsedByOthers + m.self.counted[r]
 			if pod.Status.HasClaims { // a claim can add to the pod's own request
@@ -62,7 +62,7 @@ func (n *Node) roomFor(pod *snapshot.Pod) *podRoom {
 // fitsIn reports whether the kubelet would admit a tenant's resize, given what no pod has.
 func (t *tenant) fitsIn(free amounts) bool { return !t.lacks(cpu, free) && !t.lacks(memory, free) }
 
-func (t *tenant) lacks(r resource, free amounts) bool {
+func (t *tenant) lacks(r snapshot.Resizable, free amounts) bool {
 	return t.desired[r] > 0 && t.desired[r] > free[r]+t.counted[r]
 }
 
@@ -92,10 +92,10 @@ func (m *podRoom) left(freed amounts, takes func(*tenant) bool) amounts {
 func (m *podRoom) forLine() amounts {
 	var most amounts
 	left := m.left(amounts{}, nil)
-	for _, r := range resources() {
+	for _, r := range snapshot.Resizables() {
 		most[r] = m.self.counted[r] + left[r] - min(m.reserved[r], max(left[r], 0))
 		if !m.isKnown[r] {
-			most[r] = m.self.pod.Counted(r.name())
+			most[r] = m.self.pod.Counted(r.Name())
 		}
 	}
 	if !m.isKnown[cpu] && m.deferred.Cause == snapshot.CauseMemory { // the kubelet names CPU first, if that is short too
@@ -108,7 +108,7 @@ func (m *podRoom) forLine() amounts {
 // worst the kubelet defers it.
 func (m *podRoom) forReturn() amounts {
 	most := m.forLine()
-	for _, r := range resources() {
+	for _, r := range snapshot.Resizables() {
 		if !m.isKnown[r] && (r == memory || m.deferred.Name == "") {
 			most[r] = unbounded
 		}
@@ -119,16 +119,16 @@ func (m *podRoom) forReturn() amounts {
 // describe says what a deferred resize could have, and what would give it the rest.
 func (m *podRoom) describe(advice *snapshot.ResizeAdvice) {
 	left, most := m.afterQueue(m.free, nil), m.forLine()
-	isSure := func(r resource) bool { return m.isKnown[r] || m.self.desired[r] <= most[r] }
+	isSure := func(r snapshot.Resizable) bool { return m.isKnown[r] || m.self.desired[r] <= most[r] }
 	if m.self.fitsIn(left) && isSure(cpu) && isSure(memory) && (m.isKnown[cpu] || m.isKnown[memory]) {
 		advice.Outlook = snapshot.RoomNow
 	} else {
 		left = m.left(amounts{}, nil)
 	}
-	for _, r := range resources() {
-		if m.isKnown[r] && (m.self.lacks(r, left) || m.deferred.Shortfall.Resource == r.name()) {
+	for _, r := range snapshot.Resizables() {
+		if m.isKnown[r] && (m.self.lacks(r, left) || m.deferred.Shortfall.Resource == r.Name()) {
 			advice.Headroom = append(advice.Headroom, snapshot.Headroom{
-				Quantity:    snapshot.Quantity{Resource: r.name(), Amount: max(left[r]+m.self.counted[r], 0)},
+				Quantity:    snapshot.Quantity{Resource: r.Name(), Amount: max(left[r]+m.self.counted[r], 0)},
 				Unexplained: m.unexplained[r], TakenBy: m.takers(r, m.self.pod),
 			})
 		}

@@ -11,7 +11,7 @@ import (
 // them out, and they lower no limit below the one in force.
 func (s *spec) isSafe() bool {
 	changes := false
-	for _, r := range resources() {
+	for _, r := range snapshot.Resizables() {
 		for _, p := range s.parts {
 			if !p.changes(r) {
 				continue
@@ -21,7 +21,7 @@ func (s *spec) isSafe() bool {
 			}
 			changes = true
 		}
-		if s.keepsRatios(r) && s.advised.Total(r.limit()) > s.mostPodLimit(r) {
+		if s.keepsRatios(r) && s.advised.Total(r.Limit()) > s.mostPodLimit(r) {
 			return false
 		}
 	}
@@ -29,28 +29,28 @@ func (s *spec) isSafe() bool {
 }
 
 // hasSafeLimit keeps a limit within the ratio to its request that the API server last took, as a LimitRange may bound it.
-func (s *spec) hasSafeLimit(p part, r resource) bool {
-	limit, askedLimit := p.advised[r.limit()], p.desired[r.limit()]
+func (s *spec) hasSafeLimit(p part, r snapshot.Resizable) bool {
+	limit, askedLimit := p.advised[r.Limit()], p.desired[r.Limit()]
 	switch {
 	case !limit.IsSet():
 		return true
-	case limit != askedLimit && p.lowers(r.limit(), limit):
+	case limit != askedLimit && p.lowers(r.Limit(), limit):
 		return false
 	default:
-		return p.isBack(r) || !s.keepsRatios(r) || limit <= limitInRatio(p.advised[r.request()], askedLimit, p.desired[r.request()])
+		return p.isBack(r) || !s.keepsRatios(r) || limit <= limitInRatio(p.advised[r.Request()], askedLimit, p.desired[r.Request()])
 	}
 }
 
-func (s *spec) keepsRatios(r resource) bool {
+func (s *spec) keepsRatios(r snapshot.Resizable) bool {
 	return !s.waivesRatios && (r == cpu || !s.keepsMemoryLimit)
 }
 
 // mostPodLimit is for a LimitRange of the type Pod. It allows the ratio of the desired totals, and allowed the earlier.
-func (s *spec) mostPodLimit(r resource) snapshot.Amount {
-	request := s.advised.Total(r.request())
+func (s *spec) mostPodLimit(r snapshot.Resizable) snapshot.Amount {
+	request := s.advised.Total(r.Request())
 	return max(
-		limitInRatio(request, s.desired.Total(r.limit()), s.desired.Total(r.request())),
-		limitInRatio(request, s.earlier.Total(r.limit()), s.earlier.Total(r.request())),
+		limitInRatio(request, s.desired.Total(r.Limit()), s.desired.Total(r.Request())),
+		limitInRatio(request, s.earlier.Total(r.Limit()), s.earlier.Total(r.Request())),
 	)
 }
 

@@ -65,26 +65,26 @@ func oldSizes(changes []snapshot.SizeChange) map[string]snapshot.Size {
 // findEarlier sets the earlier size, and corrects the one in force. It takes the size from before the open resize, where
 // that is known.
 func (p part) findEarlier(stages *snapshot.Sizes, before snapshot.Size, guaranteed bool) {
-	for _, r := range resources() {
-		request, limit := p.inForce[r.request()], p.inForce[r.limit()]
+	for _, r := range snapshot.Resizables() {
+		request, limit := p.inForce[r.Request()], p.inForce[r.Limit()]
 		// Before 1.35 the status gives the allocated memory request beside the limit in force.
-		isHeldBack := r == memory && limit.IsSet() && limit > p.desired[r.limit()] && limit == before[r.limit()]
-		if isHeldBack && stages.Actuated[r.request()] == snapshot.Unknown {
-			request = before[r.request()].Or(request)
+		isHeldBack := r == memory && limit.IsSet() && limit > p.desired[r.Limit()] && limit == before[r.Limit()]
+		if isHeldBack && stages.Actuated[r.Request()] == snapshot.Unknown {
+			request = before[r.Request()].Or(request)
 		}
-		if guaranteed && limit.IsSet() && !sizes.RunsAs(r.limit(), request, limit) {
+		if guaranteed && limit.IsSet() && !sizes.RunsAs(r.Limit(), request, limit) {
 			request = limit
 		} else if guaranteed {
 			limit = request
 		}
-		p.inForce[r.request()] = request
-		p.inForce[r.limit()] = limit
-		if allocated := stages.Allocated[r.limit()]; allocated != snapshot.Unknown && !p.lowers(r.limit(), allocated) {
-			request = stages.Allocated[r.request()]
+		p.inForce[r.Request()] = request
+		p.inForce[r.Limit()] = limit
+		if allocated := stages.Allocated[r.Limit()]; allocated != snapshot.Unknown && !p.lowers(r.Limit(), allocated) {
+			request = stages.Allocated[r.Request()]
 			limit = allocated
 		}
-		p.earlier[r.request()] = request
-		p.earlier[r.limit()] = limit
+		p.earlier[r.Request()] = request
+		p.earlier[r.Limit()] = limit
 	}
 }
 
@@ -101,8 +101,8 @@ func (p part) lowers(field snapshot.Field, limit snapshot.Amount) bool {
 }
 
 // setBack advises the earlier size of a resource. A resize cannot remove what the spec has, so it may fail.
-func (p part) setBack(r resource) bool {
-	fields := [...]snapshot.Field{r.request(), r.limit()}
+func (p part) setBack(r snapshot.Resizable) bool {
+	fields := [...]snapshot.Field{r.Request(), r.Limit()}
 	if slices.ContainsFunc(fields[:], func(f snapshot.Field) bool { return p.desired[f].IsSet() && !p.earlier[f].IsSet() }) {
 		return false
 	}
@@ -114,13 +114,13 @@ func (p part) setBack(r resource) bool {
 	return true
 }
 
-func (p part) changes(r resource) bool { return differIn(r, p.advised, p.desired) }
+func (p part) changes(r snapshot.Resizable) bool { return differIn(r, p.advised, p.desired) }
 
-func (p part) isBack(r resource) bool { return !differIn(r, p.advised, p.earlier) }
+func (p part) isBack(r snapshot.Resizable) bool { return !differIn(r, p.advised, p.earlier) }
 
 // differIn compares a resource's request and limit.
-func differIn(r resource, a, b *snapshot.Size) bool {
-	return resize.Differ(a[r.request()], b[r.request()]) || resize.Differ(a[r.limit()], b[r.limit()])
+func differIn(r snapshot.Resizable, a, b *snapshot.Size) bool {
+	return resize.Differ(a[r.Request()], b[r.Request()]) || resize.Differ(a[r.Limit()], b[r.Limit()])
 }
 
 // writeLine puts the advised sizes into some advice, with what must be said beside them.
@@ -130,9 +130,9 @@ func (s *spec) writeLine(advice *snapshot.ResizeAdvice) {
 	advice.SetsBack = true
 	for _, p := range s.parts {
 		lowers := false
-		for _, r := range resources() {
+		for _, r := range snapshot.Resizables() {
 			advice.SetsBack = advice.SetsBack && (!p.changes(r) || p.isBack(r))
-			lowers = lowers || (p.inForce[r.limit()] != snapshot.Unknown && p.lowers(r.limit(), p.advised[r.limit()]))
+			lowers = lowers || (p.inForce[r.Limit()] != snapshot.Unknown && p.lowers(r.Limit(), p.advised[r.Limit()]))
 		}
 		if changed := resize.ChangedAmounts(*p.desired, *p.advised); changed != (snapshot.Size{}) {
 			amongInit := p.container != nil && (p.container.Sidecar || p.container.Init)

@@ -68,6 +68,35 @@ func (f Field) jsonKey() string {
 	return [...]string{"cpuRequestMillicores", "cpuLimitMillicores", "memoryRequestBytes", "memoryLimitBytes"}[f]
 }
 
+// Resizable is CPU or memory, the two resources that can be resized. It can index an array of two.
+type Resizable int
+
+// The resizable resources.
+const (
+	ResizableCPU Resizable = iota
+	ResizableMemory
+)
+
+// Resizables lists both.
+func Resizables() [2]Resizable { return [2]Resizable{ResizableCPU, ResizableMemory} }
+
+// ResizableNamed takes ResourceCPU or ResourceMemory.
+func ResizableNamed(resource string) Resizable {
+	if resource == ResourceCPU {
+		return ResizableCPU
+	}
+	return ResizableMemory
+}
+
+// Name returns ResourceCPU or ResourceMemory.
+func (r Resizable) Name() string { return r.Request().Resource() }
+
+// Request returns the field of its request.
+func (r Resizable) Request() Field { return [2]Field{CPURequest, MemoryRequest}[r] }
+
+// Limit returns the field of its limit.
+func (r Resizable) Limit() Field { return Limits()[r] }
+
 // Size is the requests and limits at one stage. In JSON, Unknown is left out and Unset is null.
 type Size [4]Amount
 

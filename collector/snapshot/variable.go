@@ -13,9 +13,4 @@ type LimitVariable struct {
 }
 
 // Limit returns the field that it is set from.
-func (v LimitVariable) Limit() Field {
-	if v.Resource == ResourceCPU {
-		return CPULimit
-	}
-	return MemoryLimit
-}
+func (v LimitVariable) Limit() Field { return ResizableNamed(v.Resource).Limit() }

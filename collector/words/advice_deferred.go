@@ -54,7 +54,7 @@ func roomStep(advice *snapshot.ResizeAdvice, namespace string) string {
 	}
 	var short []snapshot.Field
 	for _, room := range advice.Headroom {
-		short = append(short, requestOf(room.Resource))
+		short = append(short, snapshot.ResizableNamed(room.Resource).Request())
 	}
 	if requests := AdvisedSizes(advice, short...); requests != "" && advice.SetsBack {
 		options = append(options, "go back to "+requests)
@@ -152,7 +152,7 @@ func DescribeRoom(advice *snapshot.ResizeAdvice) (sentences []string) {
 		if len(room.TakenBy) > 0 {
 			var takers []string
 			for _, taker := range room.TakenBy {
-				takers = append(takers, taker.Pod.String()+" ("+Amount(requestOf(room.Resource), snapshot.Amount(taker.Amount))+")")
+				takers = append(takers, taker.Pod.String()+" ("+Amount(snapshot.ResizableNamed(room.Resource).Request(), snapshot.Amount(taker.Amount))+")")
 			}
 			sentence += " The largest other requests are " + strings.Join(takers, ", ") + "."
 		}
@@ -163,12 +163,5 @@ func DescribeRoom(advice *snapshot.ResizeAdvice) (sentences []string) {
 
 // amountOf is exact, as in "1729m of CPU".
 func amountOf(resource string, amount int64) string {
-	return Amount(requestOf(resource), cmp.Or(snapshot.Amount(amount), snapshot.Unset)) + " of " + Resource(resource)
-}
-
-func requestOf(resource string) snapshot.Field {
-	if resource == snapshot.ResourceCPU {
-		return snapshot.CPURequest
-	}
-	return snapshot.MemoryRequest
+	return Amount(snapshot.ResizableNamed(resource).Request(), cmp.Or(snapshot.Amount(amount), snapshot.Unset)) + " of " + Resource(resource)
 }

@@ -25,15 +25,15 @@ func (j *judge) checkRoom() *outcome {
 	if !node.IsKnown {
 		return unknown("the node has a pod whose status cannot be seen, as for a moment when one starts, so its room is unknown")
 	}
-	for _, fields := range cpuAndMemory() {
-		resource := fields.request.Resource()
+	for _, r := range snapshot.Resizables() {
+		resource := r.Name()
 		if _, isKnown := node.Free(resource); !isKnown {
 			return unknown("the Node gives no allocatable " + resource + ", so its room is unknown")
 		}
 		node.left[resource] = j.node.NodeAllocatable.Of(resource) - node.Used(resource)
-		free, more := node.freeFor(j.pod, resource), j.rise(fields.request)
-		if more > free && j.Asked.Footprint(fields.request) > 0 {
-			return j.lackOfRoom(fields.request, free, more)
+		free, more := node.freeFor(j.pod, resource), j.rise(r.Request())
+		if more > free && j.Asked.Footprint(r.Request()) > 0 {
+			return j.lackOfRoom(r.Request(), free, more)
 		}
 	}
 	return j.checkQueue(node)
@@ -57,9 +57,9 @@ func (j *judge) lackOfRoom(request snapshot.Field, free, more int64) *outcome {
 
 // checkQueue looks for deferred resizes that have room by now. The kubelet tries them again along with this one.
 func (j *judge) checkQueue(node ledger) *outcome {
-	for _, fields := range cpuAndMemory() {
-		resource := fields.request.Resource()
-		free, more := node.freeFor(j.pod, resource), j.rise(fields.request)
+	for _, r := range snapshot.Resizables() {
+		resource := r.Name()
+		free, more := node.freeFor(j.pod, resource), j.rise(r.Request())
 		for _, other := range node.Admitted {
 			if other.PodRef == j.pod.PodRef || !node.waitsAndFits(other) {
 				continue

@@ -134,10 +134,10 @@ func (j *judge) validate() *outcome {
 	if !j.kubelet.Has(release.APIServerChecksCapacity) || !changesRequests {
 		return nil
 	}
-	for _, fields := range cpuAndMemory() {
-		allocatable := j.node.NodeAllocatable.Of(fields.request.Resource())
-		if allocatable > 0 && j.Asked.Footprint(fields.request) > allocatable {
-			return &outcome{Refused, snapshot.CauseNodeCapacity, j.aboveCapacity(fields.request, allocatable)}
+	for _, r := range snapshot.Resizables() {
+		allocatable := j.node.NodeAllocatable.Of(r.Name())
+		if allocatable > 0 && j.Asked.Footprint(r.Request()) > allocatable {
+			return &outcome{Refused, snapshot.CauseNodeCapacity, j.aboveCapacity(r.Request(), allocatable)}
 		}
 	}
 	return nil

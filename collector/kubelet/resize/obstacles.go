@@ -106,15 +106,15 @@ func (j *judge) finalObstacle() (_ Obstacle, found bool) {
 // obstaclesOfNode asks the kubelet's own checks about a change to each request.
 func (j *judge) obstaclesOfNode() (obstacles []Obstacle, doubt string) {
 	j.allocated = sizes.Desired(j.pod)
-	for _, fields := range cpuAndMemory() {
-		j.Asked = raised(sizes.Desired(j.pod), fields)
+	for _, r := range snapshot.Resizables() {
+		j.Asked = raised(sizes.Desired(j.pod), r)
 		for _, stopped := range []*outcome{j.checkSupport(), j.checkSwap(), j.checkStaticPolicies()} {
 			switch {
 			case stopped == nil:
 			case stopped.verdict == Unknown:
 				doubt = stopped.reason
 			default:
-				obstacles = append(obstacles, Obstacle{Kind: ObstacleKind(stopped.cause), Resource: fields.request.Resource(), Summary: words.Sentence(stopped.reason)})
+				obstacles = append(obstacles, Obstacle{Kind: ObstacleKind(stopped.cause), Resource: r.Name(), Summary: words.Sentence(stopped.reason)})
 			}
 		}
 	}
@@ -122,8 +122,8 @@ func (j *judge) obstaclesOfNode() (obstacles []Obstacle, doubt string) {
 }
 
 // raised adds the least possible amount to each request and limit of one resource that a spec has.
-func raised(spec sizes.Spec, fields resourceFields) sizes.Spec {
-	for _, field := range []snapshot.Field{fields.request, fields.limit} {
+func raised(spec sizes.Spec, r snapshot.Resizable) sizes.Spec {
+	for _, field := range []snapshot.Field{r.Request(), r.Limit()} {
 		if spec.Whole[field].IsSet() {
 			spec.Whole[field]++
 		}

@@ -35,9 +35,9 @@ func merged(size, patch snapshot.Size) snapshot.Size {
 
 // withDefaultRequests follows SetDefaults_Pod in pkg/apis/core/v1, which also runs on an update.
 func withDefaultRequests(size snapshot.Size) snapshot.Size {
-	for _, fields := range cpuAndMemory() {
-		if size[fields.limit].IsSet() && !size[fields.request].IsSet() {
-			size[fields.request] = size[fields.limit]
+	for _, r := range snapshot.Resizables() {
+		if size[r.Limit()].IsSet() && !size[r.Request()].IsSet() {
+			size[r.Request()] = size[r.Limit()]
 		}
 	}
 	return size

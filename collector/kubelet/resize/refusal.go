@@ -12,13 +12,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/words"
 )
 
-// resourceFields is the request and the limit of one resource.
-type resourceFields struct{ request, limit snapshot.Field }
-
-func cpuAndMemory() [2]resourceFields {
-	return [2]resourceFields{{snapshot.CPURequest, snapshot.CPULimit}, {snapshot.MemoryRequest, snapshot.MemoryLimit}}
-}
-
 // Refusal says in a phrase why the API server's validation would refuse to change a pod's desired sizes to others. It
 // is empty if none of these rules does; a quota, a LimitRange or a webhook still may. The kubelet's release stands in
 // for the API server's. It follows ValidatePodResize in pkg/apis/core/validation/validation.go.
@@ -39,8 +32,8 @@ func Refusal(asked sizes.Spec, kubelet release.Release) string {
 	if before, after := now.QOSClass(), asked.QOSClass(); before != after {
 		return fmt.Sprintf("the pod's QoS class would change from %s to %s", before, after)
 	}
-	for _, fields := range cpuAndMemory() {
-		if refusal := cmp.Or(podRequestRefusal(asked, fields.request), podLimitRefusal(now, asked, fields.limit, kubelet)); refusal != "" {
+	for _, r := range snapshot.Resizables() {
+		if refusal := cmp.Or(podRequestRefusal(asked, r.Request()), podLimitRefusal(now, asked, r.Limit(), kubelet)); refusal != "" {
 			return refusal
 		}
 	}
@@ -53,11 +46,11 @@ func sizeRefusal(whose string, now, asked snapshot.Size) string {
 			return fmt.Sprintf("the %s of %s cannot be removed", words.Setting(field.String()), whose)
 		}
 	}
-	for _, fields := range cpuAndMemory() {
-		request, limit := asked[fields.request], asked[fields.limit]
+	for _, r := range snapshot.Resizables() {
+		request, limit := asked[r.Request()], asked[r.Limit()]
 		if limit.IsSet() && request > limit {
 			return fmt.Sprintf("the %s request of %s, %s, would be above its limit of %s",
-				words.Resource(fields.request.Resource()), whose, words.Amount(fields.request, request), words.Amount(fields.limit, limit))
+				words.Resource(r.Name()), whose, words.Amount(r.Request(), request), words.Amount(r.Limit(), limit))
 		}
 	}
 	return ""
