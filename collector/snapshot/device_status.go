@@ -72,22 +72,22 @@ func (s *State) FaultOf(pod PodRef, c *Container, resource string) DeviceFault {
 }
 
 // Availability says whether a new pod could have a device that has no listed holder.
-type Availability int
+type Availability string
 
 // The answers.
 const (
 	// HolderUnknown means that a source is down, or that the kubelet may keep the device for an init container.
-	HolderUnknown Availability = iota
-	Free
+	HolderUnknown Availability = "holder unknown"
+	Free          Availability = "free"
 	// MayOverlap is for a DRA device that may share capacity with a held one.
-	MayOverlap
+	MayOverlap Availability = "may overlap a held one"
 	// HeldElsewhere means that the same physical device is held under another name.
-	HeldElsewhere
+	HeldElsewhere Availability = "held under another name"
 	// PoolUnusable is for a DRA device whose pool the scheduler skips.
-	PoolUnusable
+	PoolUnusable Availability = "its pool is unusable"
 	// PoolPartlySeen is for a DRA device of whose pool it cannot be told whether the scheduler skips it.
-	PoolPartlySeen
-	NotFree
+	PoolPartlySeen Availability = "its pool is seen only in part"
+	NotFree        Availability = "not free"
 )
 
 // AvailabilityOf answers for the devices that a plugin offers and no container is listed with, unless IsHeldElsewhere.

@@ -34,7 +34,7 @@ type DeviceEntry struct {
 	Details string
 	Fault   snapshot.DeviceFault
 	// Idle is what to say of a device with no holder.
-	Idle    string
+	Idle    snapshot.Availability
 	holders []string
 }
 
@@ -121,18 +121,18 @@ func deviceListsOf(snap *snapshot.Snapshot, holders []*Holder) []*DeviceList {
 	}
 	for i := 0; snap.Allocatable != nil && i < len(snap.Allocatable.Devices); i++ {
 		group := snap.Allocatable.Devices[i]
-		idle := availabilityText(snap.AvailabilityOf(group.Resource))
+		idle := snap.AvailabilityOf(group.Resource)
 		d.each(group, func(e *DeviceEntry, id string) {
 			e.Idle = idle
 			if snap.IsHeldElsewhere(group.Resource, id) {
-				e.Idle = availabilityText(snapshot.HeldElsewhere)
+				e.Idle = snapshot.HeldElsewhere
 			}
 		})
 	}
 	for _, pool := range snap.DRAPools {
 		for _, device := range pool.Devices {
 			e := d.ofDriver(pool.Driver).entry(pool.Name+"/"+device.Name).describe(device.NUMA, device.Product, device.UUID, device.PCIAddress)
-			e.Idle = availabilityText(snap.AvailabilityIn(&pool, &device))
+			e.Idle = snap.AvailabilityIn(&pool, &device)
 		}
 	}
 	return slices.SortedFunc(maps.Values(d.byName), func(a, b *DeviceList) int { return cmp.Compare(a.Name, b.Name) })
@@ -201,25 +201,6 @@ func (d deviceLists) addHeld(h *Holder) {
 	}
 }
 
-func availabilityText(availability snapshot.Availability) string {
-	switch availability {
-	case snapshot.Free:
-		return "free"
-	case snapshot.MayOverlap:
-		return "may overlap a held one"
-	case snapshot.PoolUnusable:
-		return "its pool is unusable"
-	case snapshot.PoolPartlySeen:
-		return "its pool is seen only in part"
-	case snapshot.HeldElsewhere:
-		return "held under another name"
-	case snapshot.NotFree:
-		return "not free"
-	default:
-		return "holder unknown"
-	}
-}
-
 func devicesTable(lists []*DeviceList) *text.Table {
 	t := text.NewTable("Resource", "Device", "NUMA", "Held by", "Fault", "Details")
 	for _, list := range lists {
@@ -228,7 +209,7 @@ func devicesTable(lists []*DeviceList) *text.Table {
 		for _, e := range entries[:min(len(entries), maxRowsOfDeviceList)] {
 			held := text.Plain(e.Holders())
 			if held.Text == "" {
-				held = text.Faint(e.Idle)
+				held = text.Faint(string(e.Idle))
 			}
 			rows = append(rows, []text.Cell{text.Plain(e.ID), text.Plain(e.NUMA.String()), held, text.Bad(string(e.Fault)), text.Faint(e.Details)})
 		}
