@@ -45,7 +45,7 @@ func inspect(ctx context.Context, f *flags) (err error) {
 func check(ctx context.Context, f *flags) (int, error) {
 	snap, err := takeSnapshot(ctx, f)
 	if err != nil {
-		return exitUnable, err
+		return report.ExitCouldNotLook, err
 	}
 	return report.Check(os.Stdout, snap, f.reportOptions())
 }
@@ -56,9 +56,9 @@ func decodeCheckpoint(ctx context.Context, f *flags) (int, error) {
 		err = report.Checkpoint(os.Stdout, *contents, f.reportOptions())
 	}
 	if err == nil && (contents.State == snapshot.CheckpointCorrupt || contents.State == snapshot.CheckpointUnsupported || contents.Refusal != "") {
-		return exitProblem, nil
+		return report.ExitFindings, nil
 	}
-	return exitOK, err
+	return report.ExitClean, err
 }
 
 func readCheckpoint(ctx context.Context, f *flags) (*snapshot.CheckpointContents, error) {

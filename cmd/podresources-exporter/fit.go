@@ -30,15 +30,15 @@ func (f *fitFlags) addCommand(app *kingpin.Application) *kingpin.CmdClause {
 
 func fit(ctx context.Context, f *flags) (int, error) {
 	if err := f.fit.settings.Validate(); err != nil {
-		return exitUnable, err
+		return report.ExitCouldNotLook, err
 	}
 	question, err := manifest.Read(f.fit.asks, strings.Replace(f.fit.file, standardInput, "-", 1), os.Stdin)
 	if err != nil {
-		return exitUnable, err
+		return report.ExitCouldNotLook, err
 	}
 	snap, err := takeSnapshot(ctx, f)
 	if err != nil {
-		return exitUnable, err
+		return report.ExitCouldNotLook, err
 	}
 	question.Settings = f.fit.settings
 	return report.Fit(os.Stdout, snap, question, f.reportOptions())

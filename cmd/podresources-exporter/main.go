@@ -13,15 +13,12 @@ import (
 	"github.com/prometheus/common/version"
 
 	"github.com/podresources/podresources-exporter/cmd/internal/buildversion"
+	"github.com/podresources/podresources-exporter/exporters/report"
 )
 
-const (
-	exitOK = iota
-	// exitProblem is for a server that could not run, for findings, and for a damaged checkpoint.
-	exitProblem
-	// exitUnable is for a wrong command line, and for a command that could not look.
-	exitUnable
-)
+// exitCouldNotServe is for the server. The commands have the exit codes of their reports, and take a wrong command line
+// for one that could not look.
+const exitCouldNotServe = 1
 
 func main() {
 	version.Version = buildversion.Get() // for --version, the log, the spans and build_info
@@ -44,7 +41,7 @@ func run(ctx context.Context, args []string) (exitCode int, err error) {
 		err = flags.validate()
 	}
 	if err != nil {
-		return exitUnable, fmt.Errorf("%w; see --help", err)
+		return report.ExitCouldNotLook, fmt.Errorf("%w; see --help", err)
 	}
 	switch command {
 	case inspectCommand:
@@ -57,11 +54,11 @@ func run(ctx context.Context, args []string) (exitCode int, err error) {
 		exitCode, err = decodeCheckpoint(ctx, flags)
 	default:
 		if err := serve(ctx, flags); err != nil {
-			return exitProblem, err
+			return exitCouldNotServe, err
 		}
 	}
 	if err != nil {
-		return exitUnable, err
+		return report.ExitCouldNotLook, err
 	}
 	return exitCode, nil
 }

@@ -52,7 +52,7 @@ func serve(ctx context.Context, f *flags) error {
 	node.OnSnapshot(collectSoonerOnLargeNodes())
 	var eventWriter *events.Writer
 	if f.events {
-		if eventWriter, err = events.New(events.Config{Kubeconfig: config.Kubeconfig, Logger: logger}); err != nil {
+		if eventWriter, err = events.New(config.Kubeconfig, logger); err != nil {
 			return fmt.Errorf("--events: %w", err)
 		}
 		node.OnSnapshot(eventWriter.Offer)

@@ -15,13 +15,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// Config says where to write.
-type Config struct {
-	// Kubeconfig is empty for the credentials of the pod that this runs in.
-	Kubeconfig string
-	Logger     *slog.Logger
-}
-
 // Writer keeps the API server's Events in step with one snapshot after another. Its only clock is their times.
 type Writer struct {
 	store    *store
@@ -40,15 +33,15 @@ type result struct {
 	failure *writeFailure
 }
 
-// New dials nothing yet.
-func New(config Config) (*Writer, error) {
-	server, err := apiserver.New(config.Kubeconfig)
+// New dials nothing yet. An empty kubeconfig means the credentials of the pod that this runs in.
+func New(kubeconfig string, logger *slog.Logger) (*Writer, error) {
+	server, err := apiserver.New(kubeconfig)
 	if err != nil {
 		return nil, err
 	}
 	client := server.Client(corev1.SchemeGroupVersion.WithKind("Event"), &corev1.Event{})
 	return &Writer{
-		store: &store{server, client, writeTimeout}, schedule: newSchedule(), logger: config.Logger,
+		store: &store{server, client, writeTimeout}, schedule: newSchedule(), logger: logger,
 		newest: make(chan *snapshot.Snapshot, 1), results: make(chan result),
 	}, nil
 }

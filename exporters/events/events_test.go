@@ -49,7 +49,7 @@ func newScene(t *testing.T) *scene {
 func (s *scene) restart(restored ...snapshot.Finding) {
 	s.restored = restored
 	var err error
-	s.writer, err = New(Config{Kubeconfig: s.node.Kubeconfig(), Logger: slog.New(slog.DiscardHandler)})
+	s.writer, err = New(s.node.Kubeconfig(), slog.New(slog.DiscardHandler))
 	harness.Must(s.t, err)
 	s.writer.store.timeout = harness.Patience
 }

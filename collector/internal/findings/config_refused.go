@@ -55,10 +55,8 @@ func (n *node) atNextStart() startup.Node {
 	next := startup.Node{
 		CPUState:       n.Contents[polldata.CPUFile].Value,
 		MemoryState:    n.Contents[polldata.MemoryFile].Value,
+		Machine:        n.Topology.Value,
 		KubeletAnswers: n.Listing.Value != nil,
-	}
-	if topology := n.Topology.Value; topology != nil {
-		next.Machine = &startup.Machine{Online: topology.Online, CPUs: topology.CPUs, NUMANodes: topology.Nodes, TotalMemory: topology.TotalMemory}
 	}
 	if allocatable := n.State.Allocatable; allocatable != nil {
 		next.AllocatableCPUs = allocatable.CPUs

@@ -4,6 +4,7 @@ package polldata
 import (
 	"time"
 
+	"github.com/podresources/podresources-exporter/collector/kubelet/startup"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -130,15 +131,8 @@ type Kubelet struct {
 	KeepsRestarting bool
 }
 
-// Topology is the online CPUs, by ID, and the memory of each NUMA node.
-type Topology struct {
-	Online snapshot.IDSet
-	CPUs   []snapshot.CPU
-	// Nodes is empty for a kernel without NUMA.
-	Nodes snapshot.IDSet
-	// TotalMemory and FreeHugePages lack whatever sysfs does not give.
-	TotalMemory, FreeHugePages []snapshot.MemoryBlock
-}
+// Topology is what sysfs says of the machine.
+type Topology = startup.Machine
 
 // Cgroups has the cgroups that were found, by node-side pod UID or by container ID.
 type Cgroups struct {

@@ -92,7 +92,7 @@ func (n Node) MemoryStateRefusal() string {
 	if state.Refusal != "" && !state.RefusalMayPass {
 		return state.Refusal
 	}
-	if machine == nil || machine.NUMANodes.IsEmpty() || state.Policy != "Static" || len(state.TotalByNode) == 0 {
+	if machine == nil || machine.Nodes.IsEmpty() || state.Policy != "Static" || len(state.TotalByNode) == 0 {
 		return ""
 	}
 	var inFile snapshot.IDSet
@@ -107,8 +107,8 @@ func (n Node) MemoryStateRefusal() string {
 		}
 	}
 	withCPUs := snapshot.Holding{CPUs: machine.Online}.NUMANodes(machine.CPUs)
-	if !inFile.IsSubsetOf(machine.NUMANodes) || !withCPUs.IsSubsetOf(inFile) {
-		return "it has NUMA nodes " + words.CPUs(inFile) + ", and this machine has " + words.CPUs(machine.NUMANodes)
+	if !inFile.IsSubsetOf(machine.Nodes) || !withCPUs.IsSubsetOf(inFile) {
+		return "it has NUMA nodes " + words.CPUs(inFile) + ", and this machine has " + words.CPUs(machine.Nodes)
 	}
 	return ""
 }

@@ -20,13 +20,14 @@ type Node struct {
 	Config  ConfigVersions
 }
 
-// Machine is what the kernel has.
+// Machine is what the kernel has: the online CPUs, by ID, and the memory of each NUMA node.
 type Machine struct {
 	Online snapshot.IDSet
 	CPUs   []snapshot.CPU
-	// NUMANodes is empty for a kernel without NUMA.
-	NUMANodes   snapshot.IDSet
-	TotalMemory []snapshot.MemoryBlock
+	// Nodes is empty for a kernel without NUMA.
+	Nodes snapshot.IDSet
+	// TotalMemory and FreeHugePages lack whatever sysfs does not give.
+	TotalMemory, FreeHugePages []snapshot.MemoryBlock
 }
 
 // ConfigVersions is what config.yaml has said since the kubelet last started successfully.

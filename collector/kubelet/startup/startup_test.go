@@ -25,7 +25,7 @@ func memoryOn(node int, bytes int64) snapshot.MemoryBlock {
 // soundNode has CPUs 0-7 on two NUMA nodes, of which 0-1 are reserved and 2-3 pinned. CPUs 2n and 2n+1 share a core.
 func soundNode() Node {
 	totals := []snapshot.MemoryBlock{memoryOn(0, 8*gib), memoryOn(1, 8*gib)}
-	machine := &Machine{Online: ids("0-7"), NUMANodes: ids("0-1"), TotalMemory: totals}
+	machine := &Machine{Online: ids("0-7"), Nodes: ids("0-1"), TotalMemory: totals}
 	for id := range 8 {
 		machine.CPUs = append(machine.CPUs, snapshot.CPU{ID: id, Core: id / 2, NUMA: snapshot.NewIDSet(id / 4)})
 	}
