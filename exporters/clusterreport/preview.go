@@ -150,9 +150,7 @@ func (p *Preview) write(s *text.Screen) {
 	}
 	if notes := p.notes(); len(notes) > 0 {
 		s.Blank()
-		for _, note := range notes {
-			s.Note(note)
-		}
+		s.Note(notes...)
 	}
 }
 
@@ -197,9 +195,7 @@ func answerKey(pod *PodPreview) string {
 }
 
 func writePodPreview(s *text.Screen, pod *PodPreview) {
-	for _, line := range report.ChangeLines(pod.Changes) {
-		s.Say(line)
-	}
+	s.Say(report.ChangeLines(pod.Changes)...)
 	if len(pod.Changes) == 0 && pod.Verdict != resize.Refused && pod.Verdict != resize.Unknown {
 		s.Say("Its spec has these sizes already.")
 	}
@@ -213,7 +209,7 @@ func writePodPreview(s *text.Screen, pod *PodPreview) {
 		s.Paragraph(text.Indent+"Risk: ", text.Warn(risk.Summary+" ("+string(risk.Kind)+")"))
 	}
 	s.Paragraph(text.Indent+"Next: ", text.Plain(nextStep(pod)))
-	report.WriteRemedy(s, pod.Advice)
+	report.WriteRemedy(s, pod.Advice, nil)
 }
 
 func nextStep(pod *PodPreview) string {

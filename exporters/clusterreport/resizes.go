@@ -110,7 +110,7 @@ func (c *clusterResizes) explainBlocked(s *text.Screen) {
 			explanation.Message = c.options.ifWide(explanation.Message).Text
 			s.Explain(text.Indent, explanation)
 		}
-		report.WriteAdvice(s, &snapshot.Pod{Resize: r.Resize, Status: r.status})
+		report.WriteRemedy(s, r.Resize.Advice, r.status)
 	}
 }
 

@@ -2,7 +2,6 @@ package clusterreport
 
 import (
 	"io"
-	"strings"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -86,21 +85,19 @@ func (r *Waited) write(s *text.Screen) {
 		s.Note(words.Sentence("the kernel was not waited for: " + r.KernelUnseen))
 	}
 	if r.Resize != nil {
-		for _, line := range report.ChangeLines(r.Resize.Changes) {
-			s.Say(line)
-		}
+		s.Say(report.ChangeLines(r.Resize.Changes)...)
 		for _, state := range r.Resize.States {
 			s.Explain(text.Indent, words.ExplainState(r.Resize, state))
 		}
-		report.WriteRemedy(s, r.Resize.Advice)
+		report.WriteRemedy(s, r.Resize.Advice, nil)
 	}
 	for _, finding := range r.Findings {
-		title := strings.TrimSpace(finding.Subject+" "+finding.Container) + ": " + finding.Title + " (" + string(finding.Kind) + ")"
+		title := report.Finding{Finding: finding}.Where() + ": " + finding.Title + " (" + string(finding.Kind) + ")"
 		if !finding.Confirmed {
 			title += ", not yet confirmed"
 		}
 		s.Heading(title)
 		s.Explain(text.Indent, finding.Explanation)
-		report.WriteRemedy(s, finding.Advice)
+		report.WriteRemedy(s, finding.Advice, nil)
 	}
 }

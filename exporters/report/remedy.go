@@ -43,29 +43,24 @@ func (f Finding) Remedy() Remedy {
 	}
 }
 
-// ResizeRemedy has the line for an open resize, after the sentences on its room and owners.
-func ResizeRemedy(pod *snapshot.Pod) Remedy {
-	r := remedyOf(pod.Resize.Advice)
-	if pod.Resize.Advice != nil {
-		r.Background = append(words.DescribeRoom(pod.Resize.Advice), r.Background...)
+// ResizeRemedy has the line of some advice, after the sentences on its room and on the pod's owners. Either may be nil.
+func ResizeRemedy(advice *snapshot.ResizeAdvice, status *snapshot.PodStatus) Remedy {
+	r := remedyOf(advice)
+	if advice != nil {
+		r.Background = append(words.DescribeRoom(advice), r.Background...)
 	}
-	if owners := words.DescribeOwners(pod.Status); owners != "" {
+	if owners := words.DescribeOwners(status); owners != "" {
 		r.Background = append(r.Background, owners)
 	}
 	return r
 }
 
-// WriteAdvice writes the remedy of a pod's open resize as a paragraph of its own.
-func WriteAdvice(s *text.Screen, pod *snapshot.Pod) {
-	if r := ResizeRemedy(pod); len(r.Background) > 0 || r.Command != "" {
+// WriteRemedy writes a ResizeRemedy as a paragraph of its own.
+func WriteRemedy(s *text.Screen, advice *snapshot.ResizeAdvice, status *snapshot.PodStatus) {
+	if r := ResizeRemedy(advice, status); len(r.Background) > 0 || r.Command != "" {
 		s.Blank()
 		r.write(s, text.Indent)
 	}
-}
-
-// WriteRemedy is WriteAdvice for advice that stands alone. It may be nil.
-func WriteRemedy(s *text.Screen, advice *snapshot.ResizeAdvice) {
-	WriteAdvice(s, &snapshot.Pod{Resize: &snapshot.Resize{Advice: advice}})
 }
 
 func (r Remedy) write(s *text.Screen, margin string) {

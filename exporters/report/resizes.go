@@ -115,7 +115,7 @@ func writeOpenResize(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.Pod)
 		s.Line(text.Plain(text.Indent), states[i], since)
 		s.Explain(text.Indent+text.Indent, e)
 	}
-	WriteAdvice(s, pod)
+	WriteRemedy(s, resize.Advice, pod.Status)
 	s.Note(lastReadText(snap, snapshot.SourcePods))
 }
 
