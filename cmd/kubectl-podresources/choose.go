@@ -67,7 +67,7 @@ func (p *plugin) eachRunningPod(ctx context.Context, chosen snapshot.Selection, 
 	if err == nil && running == 0 && chosen.IsNamed() {
 		err = fmt.Errorf("%s has no pod that is running", chosen)
 		if len(others) > 0 && notRunning == 0 {
-			err = fmt.Errorf("%w; there are pods of %s", err, words.FirstOf(slices.Sorted(maps.Keys(others)), words.MaxNamesInSentence, words.Itself))
+			err = fmt.Errorf("%w; there are pods of %s", err, words.Names(slices.Sorted(maps.Keys(others))))
 		}
 	}
 	return notRunning, err

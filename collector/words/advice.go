@@ -35,7 +35,7 @@ func ExplainState(resize *snapshot.Resize, state snapshot.ResizeState) snapshot.
 		}
 	}
 	if len(resize.Killed) > 0 && state.Name.IsBlocked() {
-		e.Summary = "This is urgent: " + FirstOf(resize.Killed, MaxNamesInSentence, Itself) +
+		e.Summary = "This is urgent: " + Names(resize.Killed) +
 			" is being OOM-killed at the memory limit that this resize would raise. " + e.Summary
 	}
 	e.NextStep = autoscalerStepWhileBlocked(state, resize.Advice) + e.NextStep

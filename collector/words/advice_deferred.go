@@ -105,7 +105,7 @@ func sample(pods snapshot.PodSample, namespace string) string {
 	var names []string
 	for _, pod := range pods.Pods {
 		if namespace == "" || pod.Namespace == namespace {
-			names = append(names, Clip(pod.String(), MaxNameRunes))
+			names = append(names, Name(pod.String()))
 		}
 	}
 	return namedOf(names, pods.Count)
@@ -115,7 +115,7 @@ func leavers(pods []snapshot.Leaver, namespace string) string {
 	var names []string
 	for _, pod := range pods {
 		if (namespace == "" || pod.Namespace == namespace) && len(names) < MaxNamesInSentence {
-			names = append(names, fmt.Sprintf("%s (priority %d%s)", Clip(pod.String(), MaxNameRunes), pod.Priority, loss(pod.Loss)))
+			names = append(names, fmt.Sprintf("%s (priority %d%s)", Name(pod.String()), pod.Priority, loss(pod.Loss)))
 		}
 	}
 	return namedOf(names, len(pods))

@@ -27,7 +27,7 @@ func LineNotes(advice *snapshot.ResizeAdvice) (sentences []string) {
 	if advice.RoomUnknown {
 		sentences = append(sentences, "Whether the node still has room for the request cannot be told. If it has none, the kubelet defers this.")
 	}
-	if names := FirstOf(advice.Restarts, MaxNamesInSentence, Itself); len(advice.Restarts) == 1 {
+	if names := Names(advice.Restarts); len(advice.Restarts) == 1 {
 		sentences = append(sentences, "This restarts the container "+names+".")
 	} else if names != "" {
 		sentences = append(sentences, "This restarts the containers "+names+".")

@@ -29,7 +29,7 @@ func explainMemoryInUse(state snapshot.ResizeState, advice *snapshot.ResizeAdvic
 func describeUse(held snapshot.HeldLimit) string {
 	who, use := "The whole pod", held.Use
 	if held.Container != "" {
-		who = "The container " + Clip(held.Container, MaxNameRunes)
+		who = "The container " + Name(held.Container)
 	}
 	part := func(bytes int64, name string) string {
 		if bytes == 0 {

@@ -14,7 +14,7 @@ func ExplainRejection(rejection snapshot.Rejection) snapshot.Explanation {
 	var e snapshot.Explanation
 	switch lacking, isOutOf := strings.CutPrefix(rejection.Reason, "OutOf"); {
 	case isOutOf:
-		e = Advise(fmt.Sprintf("The node had too little left of %q.", Clip(lacking, MaxNameRunes)),
+		e = Advise(fmt.Sprintf("The node had too little left of %q.", Name(lacking)),
 			"Free some, ask for less, or let the scheduler choose another node."+recreate)
 	case strings.HasSuffix(rejection.Reason, "TopologyAffinityError"):
 		e = Advise("What the pod asks for could not be aligned on NUMA nodes as the topology manager's policy demands. "+

@@ -42,6 +42,6 @@ func DescribeReplacement(workload snapshot.Workload) string {
 	case "job": // whose template cannot be changed while it runs
 		return lost + "."
 	default:
-		return lost + ", so change the " + Clip(workload.Type, MaxNameRunes) + " too."
+		return lost + ", so change the " + Name(workload.Type) + " too."
 	}
 }

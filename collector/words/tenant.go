@@ -23,7 +23,7 @@ func ExplainInNamespace(state *snapshot.State, finding *snapshot.Finding, namesp
 func heldTwice(state *snapshot.State, finding *snapshot.Finding) string {
 	for _, conflict := range state.Conflicts {
 		if conflict.Resource == finding.Resource && conflict.Confirmed == finding.Confirmed && slices.Equal(conflict.Pods, finding.Pods) {
-			return FirstOf(conflict.IDs, MaxNamesInSentence, Itself) + " (" + Resource(conflict.Resource) + ")"
+			return Names(conflict.IDs) + " (" + Resource(conflict.Resource) + ")"
 		}
 	}
 	return Resource(finding.Resource)

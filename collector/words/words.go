@@ -49,10 +49,16 @@ func Counted(n int, noun string) string {
 func FirstOf[T any](items []T, limit int, name func(T) string) string {
 	names := make([]string, 0, min(len(items), limit))
 	for _, item := range items[:cap(names)] {
-		names = append(names, Clip(name(item), MaxNameRunes))
+		names = append(names, Name(name(item)))
 	}
 	return AndMore(names, len(items))
 }
+
+// Name bounds a name that others chose, for a sentence or a cell.
+func Name(name string) string { return Clip(name, MaxNameRunes) }
+
+// Names lists the first few of some names.
+func Names(names []string) string { return FirstOf(names, MaxNamesInSentence, Itself) }
 
 // AndMore lists some names, and counts the rest of a total.
 func AndMore(names []string, total int) string {
@@ -131,7 +137,7 @@ func CPUs(cpus snapshot.IDSet) string {
 	if cpus.IsEmpty() {
 		return Unset
 	}
-	return Clip(cpus.String(), MaxNameRunes)
+	return Name(cpus.String())
 }
 
 // Sentence turns the phrase of an error into a sentence, and leaves the case of a leading path, flag or file name.
@@ -155,5 +161,5 @@ func Resource(resourceName string) string {
 	if resourceName == snapshot.ResourceCPU {
 		return "CPU"
 	}
-	return Clip(resourceName, MaxNameRunes)
+	return Name(resourceName)
 }

@@ -75,7 +75,7 @@ func outagesText(snap *snapshot.Snapshot, used []snapshot.SourceName) string {
 		return ""
 	}
 	return "what its exporter reads from these sources is missing or old, since they are down: " +
-		words.FirstOf(down, words.MaxNamesInSentence, words.Itself)
+		words.Names(down)
 }
 
 // WriteOutages follows the report on one node or pod with what it could not see, if a source is down.

@@ -203,7 +203,7 @@ func writePodPreview(s *text.Screen, pod *PodPreview) {
 		s.Say("The API server accepts it.")
 	}
 	if len(pod.Restarts) > 0 && pod.Verdict != resize.Applies {
-		s.Paragraph(text.Indent+"Restarts: ", text.Warn(words.FirstOf(pod.Restarts, words.MaxNamesInSentence, words.Itself)))
+		s.Paragraph(text.Indent+"Restarts: ", text.Warn(words.Names(pod.Restarts)))
 	}
 	for _, risk := range pod.Risks {
 		s.Paragraph(text.Indent+"Risk: ", text.Warn(risk.Summary+" ("+string(risk.Kind)+")"))

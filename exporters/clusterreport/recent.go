@@ -160,7 +160,7 @@ func (r *closedResize) followedCells() (cells []text.Cell) {
 		cells = append(cells, text.Plain(phrase))
 	}
 	if len(r.Restarted) > 0 {
-		cells = append(cells, text.Faint(words.FirstOf(r.Restarted, words.MaxNamesInSentence, words.Itself)+": restarted by its resizePolicy"))
+		cells = append(cells, text.Faint(words.Names(r.Restarted)+": restarted by its resizePolicy"))
 	}
 	return cells
 }

@@ -34,7 +34,7 @@ func Checkpoint(w io.Writer, contents snapshot.CheckpointContents, options Optio
 		return s.Close()
 	}
 
-	s.Say(surround("Policy: ", words.Clip(contents.Policy, words.MaxNameRunes), ""))
+	s.Say(surround("Policy: ", words.Name(contents.Policy), ""))
 	if contents.SharedPool != nil {
 		s.Say("Shared pool: " + words.CPUs(*contents.SharedPool))
 	}

@@ -52,7 +52,7 @@ func (l *DeviceList) HasFault() bool {
 func (l *DeviceList) entry(id string) *DeviceEntry {
 	e, found := l.entries[id]
 	if !found {
-		e = &DeviceEntry{ID: words.Clip(id, words.MaxNameRunes)}
+		e = &DeviceEntry{ID: words.Name(id)}
 		if len(l.entries) < maxListedDevices {
 			l.entries[id] = e
 		} else {
@@ -85,7 +85,7 @@ type deviceLists struct {
 
 func (d deviceLists) list(name string) *DeviceList {
 	if d.byName[name] == nil {
-		d.byName[name] = &DeviceList{Name: words.Clip(name, words.MaxNameRunes), entries: map[string]*DeviceEntry{}}
+		d.byName[name] = &DeviceList{Name: words.Name(name), entries: map[string]*DeviceEntry{}}
 	}
 	return d.byName[name]
 }

@@ -155,7 +155,7 @@ func writeAsks(s *text.Screen, snap *snapshot.Snapshot, pod *admission.Pod, with
 	}
 	t := text.NewTable(slices.Concat([]string{"Container", "Resource", "Asks"}, names, []string{""})...)
 	for i, ask := range asks {
-		row := []text.Cell{{}, text.Plain(words.Clip(ask.Resource, words.MaxNameRunes)), text.Plain(words.Quantity(ask.Quantity))}
+		row := []text.Cell{{}, text.Plain(words.Name(ask.Resource)), text.Plain(words.Quantity(ask.Quantity))}
 		if i == 0 || asks[i-1].Container != ask.Container {
 			row[0] = text.Plain(askerLabel(ask.Container))
 		}
@@ -176,6 +176,6 @@ func askerLabel(container *admission.Container) string {
 	if container == nil {
 		return words.WholePod
 	}
-	name := cmp.Or(words.Clip(container.Name, words.MaxNameRunes), "(no name)")
+	name := cmp.Or(words.Name(container.Name), "(no name)")
 	return partLabel(name, "", container.Init)
 }

@@ -119,7 +119,7 @@ func (h *Holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]text.Cell) {
 		if numa.IsEmpty() {
 			nodes = text.Faint(words.Unknown)
 		}
-		rows = append(rows, []text.Cell{text.Plain(words.Clip(resourceName, words.MaxNameRunes)), nodes, text.Plain(held)})
+		rows = append(rows, []text.Cell{text.Plain(words.Name(resourceName)), nodes, text.Plain(held)})
 	}
 	addCPUs := func(held snapshot.IDSet, remark string) {
 		if !held.IsEmpty() {
@@ -173,7 +173,7 @@ func draName(device snapshot.DRADevice) string {
 func deviceIDs(group snapshot.DeviceGroup, limit int) string {
 	var ids []string
 	for _, device := range group.Devices[:min(len(group.Devices), limit)] {
-		ids = append(ids, words.Clip(device.ID, words.MaxNameRunes))
+		ids = append(ids, words.Name(device.ID))
 	}
 	return words.AndMore(ids, group.Count())
 }

@@ -123,7 +123,7 @@ func freeSection(snap *snapshot.Snapshot) text.Section {
 	columns := nodeColumns(snap.CPUs, snap.NUMA)
 	t := text.NewTable(append([]string{"Resource"}, columns...)...)
 	for _, name := range slices.SortedFunc(maps.Keys(accounts), compareResources) {
-		t.Add(accounts.appendCells([]text.Cell{text.Plain(words.Clip(name, words.MaxNameRunes))}, name, columns)...)
+		t.Add(accounts.appendCells([]text.Cell{text.Plain(words.Name(name))}, name, columns)...)
 		if name == snapshot.ResourceCPU {
 			addFreeCores(t, []text.Cell{text.Plain(wholeCores)}, snap, columns)
 		}

@@ -42,7 +42,7 @@ func writeRecentResizes(s *text.Screen, snap *snapshot.Snapshot, pod *snapshot.P
 
 func writeClosedResize(s *text.Screen, snap *snapshot.Snapshot, resize *snapshot.ClosedResize, pod *snapshot.Pod) {
 	const margin = text.Indent + text.Indent
-	remarks := surround(", asked for by ", words.Clip(resize.AskedBy, words.MaxNameRunes), "")
+	remarks := surround(", asked for by ", words.Name(resize.AskedBy), "")
 	if resize.Pod != pod.PodRef {
 		remarks += ", on an earlier pod of this name"
 	}
@@ -52,7 +52,7 @@ func writeClosedResize(s *text.Screen, snap *snapshot.Snapshot, resize *snapshot
 		s.Paragraph(margin, text.Plain(words.Sentence(phrase)))
 	}
 	if len(resize.Restarted) > 0 {
-		s.Paragraph(margin, text.Plain("It restarted "+words.FirstOf(resize.Restarted, words.MaxNamesInSentence, words.Itself)+", as the resizePolicy asks."))
+		s.Paragraph(margin, text.Plain("It restarted "+words.Names(resize.Restarted)+", as the resizePolicy asks."))
 	}
 	for _, then := range resize.Aftermath[:min(len(resize.Aftermath), words.MaxNamesInSentence)] {
 		s.Paragraph(margin+words.Age(resize.End, then.At)+" later: ", ConsequenceCell(then))
@@ -112,7 +112,7 @@ func unseenResizeText(snap *snapshot.Snapshot, pod *snapshot.Pod) (sentences []s
 		return nil
 	}
 	asked := "The pod says that its last resize was asked for " + words.Age(askedAt, snap.TakenAt) + " ago"
-	asked += surround(", by ", words.Clip(pod.Status.ResizeAskedBy, words.MaxNameRunes), "")
+	asked += surround(", by ", words.Name(pod.Status.ResizeAskedBy), "")
 	sentences = []string{asked + ". The size before that is unknown."}
 	for i := range pod.Containers {
 		if c := &pod.Containers[i]; c.WasKilledSoonAfter(askedAt) && len(sentences) <= words.MaxNamesInSentence {

@@ -25,7 +25,7 @@ func rejectedSection(snap *snapshot.Snapshot) text.Section {
 	for i := range min(len(snap.Rejected), maxRejectedRows) {
 		pod := &snap.Rejected[i]
 		age := words.Age(pod.Status.RejectedAt(), snap.TakenAt)
-		t.Add(text.Plain(pod.String()), text.Plain(age), text.Warn(words.Clip(rejectionOf(pod).Reason, words.MaxNameRunes)))
+		t.Add(text.Plain(pod.String()), text.Plain(age), text.Warn(words.Name(rejectionOf(pod).Reason)))
 	}
 	if rest := len(snap.Rejected) - maxRejectedRows; rest > 0 {
 		t.Add(text.Faint(fmt.Sprintf("and %d older", rest)))

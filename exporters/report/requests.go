@@ -43,12 +43,12 @@ func requestsSection(snap *snapshot.Snapshot) text.Section {
 		var takers []string
 		takenBy := requests.TakenBy(resource)
 		for _, taker := range takenBy[:min(len(takenBy), maxTakers)] {
-			takers = append(takers, words.Clip(taker.Pod.String(), words.MaxNameRunes)+" "+amount(taker.Amount))
+			takers = append(takers, words.Name(taker.Pod.String())+" "+amount(taker.Amount))
 		}
 		if resource == snapshot.ResourcePods {
 			takers = nil // each takes one
 		}
-		t.Add(text.Plain(words.Clip(resource, words.MaxNameRunes)), allocatableCell,
+		t.Add(text.Plain(words.Name(resource)), allocatableCell,
 			text.Plain(amount(requests.Used(resource))), pendingCell, freeCell, text.Faint(strings.Join(takers, ", ")))
 	}
 

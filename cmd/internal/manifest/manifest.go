@@ -75,7 +75,7 @@ func fromFile(name string, file io.Reader) (admission.Question, error) {
 	if err == nil && len(found.Pods) == 0 {
 		err = fmt.Errorf("%s has no Pod, and no workload with a pod template that lists containers", name)
 		if found.WithoutPods != nil {
-			err = fmt.Errorf("%w; it has %q", err, words.FirstOf(found.WithoutPods, words.MaxNamesInSentence, words.Itself))
+			err = fmt.Errorf("%w; it has %q", err, words.Names(found.WithoutPods))
 		}
 	}
 	return found.Question, err

@@ -78,7 +78,7 @@ func (f *finder) addDocument(document any, position string) error {
 			if fields, isObject := item.(object); isObject && fields["kind"] == nil {
 				fields["kind"] = strings.TrimSuffix(kind, "List") // as the API server sends a PodList
 			}
-			if err := f.addDocument(item, fmt.Sprint("item ", i+1, " of ", words.Clip(position, words.MaxNameRunes))); err != nil {
+			if err := f.addDocument(item, fmt.Sprint("item ", i+1, " of ", words.Name(position))); err != nil {
 				return err
 			}
 		}

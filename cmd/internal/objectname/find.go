@@ -18,7 +18,7 @@ func (n Name) On(snap *snapshot.Snapshot) (Name, error) {
 	case n.Kind != Pod && n.Name == snap.Node:
 		return Name{Kind: Node, Name: n.Name}, nil
 	case n.Kind == Node:
-		return Name{}, fmt.Errorf("this exporter is on node %q, and not on %s; ask that node's", words.Clip(snap.Node, words.MaxNameRunes), n.Name)
+		return Name{}, fmt.Errorf("this exporter is on node %q, and not on %s; ask that node's", words.Name(snap.Node), n.Name)
 	}
 	var namespaces []string
 	for _, pod := range slices.Concat(snap.Pods, snap.Rejected, snap.EvictedPods()) {
@@ -29,7 +29,7 @@ func (n Name) On(snap *snapshot.Snapshot) (Name, error) {
 	slices.Sort(namespaces)
 	namespaces = slices.Compact(namespaces)
 	if len(namespaces) > 1 {
-		list := words.FirstOf(namespaces, words.MaxNamesInSentence, words.Itself)
+		list := words.Names(namespaces)
 		return Name{}, fmt.Errorf("the node has a pod %s in each of the namespaces %q; choose one with --namespace", n.Name, list)
 	}
 	return Name{Kind: Pod, Namespace: cmp.Or(namespaces...), Name: n.Name}, nil

@@ -64,7 +64,7 @@ func describeResize(harm *polldata.Harm) string {
 	}
 	var askedBy string
 	if harm.AskedBy != "" {
-		askedBy = ", asked for by " + words.Clip(harm.AskedBy, words.MaxNameRunes) + ","
+		askedBy = ", asked for by " + words.Name(harm.AskedBy) + ","
 	}
 	at := harm.End.UTC().Format("2006-01-02 15:04:05 MST")
 	from := words.Amount(harm.Field, harm.Change.Old[harm.Field])
@@ -114,7 +114,7 @@ func describeEviction(found *suspect, harm *polldata.Harm) {
 }
 
 func (n *node) describeStaleVariable(found *suspect, harm *polldata.Harm) {
-	name := words.Clip(harm.Variable, words.MaxNameRunes)
+	name := words.Name(harm.Variable)
 	found.About = []string{harm.Variable}
 	found.Since = harm.End
 	found.Title = name + " is from before a resize"

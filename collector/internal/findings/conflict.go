@@ -132,7 +132,7 @@ func (c conflicts) add(resource, id string, holders []*snapshot.Pod) *suspect {
 }
 
 func describeConflict(finding *snapshot.Finding, parts []string) {
-	ids := words.FirstOf(parts, words.MaxNamesInSentence, words.Itself)
+	ids := words.Names(parts)
 	nextStep := "Recreate all but one of these pods, and keep the kubelet's log for a bug report."
 	if finding.Resource == snapshot.ResourceCPU {
 		ids = "CPU " + ids
@@ -144,6 +144,6 @@ func describeConflict(finding *snapshot.Finding, parts []string) {
 
 func describeConflictAcrossNames(finding *snapshot.Finding, parts []string) {
 	finding.Explanation = words.Advise(
-		fmt.Sprintf("Each of %s holds %s, which two device plugins or DRA drivers offer under different names.", words.Pods(finding.Pods), words.FirstOf(parts, words.MaxNamesInSentence, words.Itself)),
+		fmt.Sprintf("Each of %s holds %s, which two device plugins or DRA drivers offer under different names.", words.Pods(finding.Pods), words.Names(parts)),
 		"Let only one plugin or driver offer the device. Then recreate all but one of these pods.")
 }

@@ -84,7 +84,7 @@ func describeLost(finding *snapshot.Finding, ids []string) {
 	finding.About = firstFew(ids)
 	finding.Title = "has lost " + words.Counted(len(ids), "idle device")
 	finding.Explanation = words.Advise(
-		"The kubelet no longer offers "+words.FirstOf(ids, words.MaxNamesInSentence, words.Itself)+". A device is unhealthy or gone, or its plugin is down.",
+		"The kubelet no longer offers "+words.Names(ids)+". A device is unhealthy or gone, or its plugin is down.",
 		checkThePlugin)
 }
 

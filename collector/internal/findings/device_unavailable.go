@@ -35,6 +35,6 @@ func describeUnavailable(finding *snapshot.Finding, ids []string) {
 	finding.Title = "holds " + words.Counted(len(ids), "unavailable device")
 	finding.Explanation = words.Advise(
 		fmt.Sprintf("The kubelet no longer offers %s (%s). A device is unhealthy or gone, or its plugin is down.",
-			words.FirstOf(ids, words.MaxNamesInSentence, words.Itself), words.Clip(finding.Resource, words.MaxNameRunes)),
+			words.Names(ids), words.Name(finding.Resource)),
 		"Check the device plugin's pod and its logs. If a device has failed, recreate this pod so that it gets another.")
 }

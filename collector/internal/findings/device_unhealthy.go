@@ -22,7 +22,7 @@ func unhealthyFinding(device snapshot.UnhealthyDevice) snapshot.Finding {
 	if snapshot.IsClaim(device.Resource) {
 		reporter = "DRA driver"
 	}
-	summary := fmt.Sprintf("The %s reports %s (%s) as unhealthy.", reporter, words.Clip(device.ID, words.MaxNameRunes), words.Clip(device.Resource, words.MaxNameRunes))
+	summary := fmt.Sprintf("The %s reports %s (%s) as unhealthy.", reporter, words.Name(device.ID), words.Name(device.Resource))
 	if device.Message != "" {
 		summary += " It says: " + device.Message
 	}

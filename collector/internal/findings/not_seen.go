@@ -47,7 +47,7 @@ func noteWhatIsNotSeen(n *node) {
 		say("The taints of a DeviceTaintRule are not seen, because they are in no ResourceSlice.")
 	}
 	if pools := partlySeenPools(n.State.DRAPools); pools != nil {
-		say("Whether the scheduler can use the DRA devices of " + words.FirstOf(pools, words.MaxNamesInSentence, words.Itself) +
+		say("Whether the scheduler can use the DRA devices of " + words.Names(pools) +
 			" cannot be told, because each such pool declares more ResourceSlices than this node has.")
 	}
 	if n.LacksPressure {

@@ -24,7 +24,7 @@ func (n *node) UnusablePools() (found []suspect) {
 
 func describePoolFault(fault *snapshot.PoolFault) string {
 	generation := fmt.Sprintf("Its newest generation, %d,", fault.Generation)
-	name := words.Clip(fault.Name, words.MaxNameRunes)
+	name := words.Name(fault.Name)
 	switch fault.Reason {
 	case snapshot.PoolDuplicateDevice:
 		return generation + " has the device " + name + " twice."

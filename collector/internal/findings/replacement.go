@@ -157,7 +157,7 @@ func (r *raisedPod) finding(part memoryPart, all []memoryPart) snapshot.Finding 
 }
 
 func describeWorkload(workload snapshot.Workload) string {
-	return words.Clip(workload.Type, words.MaxNameRunes) + " " + words.Clip(workload.Name, words.MaxNameRunes)
+	return words.Name(workload.Type) + " " + words.Name(workload.Name)
 }
 
 // sizesForTemplate has every memory size that the pod has more of. Together they are valid, as the pod is, where one

@@ -62,7 +62,7 @@ func (a *attempt) subject() string {
 	if len(a.containers) == 1 {
 		return "The pod"
 	}
-	return "Container " + words.Clip(a.containers[a.index].Name, words.MaxNameRunes)
+	return "Container " + words.Name(a.containers[a.index].Name)
 }
 
 // afterOthers is a phrase for a figure from which earlier containers have taken theirs.

@@ -33,7 +33,7 @@ func (j *judgement) checkNode() {
 	case spec == nil:
 		return
 	case spec.NodeName != "" && spec.NodeName != j.name:
-		j.exclude("Its nodeName is " + words.Clip(spec.NodeName, words.MaxNameRunes) + ".")
+		j.exclude("Its nodeName is " + words.Name(spec.NodeName) + ".")
 	case spec.OS != nil && spec.OS.Name != corev1.Linux:
 		j.exclude("It is not for Linux.")
 	}

@@ -141,7 +141,7 @@ func (a *attempt) gatherHints(requests snapshot.Quantities) (all []hints) {
 }
 
 func lackedOption(name string) string {
-	return "It depends on the kubelet's option " + words.Clip(name, words.MaxNameRunes) + ", which fit does not model."
+	return "It depends on the kubelet's option " + words.Name(name) + ", which fit does not model."
 }
 
 // breakTie takes masks of one width, lowest first.

@@ -212,7 +212,7 @@ func (j *judge) checkPlacement() *outcome {
 	for _, listed := range j.node.NodeSpec.Taints {
 		taint := corev1.Taint{Key: listed.Key, Value: listed.Value, Effect: corev1.TaintEffect(listed.Effect)}
 		if taint.Effect == corev1.TaintEffectNoExecute && !schedulinghelpers.TolerationsTolerateTaint(logr.Discard(), j.Placement.Tolerations, &taint, true) {
-			return &outcome{Deferred, snapshot.CauseOther, "the pod does not tolerate the node's taint " + words.Clip(taint.Key, words.MaxNameRunes)}
+			return &outcome{Deferred, snapshot.CauseOther, "the pod does not tolerate the node's taint " + words.Name(taint.Key)}
 		}
 	}
 	return nil

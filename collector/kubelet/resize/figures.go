@@ -50,5 +50,5 @@ func nameOf(container string) string {
 	if container == "" {
 		return "the pod"
 	}
-	return "the container " + words.Clip(container, words.MaxNameRunes)
+	return "the container " + words.Name(container)
 }

@@ -165,7 +165,7 @@ func doubtOfKubelet(node *snapshot.State) string {
 		return fmt.Sprintf("the kubelet is of 1.%d, and only those of 1.33 to 1.38 are judged", kubelet)
 	}
 	if gate := unmodelledGate(node.Config); gate != "" {
-		return "the kubelet sets the feature gate " + words.Clip(gate, words.MaxNameRunes) + ", which is not modelled"
+		return "the kubelet sets the feature gate " + words.Name(gate) + ", which is not modelled"
 	}
 	return ""
 }

@@ -68,7 +68,7 @@ func (j *Judgement) Summary() string {
 func (j *Judgement) summaryOfApplies() string {
 	sentence := "This would apply with no restart"
 	if len(j.Restarts) > 0 {
-		sentence = "This would apply, and restart " + words.FirstOf(j.Restarts, words.MaxNamesInSentence, words.Itself)
+		sentence = "This would apply, and restart " + words.Names(j.Restarts)
 	}
 	if len(j.Risks) > 0 {
 		sentence += ", but it has " + words.Counted(len(j.Risks), "risk")

@@ -152,7 +152,7 @@ func obstaclesOfSpec(pod *snapshot.Pod) (obstacles []Obstacle) {
 				continue
 			}
 			summary := fmt.Sprintf("%s reads %s from the %s only when it starts",
-				nameOf(container.Name), words.Clip(variable.Name, words.MaxNameRunes), words.Setting(variable.Limit().String()))
+				nameOf(container.Name), words.Name(variable.Name), words.Setting(variable.Limit().String()))
 			obstacles = append(obstacles, Obstacle{ObstacleStaleLimit, container.Name, resource, words.Sentence(summary)})
 		}
 	}

@@ -61,7 +61,7 @@ func containerRefusal(container *snapshot.Container, asked snapshot.Size, kubele
 	if asked == now {
 		return ""
 	}
-	name := words.Clip(container.Name, words.MaxNameRunes)
+	name := words.Name(container.Name)
 	if container.Init && (kubelet.Lacks(release.ResizesInitContainers) || len(container.RestartsOn) > 0) {
 		return "the init container " + name + " cannot be resized"
 	}

@@ -93,7 +93,7 @@ func (j *judge) staleVariables() (risks []Risk) {
 				continue
 			}
 			summary := fmt.Sprintf("%s read %s from the %s when it started, and would not see the new one of %s",
-				nameOf(container.Name), words.Clip(variable.Name, words.MaxNameRunes), words.Setting(variable.Limit().String()), words.Amount(variable.Limit(), asked))
+				nameOf(container.Name), words.Name(variable.Name), words.Setting(variable.Limit().String()), words.Amount(variable.Limit(), asked))
 			risks = append(risks, Risk{container.Name, snapshot.KindStaleLimit, words.Sentence(summary)})
 		}
 	}

@@ -130,7 +130,7 @@ func (c *Cluster) candidates(ctx context.Context, onlyNode string) (map[string]*
 	if err == nil && len(namespaces) > 1 {
 		names := slices.Sorted(maps.Keys(namespaces))
 		err = fmt.Errorf("pods with the labels %s and a host path are in several namespaces: %s; name the exporters' with --exporter-namespace",
-			c.ExporterSelector, words.FirstOf(names, words.MaxNamesInSentence, words.Itself))
+			c.ExporterSelector, words.Names(names))
 	}
 	return byNode, err
 }

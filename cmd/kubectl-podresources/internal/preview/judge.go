@@ -104,7 +104,7 @@ func (p *Pod) judge(snap *snapshot.Snapshot, asked sizes.Spec) clusterreport.Pod
 	preview.Judgement = resize.Judge(snap.State, question)
 	for _, size := range p.Patch {
 		if size.Container != "" && p.Container(size.Container) == nil {
-			preview.Doubt("the init container " + words.Clip(size.Container, words.MaxNameRunes) + " has finished, and a resize of such a one is not judged")
+			preview.Doubt("the init container " + words.Name(size.Container) + " has finished, and a resize of such a one is not judged")
 		}
 	}
 	if p.dryRun.HasFailed {
