@@ -23,7 +23,27 @@ func (p *plugin) survey(ctx context.Context, into clusterreport.Cluster) error {
 	if err != nil {
 		return err
 	}
-	return p.printCluster(into, unseen)
+	return p.printList(ctx, into, unseen)
+}
+
+// printList remarks on a --namespace that may be misspelt, since a list for such a one looks as if all were well.
+func (p *plugin) printList(ctx context.Context, from clusterreport.Cluster, unseen []clusterreport.Unseen) error {
+	namespace := p.options.Namespace
+	if err := p.printCluster(from, unseen); err != nil || namespace == "" || from.Topic() == snapshot.TopicFit {
+		return err
+	}
+	hasPod, isKnown := p.cluster.HasPod(ctx, namespace)
+	if hasPod {
+		return nil
+	}
+	remark := fmt.Sprintf("No pod was found in the namespace %q. Check --namespace and --selector.", namespace)
+	if !isKnown {
+		remark = fmt.Sprintf("Whether the namespace %q has any pod could not be checked.", namespace)
+	}
+	return p.printRemark(func(s *text.Screen) {
+		s.Blank()
+		s.Paragraph("", text.Warn(remark))
+	})
 }
 
 // askAll adds each node to a report, and returns those that gave no snapshot. It fails if none did and one was refused.

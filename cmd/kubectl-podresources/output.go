@@ -26,11 +26,16 @@ func (p *plugin) print(write func(io.Writer) error) error {
 	return cmp.Or(err, <-converted)
 }
 
-// printWithRemark adds text below a report. Beside JSON or YAML that goes to standard error.
+// printWithRemark adds text below a report.
 func (p *plugin) printWithRemark(write func(io.Writer) error, remark func(*text.Screen)) error {
 	if err := p.print(write); err != nil {
 		return err
 	}
+	return p.printRemark(remark)
+}
+
+// printRemark writes to standard error beside JSON or YAML.
+func (p *plugin) printRemark(remark func(*text.Screen)) error {
 	s := text.NewScreen(os.Stdout, p.options.Color)
 	if p.options.JSON {
 		s = text.NewScreen(os.Stderr, false)

@@ -64,5 +64,5 @@ func (p *plugin) openResizes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.printCluster(into, unseen)
+	return p.printList(ctx, into, unseen)
 }

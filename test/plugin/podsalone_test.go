@@ -96,3 +96,17 @@ func TestAPodAloneHasTheStatesThatItsExporterGives(t *testing.T) {
 		t.Errorf("only %d resizes were compared", compared)
 	}
 }
+
+func TestAMisspeltNamespaceIsNotTakenForAQuietOne(t *testing.T) {
+	t.Parallel()
+	in := standin.Start(t, stuckNode(t, serving(t, recording.NodeName, recorded(t, "1.38.0-rc.0", "1-steady")).Exporter))
+	for _, list := range []string{"findings", "resizes", "resizes --recent", "devices", "findings -o json"} {
+		expect(t, in, list+" -n shpo", 0, `No pod was found in the namespace "shpo"`)
+	}
+	if said := expect(t, in, "findings -n shop", 0, "No findings"); strings.Contains(said, "namespace") {
+		t.Errorf("shop has pods:\n%s", said)
+	}
+	in.Forbid("/shpo/")
+	expect(t, in, "findings -n shpo", 0, `Whether the namespace "shpo" has any pod could not be checked`)
+	expect(t, standin.Start(t, stuckNode(t, nil)), "resizes -n shpo", 0, "from the pods alone", "No pod was found")
+}

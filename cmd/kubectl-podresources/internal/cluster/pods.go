@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -53,4 +54,15 @@ func (c *Cluster) EachPod(ctx context.Context, namespace string, take func(*core
 		}
 		return take(pod)
 	})
+}
+
+// HasPod reports whether EachPod would give any. That is unknown with --url, and where the list fails.
+func (c *Cluster) HasPod(ctx context.Context, namespace string) (hasPod, isKnown bool) {
+	if c.Server == nil {
+		return false, false
+	}
+	found := errors.New("a pod was found")
+	err := c.EachPod(ctx, namespace, func(*corev1.Pod) error { return found })
+	hasPod = errors.Is(err, found)
+	return hasPod, hasPod || err == nil
 }
