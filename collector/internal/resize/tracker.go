@@ -52,7 +52,8 @@ func (t *Tracker) observe(now time.Time, pod *snapshot.Pod, reported []snapshot.
 	case pod.Status == nil:
 		t.openFromCheckpoints(now, tracked, before, isKnown)
 	case !isKnown:
-		if len(reported) > 0 || next.isUnderWay() {
+		// Only a spec that has never changed is known to ask for no new size of a volume.
+		if next.reportsAResize() || (len(reported) > 0 && pod.Status.Generation != 1) || next.isUnderWay() {
 			t.openFound(now, tracked, next.shape.inForce(), time.Time{})
 		}
 	case !next.reportsAResize() && !next.shape.departsFrom(before):

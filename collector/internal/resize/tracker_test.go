@@ -138,10 +138,17 @@ func TestOnlyASizeThatWasTakenBackIsReverted(t *testing.T) {
 		return pod
 	}
 	applying, failing := condition(snapshot.InProgress, "", second(10)), condition(snapshot.Error, snapshot.CauseOther, second(10))
+	neverChanged := func(pod *snapshot.Pod) { pod.Status.Generation = 1 }
 	for name, test := range map[string]struct {
 		steps steps
 		want  string
 	}{
+		"the exporter starts while the kubelet moves a volume": {
+			steps{10: changed(withVolume(900, 500, applying), neverChanged), 12: changed(withVolume(900, 400), neverChanged)}, "",
+		},
+		"the same, where the spec may have a new sizeLimit": {
+			steps{10: withVolume(900, 500, applying), 12: withVolume(900, 900)}, "in_progress 10-12, COMPLETED 10-12",
+		},
 		"the node's allocatable memory moves a volume": {
 			steps{0: withVolume(900, 500), 10: withVolume(900, 500, applying), 12: withVolume(900, 400)}, "",
 		},
