@@ -127,3 +127,18 @@ func TestDemoTakesAPatchAsAClusterWould(t *testing.T) {
 		t.Errorf("the kubeconfig outlived the demo: %v", err)
 	}
 }
+
+func TestDemoHoldsBackALimitThatEqualsWhatIsInUse(t *testing.T) {
+	const inUse = 64 * MiB
+	for limit, isHeldBack := range map[int64]bool{inUse: true, inUse + 1: false} {
+		node := startNode(t)
+		app := Container{Name: "app", Size: Size{MemoryRequest: MiB, MemoryLimit: 2 * inUse}, Load: Load{Anonymous: inUse}}
+		must(t, node.PutPod(Pod{Namespace: "shop", Name: "web", Containers: []Container{app}}))
+		must(t, node.AskResize("shop/web", "app", Size{MemoryRequest: MiB, MemoryLimit: limit}))
+		must(t, node.AdmitResize("shop/web"))
+		must(t, node.actuateResize("shop/web"))
+		if got := node.pods["shop/web"].inProgress; (got != nil) != isHeldBack {
+			t.Errorf("a limit of %d left the condition %v", limit, got)
+		}
+	}
+}

@@ -60,7 +60,7 @@ func (n *Node) answerResize(pod string) error {
 	return n.AdmitResize(pod)
 }
 
-// actuateResize applies a pod's allocated size, unless it lowers a memory limit to below what is in use.
+// actuateResize applies a pod's allocated size, unless it lowers a memory limit to what is in use, or below.
 func (n *Node) actuateResize(pod string) error {
 	p, err := n.state(pod)
 	if err != nil {
@@ -68,7 +68,7 @@ func (n *Node) actuateResize(pod string) error {
 	}
 	for _, c := range p.Containers {
 		limit, inUse := p.allocated[c.Name].MemoryLimit, c.Load.Anonymous+c.Load.Cache
-		if limit > 0 && limit < inUse && limit != p.actuated[c.Name].MemoryLimit {
+		if limit > 0 && limit <= inUse && limit != p.actuated[c.Name].MemoryLimit {
 			return n.FailResize(pod, fmt.Sprintf(memoryInUseMessage, c.Name, limit, inUse))
 		}
 	}
