@@ -209,8 +209,8 @@ func TestTheVerdictOfEachRelease(t *testing.T) {
 		},
 		"a pod with no status on the node": {cpu(700, 0), []edit{func(s *scene) { s.other.Status = nil }}, always(doubt)},
 		"a limit above what is in use":     {memory(64, 200), nil, from34("refused", applies)},
-		"a limit equal to it":              {memory(64, 100), nil, from34("refused", inUse)},
-		"equal to what only the pod uses":  {memory(64, 200), []edit{func(s *scene) { s.question.Usage[0].Memory.Total = 200 * mi }}, from34("refused", inUse)},
+		"a limit that it is rounded up to": {memory(64, 100), nil, from34("refused", doubt)},
+		"the same for the pod's use alone": {memory(64, 200), []edit{func(s *scene) { s.question.Usage[0].Memory.Total = 200 * mi }}, from34("refused", doubt)},
 		"equal to files that outlast a restart": {
 			memory(64, 100), []edit{restartsOn("memory"), uses(snapshot.MemoryUse{Total: 100 * mi, Shared: 100 * mi})}, always(doubt),
 		},
@@ -260,7 +260,6 @@ func TestTheAnswerIsOneSentenceWhoseFiguresShowTheLack(t *testing.T) {
 		{snapshot.Size{0, 0, 4000*mi + 1, 5000 * mi}, nil, "This would be deferred: the node has 3744Mi of memory free, and it needs 3745Mi more."},
 		{cpu(11_000, 11_000), nil, "This would be infeasible: the pod would request 11 CPUs, and the whole node has 10 CPUs for pods."},
 		{memory(64, 99), nil, "This would be held back with an error: the container app uses 100Mi of memory, which is above the new limit of 99Mi."},
-		{memory(64, 100), nil, "This would be held back with an error: the container app uses 100Mi of memory, which reaches the new limit of 100Mi."},
 	} {
 		judgement := newScene(34).judge(test.patch, test.edits)
 		if got := judgement.Summary(); got != test.want {

@@ -107,12 +107,12 @@ func unmeasuredMemory(container string) *outcome {
 }
 
 func heldBack(lower lowered, use *snapshot.MemoryUse) *outcome {
-	relation := "is above"
-	if use.Total == int64(lower.limit) {
-		relation = "reaches"
+	const rounding = 1 << 20 // of a MemoryUse, upwards
+	if use.Total-rounding < int64(lower.limit) {
+		return unknown("the kubelet holds back a memory limit that what is in use reaches, and " + nameOf(lower.container) + " is within 1Mi of the new one")
 	}
-	reason := fmt.Sprintf("%s uses %s, which %s the new limit of %s",
-		nameOf(lower.container), roundedUp(snapshot.MemoryLimit, use.Total), relation, figure(snapshot.MemoryLimit, int64(lower.limit)))
+	reason := fmt.Sprintf("%s uses %s, which is above the new limit of %s",
+		nameOf(lower.container), roundedUp(snapshot.MemoryLimit, use.Total), figure(snapshot.MemoryLimit, int64(lower.limit)))
 	if use.Total-use.Cache < int64(lower.limit) {
 		reason += ". Of that, " + figure(snapshot.MemoryLimit, use.Cache) + " is page cache, which the kubelet counts too"
 	}
