@@ -31,6 +31,7 @@ func (p *podHistory) countKills(view *podView) (unexplained int64, replaced []*p
 	unexplained = inPod.Kills
 	if inPod.Kills > 0 {
 		p.killWasBelowPodLimit = ofPod.HasOwnLimitHits && inPod.OwnLimitHits == 0
+		p.killWasAtPodLimit = inPod.OwnLimitHits > 0 && inPod.OwnLimitHits == inPod.LimitHits
 		p.killAtLimitSeenAt = time.Time{}
 		if inPod.LimitHits > 0 {
 			p.killAtLimitSeenAt = view.now
@@ -82,22 +83,28 @@ func (p *part) takeKillCount(cgroupID string, read polldata.Counters) (added rec
 	return added
 }
 
-// addKill notes a kill at a limit, and whether that is known to have been the container's own and not its pod's.
+// addKill notes a kill at a limit, and whether that was the container's own or its pod's, where that is known.
 func (p *podHistory) addKill(view *podView, part *part, at time.Time, reachedOwnLimit bool) {
 	part.Kills = withTime(part.Kills, at)
 	hasBothLimits := view.pod.Sizes.Desired[snapshot.MemoryLimit].IsSet() && view.hasOwnLimit(part.Name, snapshot.MemoryLimit)
 	if hasBothLimits && (reachedOwnLimit || p.killWasBelowPodLimit || view.containersFitPodMemory()) {
 		part.KillsAtOwnLimit = withTime(part.KillsAtOwnLimit, at)
+	} else if p.killWasAtPodLimit && view.counters[view.pod.NodeUID].HasOwnLimitHits {
+		part.KillsAtPodLimit = withTime(part.KillsAtPodLimit, at)
 	}
 }
 
 // killsUnder returns those of a part's kills that the memory limit of a container or, with no name, the pod's may have
-// caused. Where both limits fell, the container's cannot go back without the pod's.
+// caused. Where both limits fell, they go back together, since the container's cannot without the pod's.
 func (p *podHistory) killsUnder(container string, part *part) []time.Time {
-	if container != "" || part.KillsAtOwnLimit == nil || p.hasLoweredLimit(part.Name, memory()) {
+	other, atOtherLimit := "", part.KillsAtPodLimit
+	if container == "" {
+		other, atOtherLimit = part.Name, part.KillsAtOwnLimit
+	}
+	if atOtherLimit == nil || p.hasLoweredLimit(other, memory()) {
 		return part.Kills
 	}
-	return slices.DeleteFunc(slices.Clone(part.Kills), func(at time.Time) bool { return slices.ContainsFunc(part.KillsAtOwnLimit, at.Equal) })
+	return slices.DeleteFunc(slices.Clone(part.Kills), func(at time.Time) bool { return slices.ContainsFunc(atOtherLimit, at.Equal) })
 }
 
 func hasOnlyKillsByTheNode(ofPod polldata.Counters) bool {

@@ -34,6 +34,8 @@ type podHistory struct {
 	killAtLimitSeenAt time.Time
 	// killWasBelowPodLimit is set where the pod's cgroup shows that its last kill came without its own limit being reached.
 	killWasBelowPodLimit bool
+	// killWasAtPodLimit is set where it shows that its own limit was reached, and no container's.
+	killWasAtPodLimit bool
 	// wasEvicted keeps an eviction, which stays in the status, from counting twice.
 	wasEvicted bool
 }

@@ -85,3 +85,26 @@ func TestAKillAtAContainersOwnLimitDoesNotMakeThePodsRaiseUrgent(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+// killAtPodLimit leaves the container's own limit unreached.
+func killAtPodLimit(s *scene) {
+	countKill(false)(s)
+	ofPod := s.counters[podID]
+	ofPod.LimitHits++
+	ofPod.OwnLimitHits++
+	s.counters[podID] = ofPod
+	s.do(stopAsOOMKilled(), start)
+}
+
+func TestAContainersLimitIsNotBlamedForWhatThePodsDoes(t *testing.T) {
+	const killedInApp = "oom memory_limit 256"
+	cut := all(withPodLimits, withSidecar, resizeTo(amounts{memoryLimit: 200}))
+	runTimelines(t, map[string]timeline{
+		"only the pod's was reached":          after("", podLimitHits(0), cut, killAtPodLimit),
+		"only the container's":                after(killedInApp, podLimitHits(0), cut, kill),
+		"the pod's, and then the container's": after(killedInApp, podLimitHits(0), cut, killAtPodLimit, kill),
+		"the same, once cgroups are lost":     after(killedInApp, podLimitHits(0), cut, killAtPodLimit, withoutCgroups, kill),
+		"both in one reading":                 after(killedInApp, podLimitHits(0), cut, countKill(true), killAtPodLimit),
+		"it cannot be told":                   after(killedInApp, cut, kill),
+	})
+}

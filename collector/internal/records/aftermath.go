@@ -33,6 +33,8 @@ type Troubles struct {
 	Kills []time.Time `json:"kills,omitempty"`
 	// KillsAtOwnLimit are those that are known not to have come at its pod's limit, in a pod that has one.
 	KillsAtOwnLimit []time.Time `json:"killsAtOwnLimit,omitempty"`
+	// KillsAtPodLimit are those that are known to have come at its pod's limit alone.
+	KillsAtPodLimit []time.Time `json:"killsAtPodLimit,omitempty"`
 	// HasUndatedKill is set where its cgroup had counted a kill before anyone looked.
 	HasUndatedKill bool      `json:"hasUndatedKill,omitempty"`
 	KillCount      KillCount `json:"killCount,omitzero"`
