@@ -61,7 +61,7 @@ func (j *judge) checkQueue(node ledger) *outcome {
 		resource := r.Name()
 		free, more := node.freeFor(j.pod, resource), j.rise(r.Request())
 		for _, other := range node.Admitted {
-			if other.PodRef == j.pod.PodRef || !node.waitsAndFits(other) {
+			if other.PodRef == j.pod.PodRef || !node.waitsAndFits(other, j.MayBeFree) {
 				continue
 			}
 			free -= max(other.Requests.Desired.Of(resource)-other.Counted(resource), 0)
@@ -73,13 +73,13 @@ func (j *judge) checkQueue(node ledger) *outcome {
 	return nil
 }
 
-func (l ledger) waitsAndFits(pod *snapshot.Pod) bool {
+func (l ledger) waitsAndFits(pod *snapshot.Pod, mayBeFree map[string]int64) bool {
 	deferred := pod.Resize.State(snapshot.Deferred)
 	if deferred == nil || deferred.Cause == snapshot.CauseOther || pod.Status.Deleting {
 		return false
 	}
 	for resource := range l.left {
-		if pod.Requests.Desired.Of(resource)-pod.Counted(resource) > l.freeFor(pod, resource) {
+		if pod.Requests.Desired.Of(resource)-pod.Counted(resource) > l.freeFor(pod, resource)+mayBeFree[resource] {
 			return false
 		}
 	}

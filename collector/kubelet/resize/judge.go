@@ -22,6 +22,8 @@ type Question struct {
 	Usage []snapshot.Usage
 	// Placement has the pod's node selector, affinity and tolerations. It is nil where those are not known.
 	Placement *corev1.PodSpec
+	// MayBeFree is, by resource, the room that the node counts for other resizes which may not get it.
+	MayBeFree map[string]int64
 }
 
 // Judge says what the API server and the kubelet would do with a resize, and what it would risk.

@@ -12,7 +12,7 @@ import (
 )
 
 // advise returns the advice that a resize would get once it was stuck, or nil. Its line is for the pod as it is now.
-func (p *Pod) advise(snap *snapshot.Snapshot, asked sizes.Spec, judgement resize.Judgement) *snapshot.ResizeAdvice {
+func (p *Pod) advise(snap *snapshot.Snapshot, asked sizes.Spec, judgement resize.Judgement, mayBeFree map[string]int64) *snapshot.ResizeAdvice {
 	stuck := snapshot.ResizeState{Name: snapshot.StateName(judgement.Verdict), Cause: judgement.Cause, Since: snap.TakenAt}
 	switch judgement.Cause {
 	case snapshot.CauseCPU, snapshot.CauseMemory, snapshot.CauseMemoryInUse:
@@ -33,7 +33,7 @@ func (p *Pod) advise(snap *snapshot.Snapshot, asked sizes.Spec, judgement resize
 	pod.Resize = &snapshot.Resize{Start: snap.TakenAt, States: []snapshot.ResizeState{stuck}}
 	advice.Add(&state) // this also renews the advice of the snapshot's other resizes, which no preview shows
 	if pod.Resize.Advice != nil {
-		p.rewriteLine(snap, asked, pod.Resize.Advice)
+		p.rewriteLine(snap, asked, pod.Resize.Advice, mayBeFree)
 	}
 	return pod.Resize.Advice
 }
@@ -65,9 +65,9 @@ func withRequests(quantities snapshot.Quantities, millicores, bytes int64) snaps
 
 // rewriteLine makes one line of the patch and of what the advice changes in it. It leaves none unless that would
 // change something, and apply with no risk.
-func (p *Pod) rewriteLine(snap *snapshot.Snapshot, asked sizes.Spec, given *snapshot.ResizeAdvice) {
+func (p *Pod) rewriteLine(snap *snapshot.Snapshot, asked sizes.Spec, given *snapshot.ResizeAdvice, mayBeFree map[string]int64) {
 	instead := resize.Patched(asked.Pod, slices.Concat(p.Patch, p.admitted, given.Sizes, cutUnderSameLimit(asked, given.Headroom)))
-	judgement := resize.Judge(snap.State, resize.Question{Asked: instead, Usage: snap.Usage, Placement: p.placement})
+	judgement := resize.Judge(snap.State, resize.Question{Asked: instead, Usage: snap.Usage, Placement: p.placement, MayBeFree: mayBeFree})
 	given.Sizes = nil
 	given.Restarts = nil
 	given.StillLowers = nil

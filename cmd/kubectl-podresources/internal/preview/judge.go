@@ -17,6 +17,8 @@ func OnNode(snap *snapshot.Snapshot, pods []*Pod) []clusterreport.PodPreview {
 	previews := make([]clusterreport.PodPreview, len(pods))
 	// blocked has the pods that may need advice, as they were before they took any room.
 	blocked := make([]*snapshot.Pod, len(pods))
+	// mayBeFree is what pods with no verdict have taken. A deferred resize may get that in their place, and more.
+	mayBeFree := map[string]int64{}
 	for i, pod := range pods {
 		seen := snap.Pod(pod.PodRef)
 		if doubt := doubtOfExporter(snap, seen, pod); doubt != "" {
@@ -24,10 +26,15 @@ func OnNode(snap *snapshot.Snapshot, pods []*Pod) []clusterreport.PodPreview {
 			continue
 		}
 		asked := pod.asked(seen)
-		previews[i] = pod.judge(snap, asked)
+		previews[i] = pod.judge(snap, asked, mayBeFree)
 		verdict := previews[i].Verdict
 		if verdict.IsAgainst() {
 			blocked[i] = new(*seen)
+		}
+		if verdict == resize.Unknown {
+			for _, r := range snapshot.Resizables() {
+				mayBeFree[r.Name()] += max(asked.Footprint(r.Request())-seen.Counted(r.Name()), 0)
+			}
 		}
 		if !verdict.IsAgainst() || verdict == resize.Error {
 			takeRoom(seen, asked)
@@ -40,7 +47,7 @@ func OnNode(snap *snapshot.Snapshot, pods []*Pod) []clusterreport.PodPreview {
 		}
 		seen, preview := snap.Pod(pod.PodRef), &previews[i]
 		*seen = *blocked[i]
-		preview.Advice = pod.advise(snap, pod.asked(seen), preview.Judgement)
+		preview.Advice = pod.advise(snap, pod.asked(seen), preview.Judgement, mayBeFree)
 		if preview.Advice == nil {
 			continue
 		}
@@ -78,7 +85,7 @@ func takeRoom(pod *snapshot.Pod, asked sizes.Spec) {
 
 // Alone judges a pod whose node cannot be seen, for the reason that a phrase gives.
 func Alone(pod *Pod, because string) clusterreport.PodPreview {
-	preview := pod.judge(&snapshot.Snapshot{State: &snapshot.State{}}, pod.asked(&pod.Pod))
+	preview := pod.judge(&snapshot.Snapshot{State: &snapshot.State{}}, pod.asked(&pod.Pod), nil)
 	if preview.Verdict == resize.Unknown && !pod.dryRun.HasFailed {
 		preview.Reason = because
 	}
@@ -93,14 +100,15 @@ func (p *Pod) asked(seen *snapshot.Pod) sizes.Spec {
 	return resize.Patched(seen, slices.Concat(p.Patch, p.admitted))
 }
 
-func (p *Pod) judge(snap *snapshot.Snapshot, asked sizes.Spec) clusterreport.PodPreview {
+func (p *Pod) judge(snap *snapshot.Snapshot, asked sizes.Spec, mayBeFree map[string]int64) clusterreport.PodPreview {
 	answer := cmp.Or(p.dryRun.Answer, clusterreport.APIServerNotAsked)
 	preview := clusterreport.PodPreview{Pod: p.PodRef, Node: p.Node, APIServer: answer, Changes: resize.Changes(asked)}
 	if answer == clusterreport.APIServerRefused {
 		preview.Judgement = resize.Refusing(p.dryRun.Cause, p.dryRun.Reason)
 		return preview
 	}
-	question := resize.Question{Asked: asked, IsAccepted: answer == clusterreport.APIServerAccepted, Usage: snap.Usage, Placement: p.placement}
+	question := resize.Question{Asked: asked, Usage: snap.Usage, Placement: p.placement, MayBeFree: mayBeFree}
+	question.IsAccepted = answer == clusterreport.APIServerAccepted
 	preview.Judgement = resize.Judge(snap.State, question)
 	for _, size := range p.Patch {
 		if size.Container != "" && p.Container(size.Container) == nil {

@@ -27,8 +27,9 @@ func runningPod(name, cpu string) snapshot.Pod {
 	})
 }
 
-// commandsFor asks for 6 CPUs for each pod of a node with 10. It returns each verdict, with the millicores of its command.
-func commandsFor(t *testing.T, requests ...string) (answers []string) {
+// commandsFor asks for 6 CPUs for each pod of a node with some millicores, apart from the others. It returns each verdict,
+// with the millicores of its command.
+func commandsFor(t *testing.T, millicores int64, requests []string, others ...snapshot.Pod) (answers []string) {
 	t.Helper()
 	question, err := newsize.Flags{Requests: []string{"cpu=6"}}.Read()
 	if err != nil {
@@ -36,7 +37,7 @@ func commandsFor(t *testing.T, requests ...string) (answers []string) {
 	}
 	snap := &snapshot.Snapshot{Sources: []snapshot.Source{{Name: snapshot.SourcePods, Up: true}}, State: &snapshot.State{
 		HasPodStatus: true, KubeletVersion: "v1.34.3",
-		NodeAllocatable: snapshot.Quantities{{Resource: snapshot.ResourceCPU, Amount: 10_000}, {Resource: snapshot.ResourceMemory, Amount: 8 << 30}},
+		NodeAllocatable: snapshot.Quantities{{Resource: snapshot.ResourceCPU, Amount: millicores}, {Resource: snapshot.ResourceMemory, Amount: 8 << 30}},
 	}}
 	var pods []*Pod
 	for i, cpu := range requests {
@@ -47,6 +48,7 @@ func commandsFor(t *testing.T, requests ...string) (answers []string) {
 		}
 		pods = append(pods, pod)
 	}
+	snap.Pods = append(snap.Pods, others...)
 	for _, preview := range OnNode(snap, pods) {
 		answer := string(preview.Verdict)
 		if preview.Patch != "" {
@@ -66,8 +68,19 @@ func TestTheCommandsForOneNodeFitTogether(t *testing.T) {
 		"a later pod's resize would apply":  {[]string{"1", "5", "1"}, []string{"deferred 3000", "applies 6000", "deferred"}},
 		"an earlier pod's resize would too": {[]string{"5", "1", "1"}, []string{"applies 6000", "deferred 3000", "deferred"}},
 	} {
-		if got := commandsFor(t, test.requests...); !slices.Equal(got, test.want) {
+		if got := commandsFor(t, 10_000, test.requests); !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
+	}
+}
+
+func TestADeferredResizeThatFitsMayGoBeforeEachPod(t *testing.T) {
+	// The node has 1.5 CPUs free, and this waits for 1.4 of them.
+	waiting := runningPod("waiting", "100m")
+	waiting.Requests.Desired = withRequests(nil, 1500, 0)
+	waiting.Resize = &snapshot.Resize{States: []snapshot.ResizeState{{Name: snapshot.Deferred, Cause: snapshot.CauseCPU}}}
+	want := []string{"unknown", "unknown"}
+	if got := commandsFor(t, 12_600, []string{"5.5", "5.5"}, waiting); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
