@@ -64,7 +64,7 @@ func counterFamilies(tracing Tracing) []family {
 		help: "How long resizes took, from being asked for to their end.",
 		collect: func(snap *snapshot.Snapshot, s *series) {
 			for _, total := range snap.Outcomes {
-				s.addMetric(&dto.Metric{Histogram: histogram(total, tracing)}, string(total.Outcome))
+				s.next(string(total.Outcome)).metric.Histogram = histogram(total, tracing)
 			}
 		},
 	}, {

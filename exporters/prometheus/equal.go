@@ -1,42 +1,51 @@
 package prometheus
 
 import (
+	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// samePod is reflect.DeepEqual without its search for cycles, which allocates and would take a tenth of a busy node's CPU.
-func samePod(a, b *snapshot.Pod) bool { return sameValue(reflect.ValueOf(a), reflect.ValueOf(b)) }
-
-// sameValue takes two values of one type. Two maps differ unless they are the same one, which costs only an encoding.
-func sameValue(a, b reflect.Value) bool {
-	switch a.Kind() {
-	case reflect.Pointer:
-		return a.Pointer() == b.Pointer() || (!a.IsNil() && !b.IsNil() && sameValue(a.Elem(), b.Elem()))
-	case reflect.Slice:
-		return a.Len() == b.Len() && (a.Pointer() == b.Pointer() || (a.IsNil() == b.IsNil() && sameElements(a, b)))
-	case reflect.Array:
-		return sameElements(a, b)
-	case reflect.Struct:
-		for i := range a.NumField() {
-			if !sameValue(a.Field(i), b.Field(i)) {
-				return false
-			}
-		}
-		return true
-	case reflect.Map:
-		return a.Pointer() == b.Pointer()
-	default:
-		return a.Equal(b)
-	}
+// haveSameSeries compares what the families of pods read. A test fails if one reads anything else.
+// reflect.DeepEqual of whole pods would take a tenth of a cycle with a resize.
+func haveSameSeries(a, b *snapshot.Pod) bool {
+	return a.PodRef == b.PodRef &&
+		a.Sizes == b.Sizes &&
+		a.CPUs.Same(b.CPUs) &&
+		slices.EqualFunc(a.Memory, b.Memory, isSameBlock) &&
+		maps.Equal(a.ResizeCounts, b.ResizeCounts) &&
+		isDeepEqual(a.Status, b.Status) &&
+		isDeepEqual(a.Resize, b.Resize) &&
+		areDeepEqual(a.Drift, b.Drift) &&
+		slices.EqualFunc(a.Containers, b.Containers, isSameContainer)
 }
 
-func sameElements(a, b reflect.Value) bool {
-	for i := range a.Len() {
-		if !sameValue(a.Index(i), b.Index(i)) {
-			return false
-		}
-	}
-	return true
+func isSameContainer(a, b snapshot.Container) bool {
+	return a.Name == b.Name &&
+		a.Sizes == b.Sizes &&
+		a.Previous == b.Previous &&
+		a.KernelCPUs.Same(b.KernelCPUs) &&
+		a.Holding.CPUs.Same(b.Holding.CPUs) &&
+		slices.EqualFunc(a.Holding.Memory, b.Holding.Memory, isSameBlock) &&
+		slices.Equal(a.Holding.DRA, b.Holding.DRA) &&
+		slices.Equal(a.Shares, b.Shares) &&
+		slices.Equal(a.ChosenGPUs, b.ChosenGPUs) &&
+		slices.Equal(a.Unavailable, b.Unavailable) &&
+		isDeepEqual(a.NUMAAligned, b.NUMAAligned) &&
+		isDeepEqual(a.Isolation, b.Isolation) &&
+		areDeepEqual(a.Holding.Devices, b.Holding.Devices) &&
+		areDeepEqual(a.Drift, b.Drift)
+}
+
+func isSameBlock(a, b snapshot.MemoryBlock) bool {
+	return a.Resource == b.Resource && a.Bytes == b.Bytes && a.NUMA.Same(b.NUMA)
+}
+
+// isDeepEqual is quick for what two snapshots share.
+func isDeepEqual[T any](a, b *T) bool { return a == b || reflect.DeepEqual(a, b) }
+
+func areDeepEqual[T any](a, b []T) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || reflect.DeepEqual(a, b))
 }

@@ -6,6 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/prometheus/common/expfmt"
+
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -43,6 +46,12 @@ func (f *filler) fillByKind(value reflect.Value, number int) {
 		for i := range value.Len() {
 			f.fill(value.Index(i))
 		}
+	case kind == reflect.Map:
+		value.Set(reflect.MakeMap(value.Type()))
+		key, element := reflect.New(value.Type().Key()).Elem(), reflect.New(value.Type().Elem()).Elem()
+		f.fill(key)
+		f.fill(element)
+		value.SetMapIndex(key, element)
 	case kind == reflect.Struct:
 		for i := range value.NumField() {
 			if value.Field(i).CanSet() {
@@ -52,20 +61,31 @@ func (f *filler) fillByKind(value reflect.Value, number int) {
 	}
 }
 
-func TestSamePodAgreesWithDeepEqualOnAChangeOfAnyField(t *testing.T) {
-	var base snapshot.Pod
-	all := &filler{}
-	all.fill(reflect.ValueOf(&base).Elem())
-	differing := 0
-	for odd := range all.filled + 1 {
-		var other snapshot.Pod
-		(&filler{odd: odd}).fill(reflect.ValueOf(&other).Elem())
-		want := reflect.DeepEqual(&base, &other)
-		if differing += int(oneIf(!want)); samePod(&base, &other) != want || samePod(&other, &base) != want {
-			t.Errorf("with value %d changed, the pods are the same: %t, and samePod differs", odd, want)
+func TestAChangeOfAnyFieldThatASeriesShowsIsSeen(t *testing.T) {
+	h := NewHandler(Config{MaxDeviceIDs: 10}).(*handler)
+	fill := func(odd int) (pod *snapshot.Pod, text string, filled int) {
+		snap := &snapshot.Snapshot{State: &snapshot.State{Pods: make([]snapshot.Pod, 1)}}
+		f := &filler{odd: odd}
+		f.fill(reflect.ValueOf(&snap.Pods[0]).Elem())
+		stored := newStored(expfmt.FmtText, h.holdings, h.stable, h.counters, h.compressor, &h.series)
+		return &snap.Pods[0], string(stored.encodePod(snap).encoded), f.filled
+	}
+	base, baseText, filled := fill(0)
+	if twin, _, _ := fill(0); !haveSameSeries(base, twin) {
+		t.Error("equal pods in memory of their own differ")
+	}
+	shown := 0
+	for odd := 1; odd <= filled; odd++ {
+		other, text, _ := fill(odd)
+		if text == baseText {
+			continue
+		}
+		shown++
+		if haveSameSeries(base, other) || haveSameSeries(other, base) {
+			t.Errorf("a change of value %d is not seen:\n%s", odd, cmp.Diff(baseText, text))
 		}
 	}
-	if differing < all.filled/2 {
-		t.Errorf("only %d of %d changes made a difference", differing, all.filled)
+	if shown < 100 {
+		t.Errorf("only %d of %d changes showed in a series", shown, filled)
 	}
 }

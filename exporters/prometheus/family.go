@@ -3,10 +3,7 @@ package prometheus
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
-
-	dto "github.com/prometheus/client_model/go"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -24,63 +21,6 @@ type family struct {
 	collect, ofPods func(*snapshot.Snapshot, *series)
 	// isSame may tell that collect gives the same series of two states, which spares encoding many of them again.
 	isSame func(a, b *snapshot.State) bool
-}
-
-// series gathers the series of one family.
-type series struct {
-	family *family
-	// subject has the labels that the series to come begin with, of which the first is node.
-	subject []*dto.LabelPair
-	metrics []*dto.Metric
-}
-
-// build returns the family's series in a snapshot, or nil if it has none.
-func (f *family) build(snap *snapshot.Snapshot) *dto.MetricFamily {
-	s := &series{family: f, subject: []*dto.LabelPair{{Name: new("node"), Value: &snap.Node}}}
-	if f.ofPods != nil {
-		f.ofPods(snap, s)
-	} else {
-		f.collect(snap, s)
-	}
-	if len(s.metrics) == 0 {
-		return nil
-	}
-	kind := dto.MetricType_GAUGE
-	if f.counter {
-		kind = dto.MetricType_COUNTER
-	} else if s.metrics[0].Histogram != nil {
-		kind = dto.MetricType_HISTOGRAM
-	}
-	return &dto.MetricFamily{Name: new(prefix + f.name), Help: &f.help, Type: &kind, Metric: s.metrics}
-}
-
-// about sets the values of the labels that follow node, for the series to come.
-func (s *series) about(values ...string) { s.subject = s.appendLabels(s.subject[:1], values) }
-
-// add appends a series, given the values of its remaining labels.
-func (s *series) add(value float64, labels ...string) {
-	if s.family.counter {
-		s.addMetric(&dto.Metric{Counter: &dto.Counter{Value: &value}}, labels...)
-	} else {
-		s.addMetric(&dto.Metric{Gauge: &dto.Gauge{Value: &value}}, labels...)
-	}
-}
-
-func (s *series) addMetric(metric *dto.Metric, labels ...string) {
-	metric.Label = s.appendLabels(s.subject, labels)
-	slices.SortFunc(metric.Label, func(a, b *dto.LabelPair) int { return strings.Compare(a.GetName(), b.GetName()) })
-	s.metrics = append(s.metrics, metric)
-}
-
-// appendLabels returns a copy of labels, and after them values under the family's next names, as far as those go.
-func (s *series) appendLabels(labels []*dto.LabelPair, values []string) []*dto.LabelPair {
-	names := s.family.labels[len(labels)-1:]
-	values = slices.Clone(values[:min(len(values), len(names))])
-	all := append(make([]*dto.LabelPair, 0, len(labels)+len(values)), labels...)
-	for i := range values {
-		all = append(all, &dto.LabelPair{Name: &names[i], Value: &values[i]})
-	}
-	return all
 }
 
 func podLabels(more ...string) []string { return append([]string{"namespace", "pod", "uid"}, more...) }

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
-	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
 )
 
 // gzipHeader says: deflate, with no name, time or system (RFC 1952).
@@ -19,7 +20,7 @@ const gzipHeader = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 // storedPrefix is the start of a response, kept as deflate blocks that more can follow. The whole is then one gzip
 // member; two members would be simpler, but many clients read only the first.
 type storedPrefix struct {
-	deflated []byte
+	deflated net.Buffers
 	size     int64
 	checksum uint32
 }
@@ -31,59 +32,65 @@ type compressor struct {
 	next     storedPrefix
 }
 
+// lastPartSize returns how many deflated bytes were added to the prefix last.
+func (p storedPrefix) lastPartSize() int {
+	if len(p.deflated) == 0 {
+		return 0
+	}
+	return len(p.deflated[len(p.deflated)-1])
+}
+
 func newCompressor() *compressor {
 	c := &compressor{}
 	c.writer, _ = flate.NewWriter(&c.deflated, flate.BestSpeed) // only a wrong level is an error
 	return c
 }
 
-func (c *compressor) add(plain []byte) {
-	_, _ = c.writer.Write(plain) // a bytes.Buffer takes everything
-	c.next.size, c.next.checksum = c.next.size+int64(len(plain)), crc32.Update(c.next.checksum, crc32.IEEETable, plain)
-}
-
-// begin lets the next storedPrefix go on from start, with room to be about as large as the last.
-func (c *compressor) begin(start, last storedPrefix) {
-	c.deflated.Grow(len(last.deflated) * 17 / 16)
-	c.deflated.Write(start.deflated)
+// begin drops what was written, and goes on from a prefix. room is how many deflated bytes are expected.
+func (c *compressor) begin(start storedPrefix, room int) {
+	c.deflated = *bytes.NewBuffer(make([]byte, 0, room*17/16))
+	c.writer.Reset(&c.deflated)
 	c.next = start
 }
 
-// finish returns the start and all that was added to it.
-func (c *compressor) finish() storedPrefix {
+// Write never fails, as a bytes.Buffer takes everything.
+func (c *compressor) Write(plain []byte) (int, error) {
+	c.next.size += int64(len(plain))
+	c.next.checksum = crc32.Update(c.next.checksum, crc32.IEEETable, plain)
+	return c.writer.Write(plain)
+}
+
+// prefix returns the start and all that was written since.
+func (c *compressor) prefix() storedPrefix {
 	_ = c.writer.Flush() // which ends on a byte boundary without ending the stream
-	return storedPrefix{c.takeDeflated(), c.next.size, c.next.checksum}
+	c.next.deflated = append(slices.Clip(c.next.deflated), c.deflated.Bytes())
+	return c.next
 }
 
-// gzipEnd returns what follows a prefix in a gzip member: rest, compressed, and the trailer.
-func (c *compressor) gzipEnd(prefix storedPrefix, rest []byte) []byte {
-	_, _ = c.writer.Write(rest)
+// member returns the same as a whole gzip member, in parts.
+func (c *compressor) member() net.Buffers {
 	_ = c.writer.Close()
-	end := binary.LittleEndian.AppendUint32(c.takeDeflated(), crc32.Update(prefix.checksum, crc32.IEEETable, rest))
-	return binary.LittleEndian.AppendUint32(end, uint32(prefix.size+int64(len(rest))))
+	end := binary.LittleEndian.AppendUint32(c.deflated.Bytes(), c.next.checksum)
+	end = binary.LittleEndian.AppendUint32(end, uint32(c.next.size))
+	return slices.Concat(net.Buffers{[]byte(gzipHeader)}, c.next.deflated, net.Buffers{end})
 }
 
-func (c *compressor) takeDeflated() []byte {
-	deflated := c.deflated.Bytes()
-	c.deflated = bytes.Buffer{}
-	c.writer.Reset(&c.deflated)
-	return deflated
-}
-
-// writeGzip writes the prefix and then what gzipEnd has made.
-func (p storedPrefix) writeGzip(w http.ResponseWriter, end []byte) error {
-	parts := net.Buffers{[]byte(gzipHeader), p.deflated, end}
-	w.Header().Set("Content-Length", strconv.Itoa(len(gzipHeader)+len(p.deflated)+len(end)))
-	_, err := parts.WriteTo(w)
-	return err
-}
-
-// writePlain writes the prefix and then rest, as they were. Few ask for this, so the plain bytes are not kept.
-func (p storedPrefix) writePlain(w io.Writer, rest []byte) error {
-	if _, err := io.CopyN(w, flate.NewReader(bytes.NewReader(p.deflated)), p.size); err != nil {
+// send writes a gzip member as the request accepts it. Few ask for plain bytes, so those are not kept.
+func send(w http.ResponseWriter, r *http.Request, member net.Buffers) error {
+	if !acceptsGzip(r.Header) {
+		plain, err := gzip.NewReader(&member)
+		if err == nil {
+			_, err = plain.WriteTo(w)
+		}
 		return err
 	}
-	_, err := w.Write(rest)
+	length := 0
+	for _, part := range member {
+		length += len(part)
+	}
+	w.Header().Set("Content-Encoding", "gzip")
+	w.Header().Set("Content-Length", strconv.Itoa(length))
+	_, err := member.WriteTo(w)
 	return err
 }
 

@@ -5,9 +5,10 @@
 package prometheus
 
 import (
-	"bytes"
+	"io"
 	"log/slog"
 	"maps"
+	"net"
 	"net/http"
 	"regexp"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/collectors/version"
 	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
@@ -52,7 +54,8 @@ type Tracing interface {
 
 const formatKeptFor = 2 * time.Minute
 
-const usualLiveSize = 16 << 10
+// usualLiveSize is in deflated bytes.
+const usualLiveSize = 8 << 10
 
 type handler struct {
 	config                           Config
@@ -60,9 +63,10 @@ type handler struct {
 	process                          *prometheus.Registry
 
 	mu sync.Mutex
-	// stored has each type of format that has been asked for. Our names need no escaping, so that is all that matters.
+	// stored has each type of format that has been asked for.
 	stored     map[expfmt.FormatType]*stored
 	compressor *compressor
+	series     series
 }
 
 // NewHandler returns the handler of the metrics route. It never calls the kubelet.
@@ -89,11 +93,7 @@ func (h *handler) excluded(name string) bool {
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// These are the formats that Prometheus reads. The first is also for a client that accepts anything.
 	format := expfmt.NegotiateAccept(r.Header, expfmt.FmtText, expfmt.FmtOpenMetrics_1_0_0, expfmt.FmtOpenMetrics_0_0_1, expfmt.FmtProtoDelim)
-	snap, stored, err := h.current(format)
-	rest := bytes.NewBuffer(make([]byte, 0, usualLiveSize))
-	if err == nil {
-		err = h.encodeLive(rest, format, snap)
-	}
+	member, err := h.compress(format)
 	if err != nil {
 		h.config.Logger.Error("Cannot encode the metrics", "err", err)
 		http.Error(w, "cannot encode the metrics: "+err.Error(), http.StatusInternalServerError)
@@ -101,28 +101,33 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", string(format))
 	w.Header().Set("Vary", "Accept, Accept-Encoding")
-	if acceptsGzip(r.Header) {
-		w.Header().Set("Content-Encoding", "gzip")
-		err = stored.writeGzip(w, h.gzipEnd(stored, rest.Bytes()))
-	} else {
-		err = stored.writePlain(w, rest.Bytes())
-	}
-	if err != nil {
+	if err := send(w, r, member); err != nil {
 		h.config.Logger.Debug("A scraper left before the end", "err", err)
 	}
 }
 
-// current returns the newest snapshot with all but its live families. Scrapers that come together share one encoding.
-func (h *handler) current(format expfmt.Format) (*snapshot.Snapshot, storedPrefix, error) {
+// compress returns the newest snapshot as a gzip member. Scrapers that come together share all but its live families.
+func (h *handler) compress(format expfmt.Format) (net.Buffers, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	snap := h.config.Snapshot()
+	stored, err := h.update(format, snap)
+	if err != nil {
+		return nil, err
+	}
+	h.compressor.begin(stored, usualLiveSize)
+	err = h.encodeLive(h.compressor, format, snap)
+	return h.compressor.member(), err
+}
+
+// update returns all of a snapshot but its live families.
+func (h *handler) update(format expfmt.Format, snap *snapshot.Snapshot) (storedPrefix, error) {
 	if snap == nil {
-		return nil, storedPrefix{}, nil
+		return storedPrefix{}, nil
 	}
 	kind := format.FormatType()
 	if h.stored[kind] == nil {
-		h.stored[kind] = newStored(format, h.holdings, h.stable, h.counters, h.compressor)
+		h.stored[kind] = newStored(format, h.holdings, h.stable, h.counters, h.compressor, &h.series)
 	}
 	h.stored[kind].lastAsked = snap.TakenAt
 	// A format that is no longer asked for must not keep its series in memory for good.
@@ -131,19 +136,18 @@ func (h *handler) current(format expfmt.Format) (*snapshot.Snapshot, storedPrefi
 	if err != nil {
 		delete(h.stored, kind)
 	}
-	return snap, response, err
+	return response, err
 }
 
-func (h *handler) gzipEnd(stored storedPrefix, rest []byte) []byte {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.compressor.gzipEnd(stored, rest)
+// newEncoder spares the search for names to escape, as none of ours needs that.
+func newEncoder(into io.Writer, format expfmt.Format) expfmt.Encoder {
+	return expfmt.NewEncoder(into, format.WithEscapingScheme(model.NoEscaping))
 }
 
-func (h *handler) encodeLive(into *bytes.Buffer, format expfmt.Format, snap *snapshot.Snapshot) error {
-	encoder := expfmt.NewEncoder(into, format)
+func (h *handler) encodeLive(into io.Writer, format expfmt.Format, snap *snapshot.Snapshot) error {
+	encoder := newEncoder(into, format)
 	for i := 0; snap != nil && i < len(h.live); i++ {
-		if built := h.live[i].build(snap); built != nil {
+		if built := h.series.build(&h.live[i], snap); built != nil {
 			if err := encoder.Encode(built); err != nil {
 				return err
 			}

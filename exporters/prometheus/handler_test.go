@@ -86,7 +86,7 @@ func encodedWhole(t *testing.T, h *handler, snap *snapshot.Snapshot, format expf
 	t.Helper()
 	var whole bytes.Buffer
 	for _, family := range slices.Concat(h.holdings, h.stable, h.counters) {
-		if built := family.build(snap); built != nil {
+		if built := new(series).build(&family, snap); built != nil {
 			harness.Must(t, expfmt.NewEncoder(&whole, format).Encode(built))
 		}
 	}

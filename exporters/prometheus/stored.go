@@ -22,6 +22,7 @@ const maxStoredContainers = 100
 type stored struct {
 	families   []storedFamily
 	compressor *compressor
+	series     *series
 	lastAsked  time.Time
 
 	isProtobuf bool
@@ -56,9 +57,9 @@ type podSeries struct {
 	bounds []uint32
 }
 
-func newStored(format expfmt.Format, holdings, stable, counters []family, compressor *compressor) *stored {
-	s := &stored{compressor: compressor, holdingFamilies: len(holdings), isProtobuf: format.FormatType() == expfmt.TypeProtoDelim}
-	s.encoder = expfmt.NewEncoder(&s.encoded, format)
+func newStored(format expfmt.Format, holdings, stable, counters []family, compressor *compressor, series *series) *stored {
+	s := &stored{compressor: compressor, series: series, holdingFamilies: len(holdings), isProtobuf: format.FormatType() == expfmt.TypeProtoDelim}
+	s.encoder = newEncoder(&s.encoded, format)
 	for i, family := range slices.Concat(holdings, stable, counters) {
 		s.families = append(s.families, storedFamily{family: family, isCounted: i >= len(holdings)+len(stable)})
 	}
@@ -79,10 +80,10 @@ func (s *stored) update(snap *snapshot.Snapshot, counted counterKey) (storedPref
 		}
 	}
 	if holdingsChanged {
-		s.compressor.begin(storedPrefix{}, s.holdings)
+		s.compressor.begin(storedPrefix{}, s.holdings.lastPartSize())
 		s.holdings = s.compressFamilies(snap, 0, s.holdingFamilies)
 	}
-	s.compressor.begin(s.holdings, s.response)
+	s.compressor.begin(s.holdings, s.response.lastPartSize())
 	s.state, s.counted, s.response = snap.State, counted, s.compressFamilies(snap, s.holdingFamilies, len(s.families))
 	if s.encoded.Cap() > 64<<10 { // one large family must not set what stays in memory
 		s.encoded = bytes.Buffer{}
@@ -100,7 +101,7 @@ func (s *stored) compressFamilies(snap *snapshot.Snapshot, from, to int) storedP
 		}
 		s.compress(s.families[i].header, parts)
 	}
-	return s.compressor.finish()
+	return s.compressor.prefix()
 }
 
 func (s *stored) hasChanged(family *storedFamily, snap *snapshot.Snapshot, counted counterKey) bool {
@@ -126,7 +127,7 @@ func (s *stored) updatePods(snap *snapshot.Snapshot) (holdingsChanged bool) {
 		for old < len(before) && before[old].Compare(pod.PodRef) < 0 {
 			old++
 		}
-		if old < len(before) && samePod(&before[old], pod) {
+		if old < len(before) && haveSameSeries(&before[old], pod) {
 			pods[i] = s.pods[old]
 		} else if len(pod.Containers) <= maxStoredContainers {
 			pods[i] = s.encodePod(onlyPod(snap, i))
@@ -148,7 +149,8 @@ func onlyPod(snap *snapshot.Snapshot, index int) *snapshot.Snapshot {
 }
 
 func (s *stored) encodePod(only *snapshot.Snapshot) podSeries {
-	encoded, bounds := make([]byte, 0, 16<<10), make([]uint32, len(s.families)+1)
+	encoded := make([]byte, 0, 16<<10)
+	bounds := make([]uint32, len(s.families)+1)
 	for i := range s.families {
 		if s.families[i].ofPods != nil {
 			encoded = append(encoded, s.encode(&s.families[i], only)...)
@@ -171,7 +173,7 @@ func (s *stored) appendPodSeries(parts [][]byte, snap *snapshot.Snapshot, family
 
 // encode returns a family's series, which are good until the next call. It notes the header that goes before them.
 func (s *stored) encode(family *storedFamily, snap *snapshot.Snapshot) []byte {
-	built := family.build(snap)
+	built := s.series.build(&family.family, snap)
 	if built == nil {
 		return nil
 	}
@@ -217,10 +219,10 @@ func (s *stored) compress(header []byte, series [][]byte) {
 		return
 	}
 	if s.isProtobuf {
-		s.compressor.add(binary.AppendUvarint(nil, uint64(len(header)+length)))
+		_, _ = s.compressor.Write(binary.AppendUvarint(nil, uint64(len(header)+length)))
 	}
-	s.compressor.add(header)
+	_, _ = s.compressor.Write(header)
 	for _, part := range series {
-		s.compressor.add(part)
+		_, _ = s.compressor.Write(part)
 	}
 }
