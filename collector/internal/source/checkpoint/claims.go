@@ -33,7 +33,7 @@ func isOldClaimState(name string, file object) bool {
 func (d *decoder) decodeClaims(file object) error {
 	d.Layout = claimsLayout
 	var stored uint32
-	data, err := file.text("Data")
+	data, err := file.appendText(nil, "Data")
 	if err != nil || file.get("Checksum", &stored) != nil {
 		return errShape
 	}

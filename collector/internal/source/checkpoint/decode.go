@@ -132,9 +132,12 @@ func withoutBOM(data []byte) []byte {
 }
 
 // unwrap decodes the document in a file's "data" string, once that matches the checksum under checksumKey.
-func unwrap(file object, checksumKey string, document any) error {
+func (d *decoder) unwrap(file object, checksumKey string, document any) error {
 	var stored uint64
-	data, err := file.text("data")
+	data, err := file.appendText(d.cache.document[:0], "data")
+	if cap(data) <= maxKeptDocument {
+		d.cache.document = data
+	}
 	if err != nil || file.get(checksumKey, &stored) != nil {
 		return errShape
 	}
@@ -144,7 +147,7 @@ func unwrap(file object, checksumKey string, document any) error {
 	if hasTooManyValues(data) { // the string can spell them with escapes
 		return errBudget
 	}
-	if json.Unmarshal(data, document, jsontext.AllowDuplicateNames(true)) != nil || string(data) == "null" {
+	if json.Unmarshal(data, document, jsontext.AllowDuplicateNames(true), valuesWithin(data)) != nil || string(data) == "null" {
 		return errLayout
 	}
 	return nil

@@ -32,7 +32,7 @@ func (d *decoder) decodeManager(file object) error {
 	state := file
 	if file.has("data") {
 		state = object{}
-		if err := unwrap(file, "dataChecksum", &state); err != nil {
+		if err := d.unwrap(file, "dataChecksum", &state); err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,7 @@ func (d *decoder) decodePodList(file object) error {
 	}
 	d.Layout = "1.38"
 	var document object
-	if err := unwrap(file, "checksum", &document); err != nil {
+	if err := d.unwrap(file, "checksum", &document); err != nil {
 		return err
 	}
 	var podList []byte

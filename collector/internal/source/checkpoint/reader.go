@@ -17,8 +17,8 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// maxKeptBuffer spares a usual node an allocation on each poll, and keeps no memory for one huge file.
-const maxKeptBuffer = 4 << 20
+// Kept buffers spare a usual node two allocations for each file. No memory is kept for a huge one.
+const maxKeptBuffer, maxKeptDocument = 4 << 20, 256 << 10
 
 const (
 	allocatedFile    = "allocated_pods_state"
@@ -119,6 +119,8 @@ type fileCache struct {
 	hash     maphash.Hash
 	sum      uint64
 	contents *snapshot.CheckpointContents
+	// document is the buffer for the text that the file wraps.
+	document []byte
 	// pods is by a hash of each one's UID and bytes.
 	pods map[uint64]*snapshot.CheckpointEntry
 }

@@ -40,7 +40,7 @@ func (d *decoder) decodeSizes(file object) error {
 		OldEntries map[string]jsontext.Value `json:"allocationEntries"`
 		Others     object                    `json:",embed"` //nolint:staticcheck // an option of this JSON library, which the linter does not know
 	}
-	if err := unwrap(file, "checksum", &document); err != nil {
+	if err := d.unwrap(file, "checksum", &document); err != nil {
 		return err
 	}
 	entries := document.Entries
