@@ -2,10 +2,10 @@ package watch
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io"
 
+	json "github.com/go-json-experiment/json/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
