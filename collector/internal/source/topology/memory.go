@@ -10,7 +10,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -18,7 +17,7 @@ import (
 func (r *Reader) readMemory(nodes snapshot.IDSet) (total, freeHugePages []snapshot.MemoryBlock) {
 	for _, id := range nodes.List() {
 		dir, node := filepath.Join(r.system, "node", "node"+strconv.Itoa(id)), snapshot.NewIDSet(id)
-		if bytes, known := readFigure(filepath.Join(dir, "meminfo"), "MemTotal:", 1<<10); known {
+		if bytes, known := r.figure(dir, "meminfo", "MemTotal:", 1<<10); known {
 			total = append(total, snapshot.MemoryBlock{Resource: snapshot.ResourceMemory, NUMA: node, Bytes: bytes})
 		}
 		sizes, _ := os.ReadDir(filepath.Join(dir, "hugepages")) // a kernel need not have any
@@ -29,14 +28,14 @@ func (r *Reader) readMemory(nodes snapshot.IDSet) (total, freeHugePages []snapsh
 			}
 			pool, pageSize := filepath.Join(dir, "hugepages", size.Name()), int64(kibibytes)<<10
 			name := "hugepages-" + resource.NewQuantity(pageSize, resource.BinarySI).String()
-			bytes, known := readFigure(filepath.Join(pool, "nr_hugepages"), "", pageSize)
+			bytes, known := r.figure(pool, "nr_hugepages", "", pageSize)
 			if known {
 				total = append(total, snapshot.MemoryBlock{Resource: name, NUMA: node, Bytes: bytes})
 			}
 			if known && bytes == 0 {
 				continue
 			}
-			if free, known := readFigure(filepath.Join(pool, "free_hugepages"), "", pageSize); known {
+			if free, known := r.figure(pool, "free_hugepages", "", pageSize); known {
 				freeHugePages = append(freeHugePages, snapshot.MemoryBlock{Resource: name, NUMA: node, Bytes: free})
 			}
 		}
@@ -44,8 +43,8 @@ func (r *Reader) readMemory(nodes snapshot.IDSet) (total, freeHugePages []snapsh
 	return total, freeHugePages
 }
 
-func readFigure(path, label string, unit int64) (bytes int64, known bool) {
-	text, _ := input.ReadFile(path, maxFileSize)
+func (r *Reader) figure(dir, name, label string, unit int64) (bytes int64, known bool) {
+	text, _ := r.files.Read(dir, name)
 	return parseFigure(string(text), label, unit)
 }
 

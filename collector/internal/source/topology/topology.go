@@ -19,11 +19,19 @@ const maxFileSize = 64 << 10
 type Reader struct {
 	system string
 	last   *polldata.Topology
+	files  *input.KernelFiles
+	// sets has the lists that were parsed since the topology last changed, by their text.
+	sets map[string]snapshot.IDSet
 }
 
 // NewReader returns a Reader of the sysfs mounted at the given path.
 func NewReader(sysfs string) *Reader {
-	return &Reader{system: filepath.Join(sysfs, "devices", "system"), last: &polldata.Topology{}}
+	return &Reader{
+		system: filepath.Join(sysfs, "devices", "system"),
+		last:   &polldata.Topology{},
+		files:  input.NewKernelFiles(maxFileSize),
+		sets:   map[string]snapshot.IDSet{},
+	}
 }
 
 // Read returns the same pointer while nothing differs.
@@ -32,17 +40,17 @@ func (r *Reader) Read(context.Context) (*polldata.Topology, *snapshot.Failure) {
 	if failure != nil {
 		return nil, failure
 	}
-	nodes, nodeOf, failure := r.nodes()
-	if failure != nil {
-		return nil, failure
-	}
 	cpus, failure := r.cores(online)
 	if failure != nil {
 		return nil, failure
 	}
 	for i := range cpus {
-		cpus[i].NUMA = nodeOf[cpus[i].ID]
+		cpus[i].NUMA = snapshot.IDSet{}
 		r.addSocketAndCache(&cpus[i])
+	}
+	nodes, failure := r.placeOnNodes(cpus)
+	if failure != nil {
+		return nil, failure
 	}
 	if slices.EqualFunc(cpus, r.last.CPUs, isSameCPU) {
 		cpus = r.last.CPUs // which spares every later comparison a walk through them
@@ -51,6 +59,7 @@ func (r *Reader) Read(context.Context) (*polldata.Topology, *snapshot.Failure) {
 	read.TotalMemory, read.FreeHugePages = r.readMemory(nodes)
 	if !reflect.DeepEqual(read, r.last) {
 		r.last = read
+		clear(r.sets)
 	}
 	return r.last, nil
 }
@@ -79,7 +88,7 @@ func (r *Reader) cores(online snapshot.IDSet) ([]snapshot.CPU, *snapshot.Failure
 // addSocketAndCache looks for those that are not known yet. The kernel adds their files after a CPU is online.
 func (r *Reader) addSocketAndCache(cpu *snapshot.CPU) {
 	if cpu.Socket == nil {
-		if socket, known := readFigure(filepath.Join(r.system, cpuFile(cpu.ID, "topology/physical_package_id")), "", 1); known {
+		if socket, known := r.figure(r.system, cpuFile(cpu.ID, "topology/physical_package_id"), "", 1); known {
 			cpu.Socket = new(int(socket))
 		}
 	}
@@ -93,33 +102,37 @@ func (r *Reader) addSocketAndCache(cpu *snapshot.CPU) {
 func cpuFile(id int, name string) string { return "cpu/cpu" + strconv.Itoa(id) + "/" + name }
 
 func (r *Reader) list(name string) (snapshot.IDSet, *snapshot.Failure) {
-	path := filepath.Join(r.system, name)
-	var set snapshot.IDSet
-	text, err := input.ReadFile(path, maxFileSize)
-	if err == nil {
+	text, err := r.files.Read(r.system, name)
+	set, isParsed := r.sets[string(text)]
+	if err == nil && !isParsed {
 		set, err = snapshot.ParseIDSet(string(text))
 	}
 	if err != nil {
-		return set, input.PathFailure(path, input.SysfsFlag, err)
+		return snapshot.IDSet{}, input.PathFailure(filepath.Join(r.system, name), input.SysfsFlag, err)
+	}
+	if !isParsed {
+		r.sets[string(text)] = set
 	}
 	return set, nil
 }
 
-func (r *Reader) nodes() (snapshot.IDSet, map[int]snapshot.IDSet, *snapshot.Failure) {
-	nodeOf := map[int]snapshot.IDSet{}
+// placeOnNodes gives each CPU its NUMA node, and returns those that are online.
+func (r *Reader) placeOnNodes(cpus []snapshot.CPU) (snapshot.IDSet, *snapshot.Failure) {
 	nodes, failure := r.list("node/online")
 	if failure != nil && failure.Reason != snapshot.ReasonAbsent { // a kernel without NUMA has no such file
-		return nodes, nil, failure
+		return nodes, failure
 	}
 	for _, id := range nodes.List() {
-		cpus, failure := r.list("node/node" + strconv.Itoa(id) + "/cpulist")
+		ofNode, failure := r.list("node/node" + strconv.Itoa(id) + "/cpulist")
 		if failure != nil {
-			return nodes, nil, failure
+			return nodes, failure
 		}
 		node := snapshot.NewIDSet(id)
-		for _, cpu := range cpus.List() {
-			nodeOf[cpu] = node
+		for i := range cpus {
+			if ofNode.Contains(cpus[i].ID) {
+				cpus[i].NUMA = node
+			}
 		}
 	}
-	return nodes, nodeOf, nil
+	return nodes, nil
 }
