@@ -40,7 +40,7 @@ func (p *podHistory) noteOpenResize(view *podView) {
 	}
 	open := p.open
 	open.isWaiting = view.isWaiting()
-	open.watched = resourcesAtStake(view.pod.Resize.Changes)
+	open.watched = resourcesAtStake(view.pod.Resize)
 	if open.isWaiting {
 		open.from = view.now.Truncate(time.Second)
 	}
@@ -54,12 +54,14 @@ func (o *openResize) lacksMeasures() bool {
 	return (o.watched.CPU && !o.measured.CPU) || (o.watched.Memory && !o.measured.Memory)
 }
 
-// resourcesAtStake has those that a resize lowers. It also has memory whose limit it raises, as kills make that urgent.
-func resourcesAtStake(changes []snapshot.SizeChange) (atStake polldata.Resources) {
-	for _, change := range changes {
+// resourcesAtStake has those that a resize lowers. Until that settles, it also has memory whose limit it raises, as
+// kills make that urgent.
+func resourcesAtStake(resize *snapshot.Resize) (atStake polldata.Resources) {
+	isSettling := len(resize.States) == 0
+	for _, change := range resize.Changes {
 		if change.Volume == "" {
 			atStake.CPU = atStake.CPU || lowers(change, cpu())
-			atStake.Memory = atStake.Memory || lowers(change, memory()) || change.Raises(snapshot.MemoryLimit)
+			atStake.Memory = atStake.Memory || lowers(change, memory()) || (change.Raises(snapshot.MemoryLimit) && !isSettling)
 		}
 	}
 	return atStake
