@@ -16,7 +16,7 @@ const minPollGap = 500 * time.Millisecond
 // Run polls until ctx ends: at start, on a timer, and soon after a pod or a checkpoint changes.
 func (c *Collector) Run(ctx context.Context) {
 	if c.store != nil {
-		c.pipeline.restore(c.store.Open(), c.config)
+		c.pipeline.restore(c.store.Open(c.pipeline.saved), c.config)
 		defer c.store.Close()
 	}
 	defer c.pipeline.sources.Start(ctx)()
@@ -24,7 +24,7 @@ func (c *Collector) Run(ctx context.Context) {
 	for ctx.Err() == nil {
 		started := c.config.Clock.Now()
 		snap, events := c.pipeline.poll(ctx)
-		c.save(snap, events)
+		c.save(events)
 		c.publish(snap, events)
 		c.awaitPoll(ctx, started)
 	}

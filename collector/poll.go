@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/podresources/podresources-exporter/collector/advice"
@@ -21,7 +22,11 @@ import (
 
 // pipeline is the stages of a poll, with what the last one left.
 type pipeline struct {
-	sources   *source.Sources
+	sources *source.Sources
+
+	// mu is held while the stages run, and while the store takes their records. It is never held for I/O.
+	mu        sync.Mutex
+	polledAt  time.Time
 	inventory *inventory.Keeper
 	resizes   *resize.Tracker
 	history   *aftermath.History
@@ -60,6 +65,9 @@ func (p *pipeline) poll(ctx context.Context) (*snapshot.Snapshot, []snapshot.Eve
 	if ctx.Err() != nil {
 		return nil, nil
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.polledAt = in.Now
 	p.ranStages = p.hasChanged(in) || p.isDue(in.Now)
 	if p.ranStages {
 		p.runStages(in)

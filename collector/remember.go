@@ -8,14 +8,19 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// records returns what the stages remember.
-func (p *pipeline) records() records.Node {
-	var node records.Node
-	node.Devices = p.inventory.Records()
-	node.Resizes = records.Resizes{FromCheckpoints: !p.inputs.WatchesPods, Pods: p.resizes.Records(), Workloads: p.counter.Records()}
-	node.Aftermath = p.history.Records()
-	node.Findings = p.findings.Records()
-	return node
+// saved returns what the stages remember, or nothing before the first poll. Any goroutine may call it.
+func (p *pipeline) saved() store.Saved {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.inputs == nil {
+		return store.Saved{}
+	}
+	return store.Saved{At: p.polledAt, Records: records.Node{
+		Devices:   p.inventory.Records(),
+		Resizes:   records.Resizes{FromCheckpoints: !p.inputs.WatchesPods, Pods: p.resizes.Records(), Workloads: p.counter.Records()},
+		Aftermath: p.history.Records(),
+		Findings:  p.findings.Records(),
+	}}
 }
 
 // restore gives the stages what an earlier exporter knew. It comes before the first poll.
@@ -44,16 +49,12 @@ func (c Config) canFollow(saved records.Resizes) bool {
 	return c.PodsSource == PodsAPIServer || c.PodsSource == PodsKubelet
 }
 
-// save hands the store what is known after a poll.
-func (c *Collector) save(snap *snapshot.Snapshot, events []snapshot.Event) {
-	if c.store == nil || snap == nil {
+// save tells the store of a poll that has run the stages.
+func (c *Collector) save(events []snapshot.Event) {
+	if c.store == nil || !c.pipeline.ranStages {
 		return
 	}
-	if !c.pipeline.ranStages {
-		c.store.Confirm(snap.TakenAt)
-		return
-	}
-	c.store.Save(store.Saved{At: snap.TakenAt, Records: c.pipeline.records()})
+	c.store.Changed()
 	if slices.ContainsFunc(events, costAPod) {
 		c.store.Hurry()
 	}

@@ -69,8 +69,8 @@ func load(t testing.TB, config Config, data []byte) (store.Saved, *snapshot.Fail
 func written(t testing.TB, config Config, p *pipeline) []byte {
 	t.Helper()
 	file := storeOf(config)
-	file.Open()
-	file.Save(store.Saved{At: p.inputs.Now, Records: p.records()})
+	p.polledAt = p.inputs.Now
+	file.Open(p.saved)
 	file.Close()
 	if failure := file.Failure(); failure != nil {
 		t.Fatal(failure)
@@ -233,9 +233,9 @@ func TestOnRecordedNodesRestWritesNothingAndARestartChangesNothing(t *testing.T)
 				for range 3 { // resizes close, and then findings are confirmed
 					runAgain(running, 70*time.Second)
 				}
-				atRest := running.records()
+				atRest := running.saved().Records
 				runAgain(running, time.Millisecond)
-				if diff := cmp.Diff(atRest, running.records(), cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
+				if diff := cmp.Diff(atRest, running.saved().Records, cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
 					t.Errorf("%s: at rest, the records have changed:\n%s", step.Name, diff)
 				}
 
@@ -291,7 +291,7 @@ func checkSurvives(t testing.TB, config Config, in *polldata.Inputs, data []byte
 	run(p, in)
 	runAgain(p, time.Minute)
 	runAgain(p, 2*time.Hour)
-	if _, err := json.Marshal(p.records()); err != nil {
+	if _, err := json.Marshal(p.saved().Records); err != nil {
 		t.Errorf("what it hands on cannot be written: %v", err)
 	}
 }

@@ -59,8 +59,8 @@ func saveOnce(confine func() error) error {
 		return err
 	}
 	store := New(".", node, clock.RealClock{}, slog.New(slog.DiscardHandler))
-	opened := store.Open()
-	store.Save(generation(2, podsInFile))
+	opened := store.Open(func() Saved { return generation(2, podsInFile) })
+	store.Changed()
 	store.Close()
 	failure := store.Failure()
 	if failure == nil {

@@ -29,7 +29,8 @@ const (
 	exitPatience = 3 * time.Second
 )
 
-// Store is one node's state file. A command calls Read. A server calls Open, then Save after each poll, then Close.
+// Store is one node's state file. A command calls Read. A server calls Open, then Changed after a poll that may have
+// changed a record, then Close.
 type Store struct {
 	dir    directory
 	clock  clock.Clock
@@ -39,13 +40,13 @@ type Store struct {
 	closing, stopped chan struct{}
 
 	// These belong to the goroutine that writes, once Open has started it.
+	current    func() Saved
 	written    *records.Node
 	rewordings *rate.Limiter
 	// unusable is why the file must be moved aside before anything is written, or nil.
 	unusable error
 
-	mu     sync.Mutex
-	latest Saved
+	mu sync.Mutex
 	// failure is that of the last attempt. Failure returns the same pointer until the next.
 	failure      *snapshot.Failure
 	writingSince time.Time
@@ -72,7 +73,9 @@ func (s *Store) Read() Saved {
 }
 
 // Open returns what was saved, if anything, and starts the goroutine that writes. It moves an unusable file aside.
-func (s *Store) Open() Saved {
+// That goroutine asks current for what is known, which spares making records that are never written.
+func (s *Store) Open(current func() Saved) Saved {
+	s.current = current
 	var saved Saved
 	saved, s.unusable = s.dir.read()
 	s.dir.removeAbandoned()
@@ -85,22 +88,10 @@ func (s *Store) Open() Saved {
 	return saved
 }
 
-// Save takes what is known after a poll. It is written soon if it differs from what was last written.
-func (s *Store) Save(saved Saved) {
-	s.mu.Lock()
-	s.latest = saved
-	s.mu.Unlock()
-	signal(s.changed)
-}
+// Changed has what is known written soon, if it differs from what was last written.
+func (s *Store) Changed() { signal(s.changed) }
 
-// Confirm says that a later poll has changed nothing. That causes no write.
-func (s *Store) Confirm(at time.Time) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.latest.At = at
-}
-
-// Hurry has what Save was last given written without the usual delay.
+// Hurry has the last change written without the usual delay.
 func (s *Store) Hurry() { signal(s.urgent) }
 
 // Close writes once more, so that the next exporter also knows until when this one was looking.
@@ -133,7 +124,7 @@ func signal(channel chan struct{}) {
 func (s *Store) run() {
 	defer close(s.stopped)
 	for s.awaitWrite() {
-		latest := s.newest()
+		latest := s.current()
 		if s.written != nil && reflect.DeepEqual(*s.written, latest.Records) {
 			continue
 		}
@@ -154,7 +145,7 @@ func (s *Store) takeTurn(latest Saved) bool {
 
 // writeAtExit does not bring back a file that a person has removed so that the next exporter starts afresh.
 func (s *Store) writeAtExit() {
-	latest := s.newest()
+	latest := s.current()
 	if latest.At.IsZero() || (s.written != nil && s.dir.hasNoFile()) {
 		return
 	}
@@ -179,12 +170,6 @@ func (s *Store) awaitWrite() bool {
 		return false
 	}
 	return true
-}
-
-func (s *Store) newest() Saved {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.latest
 }
 
 func (s *Store) write(saved Saved) error {

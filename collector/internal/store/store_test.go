@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -48,14 +49,27 @@ func await(t *testing.T, what string, hasHappened func() bool) {
 
 type fixture struct {
 	*Store
-	t    *testing.T
-	time *testclock.FakeClock
-	log  *bytes.Buffer
+	t     *testing.T
+	time  *testclock.FakeClock
+	log   *bytes.Buffer
+	known atomic.Pointer[Saved]
+}
+
+func (f *fixture) Open() Saved {
+	return f.Store.Open(f.current)
+}
+
+// Save acts as a poll that has run the stages.
+func (f *fixture) Save(saved Saved) {
+	f.known.Store(&saved)
+	f.Changed()
 }
 
 func newFixture(t *testing.T, dir string) *fixture {
 	f := &fixture{t: t, time: testclock.NewFakeClock(epoch()), log: &bytes.Buffer{}}
 	f.Store = New(dir, node, f.time, slog.New(slog.NewTextHandler(f.log, nil)))
+	f.known.Store(&Saved{})
+	f.current = func() Saved { return *f.known.Load() }
 	return f
 }
 
@@ -129,7 +143,7 @@ func TestTheSameRecordsAreNotWrittenAgainBeforeTheExit(t *testing.T) {
 	}
 
 	same.At = same.At.Add(time.Hour)
-	f.Confirm(same.At)
+	f.known.Store(&same)
 	f.Close()
 	if diff := cmp.Diff(same, newFixture(t, f.dir.path).Read()); diff != "" {
 		t.Errorf("after the exit (-want +got):\n%s", diff)
