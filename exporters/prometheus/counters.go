@@ -1,6 +1,7 @@
 package prometheus
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -10,42 +11,25 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// counterKey differs between two snapshots if the counter families do. Counters only rise, so their sum tells.
-type counterKey struct{ sourcesUp, counted uint64 }
-
-func counterKeyOf(snap *snapshot.Snapshot, tracing Tracing) (t counterKey) {
-	t.sourcesUp = 1 << len(snap.Sources) // a source can be turned off
-	for i, source := range snap.Sources {
-		if source.Up {
-			t.sourcesUp |= 1 << i
-		}
-		for _, count := range source.Errors {
-			t.counted += count
-		}
-	}
-	for _, total := range snap.Outcomes {
-		t.counted += total.Count
-	}
-	t.counted += droppedSpans(tracing)
-	return t
-}
-
-func droppedSpans(tracing Tracing) uint64 {
-	if tracing == nil {
-		return 0
-	}
-	return tracing.Dropped()
-}
-
 // counterFamilies returns the families that can change while the node does not, but seldom do.
 func counterFamilies(tracing Tracing) []family {
+	haveSameHealth := func(a, b *snapshot.Snapshot) bool {
+		return slices.EqualFunc(a.Sources, b.Sources, func(a, b snapshot.Source) bool {
+			return a.Name == b.Name && a.Up == b.Up && maps.Equal(a.Errors, b.Errors)
+		})
+	}
+	haveSameOutcomes := func(a, b *snapshot.Snapshot) bool {
+		return slices.EqualFunc(a.Outcomes, b.Outcomes, func(a, b snapshot.OutcomeTotal) bool { return a.Count == b.Count })
+	}
 	return []family{{
 		name: "source_up", labels: []string{"source"},
 		help:    "1 if a source's last read succeeded, else 0.",
+		isSame:  haveSameHealth,
 		collect: perSource(func(source *snapshot.Source, s *series) { s.add(oneIf(source.Up)) }),
 	}, {
 		name: "source_errors_total", labels: []string{"source", "reason"}, counter: true,
-		help: "Failed reads of a source.",
+		help:   "Failed reads of a source.",
+		isSame: haveSameHealth,
 		collect: perSource(func(source *snapshot.Source, s *series) {
 			for _, reason := range snapshot.Reasons() {
 				s.add(float64(source.Errors[reason]), string(reason))
@@ -53,7 +37,8 @@ func counterFamilies(tracing Tracing) []family {
 		}),
 	}, {
 		name: "resizes_total", labels: []string{"outcome"}, counter: true,
-		help: "Resizes that have ended.",
+		help:   "Resizes that have ended.",
+		isSame: haveSameOutcomes,
 		collect: func(snap *snapshot.Snapshot, s *series) {
 			for _, total := range snap.Outcomes {
 				s.add(float64(total.Count), string(total.Outcome))
@@ -61,22 +46,29 @@ func counterFamilies(tracing Tracing) []family {
 		},
 	}, {
 		name: "resize_duration_seconds", labels: []string{"outcome"},
-		help: "How long resizes took, from being asked for to their end.",
+		help:   "How long resizes took, from being asked for to their end.",
+		isSame: haveSameOutcomes,
 		collect: func(snap *snapshot.Snapshot, s *series) {
 			for _, total := range snap.Outcomes {
 				s.next(string(total.Outcome)).metric.Histogram = histogram(total, tracing)
 			}
 		},
-	}, {
-		name: "spans_dropped_total", counter: true,
-		help:    "Spans that never reached the trace collector.",
-		collect: func(_ *snapshot.Snapshot, s *series) { s.add(float64(droppedSpans(tracing))) },
 	}}
 }
 
 // liveFamilies returns the families that change with every poll, or apart from polls.
-func liveFamilies(failedEvents func() uint64) []family {
-	return slices.Concat(rootFamilies(), interferenceFamilies(), []family{{
+func liveFamilies(tracing Tracing, failedEvents func() uint64) []family {
+	return slices.Concat([]family{{
+		name: "spans_dropped_total", counter: true,
+		help: "Spans that never reached the trace collector.",
+		collect: func(_ *snapshot.Snapshot, s *series) {
+			if tracing == nil {
+				s.add(0)
+			} else {
+				s.add(float64(tracing.Dropped()))
+			}
+		},
+	}}, rootFamilies(), interferenceFamilies(), []family{{
 		name: "events_failed_total", counter: true,
 		help: "Attempts to write a Kubernetes Event that the API server refused or did not answer.",
 		collect: func(_ *snapshot.Snapshot, s *series) {

@@ -19,8 +19,9 @@ type family struct {
 	// A family has one of these two. The series of ofPods depend on nothing but each pod and the CPUs' topology, so
 	// they are made again only for the pods that change.
 	collect, ofPods func(*snapshot.Snapshot, *series)
-	// isSame may tell that collect gives the same series of two states, which spares encoding many of them again.
-	isSame func(a, b *snapshot.State) bool
+	// isSame tells that collect gives the same series of two snapshots, which spares encoding them again. Without it,
+	// the series depend on the state alone.
+	isSame func(a, b *snapshot.Snapshot) bool
 }
 
 func podLabels(more ...string) []string { return append([]string{"namespace", "pod", "uid"}, more...) }

@@ -58,9 +58,9 @@ const formatKeptFor = 2 * time.Minute
 const usualLiveSize = 8 << 10
 
 type handler struct {
-	config                           Config
-	holdings, stable, counters, live []family
-	process                          *prometheus.Registry
+	config                 Config
+	holdings, stable, live []family
+	process                *prometheus.Registry
 
 	mu sync.Mutex
 	// stored has each type of format that has been asked for.
@@ -76,9 +76,9 @@ func NewHandler(config Config) http.Handler {
 	h.holdings = slices.DeleteFunc(slices.Concat(deviceFamilies(config.MaxDeviceIDs, h.excluded), inventoryFamilies(config.MaxDeviceIDs), pinningFamilies()), isExcluded)
 	h.stable = slices.DeleteFunc(slices.Concat(
 		sizeFamilies(config.CompactSizes, config.OnlyResizing), numaFamilies(), configFamilies(), resizeFamilies(), adviceFamilies(config.OnlyResizing), findingFamilies(),
+		counterFamilies(config.Tracing),
 	), isExcluded)
-	h.counters = slices.DeleteFunc(counterFamilies(config.Tracing), isExcluded)
-	h.live = slices.DeleteFunc(liveFamilies(config.FailedEvents), isExcluded)
+	h.live = slices.DeleteFunc(liveFamilies(config.Tracing, config.FailedEvents), isExcluded)
 	prometheus.WrapRegistererWith(prometheus.Labels{"node": config.Node}, h.process).MustRegister(version.NewCollector(prefix + "exporter"))
 	if config.ProcessMetrics {
 		h.process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -127,15 +127,13 @@ func (h *handler) update(format expfmt.Format, snap *snapshot.Snapshot) (storedP
 	}
 	kind := format.FormatType()
 	if h.stored[kind] == nil {
-		h.stored[kind] = newStored(format, h.holdings, h.stable, h.counters, h.compressor, &h.series)
+		h.stored[kind] = newStored(format, h.holdings, h.stable, h.compressor, &h.series)
 	}
-	h.stored[kind].lastAsked = snap.TakenAt
+	response, err := h.stored[kind].update(snap)
 	// A format that is no longer asked for must not keep its series in memory for good.
-	maps.DeleteFunc(h.stored, func(_ expfmt.FormatType, old *stored) bool { return snap.TakenAt.Sub(old.lastAsked) > formatKeptFor })
-	response, err := h.stored[kind].update(snap, counterKeyOf(snap, h.config.Tracing))
-	if err != nil {
-		delete(h.stored, kind)
-	}
+	maps.DeleteFunc(h.stored, func(_ expfmt.FormatType, old *stored) bool {
+		return old.err != nil || snap.TakenAt.Sub(old.last.TakenAt) > formatKeptFor
+	})
 	return response, err
 }
 

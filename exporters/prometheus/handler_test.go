@@ -70,6 +70,9 @@ func TestStoredBytesHideNoChangeOnAnUnchangedNode(t *testing.T) {
 		if strings.Contains(scrape(t, handler, "gzip"), line) {
 			t.Errorf("%s is there before its change", series)
 		}
+		next := *snap // a snapshot that was published never changes
+		next.Sources, next.Outcomes = slices.Clone(snap.Sources), slices.Clone(snap.Outcomes)
+		snap = &next
 		change()
 		plain := scrape(t, handler, "identity")
 		if strings.Count(plain, line) != 1 {
@@ -85,7 +88,7 @@ func TestStoredBytesHideNoChangeOnAnUnchangedNode(t *testing.T) {
 func encodedWhole(t *testing.T, h *handler, snap *snapshot.Snapshot, format expfmt.Format) string {
 	t.Helper()
 	var whole bytes.Buffer
-	for _, family := range slices.Concat(h.holdings, h.stable, h.counters) {
+	for _, family := range slices.Concat(h.holdings, h.stable) {
 		if built := new(series).build(&family, snap); built != nil {
 			harness.Must(t, expfmt.NewEncoder(&whole, format).Encode(built))
 		}
@@ -99,6 +102,7 @@ func TestAScrapeAfterAnyChangesIsAsIfNothingWereStored(t *testing.T) {
 	snap, sizes := &snapshot.Snapshot{Node: "n"}, make([]snapshot.Amount, 40)
 	h := NewHandler(Config{Node: "n", Snapshot: func() *snapshot.Snapshot { return snap }}).(*handler)
 	cpus, offered := make([]snapshot.IDSet, len(sizes)), &snapshot.Holding{}
+	workloads := make([]snapshot.WorkloadResizes, 3)
 	for round := range 240 {
 		switch at := random.IntN(len(sizes)); random.IntN(5) {
 		case 0:
@@ -112,7 +116,16 @@ func TestAScrapeAfterAnyChangesIsAsIfNothingWereStored(t *testing.T) {
 		default:
 			sizes[at] *= 2
 		}
-		snap.State = &snapshot.State{Allocatable: offered}
+		workloads = slices.Clone(workloads)
+		switch counts := &workloads[random.IntN(len(workloads))]; random.IntN(9) {
+		case 0:
+			counts.Namespace += "n"
+		case 1:
+			counts.Workload.Name += "w"
+		default:
+			*[]*uint64{&counts.Closed, &counts.InPlace, &counts.Harmful, &counts.Evicted, &counts.Preempted, &counts.Restarted}[random.IntN(6)]++
+		}
+		snap = &snapshot.Snapshot{Node: "n", State: &snapshot.State{Allocatable: offered, WorkloadResizes: workloads[:2+round/100%2]}}
 		for i, size := range sizes {
 			pod := snapshot.Pod{PodRef: snapshot.PodRef{Name: fmt.Sprintf("%02d\n#", i)}, Sizes: snapshot.Sizes{Desired: snapshot.Size{size}}, CPUs: cpus[i]}
 			for j := 0; i == 7 && round%60 < 10 && j <= maxStoredContainers; j++ {

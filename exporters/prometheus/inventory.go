@@ -1,8 +1,6 @@
 package prometheus
 
 import (
-	"reflect"
-
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -20,8 +18,8 @@ func inventoryFamilies(maxIDs int) []family {
 	return []family{{
 		name: "device_info", labels: []string{"resource", "device_id", "parent_id", "numa_node", "pci_address"},
 		help: "A device that a device plugin offers, held or free.",
-		isSame: func(a, b *snapshot.State) bool {
-			return a.Allocatable == b.Allocatable && reflect.DeepEqual(a.DeviceLocations, b.DeviceLocations)
+		isSame: func(a, b *snapshot.Snapshot) bool {
+			return a.Allocatable == b.Allocatable && areDeepEqual(a.DeviceLocations, b.DeviceLocations)
 		},
 		collect: func(snap *snapshot.Snapshot, s *series) {
 			for _, group := range offeredDevices(snap.State) {
@@ -34,7 +32,7 @@ func inventoryFamilies(maxIDs int) []family {
 	}, {
 		name: "dra_device_info", labels: []string{"driver", "pool", "device", "uuid", "parent_uuid", "product", "pci_address", "numa_node"},
 		help:   "A device that a DRA driver publishes for this node, held or free.",
-		isSame: func(a, b *snapshot.State) bool { return reflect.DeepEqual(a.DRAPools, b.DRAPools) },
+		isSame: func(a, b *snapshot.Snapshot) bool { return areDeepEqual(a.DRAPools, b.DRAPools) },
 		collect: func(snap *snapshot.Snapshot, s *series) {
 			for _, pool := range snap.DRAPools {
 				for _, device := range firstOf(pool.Devices, maxIDs) {

@@ -13,12 +13,16 @@ func workloadResizeFamilies() []family {
 		return append([]string{"namespace", "workload_type", "workload"}, more...)
 	}
 	counter := func(name, help string, count func(*snapshot.WorkloadResizes) uint64) family {
-		return family{name: name, labels: labels(), counter: true, help: help, collect: func(snap *snapshot.Snapshot, s *series) {
-			for i := range snap.WorkloadResizes {
-				counts := &snap.WorkloadResizes[i]
-				s.add(float64(count(counts)), counts.Namespace, counts.Workload.Type, counts.Workload.Name)
-			}
-		}}
+		return family{
+			name: name, labels: labels(), counter: true, help: help,
+			isSame: haveSameCounts(count),
+			collect: func(snap *snapshot.Snapshot, s *series) {
+				for i := range snap.WorkloadResizes {
+					counts := &snap.WorkloadResizes[i]
+					s.add(float64(count(counts)), counts.Namespace, counts.Workload.Type, counts.Workload.Name)
+				}
+			},
+		}
 	}
 	return []family{
 		counter("workload_resizes_total", "The resizes of a workload's pods that have ended.",
@@ -30,6 +34,9 @@ func workloadResizeFamilies() []family {
 		{
 			name: "resize_disruptions_total", labels: labels("kind"), counter: true,
 			help: "The resizes that restarted a container, ended with their pod evicted, or waited while the scheduler preempted others.",
+			isSame: haveSameCounts(func(counts *snapshot.WorkloadResizes) [3]uint64 {
+				return [3]uint64{counts.Evicted, counts.Preempted, counts.Restarted}
+			}),
 			collect: func(snap *snapshot.Snapshot, s *series) {
 				for _, counts := range snap.WorkloadResizes {
 					s.add(float64(counts.Evicted), counts.Namespace, counts.Workload.Type, counts.Workload.Name, "evicted")
@@ -38,6 +45,21 @@ func workloadResizeFamilies() []family {
 				}
 			},
 		},
+	}
+}
+
+func haveSameCounts[T comparable](count func(*snapshot.WorkloadResizes) T) func(a, b *snapshot.Snapshot) bool {
+	return func(a, b *snapshot.Snapshot) bool {
+		if len(a.WorkloadResizes) != len(b.WorkloadResizes) {
+			return false
+		}
+		for i := range a.WorkloadResizes {
+			before, now := &a.WorkloadResizes[i], &b.WorkloadResizes[i]
+			if before.Namespace != now.Namespace || before.Workload != now.Workload || count(before) != count(now) {
+				return false
+			}
+		}
+		return true
 	}
 }
 

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"reflect"
 	"slices"
-	"time"
 
 	"github.com/prometheus/common/expfmt"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -23,7 +21,6 @@ type stored struct {
 	families   []storedFamily
 	compressor *compressor
 	series     *series
-	lastAsked  time.Time
 
 	isProtobuf bool
 	encoder    expfmt.Encoder
@@ -31,9 +28,8 @@ type stored struct {
 	// err is the first in encoding.
 	err error
 
-	state   *snapshot.State
-	counted counterKey
-	// pods has the series of each of state's pods.
+	// last is the snapshot that was last asked for, and pods has the series of each of its pods.
+	last *snapshot.Snapshot
 	pods []podSeries
 	// The first families say who holds what, which no resize changes. holdings is the start of response, with only those.
 	holdingFamilies    int
@@ -42,8 +38,6 @@ type stored struct {
 
 type storedFamily struct {
 	family
-	// isCounted is set for a family that follows the counters, and not the state.
-	isCounted bool
 	// header has the name, help and type.
 	header []byte
 	// series is for a family that is not of pods.
@@ -57,34 +51,36 @@ type podSeries struct {
 	bounds []uint32
 }
 
-func newStored(format expfmt.Format, holdings, stable, counters []family, compressor *compressor, series *series) *stored {
+func newStored(format expfmt.Format, holdings, stable []family, compressor *compressor, series *series) *stored {
 	s := &stored{compressor: compressor, series: series, holdingFamilies: len(holdings), isProtobuf: format.FormatType() == expfmt.TypeProtoDelim}
 	s.encoder = newEncoder(&s.encoded, format)
-	for i, family := range slices.Concat(holdings, stable, counters) {
-		s.families = append(s.families, storedFamily{family: family, isCounted: i >= len(holdings)+len(stable)})
+	for _, family := range slices.Concat(holdings, stable) {
+		s.families = append(s.families, storedFamily{family: family})
 	}
 	return s
 }
 
-// update returns the stable families and the counters of a snapshot. After an error, s is of no more use.
-func (s *stored) update(snap *snapshot.Snapshot, counted counterKey) (storedPrefix, error) {
-	if snap.State == s.state && counted == s.counted {
-		return s.response, nil
-	}
-	holdingsChanged := snap.State != s.state && s.updatePods(snap)
+// update returns the stored families of a snapshot. After an error, s is of no more use.
+func (s *stored) update(snap *snapshot.Snapshot) (storedPrefix, error) {
+	hasChanged := s.last == nil || snap.State != s.last.State
+	holdingsChanged := hasChanged && s.updatePods(snap)
 	for i := range s.families {
-		if family := &s.families[i]; family.ofPods == nil && s.hasChanged(family, snap, counted) {
+		if family := &s.families[i]; family.ofPods == nil && !s.isCurrent(family, snap) {
 			series := s.encode(family, snap)
+			hasChanged = true
 			holdingsChanged = holdingsChanged || (i < s.holdingFamilies && !bytes.Equal(series, family.series))
 			family.series = append(family.series[:0], series...)
 		}
 	}
+	s.last = snap
 	if holdingsChanged {
 		s.compressor.begin(storedPrefix{}, s.holdings.lastPartSize())
 		s.holdings = s.compressFamilies(snap, 0, s.holdingFamilies)
 	}
-	s.compressor.begin(s.holdings, s.response.lastPartSize())
-	s.state, s.counted, s.response = snap.State, counted, s.compressFamilies(snap, s.holdingFamilies, len(s.families))
+	if hasChanged {
+		s.compressor.begin(s.holdings, s.response.lastPartSize())
+		s.response = s.compressFamilies(snap, s.holdingFamilies, len(s.families))
+	}
 	if s.encoded.Cap() > 64<<10 { // one large family must not set what stays in memory
 		s.encoded = bytes.Buffer{}
 	}
@@ -104,24 +100,25 @@ func (s *stored) compressFamilies(snap *snapshot.Snapshot, from, to int) storedP
 	return s.compressor.prefix()
 }
 
-func (s *stored) hasChanged(family *storedFamily, snap *snapshot.Snapshot, counted counterKey) bool {
+func (s *stored) isCurrent(family *storedFamily, snap *snapshot.Snapshot) bool {
 	switch {
-	case s.state == nil:
-		return true
-	case family.isCounted:
-		return counted != s.counted
+	case s.last == nil:
+		return false
+	case family.isSame != nil:
+		return family.isSame(s.last, snap)
 	default:
-		return snap.State != s.state && (family.isSame == nil || !family.isSame(s.state, snap.State))
+		return snap.State == s.last.State
 	}
 }
 
 // updatePods walks the old and the new pods together, as both are sorted.
 func (s *stored) updatePods(snap *snapshot.Snapshot) (holdingsChanged bool) {
 	var before []snapshot.Pod
-	if s.state != nil && reflect.DeepEqual(s.state.CPUs, snap.CPUs) {
-		before = s.state.Pods
+	if s.last != nil && areDeepEqual(s.last.CPUs, snap.CPUs) {
+		before = s.last.Pods
 	}
-	pods, old := make([]podSeries, len(snap.Pods)), 0
+	pods := make([]podSeries, len(snap.Pods))
+	old := 0
 	for i := range snap.Pods {
 		pod := &snap.Pods[i]
 		for old < len(before) && before[old].Compare(pod.PodRef) < 0 {
