@@ -26,6 +26,7 @@ func fitRuntime(logger *slog.Logger) {
 		runtime.GOMAXPROCS(1)
 	}
 	setGCPercent(usualGCPercent)
+	allowLateTimers()
 	runtime.MemProfileRate = 0 // nothing serves the profile, and its table would grow to over a MiB
 	limit, err := followMemoryLimit(context.Background(), memlimit.FromCgroup)
 	logger.Debug("Fitted the Go runtime", "memory_limit", limit, "err", err)
@@ -40,7 +41,7 @@ func followMemoryLimit(ctx context.Context, ofContainer memlimit.Provider) (int6
 const manyPods = 250
 
 // Go lets the heap double between collections. Much of ours is stored text, which a collection need not go through.
-const usualGCPercent, manyPodsGCPercent = 50, 30
+const usualGCPercent, manyPodsGCPercent = 60, 30
 
 func setGCPercent(percent int) {
 	if os.Getenv("GOGC") == "" {

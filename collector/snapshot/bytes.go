@@ -10,7 +10,9 @@ const bytesPerMapEntry = 40
 
 // BytesOf estimates the memory that a value takes, for a limit on what is kept of a server's replies. What is shared
 // counts each time. The value must have no cycle.
-func BytesOf(value any) int { return int(reflect.TypeOf(value).Size()) + bytesBehind(reflect.ValueOf(value)) }
+func BytesOf(value any) int {
+	return int(reflect.TypeOf(value).Size()) + bytesBehind(reflect.ValueOf(value))
+}
 
 // bytesBehind is the memory that a value points to.
 func bytesBehind(value reflect.Value) (bytes int) {
