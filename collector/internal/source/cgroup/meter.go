@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/utils/clock"
 
+	"github.com/podresources/podresources-exporter/collector/internal/source/input"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
@@ -92,7 +93,7 @@ func (m *Meter) measure(pods map[snapshot.PodRef]*snapshot.Pod) map[snapshot.Pod
 		probes = layout.probes(pods)
 	}
 	for _, probe := range probes {
-		probe.cpuBefore, probe.hasCPU = files.CPUNanoseconds(probe.dir.cpu, layout.unified)
+		probe.cpuBefore, probe.hasCPU = input.CPUNanoseconds(files.Read, probe.dir.cpu, layout.unified)
 	}
 	started := m.clock.Now()
 	<-m.clock.After(measureFor)
@@ -102,7 +103,7 @@ func (m *Meter) measure(pods map[snapshot.PodRef]*snapshot.Pod) map[snapshot.Pod
 	for _, probe := range probes {
 		usage := probe.usage
 		usage.Memory = files.memoryUse(probe.dir.memory, layout.unified)
-		cpuAfter, hasCPU := files.CPUNanoseconds(probe.dir.cpu, layout.unified)
+		cpuAfter, hasCPU := input.CPUNanoseconds(files.Read, probe.dir.cpu, layout.unified)
 		if probe.hasCPU && hasCPU && cpuAfter >= probe.cpuBefore {
 			usage.Millicores = new(int64(1000 * time.Duration(cpuAfter-probe.cpuBefore).Seconds() / elapsed.Seconds()))
 		}

@@ -18,12 +18,20 @@ func NewKernelFiles(limit int) *KernelFiles { return &KernelFiles{buffer: make([
 
 // Read returns a file's trimmed text, which is good until the next Read.
 func (k *KernelFiles) Read(dir, name string) ([]byte, error) {
-	fd, err := unix.Open(dir+"/"+name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	fd, err := openKernelFile(dir, name)
 	if err != nil {
 		return nil, err
 	}
 	defer unix.Close(fd)
-	size, err := unix.Read(fd, k.buffer)
+	return k.readOpen(fd)
+}
+
+func openKernelFile(dir, name string) (fd int, err error) {
+	return unix.Open(dir+"/"+name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+}
+
+func (k *KernelFiles) readOpen(fd int) ([]byte, error) {
+	size, err := unix.Pread(fd, k.buffer, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -34,13 +42,13 @@ func (k *KernelFiles) Read(dir, name string) ([]byte, error) {
 }
 
 // CPUNanoseconds returns the CPU time that a cgroup has used.
-func (k *KernelFiles) CPUNanoseconds(dir string, isUnified bool) (used uint64, known bool) {
+func CPUNanoseconds(read func(dir, name string) ([]byte, error), dir string, isUnified bool) (used uint64, known bool) {
 	if isUnified {
-		stat, _ := k.Read(dir, "cpu.stat")
+		stat, _ := read(dir, "cpu.stat")
 		microseconds, found := KeyedNumber(stat, "usage_usec")
 		return uint64(microseconds) * 1000, found
 	}
-	usage, _ := k.Read(dir, "cpuacct.usage")
+	usage, _ := read(dir, "cpuacct.usage")
 	used, err := strconv.ParseUint(string(usage), 10, 64)
 	return used, err == nil
 }

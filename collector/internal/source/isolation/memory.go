@@ -11,7 +11,7 @@ import (
 )
 
 // remoteMemory returns a container's anonymous memory on NUMA nodes where it has no CPU, or nil if that is unknown.
-func remoteMemory(files *input.KernelFiles, container *pinnedContainer, node *polldata.Readings) *int64 {
+func remoteMemory(files *input.Counters, container *pinnedContainer, node *polldata.Readings) *int64 {
 	if container.dirs == nil || node.Topology.Value == nil {
 		return nil
 	}

@@ -21,14 +21,14 @@ type Reader struct {
 	meters        map[polldata.ContainerName]*meter
 	interrupts    interruptCounts
 	last          *polldata.Interference
-	files         *input.KernelFiles
+	files         *input.Counters
 }
 
 // NewReader takes the paths at which procfs and sysfs are mounted.
 func NewReader(procfs, sysfs string, pollInterval time.Duration) *Reader {
 	return &Reader{
 		procfs: procfs, sysfs: sysfs, schedule: polldata.Schedule{Period: pollInterval},
-		last: &polldata.Interference{Disturbances: &polldata.Disturbances{}}, files: input.NewKernelFiles(maxFileSize),
+		last: &polldata.Interference{Disturbances: &polldata.Disturbances{}}, files: input.NewCounters(maxFileSize),
 	}
 }
 
@@ -58,6 +58,7 @@ func (r *Reader) Read(now time.Time, node *polldata.Readings) *polldata.Interfer
 			disturbances.Containers = append(disturbances.Containers, container.ContainerName)
 		}
 	}
+	r.files.EndRound()
 	next.Disturbances = r.last.Disturbances
 	if !reflect.DeepEqual(disturbances, next.Disturbances) {
 		next.Disturbances = disturbances
@@ -69,7 +70,7 @@ func (r *Reader) Read(now time.Time, node *polldata.Readings) *polldata.Interfer
 // measure adds a container's own counters to a sample of its CPUs, which may be nil.
 func (r *Reader) measure(meter *meter, container *pinnedContainer, sample *sample, node *polldata.Readings) snapshot.Interference {
 	if sample != nil && container.dirs != nil {
-		used, known := r.files.CPUNanoseconds(container.dirs.CPU, node.Cgroups.Value.Unified)
+		used, known := input.CPUNanoseconds(r.files.Read, container.dirs.CPU, node.Cgroups.Value.Unified)
 		sample.own = float64(used) / 1e9
 		sample.hasOwn = known && used > 0 // a sandbox's stand-in for a container has never run anything
 	}
