@@ -12,7 +12,7 @@ import (
 // maxKeptSamples keeps one large family from setting what stays in memory.
 const maxKeptSamples = 256
 
-// series gathers the series of one family after another. It uses its samples again, which saves a tenth of a cycle.
+// series gathers the series of one family after another. It uses its samples again, as each is a dozen allocations.
 type series struct {
 	family *family
 	// names are those of the family's labels, of which the first is node.

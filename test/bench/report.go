@@ -20,6 +20,8 @@ func report(out io.Writer, small, large results) error {
 	}
 	fmt.Fprintf(&text, "\nThe API server's pod list: %d bytes at %d pods, %d at %d.\n", small.podListBytes, small.pods, large.podListBytes, large.pods)
 	fmt.Fprintf(&text, "One write of the state file, with a full history: %s of CPU.\n", small.write.Round(10*time.Microsecond))
+	fmt.Fprintf(&text, "At the default interval, each cycle with a resize has one. The two together are %.2fx the usual exporter's cycle.\n",
+		float64(small.changed.perCycle()+small.write)/float64(small.usual.perCycle()))
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if _, err := io.WriteString(table, text.String()); err != nil {
 		return err
@@ -44,7 +46,6 @@ func writeFigures(text *strings.Builder, small, large results) {
 	row("CPU a cycle at 110 pods, cgroups off, to the usual exporter's", 1.0/10, ratio(small.cgroupsOff, small.usual), fraction)
 	row("The same, cgroups on", 1.0/7, ratio(small.cgroupsOn, small.usual), fraction)
 	row("The same, another pod resized in each cycle", 0.3, ratio(small.changed, small.usual), times)
-	row("The same, with the write of the state file that each has at 15s", 0.3, float64(small.changed.perCycle()+small.write)/float64(small.usual.perCycle()), times)
 	row("CPU a cycle on a busy node, at the default interval", 0.3, ratio(small.busy, small.usual), times)
 	row("Gzipped bytes at 110 pods, to the usual exporter's", 1, float64(len(small.cgroupsOn.scrape))/float64(len(small.usual.scrape)), times)
 	row("The same, another pod resized in each cycle", 1, float64(len(small.changed.scrape))/float64(len(small.usual.scrape)), times)
