@@ -3,6 +3,7 @@ package events
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -333,6 +334,21 @@ func TestAFloodIsSpreadOutWorstFirst(t *testing.T) {
 	}
 }
 
+func isWriteTo(namespace string, r *http.Request) bool {
+	return r.Method != http.MethodGet && strings.HasPrefix(r.URL.Path, "/api/v1/namespaces/"+namespace+"/")
+}
+
+func (s *scene) failWrites(namespace string, code int) {
+	s.node.InterceptAPIRequests(func(w http.ResponseWriter, r *http.Request) bool {
+		if !isWriteTo(namespace, r) {
+			return false
+		}
+		w.Header().Set("Retry-After", "5")
+		w.WriteHeader(code)
+		return true
+	})
+}
+
 func TestAFailedWriteIsCountedAndTriedAgain(t *testing.T) {
 	for code, pause := range map[int]time.Duration{
 		http.StatusUnauthorized: 5 * time.Second, http.StatusTooManyRequests: 5 * time.Second, http.StatusInternalServerError: 5 * time.Second,
@@ -344,9 +360,9 @@ func TestAFailedWriteIsCountedAndTriedAgain(t *testing.T) {
 				findings      []snapshot.Finding
 				before, after string
 			}{{[]snapshot.Finding{webDrift()}, "", "DriftFinding"}, {nil, "DriftFinding", "DriftFinding DriftCleared"}} {
-				s.node.SetEventFault(func(*http.Request, string) int { return code })
+				s.failWrites("shop", code)
 				s.show(step.findings...)
-				s.node.SetEventFault(nil)
+				s.node.InterceptAPIRequests(nil)
 				s.show(step.findings...)
 				s.expectReasons("at once", "web", step.before)
 				s.hold(pause, step.findings...)
@@ -361,18 +377,16 @@ func TestAFailedWriteIsCountedAndTriedAgain(t *testing.T) {
 
 func TestAFindingThatWasNeverStoredIsNotCleared(t *testing.T) {
 	s := newScene(t)
-	s.node.SetEventFault(func(*http.Request, string) int { return http.StatusServiceUnavailable })
+	s.failWrites("shop", http.StatusServiceUnavailable)
 	s.show(webDrift())
-	s.node.SetEventFault(nil)
+	s.node.InterceptAPIRequests(nil)
 	s.hold(maxRetry)
 	s.expectReasons("after the outage", "web", "")
 }
 
 func TestANamespaceThatFailsHoldsUpNoOther(t *testing.T) {
 	s := newScene(t)
-	s.node.SetEventFault(func(_ *http.Request, namespace string) int {
-		return map[string]int{"ml": http.StatusInternalServerError}[namespace]
-	})
+	s.failWrites("ml", http.StatusInternalServerError)
 	findings := flood(pod("ml", "trainer"))
 	s.hold(10*time.Minute, findings...)
 	s.show(append(findings, webDrift())...)
@@ -386,12 +400,14 @@ func TestANamespaceThatHangsHoldsUpNoOther(t *testing.T) {
 	s := newScene(t)
 	hanging := make(chan struct{})
 	hang := sync.OnceFunc(func() { close(hanging) })
-	s.node.SetEventFault(func(r *http.Request, namespace string) int {
-		if namespace == "ml" {
-			hang()
-			<-r.Context().Done()
+	s.node.InterceptAPIRequests(func(_ http.ResponseWriter, r *http.Request) bool {
+		if !isWriteTo("ml", r) {
+			return false
 		}
-		return 0
+		_, _ = io.Copy(io.Discard, r.Body) // only then does the server notice a client that has gone
+		hang()
+		<-r.Context().Done()
+		return true
 	})
 	s.writer.store.timeout = time.Hour
 	ctx, stop := context.WithCancel(t.Context())

@@ -38,7 +38,8 @@ func webPod() simnode.Pod {
 func startNode(t *testing.T, pods ...simnode.Pod) *watchedNode {
 	t.Helper()
 	clock := clocktesting.NewFakeClock(now())
-	n := &watchedNode{Node: harness.StartNode(t, simnode.WithClock(clock), simnode.WithName("node-1")), t: t, clock: clock}
+	n := &watchedNode{Node: harness.StartNode(t, simnode.WithClock(clock)), t: t, clock: clock}
+	n.SetName("node-1")
 	n.must(n.PutPod(pods...))
 	return n
 }

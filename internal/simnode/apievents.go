@@ -27,25 +27,10 @@ func (n *Node) ExpireEvents(before time.Time) {
 	n.api.events = slices.DeleteFunc(n.api.events, func(event corev1.Event) bool { return event.LastTimestamp.Time.Before(before) })
 }
 
-// SetEventFault runs fault before each write of an Event. It may block, and returns an HTTP status such as 403, or zero
-// to let the write through. With nil there is no fault.
-func (n *Node) SetEventFault(fault func(r *http.Request, namespace string) int) {
-	n.api.mu.Lock()
-	defer n.api.mu.Unlock()
-	n.api.conduct.eventFault = fault
-}
-
 func (a *apiServer) serveEvent(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // what is cut short is not JSON
-	if fault := a.currentConduct().eventFault; fault != nil && r.Method != http.MethodGet {
-		if code := fault(r, r.PathValue("namespace")); code != 0 {
-			w.Header().Set("Retry-After", "5")
-			a.answer(w, code, nil)
-			return
-		}
-	}
 	code, event := a.applyEvent(r, body)
-	a.answer(w, code, event)
+	answer(w, code, event)
 }
 
 // applyEvent gets, creates or patches an Event. It returns none with the status of an error.

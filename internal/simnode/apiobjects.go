@@ -1,7 +1,6 @@
 package simnode
 
 import (
-	"cmp"
 	"net/http"
 	"strings"
 
@@ -23,26 +22,15 @@ func (m Machine) nodeObject() *corev1.Node {
 	}}}
 }
 
-// answer writes an object, unless the server refuses everything. With a nil object, the code is that of an error.
-func (a *apiServer) answer(w http.ResponseWriter, code int, object any) {
-	if refusal := a.currentConduct().refusal; refusal != 0 || object == nil {
-		code = cmp.Or(refusal, code)
-		object = failure(code, http.StatusText(code))
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(code)
-	_, _ = w.Write(mustJSON(object))
-}
-
 func (a *apiServer) serveNode(w http.ResponseWriter, _ *http.Request) {
 	stored := a.node.Load()
 	if stored == nil {
-		a.answer(w, http.StatusNotFound, nil)
+		answer(w, http.StatusNotFound, nil)
 		return
 	}
 	node := *stored
 	node.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Node"}
-	a.answer(w, http.StatusOK, node)
+	answer(w, http.StatusOK, node)
 }
 
 // replicaSetHash is in the name of every Deployment's ReplicaSet.
@@ -66,8 +54,8 @@ func (n *Node) SetTemplate(pod Pod) {
 
 func (a *apiServer) serveController(w http.ResponseWriter, r *http.Request) {
 	if controller, found := a.controllers.Load(r.URL.Path); found {
-		a.answer(w, http.StatusOK, controller)
+		answer(w, http.StatusOK, controller)
 	} else {
-		a.answer(w, http.StatusNotFound, nil)
+		answer(w, http.StatusNotFound, nil)
 	}
 }

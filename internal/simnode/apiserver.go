@@ -11,8 +11,8 @@ import (
 )
 
 type apiServer struct {
-	pods                               *podStore
-	lists, watches, bytes, eventWrites atomic.Int64
+	pods                                   *podStore
+	lists, watches, listBytes, eventWrites atomic.Int64
 	// silences counts the calls of SilenceWatches. A watch that has seen it change sends nothing more.
 	silences    atomic.Int64
 	node        atomic.Pointer[corev1.Node]
@@ -31,10 +31,9 @@ type apiServer struct {
 
 // conduct is how the API server answers.
 type conduct struct {
-	refusal, breakage int
-	intercept         func(http.ResponseWriter, *http.Request) bool
-	eventFault        func(r *http.Request, namespace string) int
-	dra               draObjects
+	refusal   int
+	intercept func(http.ResponseWriter, *http.Request) bool
+	dra       draObjects
 	// watches is cancelled, by endWatches, to end the watches that are open.
 	watches    context.Context
 	endWatches context.CancelFunc
@@ -61,7 +60,7 @@ func (n *Node) StartAPIServer() error {
 		return nil
 	}
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /api/v1/pods", a.servePods)
+	routes.HandleFunc("GET "+podsPath, a.servePods)
 	routes.HandleFunc("GET /api/v1/nodes/{name}", a.serveNode)
 	routes.HandleFunc("GET /api/v1/namespaces/{namespace}/events/{name}", a.serveEvent)
 	routes.HandleFunc("PATCH /api/v1/namespaces/{namespace}/events/{name}", a.serveEvent)
@@ -70,8 +69,15 @@ func (n *Node) StartAPIServer() error {
 	routes.HandleFunc("GET "+draPath+"{version}/resourceslices", a.serveSlices)
 	routes.HandleFunc("GET "+draPath+"{version}/namespaces/{namespace}/resourceclaims/{name}", a.serveClaim)
 	address, stop, err := serveHTTP(a.address, nil, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if intercept := a.currentConduct().intercept; intercept == nil || !intercept(w, r) {
-			routes.ServeHTTP(w, r)
+		switch c := a.currentConduct(); {
+		case c.intercept != nil && c.intercept(w, r):
+		case c.refusal != 0:
+			answer(w, c.refusal, nil)
+		default:
+			ctx, cancel := context.WithCancel(r.Context())
+			defer cancel()
+			defer context.AfterFunc(c.watches, cancel)()
+			routes.ServeHTTP(w, r.WithContext(ctx))
 		}
 	}))
 	if err != nil {
@@ -105,17 +111,11 @@ func (n *Node) APIServerURL() string {
 // RefuseAPIRequests ends the open watches, and answers every request with an HTTP status such as 403. Zero stops that.
 func (n *Node) RefuseAPIRequests(code int) { n.api.interrupt(func() { n.api.conduct.refusal = code }) }
 
-// BreakWatches ends the open watches, and ends each new one with an error inside its stream, such as 504. With 200 they
-// end with no error, and zero stops that. Lists still work.
-func (n *Node) BreakWatches(code int) { n.api.interrupt(func() { n.api.conduct.breakage = code }) }
-
-// InterceptAPIRequests ends the open watches, and offers each request to answer, which reports whether it took it.
-func (n *Node) InterceptAPIRequests(answer func(http.ResponseWriter, *http.Request) bool) {
-	n.api.interrupt(func() { n.api.conduct.intercept = answer })
+// InterceptAPIRequests ends the open watches, and offers each request to intercept, which reports whether it took it.
+// It replaces any earlier one, and may be nil.
+func (n *Node) InterceptAPIRequests(intercept func(http.ResponseWriter, *http.Request) bool) {
+	n.api.interrupt(func() { n.api.conduct.intercept = intercept })
 }
-
-// SilenceWatches leaves the open watches open, and sends nothing more on them.
-func (n *Node) SilenceWatches() { n.api.silences.Add(1) }
 
 // CompactHistory forgets the pods' past events, the kubelet's too. A watch that has been sent them all goes on.
 func (n *Node) CompactHistory() {

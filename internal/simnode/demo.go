@@ -40,10 +40,11 @@ func StartDemo(options ...Option) (*Demo, error) {
 	if err != nil {
 		return nil, err
 	}
-	node, err := Start(dir, append([]Option{WithName("demo-node")}, options...)...)
+	node, err := Start(dir, options...)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
+	node.SetName("demo-node")
 	d := &Demo{Node: node, patched: map[string]bool{}}
 	if err := d.setUp(); err != nil {
 		return nil, errors.Join(fmt.Errorf("setting up the demo: %w", err), node.Close(), os.RemoveAll(dir))

@@ -27,7 +27,7 @@ func (d *Demo) AcceptPatches(kubeconfig string) (stop func() error, err error) {
 			`{"name":"pods/resize","kind":"Pod","namespaced":true,"verbs":["get","patch"]}]}`,
 	} {
 		routes.HandleFunc("GET "+route, func(w http.ResponseWriter, _ *http.Request) {
-			d.api.answer(w, http.StatusOK, json.RawMessage(discovery))
+			answer(w, http.StatusOK, json.RawMessage(discovery))
 		})
 	}
 	const podRoute = " /api/v1/namespaces/{namespace}/pods/{name}"
@@ -53,9 +53,9 @@ func podOf(r *http.Request) string { return r.PathValue("namespace") + "/" + r.P
 
 func (d *Demo) servePod(w http.ResponseWriter, r *http.Request) {
 	if pod := d.PodObject(podOf(r)); pod != nil {
-		d.api.answer(w, http.StatusOK, pod)
+		answer(w, http.StatusOK, pod)
 	} else {
-		d.api.answer(w, http.StatusNotFound, failure(http.StatusNotFound, "the demo has no pod "+podOf(r)))
+		answer(w, http.StatusNotFound, failure(http.StatusNotFound, "the demo has no pod "+podOf(r)))
 	}
 }
 
@@ -66,7 +66,7 @@ func (d *Demo) servePatch(w http.ResponseWriter, r *http.Request) {
 		err = d.patch(podOf(r), &patch.Spec, r.URL.Query().Has("dryRun"))
 	}
 	if err != nil {
-		d.api.answer(w, http.StatusBadRequest, failure(http.StatusBadRequest, err.Error()))
+		answer(w, http.StatusBadRequest, failure(http.StatusBadRequest, err.Error()))
 		return
 	}
 	d.servePod(w, r)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
 )
 
 const draPath = "/apis/resource.k8s.io/"
@@ -70,25 +71,23 @@ func (n *Node) GrantAdminAccess(namespace string, claim Claim) {
 }
 
 func (a *apiServer) serveSlices(w http.ResponseWriter, r *http.Request) {
-	c := a.currentConduct()
-	version := strconv.Itoa(c.dra.generation)
+	dra := a.currentConduct().dra
+	version := strconv.Itoa(dra.generation)
 	switch {
-	case r.PathValue("version") != c.dra.version || c.refusal != 0:
-		a.answer(w, http.StatusNotFound, nil)
-	case r.URL.Query().Get("watch") == "":
-		a.answer(w, http.StatusOK, map[string]any{"metadata": metav1.ListMeta{ResourceVersion: version}, "items": c.dra.slices})
+	case r.PathValue("version") != dra.version:
+		answer(w, http.StatusNotFound, nil)
+	case !isWatch(r):
+		answer(w, http.StatusOK, map[string]any{"metadata": metav1.ListMeta{ResourceVersion: version}, "items": dra.slices})
 	default:
-		w.Header().Set("Content-Type", "application/json")
-		_ = http.NewResponseController(w).Flush()
+		send := startWatch(w, r)
 		if r.URL.Query().Get("resourceVersion") == version {
 			select {
-			case <-c.dra.replaced:
-			case <-c.watches.Done():
-				return
+			case <-dra.replaced:
 			case <-r.Context().Done():
+				return
 			}
 		}
-		_, _ = w.Write(mustJSON(map[string]any{"type": "ERROR", "object": failure(http.StatusGone, errExpired.Error())}))
+		_ = send(watch.Error, failure(http.StatusGone, errExpired.Error()))
 	}
 }
 
@@ -98,5 +97,5 @@ func (a *apiServer) serveClaim(w http.ResponseWriter, r *http.Request) {
 		claim, _ := stored.(Claim)
 		results = append(results, map[string]any{"driver": claim.Driver, "pool": claim.Pool, "device": claim.Device, "adminAccess": true})
 	}
-	a.answer(w, http.StatusOK, json.RawMessage(fmt.Sprintf(`{"status":{"allocation":{"devices":{"results":%s}}}}`, mustJSON(results))))
+	answer(w, http.StatusOK, json.RawMessage(fmt.Sprintf(`{"status":{"allocation":{"devices":{"results":%s}}}}`, mustJSON(results))))
 }

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const anyLoopbackPort = "127.0.0.1:0"
@@ -27,4 +29,30 @@ func serveHTTP(address string, secure *tls.Config, handler http.Handler) (listen
 		defer serving.Wait()
 		return server.Close()
 	}, nil
+}
+
+// answer writes an object as JSON. With a nil object, the code is that of an error.
+func answer(w http.ResponseWriter, code int, object any) {
+	if object == nil {
+		object = failure(code, http.StatusText(code))
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	_, _ = w.Write(mustJSON(object))
+}
+
+func failure(code int, message string) *metav1.Status {
+	reasons := map[int]metav1.StatusReason{
+		http.StatusBadRequest:      metav1.StatusReasonBadRequest,
+		http.StatusUnauthorized:    metav1.StatusReasonUnauthorized,
+		http.StatusForbidden:       metav1.StatusReasonForbidden,
+		http.StatusNotFound:        metav1.StatusReasonNotFound,
+		http.StatusConflict:        metav1.StatusReasonAlreadyExists,
+		http.StatusGone:            metav1.StatusReasonExpired,
+		http.StatusTooManyRequests: metav1.StatusReasonTooManyRequests,
+	}
+	return &metav1.Status{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
+		Status:   metav1.StatusFailure, Code: int32(code), Reason: reasons[code], Message: message,
+	}
 }

@@ -41,9 +41,6 @@ func Throttle(context.Context) error {
 	return status.Error(codes.ResourceExhausted, "rejected by rate limit")
 }
 
-// FailWith returns the Fault that answers with err.
-func FailWith(err error) Fault { return func(context.Context) error { return err } }
-
 // SetFault puts a fault before later calls of the given methods. Nil takes it away.
 func (n *Node) SetFault(fault Fault, methods ...Method) {
 	n.kubelet.mu.Lock()

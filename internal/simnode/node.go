@@ -63,9 +63,6 @@ type Option func(*Node)
 // WithClock sets the clock that dates pods and conditions, and that drives the demo.
 func WithClock(c clock.WithTicker) Option { return func(n *Node) { n.clock = c } }
 
-// WithName sets the node's name.
-func WithName(name string) Option { return func(n *Node) { n.name = name } }
-
 // WithMachine sets the hardware, in place of DefaultMachine.
 func WithMachine(machine Machine) Option { return func(n *Node) { n.machine = machine } }
 
@@ -120,7 +117,7 @@ func (n *Node) Name() string {
 	return n.name
 }
 
-// SetName renames the node, for pods that were recorded on another. Call it before anything reads Name.
+// SetName renames the node. Call it before anything reads Name.
 func (n *Node) SetName(name string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -136,12 +133,12 @@ func (n *Node) Path(onNode string) string { return filepath.Join(n.Root(), onNod
 // Kubeconfig returns the path of a kubeconfig for the node's API server.
 func (n *Node) Kubeconfig() string { return filepath.Join(n.dir, "kubeconfig") }
 
-// Calls counts what a node has been asked since it started, whether or not it answered.
+// Calls counts what a node has been asked since it started. It leaves out what the API server refused or had intercepted.
 type Calls struct {
 	List, Allocatable, Get int
 	WatchPods              int
 	APILists, APIWatches   int
-	// APIBytes is the size of the API server's response bodies.
+	// APIBytes is the size of the API server's lists of pods.
 	APIBytes int
 }
 
@@ -156,7 +153,7 @@ func (n *Node) Calls() Calls {
 		WatchPods:   n.kubelet.calls[WatchPods],
 		APILists:    int(n.api.lists.Load()),
 		APIWatches:  int(n.api.watches.Load()),
-		APIBytes:    int(n.api.bytes.Load()),
+		APIBytes:    int(n.api.listBytes.Load()),
 	}
 }
 

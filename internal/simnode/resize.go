@@ -1,6 +1,7 @@
 package simnode
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 
@@ -59,13 +60,7 @@ func (n *Node) ApplyResize(pod string) error {
 
 // Resize asks for a size, admits it and applies it, as three pod events.
 func (n *Node) Resize(pod, container string, size Size) error {
-	if err := n.AskResize(pod, container, size); err != nil {
-		return err
-	}
-	if err := n.AdmitResize(pod); err != nil {
-		return err
-	}
-	return n.ApplyResize(pod)
+	return errors.Join(n.AskResize(pod, container, size), n.AdmitResize(pod), n.ApplyResize(pod))
 }
 
 func (n *Node) holdBack(pod, reason, message string) error {

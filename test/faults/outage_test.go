@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -44,7 +45,7 @@ func breakingWatchesWith(code int) func(*simnode.Node) error {
 func outages() []outage {
 	both := []simnode.Method{simnode.List, simnode.GetAllocatableResources}
 	socket := []string{"podresources", "allocatable"}
-	disabled := simnode.FailWith(errors.New("Pod Resources API GetAllocatableResources disabled"))
+	disabled := func(context.Context) error { return errors.New("Pod Resources API GetAllocatableResources disabled") }
 	crash := func(node *simnode.Node) error { node.CrashKubelet(); return nil }
 	return []outage{
 		{name: "no socket", begin: (*simnode.Node).StopKubelet, end: (*simnode.Node).StartKubelet, sources: socket, reason: "absent"},

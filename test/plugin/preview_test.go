@@ -95,7 +95,8 @@ func TestAPreviewIsWhatARealKubeletThenDid(t *testing.T) {
 // shopNode has 10 CPUs, of which its pods take 6.5. Two are of the Deployment web, and use 200m and 100Mi each.
 func shopNode(t testing.TB, name string) standin.Node {
 	t.Helper()
-	node := harness.StartNode(t, simnode.WithName(name), simnode.WithMachine(simnode.Machine{CPUs: 12, NUMANodes: 1, ReservedCPUs: 2, MemoryPerNode: 16 * simnode.GiB}))
+	node := harness.StartNode(t, simnode.WithMachine(simnode.Machine{CPUs: 12, NUMANodes: 1, ReservedCPUs: 2, MemoryPerNode: 16 * simnode.GiB}))
+	node.SetName(name)
 	size := simnode.Size{CPURequest: 500, CPULimit: 8000, MemoryRequest: 64 * simnode.MiB, MemoryLimit: 512 * simnode.MiB}
 	app := simnode.Container{Name: "app", Size: size, Load: simnode.Load{Millicores: 200, Anonymous: 100 * simnode.MiB}}
 	tuned := app
