@@ -3,7 +3,6 @@ package collector
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -46,7 +45,8 @@ const (
 	DRAOff  DRASource = "off"
 )
 
-// Config says which node to read, and how. Every field but NodeName has a default.
+// Config says which node to read, and how. Every field but NodeName has a default. The flags check the range
+// of each value.
 type Config struct {
 	NodeName string
 	// RootFS prefixes the defaults of the five directories, and never one that is given.
@@ -117,9 +117,6 @@ func (c Config) complete() (Config, error) {
 	if c.NodeName == "" {
 		return c, errors.New("the node's name is empty; set --node.name or $NODE_NAME")
 	}
-	if min(c.PollInterval, c.PollTimeout, c.MaxAge, c.StuckAfter) < 0 || c.MaxReplySize < 0 {
-		return c, errors.New("a duration or size in the configuration is negative")
-	}
 	defaults := Defaults()
 	c.RootFS = cmp.Or(c.RootFS, defaults.RootFS)
 	c.KubeletRootDir = cmp.Or(c.KubeletRootDir, filepath.Join(c.RootFS, defaults.KubeletRootDir))
@@ -127,6 +124,7 @@ func (c Config) complete() (Config, error) {
 	c.SysfsDir = cmp.Or(c.SysfsDir, filepath.Join(c.RootFS, defaults.SysfsDir))
 	c.CgroupfsDir = cmp.Or(c.CgroupfsDir, filepath.Join(c.RootFS, defaults.CgroupfsDir))
 	c.ProcfsDir = cmp.Or(c.ProcfsDir, filepath.Join(c.RootFS, defaults.ProcfsDir))
+	c.DRASource = cmp.Or(c.DRASource, defaults.DRASource)
 	c.MaxReplySize = cmp.Or(c.MaxReplySize, defaults.MaxReplySize)
 	c.PollInterval = cmp.Or(c.PollInterval, defaults.PollInterval)
 	c.PollTimeout = cmp.Or(c.PollTimeout, defaults.PollTimeout)
@@ -140,18 +138,11 @@ func (c Config) complete() (Config, error) {
 	if c.OnEvents == nil {
 		c.OnEvents = defaults.OnEvents
 	}
-	switch c.PodsSource {
-	case "", PodsAuto:
+	if c.PodsSource == "" || c.PodsSource == PodsAuto {
 		c.PodsSource = c.firstConfiguredPodsSource()
-	case PodsAPIServer, PodsKubelet, PodsLogs, PodsNone:
-	default:
-		return c, fmt.Errorf("unknown pod source %q; use auto, apiserver, kubelet, logs or none", c.PodsSource)
 	}
-	switch c.DRASource = cmp.Or(c.DRASource, defaults.DRASource); {
-	case c.DRASource == DRAOn && c.PodsSource != PodsAPIServer:
+	if c.DRASource == DRAOn && c.PodsSource != PodsAPIServer {
 		return c, errors.New("--source.dra=on needs the API server; set --pods.source=apiserver, or --source.dra=auto")
-	case c.DRASource != DRAAuto && c.DRASource != DRAOn && c.DRASource != DRAOff:
-		return c, fmt.Errorf("unknown DRA source %q; use auto, on or off", c.DRASource)
 	}
 	return c, nil
 }
