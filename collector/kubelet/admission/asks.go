@@ -13,16 +13,14 @@ type Ask struct {
 
 // Asks lists what a pod asks for, in the order in which the kubelet takes its containers.
 func Asks(snap *snapshot.Snapshot, pod *Pod) (asks []Ask) {
-	m := newMachine(snap)
-	for _, field := range []snapshot.Field{snapshot.CPURequest, snapshot.MemoryRequest} {
-		if pod.podLevel[field].IsSet() {
-			asks = append(asks, Ask{Quantity: snapshot.Quantity{Resource: field.Resource(), Amount: int64(pod.podLevel[field])}, WhyNotPinned: notForThisPod})
-		}
+	m := newMachine(snap, pod)
+	for _, request := range requestsOf(pod.podLevel) {
+		asks = append(asks, Ask{Quantity: request, WhyNotPinned: notForThisPod})
 	}
 	for i := range pod.containers {
 		for _, request := range pod.containers[i].requests {
 			if request.Amount > 0 {
-				asks = append(asks, Ask{request, &pod.containers[i], m.whyNotPinned(pod, request)})
+				asks = append(asks, Ask{request, &pod.containers[i], m.whyNotPinned(request)})
 			}
 		}
 	}
@@ -31,12 +29,12 @@ func Asks(snap *snapshot.Snapshot, pod *Pod) (asks []Ask) {
 
 const notForThisPod = "not pinned for this pod"
 
-func (m *machine) whyNotPinned(pod *Pod, request snapshot.Quantity) string {
+func (m *machine) whyNotPinned(request snapshot.Quantity) string {
 	switch isDevice := snapshot.IsDevice(request.Resource); {
-	case m.pins(pod, request):
-		return ""
-	case !isDevice && !pod.mayPin(request):
+	case !isDevice && !m.pod.mayPin(request):
 		return notForThisPod
+	case m.manages(request.Resource):
+		return ""
 	case m.Allocatable == nil:
 		return "unknown"
 	case isDevice:

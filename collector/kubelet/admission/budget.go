@@ -1,5 +1,7 @@
 package admission
 
+import "cmp"
+
 // The steps that one pod may take on one node, over all of its configurations. A step takes one or two nanoseconds. Steps
 // are counted and not timed, so that a question always gets the same answer.
 const (
@@ -28,8 +30,6 @@ const (
 	stepsPerPod = 2000
 )
 
-const tooMuchWork = "The kubelet could place it in too many ways to try them all."
-
 // budget is the steps that are left. It is negative once the work has been given up.
 type budget int
 
@@ -41,3 +41,21 @@ func (b *budget) spend(steps int) bool {
 
 // share returns one of some equal parts.
 func (b *budget) share(parts int) budget { return max(*b, 0) / budget(parts) }
+
+// work is the reading of a snapshot, or the attempts at one pod or its replicas. It ends at its first doubt.
+type work struct {
+	steps budget
+	// doubt is the first thing that the outcome depends on, and that is not known.
+	doubt string
+}
+
+func (w *work) addDoubt(sentence string) { w.doubt = cmp.Or(w.doubt, sentence) }
+
+// spend leaves a doubt, and returns false, once the steps have run out.
+func (w *work) spend(steps int) bool {
+	if !w.steps.spend(steps) {
+		w.addDoubt("The kubelet could place it in too many ways to try them all.")
+		return false
+	}
+	return true
+}

@@ -102,13 +102,10 @@ func (s Settings) cpuOptions() map[string]string {
 	return options
 }
 
-// topologySettings is how a topology manager is set up.
-type topologySettings struct{ policy, scope string }
-
 // configuration is one way in which the kubelet may be set up.
 type configuration struct {
-	topologySettings
-	fullCores bool
+	policy, scope string
+	fullCores     bool
 	// closestNodes is the option prefer-closest-numa-nodes. The distances are not known.
 	closestNodes bool
 	// pickingOption, otherCPUOption and otherTopologyOption each name an option that is on, and that the model lacks.
@@ -152,7 +149,8 @@ func (m *machine) configurations(given Settings) []configuration {
 		for _, scope := range either(cmp.Or(given.TopologyScope, known.TopologyScope), topologyScopes()) {
 			for _, isOn := range fullCores {
 				c := base
-				c.topologySettings = topologySettings{policy, scope}
+				c.policy = policy
+				c.scope = scope
 				c.fullCores = isOn
 				all = append(all, c)
 			}
@@ -162,9 +160,7 @@ func (m *machine) configurations(given Settings) []configuration {
 		return all
 	}
 	// Evidence that rules out everything is of an earlier configuration, or the question is "what if".
-	ruledOut := m.ruledOutByPods()
-	possible := slices.DeleteFunc(slices.Clone(all), func(c configuration) bool { return ruledOut[c.topologySettings] })
-	if len(possible) > 0 {
+	if possible := m.notRuledOut(all); len(possible) > 0 {
 		return possible
 	}
 	return all

@@ -18,7 +18,6 @@ func (a *attempt) cpuHints(request snapshot.Quantity) hints {
 	}
 	a.usedByChance = a.usedByChance || a.cpuDoubt != "" || a.otherCPUOption != ""
 	stocks := make([]stock, len(a.numaNodes))
-	reusable := make([]int64, len(stocks))
 	for i, cpu := range a.cpus {
 		node := cpu.node.lowest()
 		stocks[node].numa = cpu.node
@@ -26,10 +25,10 @@ func (a *attempt) cpuHints(request snapshot.Quantity) hints {
 		if a.freeCPUs[i] {
 			stocks[node].free += millicores
 		} else if a.reusableCPUs[i] {
-			reusable[node] += millicores
+			stocks[node].reusable += millicores
 		}
 	}
-	return a.stockHints(request, nodesWithAny(stocks), stocks, reusable)
+	return a.stockHints(request, nodesWithAny(stocks), stocks)
 }
 
 // allocateCPUs takes what it can on the chosen NUMA nodes, and the rest anywhere. What an init container has left is

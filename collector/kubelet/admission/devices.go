@@ -7,13 +7,6 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-func (a *attempt) reusable(resource string) []int64 {
-	if a.reusableDevices[resource] == nil {
-		a.reusableDevices[resource] = make([]int64, len(a.stocks[resource]))
-	}
-	return a.reusableDevices[resource]
-}
-
 // deviceHints follows generateDeviceTopologyHints in pkg/kubelet/cm/devicemanager/topology_hints.go.
 func (a *attempt) deviceHints(request snapshot.Quantity) hints {
 	stocks := a.stocks[request.Resource]
@@ -21,17 +14,18 @@ func (a *attempt) deviceHints(request snapshot.Quantity) hints {
 	if nodes != a.allNodes() && !a.kubeletHas(release.DeviceHintsSkipOtherNodes) {
 		nodes = a.allNodes()
 	}
-	return a.stockHints(request, nodes, stocks, a.reusable(request.Resource))
+	return a.stockHints(request, nodes, stocks)
 }
 
 // allocateDevices takes what init containers have left, then what is on the chosen NUMA nodes, and then any.
 // It follows devicesToAllocate in pkg/kubelet/cm/devicemanager/manager.go.
 func (a *attempt) allocateDevices(request snapshot.Quantity, chosen mask) *refusal {
 	stocks := a.stocks[request.Resource]
-	reusable := a.reusable(request.Resource)
+	reusable := make([]int64, len(stocks))
 	aligned := make([]int64, len(stocks))
 	others := make([]int64, len(stocks))
 	for i, s := range stocks {
+		reusable[i] = s.reusable
 		if s.numa&chosen != 0 {
 			aligned[i] = s.free
 		} else {
@@ -47,18 +41,18 @@ func (a *attempt) allocateDevices(request snapshot.Quantity, chosen mask) *refus
 	})
 	tryEach := a.hintsDecide() && (isAskedAgain || a.moreReplicas)
 	wanted := request.Amount
-	for turn, pool := range [][]int64{slices.Clone(reusable), aligned, others} {
+	for turn, pool := range [][]int64{reusable, aligned, others} {
 		count := min(wanted, sum(pool))
 		hasChoice := count > 0 && count < sum(pool) && slices.Max(pool) < sum(pool)
 		a.usedByChance = a.usedByChance || (hasChoice && !tryEach)
 		for i, taken := range a.pickDevices(count, pool, tryEach) {
 			if turn == 0 {
-				reusable[i] -= taken
+				stocks[i].reusable -= taken
 			} else {
 				stocks[i].free -= taken
 			}
 			if a.containers[a.index].Init {
-				reusable[i] += taken
+				stocks[i].reusable += taken
 			}
 			if taken > 0 {
 				a.used |= nearest(stocks[i].numa, chosen)

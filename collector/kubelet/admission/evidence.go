@@ -24,44 +24,44 @@ func (m *machine) possibleFullCores() []bool {
 	return []bool{false, true}
 }
 
-// ruledOutByPods returns the settings that the node's pods contradict. Memory shows nothing, as the memory manager may go
-// beyond the topology manager's choice under any policy.
-func (m *machine) ruledOutByPods() map[topologySettings]bool {
-	ruledOut := map[topologySettings]bool{}
-	if m.hasRejected("TopologyAffinityError") {
-		for _, scope := range topologyScopes() {
-			ruledOut[topologySettings{policyNone, scope}] = true
-			ruledOut[topologySettings{policyBestEffort, scope}] = true
+// notRuledOut leaves out the configurations that the node's pods contradict.
+func (m *machine) notRuledOut(all []configuration) []configuration {
+	spread := m.spreadByScope()
+	return slices.DeleteFunc(slices.Clone(all), func(c configuration) bool {
+		switch c.policy {
+		case policySingleNode:
+			return len(spread[c.scope]) > 0
+		case policyRestricted:
+			return slices.ContainsFunc(spread[c.scope], m.fitsOneNode)
+		default:
+			return m.hasRejected("TopologyAffinityError")
 		}
-	}
-	// addSpread takes one resource of a container or pod that has no NUMA node in common to all that it holds.
-	addSpread := func(scope string, held snapshot.Quantity) {
-		ruledOut[topologySettings{policySingleNode, scope}] = true
-		if held.Amount > 0 && m.fitsOneNode(held) {
-			ruledOut[topologySettings{policyRestricted, scope}] = true
-		}
-	}
+	})
+}
+
+// spreadByScope returns the CPUs and devices of each container, and each pod, that has no NUMA node in common to all of
+// them. Memory shows nothing, as the memory manager may go beyond the topology manager's choice under any policy.
+func (m *machine) spreadByScope() map[string]snapshot.Quantities {
+	spread := map[string]snapshot.Quantities{}
 	for i := range m.Pods {
 		pod := &m.Pods[i]
 		podNodes := m.allNodes()
-		var podResources []string
+		var ofPod snapshot.Quantities
 		for j := range pod.Containers {
 			common, held := m.commonNodes(pod.Containers[j].Holding)
+			if common == 0 {
+				spread[scopeContainer] = append(spread[scopeContainer], held...)
+			}
 			for _, quantity := range held {
-				if common == 0 {
-					addSpread(scopeContainer, quantity)
-				}
-				podResources = append(podResources, quantity.Resource)
+				ofPod = append(ofPod, snapshot.Quantity{Resource: quantity.Resource, Amount: pod.Counted(quantity.Resource)})
 			}
 			podNodes &= common
 		}
-		for _, resource := range podResources {
-			if podNodes == 0 {
-				addSpread(scopePod, snapshot.Quantity{Resource: resource, Amount: pod.Counted(resource)})
-			}
+		if podNodes == 0 {
+			spread[scopePod] = append(spread[scopePod], ofPod...)
 		}
 	}
-	return ruledOut
+	return spread
 }
 
 // commonNodes returns the NUMA nodes that each of a container's CPUs and devices is on, and how many of those it has.
@@ -91,7 +91,7 @@ func (m *machine) commonNodes(holding snapshot.Holding) (common mask, held snaps
 
 func (m *machine) fitsOneNode(quantity snapshot.Quantity) bool {
 	whole := m.emptied()
-	return slices.ContainsFunc(m.numaNodes, func(node int) bool {
+	return quantity.Amount > 0 && slices.ContainsFunc(m.numaNodes, func(node int) bool {
 		size, known := whole.freeOn(snapshot.NewIDSet(node), quantity.Resource)
 		return known && size >= quantity.Amount
 	})

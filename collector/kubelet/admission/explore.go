@@ -1,26 +1,13 @@
 package admission
 
-import "iter"
-
 // chooser plays through every sequence of the choices that a kubelet makes by chance, or by what no source tells.
+// A new one is at the first sequence.
 type chooser struct {
 	made []choice
 	next int
 }
 
 type choice struct{ taken, of int64 }
-
-// everySequence yields a chooser once for each sequence of the choices that are made with it.
-func everySequence() iter.Seq[*chooser] {
-	return func(yield func(*chooser) bool) {
-		choices := &chooser{}
-		for yield(choices) {
-			if !choices.advance() {
-				return
-			}
-		}
-	}
-}
 
 // choose returns a number below count.
 func (c *chooser) choose(count int64) int64 {
@@ -37,18 +24,18 @@ func (c *chooser) choose(count int64) int64 {
 // hasChosen reports whether the sequence so far has a choice.
 func (c *chooser) hasChosen() bool { return c.next > 0 }
 
-// advance starts the next sequence, if there is one.
-func (c *chooser) advance() bool {
+// nextSequence returns the chooser at the start of the next sequence, or nil after the last.
+func (c *chooser) nextSequence() *chooser {
 	c.next = 0
 	for len(c.made) > 0 {
 		last := &c.made[len(c.made)-1]
 		last.taken++
 		if last.taken < last.of {
-			return true
+			return c
 		}
 		c.made = c.made[:len(c.made)-1]
 	}
-	return false
+	return nil
 }
 
 // split divides an amount into parts that stay within their limits, which must add up to at least that.

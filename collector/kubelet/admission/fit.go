@@ -27,7 +27,7 @@ func Fit(snap *snapshot.Snapshot, pod *Pod, given Settings) Verdict {
 
 // FitWithMemo is Fit for one of many nodes. The verdict is the same, whatever the memo has seen before.
 func FitWithMemo(snap *snapshot.Snapshot, pod *Pod, given Settings, memo Memo) Verdict {
-	m := newMachine(snap)
+	m := newMachine(snap, pod)
 	if memo != nil {
 		m.memo = memo
 		m.layoutText = fmt.Sprint(*m.layout)
@@ -46,10 +46,11 @@ func FitWithMemo(snap *snapshot.Snapshot, pod *Pod, given Settings, memo Memo) V
 	}
 
 	configurations := m.configurations(given)
-	j := m.judge(pod, configurations, max(pod.Replicas, 1), new(budget(verdictSteps)))
-	verdict.NUMANodes, verdict.FitsOn = m.judgeNUMANodes(pod, j.lacks)
+	j := m.judge(configurations, max(pod.Replicas, 1), new(budget(verdictSteps)))
+	numaNodes, withRoom := m.judgeNUMANodes(j.lacks)
+	verdict.NUMANodes = numaNodes
 	if j.result() != Fits {
-		alone := m.emptied().judge(pod, configurations, 1, new(budget(verdictSteps)))
+		alone := m.emptied().judge(configurations, 1, new(budget(verdictSteps)))
 		// A busy node can take several containers that an empty one would place badly, so for those that proves nothing.
 		isProof := j.result() == DoesNotFit || alone.obstacles != nil || len(pod.containers) == 1
 		if alone.isLasting() && isProof {
@@ -64,15 +65,13 @@ func FitWithMemo(snap *snapshot.Snapshot, pod *Pod, given Settings, memo Memo) V
 	}
 	switch verdict.Result {
 	case Fits:
-		j.addPlacement(&verdict)
+		verdict.FitsOn, verdict.PlacedOn = j.placement(withRoom)
 	case DoesNotFit:
-		verdict.FitsOn = []int{}
 		verdict.Obstacles = j.refusals()
 		if !verdict.Never {
-			verdict.MustLeave = j.whoMustLeave(verdict.NUMANodes)
+			verdict.MustLeave = j.whoMustLeave(numaNodes)
 		}
 	case Unknown:
-		verdict.FitsOn = []int{}
 		verdict.Obstacles, verdict.Configurations = j.unknowns()
 	}
 	if verdict.Replicas != nil {
@@ -84,7 +83,6 @@ func FitWithMemo(snap *snapshot.Snapshot, pod *Pod, given Settings, memo Memo) V
 // judgement is all that is found of one pod on one machine.
 type judgement struct {
 	*machine
-	pod *Pod
 	// obstacles and doubts hold under any configuration.
 	obstacles, doubts, assumptions []string
 	// excluded is set where the pod's own rules, or the hardware, keep it off this node.
@@ -99,8 +97,8 @@ type judgement struct {
 }
 
 // judge gives each configuration an equal share of the steps that those before it have left.
-func (m *machine) judge(pod *Pod, configurations []configuration, replicas int, steps *budget) *judgement {
-	j := &judgement{machine: m, pod: pod, configurations: configurations, roomFor: min(replicas, maxReplicas), sureRoomFor: maxReplicas}
+func (m *machine) judge(configurations []configuration, replicas int, steps *budget) *judgement {
+	j := &judgement{machine: m, configurations: configurations, roomFor: min(replicas, maxReplicas), sureRoomFor: maxReplicas}
 	j.checkNode()
 	j.checkRequests()
 	j.checkPinning()
@@ -108,7 +106,7 @@ func (m *machine) judge(pod *Pod, configurations []configuration, replicas int, 
 	forReplicas := budget(replicaSteps)
 	for i, c := range configurations {
 		shares := len(configurations) - i
-		outcome := m.runManagers(pod, c, max(j.roomFor, 1), steps.share(shares), forReplicas.share(shares))
+		outcome := m.runManagers(c, max(j.roomFor, 1), steps.share(shares), forReplicas.share(shares))
 		steps.spend(outcome.verdictSteps)
 		forReplicas.spend(outcome.replicaSteps)
 		j.outcomes = append(j.outcomes, outcome)
@@ -135,14 +133,14 @@ func (j *judgement) checkPinning() {
 }
 
 func (j *judgement) mayPinFirst(other *snapshot.Pod) bool {
-	return !room.IsAdmitted(other) && slices.ContainsFunc(j.peak(j.pod), func(need snapshot.Quantity) bool {
+	return !room.IsAdmitted(other) && slices.ContainsFunc(j.needs, func(need snapshot.Quantity) bool {
 		return other.Counted(need.Resource) > 0 && (snapshot.IsDevice(need.Resource) || other.Status.QOSClass == sizes.Guaranteed)
 	})
 }
 
 // noteSharedDevices says where the pod may get a device that the kubelet takes for free, and that is not.
 func (j *judgement) noteSharedDevices() {
-	for _, need := range j.peak(j.pod) {
+	for _, need := range j.needs {
 		var count int64
 		for _, account := range j.accounts(need.Resource) {
 			count += account.HeldElsewhere
@@ -179,17 +177,19 @@ func (j *judgement) isLasting() bool {
 	return j.excluded || j.lacks != nil || j.managers() == DoesNotFit
 }
 
-func (j *judgement) addPlacement(verdict *Verdict) {
+// placement returns a Verdict's FitsOn and PlacedOn, given the NUMA nodes with room for the whole pod.
+func (j *judgement) placement(withRoom []int) (fitsOn, placedOn []int) {
 	var mayUse mask
 	for _, o := range j.outcomes {
 		mayUse |= o.mayUse
 	}
-	if len(verdict.FitsOn) == 0 {
-		verdict.FitsOn = j.ids(mayUse)
-	}
 	if mayUse != 0 && !slices.ContainsFunc(j.outcomes, func(o Outcome) bool { return !o.isPlaced || o.mayUse != mayUse }) {
-		verdict.PlacedOn = j.ids(mayUse)
+		placedOn = j.ids(mayUse)
 	}
+	if withRoom == nil {
+		return j.ids(mayUse), placedOn
+	}
+	return withRoom, placedOn
 }
 
 // refusals words a lack on the whole node once, though both the requests and a manager show it.

@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,19 +14,15 @@ import (
 // loader reads from a snapshot what the managers have free, into a trial.
 type loader struct {
 	*machine
+	work
 	trial *trial
-	steps budget
-	// doubt is the first thing that cannot be read.
-	doubt string
 }
-
-func (l *loader) addDoubt(sentence string) { l.doubt = cmp.Or(l.doubt, sentence) }
 
 func (l *loader) load() {
 	if len(l.numaNodes) > maxNUMANodes {
 		l.addDoubt(fmt.Sprintf("The node has more than the limit of %d NUMA nodes.", maxNUMANodes))
 	}
-	for _, need := range l.trial.needs {
+	for _, need := range l.needs {
 		switch {
 		case l.doubt != "":
 			return
@@ -43,10 +38,9 @@ func (l *loader) load() {
 
 // addPossibilities keeps the stocks that each sequence of choices gives.
 func (l *loader) addPossibilities(resource string, build func(*chooser) []stock) {
-	for choices := range everySequence() {
+	for choices := new(chooser); choices != nil; choices = choices.nextSequence() {
 		stocks := build(choices)
-		if !l.steps.spend(stepsPerLoadedStock * (1 + len(stocks))) {
-			l.addDoubt(tooMuchWork)
+		if !l.spend(stepsPerLoadedStock * (1 + len(stocks))) {
 			return
 		}
 		l.trial.possibleStocks[resource] = append(l.trial.possibleStocks[resource], stocks)
@@ -99,9 +93,9 @@ func (l *loader) loadMemory(resource string) {
 		case account.Allocatable == nil || (account.Free == nil && !l.empty):
 			l.addDoubt(l.needsSource(unknown, snapshot.SourceCheckpoints))
 		case l.empty:
-			stocks[node.lowest()] = stock{node, *account.Allocatable, *account.Allocatable}
+			stocks[node.lowest()] = stock{numa: node, total: *account.Allocatable, free: *account.Allocatable}
 		default:
-			stocks[node.lowest()] = stock{node, *account.Allocatable, *account.Free}
+			stocks[node.lowest()] = stock{numa: node, total: *account.Allocatable, free: *account.Free}
 		}
 	}
 	for i := range l.Pods {
@@ -139,11 +133,11 @@ func (l *loader) loadMemory(resource string) {
 // of one model differ by some pages, and would else never be alike. Beside huge pages it leaves the figures as they are,
 // since a refusal names the scarcer of the two.
 func (l *loader) dropSurplus(stocks []stock) {
-	memory := memoryOf(l.trial.needs)
+	memory := memoryOf(l.needs)
 	if len(memory) > 1 {
 		return
 	}
-	containers := int64(len(l.trial.containers) * l.trial.replicas)
+	containers := int64(len(l.pinned) * l.trial.replicas)
 	for i, s := range stocks {
 		if min(s.free, s.total)/containers >= memory[0].Amount {
 			stocks[i].total = containers * memory[0].Amount
@@ -180,7 +174,7 @@ func (l *loader) loadDevices(need snapshot.Quantity) {
 			l.addDoubt("The kubelet does not say how many of " + words.Resource(resource) + " it has. Its plugin may be restarting.")
 			return
 		}
-		stocks = append(stocks, stock{l.mask(account.NUMA), *account.Allocatable, ptr.Deref(account.Free, 0) + account.HeldElsewhere})
+		stocks = append(stocks, stock{numa: l.mask(account.NUMA), total: *account.Allocatable, free: ptr.Deref(account.Free, 0) + account.HeldElsewhere})
 		offered += *account.Allocatable
 		isCounted = isCounted && account.Free != nil
 	}
@@ -196,9 +190,12 @@ func (l *loader) loadDevices(need snapshot.Quantity) {
 	if !hintsDecide && isAligned(stocks) && (unhealthy > 0 || !isCounted) {
 		l.trial.startsByChance = true
 	}
+	free := make([]int64, len(stocks))
+	for i, s := range stocks {
+		free[i] = s.free
+	}
 	l.addPossibilities(resource, func(choices *chooser) []stock {
 		possible := slices.Clone(stocks)
-		free := freeAmounts(possible)
 		// Some of the unlisted ones may be the unhealthy ones.
 		healthy := unlisted - choices.choose(min(unlisted, unhealthy)+1)
 		for i, count := range choices.pickDevices(min(healthy, sum(free)), free, hintsDecide) {

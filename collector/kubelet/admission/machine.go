@@ -18,6 +18,11 @@ type machine struct {
 	down     []snapshot.SourceName
 	release  release.Release
 	requests *room.Node
+	// pod is the one that is asked about. pinned has its containers with only the requests that a manager hands out,
+	// and needs the most of each that they have at once.
+	pod    *Pod
+	pinned []Container
+	needs  snapshot.Quantities
 	// leaving has the pods to take for gone. With empty, that is all of them, seen or not.
 	leaving map[snapshot.PodRef]bool
 	empty   bool
@@ -26,8 +31,8 @@ type machine struct {
 	layoutText string
 }
 
-func newMachine(snap *snapshot.Snapshot) *machine {
-	m := &machine{State: new(*snap.State), name: snap.Node, sources: snap.Sources}
+func newMachine(snap *snapshot.Snapshot, pod *Pod) *machine {
+	m := &machine{State: new(*snap.State), name: snap.Node, sources: snap.Sources, pod: pod}
 	for _, source := range snap.Sources {
 		if !source.Up {
 			m.down = append(m.down, source.Name)
@@ -37,6 +42,11 @@ func newMachine(snap *snapshot.Snapshot) *machine {
 	m.release = release.Parse(m.KubeletVersion)
 	m.requests = room.Of(m.State)
 	m.layout = newLayout(m.State)
+	for _, container := range pod.containers {
+		container.requests = slices.DeleteFunc(slices.Clone(container.requests), func(q snapshot.Quantity) bool { return m.whyNotPinned(q) != "" })
+		m.pinned = append(m.pinned, container)
+	}
+	m.needs = peak(m.pinned)
 	return m
 }
 
@@ -133,23 +143,14 @@ func (m *machine) manages(resource string) bool {
 	}
 }
 
-func (m *machine) pins(pod *Pod, request snapshot.Quantity) bool {
-	return (snapshot.IsDevice(request.Resource) || pod.mayPin(request)) && m.manages(request.Resource)
-}
-
-// pinned returns the requests of a container that a manager hands out.
-func (m *machine) pinned(pod *Pod, container *Container) snapshot.Quantities {
-	return slices.DeleteFunc(slices.Clone(container.requests), func(request snapshot.Quantity) bool { return !m.pins(pod, request) })
-}
-
-// peak returns the most of each pinned resource that a pod's containers have at once. It follows podGuaranteedCPUs
+// peak returns the most of each resource that some containers have at once. It follows podGuaranteedCPUs
 // in pkg/kubelet/cm/cpumanager/policy_static.go, and its like in the other managers.
-func (m *machine) peak(pod *Pod) (most snapshot.Quantities) {
+func peak(containers []Container) (most snapshot.Quantities) {
 	running := map[string]int64{}
-	for i := range pod.containers {
-		for _, request := range m.pinned(pod, &pod.containers[i]) {
+	for _, container := range containers {
+		for _, request := range container.requests {
 			atOnce := running[request.Resource] + request.Amount
-			if !pod.containers[i].Init {
+			if !container.Init {
 				running[request.Resource] = atOnce
 			}
 			at := slices.IndexFunc(most, func(q snapshot.Quantity) bool { return q.Resource == request.Resource })

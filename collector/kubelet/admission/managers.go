@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,7 +25,7 @@ type attempt struct {
 	*trial
 	*available
 	*chooser
-	steps *budget
+	*work
 	// index is the container whose turn it is.
 	index int
 	// moreReplicas is set where what is left will be used again.
@@ -34,27 +33,13 @@ type attempt struct {
 	// firstAffinity is shared by the attempts on one start, most of which differ only in the devices that they pick.
 	firstAffinity *knownAffinity
 
-	// What init containers have left for the next ones to take over.
-	reusableCPUs    []bool
-	reusableDevices map[string][]int64
-	reusableMemory  map[memoryBlock]int64
+	// What init containers have left for the next ones to take over. Devices have that in their stocks.
+	reusableCPUs   []bool
+	reusableMemory map[memoryBlock]int64
 
 	// used has the NUMA nodes that the pod gets, unless chance has a part in that.
 	used         mask
 	usedByChance bool
-	// doubt is the first thing that the outcome depends on, and that is not known.
-	doubt string
-}
-
-func (a *attempt) addDoubt(sentence string) { a.doubt = cmp.Or(a.doubt, sentence) }
-
-// spend leaves a doubt, and returns false, once the steps have run out.
-func (a *attempt) spend(steps int) bool {
-	if !a.steps.spend(steps) {
-		a.addDoubt(tooMuchWork)
-		return false
-	}
-	return true
 }
 
 // subject names who asks, at the start of a sentence.
@@ -99,10 +84,9 @@ func (a *attempt) begin(start *available) {
 			}
 		}
 	}
-	a.available = start.clone()
+	a.available = start.forNextPod()
 	a.usedByChance = a.startsByChance
 	a.reusableCPUs = make([]bool, len(a.freeCPUs))
-	a.reusableDevices = map[string][]int64{}
 	a.reusableMemory = map[memoryBlock]int64{}
 }
 

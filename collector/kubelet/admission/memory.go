@@ -36,24 +36,17 @@ func (a *attempt) memoryHints(requests snapshot.Quantities) hints {
 	for i, request := range requests {
 		stocks[i] = a.stocks[request.Resource]
 	}
-	couldHold := func(m mask) bool {
+	found := a.findHints(requests[0], a.allNodes(), len(requests)*len(a.numaNodes), func(m mask) (couldHold, hasFree bool) {
+		hasFree = !a.crossesGroup(m)
 		for i, request := range requests {
-			if total, _ := amountsOn(stocks[i], m); total < request.Amount {
-				return false
+			total, free := amountsOn(stocks[i], m)
+			if total < request.Amount {
+				return false, false
 			}
+			hasFree = hasFree && free+a.reusableMemory[memoryBlock{request.Resource, m}] >= request.Amount
 		}
-		return true
-	}
-	hasFree := func(m mask) bool {
-		for i, request := range requests {
-			_, free := amountsOn(stocks[i], m)
-			if free+a.reusableMemory[memoryBlock{request.Resource, m}] < request.Amount {
-				return false
-			}
-		}
-		return !a.crossesGroup(m)
-	}
-	found := a.findHints(requests[0], a.allNodes(), len(requests)*len(a.numaNodes), couldHold, hasFree)
+		return true, hasFree
+	})
 	scarcest := -1.0
 	for _, request := range requests {
 		_, free := amountsOn(a.stocks[request.Resource], a.allNodes())

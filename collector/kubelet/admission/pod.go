@@ -88,18 +88,21 @@ func RejectedPod(rejected *snapshot.Pod) Pod {
 	// A snapshot rounds amounts up, so only the message tells of a fraction.
 	hasFraction := rejected.Status.Rejection != nil && strings.Contains(rejected.Status.Rejection.Message, "failed to represent quantity")
 	for _, c := range rejected.Containers {
-		container := Container{Name: c.Name, Init: c.Init, Sidecar: c.Sidecar}
 		size := c.Sizes.Desired
-		for _, field := range []snapshot.Field{snapshot.CPURequest, snapshot.MemoryRequest} {
-			if size[field].IsSet() {
-				container.requests = append(container.requests, snapshot.Quantity{Resource: field.Resource(), Amount: int64(size[field])})
-			}
-		}
-		container.requests = append(container.requests, c.OtherRequests...)
+		container := Container{Name: c.Name, Init: c.Init, Sidecar: c.Sidecar, requests: append(requestsOf(size), c.OtherRequests...)}
 		container.hasFraction = hasFraction && size[snapshot.MemoryRequest]%1000 != 0 && size[snapshot.MemoryRequest]%1024 != 0
 		pod.add(container, size)
 	}
 	return pod
+}
+
+func requestsOf(size snapshot.Size) (requests snapshot.Quantities) {
+	for _, r := range snapshot.Resizables() {
+		if request := size[r.Request()]; request.IsSet() {
+			requests = append(requests, snapshot.Quantity{Resource: r.Name(), Amount: int64(request)})
+		}
+	}
+	return requests
 }
 
 func (p *Pod) add(container Container, size snapshot.Size) {

@@ -11,8 +11,8 @@ import (
 )
 
 // counted returns what another pod takes of a resource, for whoever judges this pod.
-func (m *machine) counted(pod *Pod, other *snapshot.Pod, resource string) int64 {
-	if pod.isBound() {
+func (m *machine) counted(other *snapshot.Pod, resource string) int64 {
+	if m.pod.isBound() {
 		return m.requests.ForKubelet(other, resource)
 	}
 	return m.requests.ForScheduler(other, resource)
@@ -37,7 +37,7 @@ func (j *judgement) checkRequests() {
 		left := j.NodeAllocatable.Of(request.Resource)
 		var resizing []snapshot.PodRef
 		for _, other := range j.staying() {
-			taken := j.counted(j.pod, other, request.Resource)
+			taken := j.counted(other, request.Resource)
 			left -= taken
 			if room.IsAdmitted(other) && taken > j.requests.ForKubelet(other, request.Resource) {
 				resizing = append(resizing, other.PodRef)

@@ -71,10 +71,10 @@ func (m *machine) heldOn(pod *snapshot.Pod, node snapshot.IDSet, resource string
 	return held
 }
 
-// shortages lists what a NUMA node, or the machine, lacks of a pod's pinned resources, and whether each figure is known.
-func (m *machine) shortages(pod *Pod, node snapshot.IDSet) (lacks []shortage, known bool) {
+// shortages lists what a NUMA node, or the machine, lacks of the pod's pinned resources, and whether each figure is known.
+func (m *machine) shortages(node snapshot.IDSet) (lacks []shortage, known bool) {
 	known = true
-	for _, need := range m.peak(pod) {
+	for _, need := range m.needs {
 		free, isKnown := m.freeOn(node, need.Resource)
 		known = known && isKnown
 		if isKnown && free < need.Amount {
@@ -85,25 +85,24 @@ func (m *machine) shortages(pod *Pod, node snapshot.IDSet) (lacks []shortage, kn
 }
 
 // judgeNUMANodes also returns the nodes that have room for the whole pod.
-func (m *machine) judgeNUMANodes(pod *Pod, nodeWide []shortage) (verdicts []NUMAVerdict, withRoom []int) {
-	withRoom = []int{}
+func (m *machine) judgeNUMANodes(nodeWide []shortage) (verdicts []NUMAVerdict, withRoom []int) {
 	for _, id := range m.numaNodes {
 		node := snapshot.NewIDSet(id)
 		verdict := NUMAVerdict{NUMANode: id, Lacks: []Lack{}}
-		lacks, known := m.shortages(pod, node)
+		lacks, known := m.shortages(node)
 		lacks = append(lacks, nodeWide...)
 		for _, lack := range lacks {
 			verdict.Lacks = append(verdict.Lacks, lack.Lack)
 		}
 		for _, group := range m.MemoryGroups {
-			if group.NUMANode == id && group.Group.Size() > 1 && has(m.peak(pod), snapshot.ResourceMemory) {
+			if group.NUMANode == id && group.Group.Size() > 1 && has(m.needs, snapshot.ResourceMemory) {
 				verdict.GroupedBy = group.Pods
 			}
 		}
 		if known && lacks == nil && verdict.GroupedBy == nil {
 			withRoom = append(withRoom, id)
 		}
-		verdict.MustLeave = append([]snapshot.PodRef{}, m.chooseLeavers(pod, node, lacks, verdict.GroupedBy)...)
+		verdict.MustLeave = append([]snapshot.PodRef{}, m.chooseLeavers(node, lacks, verdict.GroupedBy)...)
 		verdicts = append(verdicts, verdict)
 	}
 	return verdicts, withRoom
@@ -111,10 +110,10 @@ func (m *machine) judgeNUMANodes(pod *Pod, nodeWide []shortage) (verdicts []NUMA
 
 // chooseLeavers returns some pods that must leave in any case and the others that end each lack, or nil if none would.
 // It spares those of a higher priority than the pod that asks.
-func (m *machine) chooseLeavers(pod *Pod, node snapshot.IDSet, lacks []shortage, certain []snapshot.PodRef) []snapshot.PodRef {
+func (m *machine) chooseLeavers(node snapshot.IDSet, lacks []shortage, certain []snapshot.PodRef) []snapshot.PodRef {
 	frees := func(other *snapshot.Pod, i int) int64 {
 		if lacks[i].NodeWide {
-			return m.counted(pod, other, lacks[i].Resource)
+			return m.counted(other, lacks[i].Resource)
 		}
 		return m.heldOn(other, node, lacks[i].Resource)
 	}
@@ -124,7 +123,7 @@ func (m *machine) chooseLeavers(pod *Pod, node snapshot.IDSet, lacks []shortage,
 	}
 	var others []*snapshot.Pod
 	for _, other := range m.staying() {
-		mayLeave := eviction.MayLeave(other) && (other.Status.Priority <= pod.priority || other.Status.Deleting)
+		mayLeave := eviction.MayLeave(other) && (other.Status.Priority <= m.pod.priority || other.Status.Deleting)
 		switch isCertain := slices.Contains(certain, other.PodRef); {
 		case isCertain && !mayLeave:
 			return nil
@@ -146,18 +145,18 @@ func (m *machine) chooseLeavers(pod *Pod, node snapshot.IDSet, lacks []shortage,
 // whoMustLeave takes the sets that make room on the machine, on one NUMA node or for a memory group, and returns the
 // mildest without which the model admits the pod.
 func (j *judgement) whoMustLeave(numaNodes []NUMAVerdict) []snapshot.PodRef {
-	lacks, _ := j.shortages(j.pod, snapshot.IDSet{})
+	lacks, _ := j.shortages(snapshot.IDSet{})
 	lacks = append(lacks, j.lacks...)
-	sets := [][]snapshot.PodRef{j.chooseLeavers(j.pod, snapshot.IDSet{}, lacks, nil)}
+	sets := [][]snapshot.PodRef{j.chooseLeavers(snapshot.IDSet{}, lacks, nil)}
 	for _, node := range numaNodes {
 		sets = append(sets, node.MustLeave)
 	}
-	if has(j.peak(j.pod), snapshot.ResourceMemory) {
+	if has(j.needs, snapshot.ResourceMemory) {
 		var pinned []snapshot.PodRef
 		for _, group := range j.MemoryGroups {
 			pinned = append(pinned, group.Pods...)
 		}
-		sets = append(sets, j.chooseLeavers(j.pod, snapshot.IDSet{}, lacks, pinned))
+		sets = append(sets, j.chooseLeavers(snapshot.IDSet{}, lacks, pinned))
 	}
 	slices.SortStableFunc(sets, func(a, b []snapshot.PodRef) int {
 		return cmp.Or(cmp.Compare(j.highestPriority(a), j.highestPriority(b)), cmp.Compare(len(a), len(b)))
@@ -167,7 +166,7 @@ func (j *judgement) whoMustLeave(numaNodes []NUMAVerdict) []snapshot.PodRef {
 		if len(pods) == 0 || !steps.spend(stepsPerPod*len(j.Pods)*len(j.configurations)) {
 			return false
 		}
-		return j.without(pods).judge(j.pod, j.configurations, 1, &steps).result() == Fits
+		return j.without(pods).judge(j.configurations, 1, &steps).result() == Fits
 	}
 	i := slices.IndexFunc(sets, fitsWithout)
 	if i < 0 {

@@ -11,25 +11,19 @@ import (
 type stock struct {
 	numa        mask
 	total, free int64
+	// reusable is what init containers have left of CPUs or devices, for the next ones to take over. It is no part of free.
+	reusable int64
 }
 
-// amountsOn adds up the stocks that are on any of some NUMA nodes.
+// amountsOn adds up the stocks that are on any of some NUMA nodes. What is reusable counts as free.
 func amountsOn(stocks []stock, nodes mask) (total, free int64) {
 	for _, s := range stocks {
 		if s.numa&nodes != 0 {
 			total += s.total
-			free += s.free
+			free += s.free + s.reusable
 		}
 	}
 	return total, free
-}
-
-func freeAmounts(stocks []stock) []int64 {
-	free := make([]int64, len(stocks))
-	for i, s := range stocks {
-		free[i] = s.free
-	}
-	return free
 }
 
 // nodesWithAny returns the NUMA nodes that have some of a resource, free or not.
@@ -59,10 +53,14 @@ type available struct {
 	groups []mask
 }
 
-func (a *available) clone() *available {
+// forNextPod returns a copy, without what the init containers of the last pod have left.
+func (a *available) forNextPod() *available {
 	stocks := make(map[string][]stock, len(a.stocks))
 	for resource, ofResource := range a.stocks {
 		stocks[resource] = slices.Clone(ofResource)
+		for i := range ofResource {
+			stocks[resource][i].reusable = 0
+		}
 	}
 	return &available{slices.Clone(a.freeCPUs), a.cpuDoubt, stocks, slices.Clone(a.groups)}
 }

@@ -23,8 +23,8 @@ type hints struct {
 	tiedTo mask
 }
 
-// findHints tries each subset of some NUMA nodes. Its two questions each go through some number of stocks.
-func (a *attempt) findHints(request snapshot.Quantity, nodes mask, stocks int, couldHold, hasFree func(mask) bool) hints {
+// findHints tries each subset of some NUMA nodes. Each look goes through some number of stocks.
+func (a *attempt) findHints(request snapshot.Quantity, nodes mask, stocks int, look func(mask) (couldHold, hasFree bool)) hints {
 	found := hints{request: request, nodes: nodes, width: nodes.count()}
 	if nodes.count() > maxHintedNodes {
 		a.addDoubt(fmt.Sprintf("The node has %s on more than the limit of %d NUMA nodes.", words.Resource(request.Resource), maxHintedNodes))
@@ -35,12 +35,13 @@ func (a *attempt) findHints(request snapshot.Quantity, nodes mask, stocks int, c
 	}
 	var byWidth [maxHintedNodes + 1][]mask
 	for subset := range nodes.subsets() {
-		if !couldHold(subset) {
+		couldHold, hasFree := look(subset)
+		if !couldHold {
 			continue
 		}
 		width := subset.count()
 		found.width = min(found.width, width)
-		if hasFree(subset) {
+		if hasFree {
 			byWidth[width] = append(byWidth[width], subset)
 		}
 	}
@@ -48,27 +49,19 @@ func (a *attempt) findHints(request snapshot.Quantity, nodes mask, stocks int, c
 	return found
 }
 
-// stockHints is for CPUs and devices. What init containers have left of each stock counts as free, and a hint must reach it.
-func (a *attempt) stockHints(request snapshot.Quantity, nodes mask, stocks []stock, reusable []int64) hints {
-	stocks = slices.Clone(stocks)
-	var ties []mask
-	var tiedTo mask
-	for i, s := range stocks {
-		stocks[i].free += reusable[i]
-		if reusable[i] > 0 && s.numa != 0 {
-			ties = append(ties, s.numa)
-			tiedTo |= s.numa
+// stockHints is for CPUs and devices. A hint must reach each stock of which init containers have left some.
+func (a *attempt) stockHints(request snapshot.Quantity, nodes mask, stocks []stock) hints {
+	tied := slices.DeleteFunc(slices.Clone(stocks), func(s stock) bool { return s.reusable == 0 || s.numa == 0 })
+	found := a.findHints(request, nodes, len(stocks), func(m mask) (couldHold, hasFree bool) {
+		total, free := amountsOn(stocks, m)
+		return total >= request.Amount, free >= request.Amount && !slices.ContainsFunc(tied, func(s stock) bool { return s.numa&m == 0 })
+	})
+	for _, s := range stocks {
+		found.free += s.free + s.reusable
+		if s.reusable > 0 {
+			found.tiedTo |= s.numa
 		}
 	}
-	found := a.findHints(request, nodes, len(stocks), func(m mask) bool {
-		total, _ := amountsOn(stocks, m)
-		return total >= request.Amount
-	}, func(m mask) bool {
-		_, free := amountsOn(stocks, m)
-		return free >= request.Amount && !slices.ContainsFunc(ties, func(tie mask) bool { return tie&m == 0 })
-	})
-	found.free = sum(freeAmounts(stocks))
-	found.tiedTo = tiedTo
 	return found
 }
 
@@ -192,7 +185,10 @@ func (a *attempt) explainMisalignment(subject string, all []hints) *refusal {
 		acceptable := a.acceptable(h)
 		switch {
 		case len(acceptable) > 0:
-			place := strings.ReplaceAll(words.FirstOf(acceptable, words.MaxNamesInSentence, a.describe), ", NUMA ", " or ") + a.describeTie(h)
+			place := strings.ReplaceAll(words.FirstOf(acceptable, words.MaxNamesInSentence, a.describe), ", NUMA ", " or ")
+			if h.tiedTo != 0 {
+				place += " (where it must take over an init container's)"
+			}
 			if resourcesAt[place] == nil {
 				places = append(places, place)
 			}
@@ -216,13 +212,6 @@ func contrast(places []string) string {
 		return strings.Join(places, "")
 	}
 	return places[0] + ", but for " + strings.Join(places[1:], " and for ")
-}
-
-func (a *attempt) describeTie(h hints) string {
-	if h.tiedTo == 0 {
-		return ""
-	}
-	return " (where it must take over an init container's)"
 }
 
 // explainWidth ends a sentence on a resource of which the node has enough, but on too many NUMA nodes.

@@ -56,16 +56,12 @@ func unknownOutcome(sentence string) Outcome {
 type Memo func(key [sha256.Size]byte, find func() Outcome) Outcome
 
 // runManagers offers the pod up to some number of times. All but least and most is of the first.
-func (m *machine) runManagers(pod *Pod, c configuration, replicas int, verdictSteps, replicaSteps budget) Outcome {
-	t := &trial{configuration: c, release: m.release, needs: m.peak(pod), replicas: replicas, possibleStocks: map[string][][]stock{}}
-	if len(t.needs) == 0 {
+func (m *machine) runManagers(c configuration, replicas int, verdictSteps, replicaSteps budget) Outcome {
+	if len(m.needs) == 0 {
 		return Outcome{result: Fits, least: replicas, most: replicas}
 	}
-	for _, container := range pod.containers {
-		container.requests = m.pinned(pod, &container)
-		t.containers = append(t.containers, container)
-	}
-	l := loader{machine: m, trial: t, steps: verdictSteps}
+	t := &trial{configuration: c, release: m.release, containers: m.pinned, needs: m.needs, replicas: replicas, possibleStocks: map[string][][]stock{}}
+	l := loader{machine: m, work: work{steps: verdictSteps}, trial: t}
 	l.load()
 	t.verdictSteps = l.steps
 	t.replicaSteps = replicaSteps
@@ -91,25 +87,22 @@ func (m *machine) runManagers(pod *Pod, c configuration, replicas int, verdictSt
 }
 
 func (t *trial) run(l *layout) Outcome {
-	steps := t.verdictSteps
-	first, _ := offer(attempt{layout: l, trial: t, steps: &steps}, []*available{nil})
-	first.verdictSteps = int(t.verdictSteps - steps)
-	if first.result != Fits {
-		return first
-	}
-	first.least = 1
-	first.most = 1
-	if t.replicas > 1 {
-		steps = t.replicaSteps
-		least, most := countReplicas(attempt{layout: l, trial: t, steps: &steps})
-		first.least = max(least, 1)
-		first.most = most
-		first.replicaSteps = int(t.replicaSteps - steps)
+	forVerdict := &work{steps: t.verdictSteps}
+	first, _ := offer(attempt{layout: l, trial: t, work: forVerdict}, []*available{nil})
+	first.verdictSteps = int(t.verdictSteps - forVerdict.steps)
+	if first.result == Fits {
+		forReplicas := &work{steps: t.replicaSteps}
+		first.least, first.most = countReplicas(attempt{layout: l, trial: t, work: forReplicas})
+		first.replicaSteps = int(t.replicaSteps - forReplicas.steps)
 	}
 	return first
 }
 
+// countReplicas is for a pod that fits once.
 func countReplicas(template attempt) (least, most int) {
+	if template.replicas == 1 {
+		return 1, 1
+	}
 	starts := []*available{nil}
 	for admitted := range template.replicas {
 		template.moreReplicas = admitted+1 < template.replicas
@@ -118,7 +111,7 @@ func countReplicas(template attempt) (least, most int) {
 		case DoesNotFit:
 			return admitted, admitted
 		case Unknown:
-			return admitted, template.replicas
+			return max(admitted, 1), template.replicas
 		case Fits:
 			starts = after
 		}
@@ -134,7 +127,7 @@ func offer(template attempt, starts []*available) (outcome Outcome, after []*ava
 	var refused *refusal
 	for _, start := range starts {
 		template.firstAffinity = &knownAffinity{}
-		for choices := range everySequence() {
+		for choices := new(chooser); choices != nil; choices = choices.nextSequence() {
 			a := template
 			a.chooser = choices
 			a.begin(start)
