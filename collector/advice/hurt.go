@@ -37,18 +37,6 @@ func raiseRequests(size *snapshot.Size, to snapshot.Size) (hasRaised bool) {
 	return hasRaised
 }
 
-// spokenFor returns the room that other hurt pods need, and those pods. Hurt pods give way to those before them, so
-// that two lines never count on the same room.
-func (n *Node) spokenFor(self *tenant) (total amounts, pods []*tenant) {
-	for i, t := range n.hurt {
-		if t == self {
-			return total, n.hurt[:i]
-		}
-		total = total.plus(t.toGoBack)
-	}
-	return total, n.hurt
-}
-
 // keepRaisesOfLimitsThatKilled leaves a higher memory limit as it was asked for where the one in force has just killed.
 // It needs no room on the node. A Guaranteed pod's limit must equal its request, so that pod gets any part of the rise.
 // It fails where a container would stay at the limit that killed it.

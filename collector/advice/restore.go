@@ -72,9 +72,7 @@ func (s *spec) restore(old map[string]snapshot.Size, extent extent) bool {
 	s.waivesRatios = extent == limitsAlone
 	hasRaised := false
 	for _, p := range s.parts {
-		for field, amount := range old[p.name()] {
-			p.earlier[field] = amount.Or(p.advised[field])
-		}
+		*p.earlier = old[p.name()].Or(*p.advised)
 		for _, r := range snapshot.Resizables() {
 			// A pod-level request must cover those of its containers.
 			withLoneRequest := extent == withAllRequests || (extent == withOwnRequests && p == s.whole)

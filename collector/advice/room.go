@@ -2,6 +2,7 @@ package advice
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/podresources/podresources-exporter/collector/kubelet/resize"
 	"github.com/podresources/podresources-exporter/collector/snapshot"
@@ -27,11 +28,17 @@ type podRoom struct {
 }
 
 func (n *Node) roomFor(pod *snapshot.Pod) *podRoom {
-	m := &podRoom{Node: n, self: n.byRef[pod.PodRef], ahead: n.queue, schedulerPreempts: resize.SchedulerPreempts(n.state, pod)}
+	m := &podRoom{Node: n, self: n.byRef[pod.PodRef], ahead: n.queue, reservedBy: n.hurt, schedulerPreempts: resize.SchedulerPreempts(n.state, pod)}
 	if m.self == nil {
 		m.self = newTenant(pod)
 	}
-	m.reserved, m.reservedBy = n.spokenFor(m.self)
+	// Hurt pods give way to those before them, so that two lines never count on the same room.
+	if i := slices.Index(n.hurt, m.self); i >= 0 {
+		m.reservedBy = n.hurt[:i]
+	}
+	for _, t := range m.reservedBy {
+		m.reserved = m.reserved.plus(t.toGoBack)
+	}
 	if deferred := pod.Resize.State(snapshot.Deferred); deferred != nil {
 		m.deferred = *deferred
 		m.ahead = n.queue[:m.self.place]

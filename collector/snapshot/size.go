@@ -100,6 +100,14 @@ func (r Resizable) Limit() Field { return Limits()[r] }
 // Size is the requests and limits at one stage. In JSON, Unknown is left out and Unset is null.
 type Size [4]Amount
 
+// Or fills in the amounts that are Unknown.
+func (s Size) Or(fallback Size) Size {
+	for field := range s {
+		s[field] = s[field].Or(fallback[field])
+	}
+	return s
+}
+
 // HasAmount reports whether some request or limit is set.
 func (s Size) HasAmount() bool { return slices.ContainsFunc(s[:], Amount.IsSet) }
 

@@ -119,10 +119,8 @@ func addBaseline(baselines []snapshot.SizeChange, next snapshot.SizeChange) []sn
 	if i < 0 {
 		return append(baselines, next)
 	}
-	for _, field := range snapshot.Fields() {
-		baselines[i].Old[field] = baselines[i].Old[field].Or(next.Old[field])
-		baselines[i].New[field] = baselines[i].New[field].Or(next.New[field])
-	}
+	baselines[i].Old = baselines[i].Old.Or(next.Old)
+	baselines[i].New = baselines[i].New.Or(next.New)
 	return baselines
 }
 

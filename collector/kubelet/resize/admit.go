@@ -105,49 +105,36 @@ func (j *judge) checkStaticPolicies() *outcome {
 	if j.Asked.QOSClass() != sizes.Guaranteed {
 		return nil
 	}
-	policies, areSeen := managerPolicies(j.node)
-	for _, policy := range policies {
-		isRuledOut := j.kubelet.Has(release.StaticPolicyRefusesAnyResize) || containersChange(j.allocated, j.Asked, policy.request)
-		switch {
-		case !isRuledOut:
-		case !areSeen:
-			return unknown(policy.phrase("cannot be seen"))
-		case !policy.isStatic:
-		case isOn(j.node.Config, policy.gate, false):
-			return unknownGate(policy.gate)
-		default:
-			return &outcome{Infeasible, policy.cause, policy.phrase("is static")}
-		}
-	}
-	return nil
-}
-
-// managerPolicy is the CPU manager's or the memory manager's.
-type managerPolicy struct {
-	isStatic bool
-	request  snapshot.Field
-	cause    snapshot.Cause
-	// gate lifts the static policy's rule against resizes.
-	gate string
-}
-
-// managerPolicies has them in the order in which the kubelet checks. Only a static manager offers anything to pin.
-func managerPolicies(node *snapshot.State) (_ [2]managerPolicy, areSeen bool) {
-	cpu := managerPolicy{request: snapshot.CPURequest, cause: snapshot.CauseStaticCPUPolicy, gate: gateExclusiveCPUs}
-	memory := managerPolicy{request: snapshot.MemoryRequest, cause: snapshot.CauseStaticMemoryPolicy, gate: gateExclusiveMemory}
+	var isCPUStatic, isMemoryStatic bool
 	switch {
-	case node.Config != nil:
-		cpu.isStatic = node.Config.CPUPolicy == "static"
-		memory.isStatic = node.Config.MemoryPolicy == "Static"
-	case node.Allocatable != nil:
-		cpu.isStatic = !node.Allocatable.CPUs.IsEmpty()
-		memory.isStatic = len(node.Allocatable.Memory) > 0
+	case j.node.Config != nil:
+		isCPUStatic = j.node.Config.CPUPolicy == "static"
+		isMemoryStatic = j.node.Config.MemoryPolicy == "Static"
+	case j.node.Allocatable != nil: // only a static manager offers anything to pin
+		isCPUStatic = !j.node.Allocatable.CPUs.IsEmpty()
+		isMemoryStatic = len(j.node.Allocatable.Memory) > 0
 	}
-	return [2]managerPolicy{cpu, memory}, node.Config != nil || node.Allocatable != nil
+	if stopped := j.checkPolicy(snapshot.CPURequest, isCPUStatic, gateExclusiveCPUs, snapshot.CauseStaticCPUPolicy); stopped != nil {
+		return stopped
+	}
+	return j.checkPolicy(snapshot.MemoryRequest, isMemoryStatic, gateExclusiveMemory, snapshot.CauseStaticMemoryPolicy)
 }
 
-func (p managerPolicy) phrase(ending string) string {
-	return "the pod is Guaranteed, and the kubelet's " + words.Resource(p.request.Resource()) + " manager policy " + ending
+// checkPolicy is for the CPU manager or the memory manager. The gate lifts its static policy's rule against resizes.
+func (j *judge) checkPolicy(request snapshot.Field, isStatic bool, gate string, cause snapshot.Cause) *outcome {
+	const reason = "the pod is Guaranteed, and the kubelet's %s manager policy %s"
+	switch {
+	case !j.kubelet.Has(release.StaticPolicyRefusesAnyResize) && !containersChange(j.allocated, j.Asked, request):
+		return nil
+	case j.node.Config == nil && j.node.Allocatable == nil:
+		return unknown(fmt.Sprintf(reason, words.Resource(request.Resource()), "cannot be seen"))
+	case !isStatic:
+		return nil
+	case isOn(j.node.Config, gate, false):
+		return unknownGate(gate)
+	default:
+		return &outcome{Infeasible, cause, fmt.Sprintf(reason, words.Resource(request.Resource()), "is static")}
+	}
 }
 
 // checkCapacity is the kubelet's, until the API server took it over.

@@ -79,29 +79,16 @@ type judge struct {
 func newJudge(node *snapshot.State, question Question) *judge {
 	pod := question.Asked.Pod
 	j := &judge{Question: question, node: node, pod: pod, kubelet: release.Parse(node.KubeletVersion)}
-	j.inForce = orElse(sizes.InForce(pod), sizes.Desired(pod))
-	j.allocated = orElse(allocatedSizes(pod), j.inForce)
+	j.inForce = sizes.InForce(pod)
+	j.inForce.Whole = j.inForce.Whole.Or(pod.Sizes.Desired)
+	j.allocated = sizes.Spec{Pod: pod, Whole: pod.Sizes.Allocated.Or(j.inForce.Whole)}
+	for i := range pod.Containers {
+		stages := &pod.Containers[i].Sizes
+		j.inForce.Containers[i] = j.inForce.Containers[i].Or(stages.Desired)
+		j.allocated.Containers = append(j.allocated.Containers, stages.Allocated.Or(j.inForce.Containers[i]))
+	}
 	j.restarts = Restarts(j.inForce, j.Asked)
 	return j
-}
-
-func allocatedSizes(pod *snapshot.Pod) sizes.Spec {
-	spec := sizes.Spec{Pod: pod, Whole: pod.Sizes.Allocated}
-	for i := range pod.Containers {
-		spec.Containers = append(spec.Containers, pod.Containers[i].Sizes.Allocated)
-	}
-	return spec
-}
-
-// orElse fills in the amounts of a spec that are Unknown.
-func orElse(spec, fallback sizes.Spec) sizes.Spec {
-	for _, field := range snapshot.Fields() {
-		spec.Whole[field] = spec.Whole[field].Or(fallback.Whole[field])
-		for i := range spec.Containers {
-			spec.Containers[i][field] = spec.Containers[i][field].Or(fallback.Containers[i][field])
-		}
-	}
-	return spec
 }
 
 // outcome is the verdict of the step at which a resize stops.

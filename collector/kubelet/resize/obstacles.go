@@ -77,30 +77,25 @@ func ResizabilityOf(obstacles []Obstacle, doubt string) Resizability {
 // why there may be more, or is empty.
 func Obstacles(node *snapshot.State, pod *snapshot.Pod) (obstacles []Obstacle, doubt string) {
 	j := newJudge(node, Question{Asked: sizes.Desired(pod)})
-	if final, found := j.finalObstacle(); found {
-		return []Obstacle{final}, ""
+	only := func(kind ObstacleKind, summary string) ([]Obstacle, string) {
+		return []Obstacle{{Kind: kind, Summary: summary}}, ""
+	}
+	const unsupported = ObstacleKind(snapshot.CauseUnsupported)
+	switch {
+	case pod.Status.Workload.Type == snapshot.WorkloadStaticPod:
+		return only(unsupported, "A static pod cannot be resized.")
+	case j.Asked.QOSClass() == sizes.BestEffort:
+		return only(ObstacleBestEffort, "It has no request or limit, and a resize may not change its QoS class from BestEffort.")
+	case !isOn(node.Config, gateResize, true):
+		return only(unsupported, "The kubelet has the feature gate "+gateResize+" off.")
+	case j.Asked.HasPodLevelSize() && j.kubelet != release.Unknown && !j.resizesPodLevelSizes():
+		return only(unsupported, "This release resizes no pod that has spec.resources.")
 	}
 	doubt = doubtOfKubelet(node)
 	if doubt == "" {
 		obstacles, doubt = j.obstaclesOfNode()
 	}
 	return append(obstacles, obstaclesOfSpec(pod)...), doubt
-}
-
-// finalObstacle finds one beside which no other matters.
-func (j *judge) finalObstacle() (_ Obstacle, found bool) {
-	unsupported := Obstacle{Kind: ObstacleKind(snapshot.CauseUnsupported)}
-	switch {
-	case j.pod.Status.Workload.Type == snapshot.WorkloadStaticPod:
-		unsupported.Summary = "A static pod cannot be resized."
-	case j.Asked.QOSClass() == sizes.BestEffort:
-		return Obstacle{Kind: ObstacleBestEffort, Summary: "It has no request or limit, and a resize may not change its QoS class from BestEffort."}, true
-	case !isOn(j.node.Config, gateResize, true):
-		unsupported.Summary = "The kubelet has the feature gate " + gateResize + " off."
-	case j.Asked.HasPodLevelSize() && j.kubelet != release.Unknown && !j.resizesPodLevelSizes():
-		unsupported.Summary = "This release resizes no pod that has spec.resources."
-	}
-	return unsupported, unsupported.Summary != ""
 }
 
 // obstaclesOfNode asks the kubelet's own checks about a change to each request.

@@ -87,34 +87,25 @@ func podRequestRefusal(asked sizes.Spec, field snapshot.Field) string {
 }
 
 func podLimitRefusal(now, asked sizes.Spec, field snapshot.Field, kubelet release.Release) string {
-	limit := asked.Whole[field]
-	if !limit.IsSet() {
-		return ""
-	}
-	refusal := fmt.Sprintf("a container's %s limit would be above the pod's %s", words.Resource(field.Resource()), words.Amount(field, limit))
-	for i, size := range asked.Containers {
-		if container := &asked.Pod.Containers[i]; !container.Init && !container.Sidecar && size[field] > limit {
-			return refusal
-		}
-	}
-	// A pod that broke this rule before it was made may go on breaking it.
-	isChecked := !kubelet.Lacks(release.SidecarLimitWithinPod) && !hasInitAbovePod(now, snapshot.CPULimit) && !hasInitAbovePod(now, snapshot.MemoryLimit)
-	if isChecked && hasInitAbovePod(asked, field) {
-		return refusal
+	// A pod that broke the rule for sidecars and init containers before it was made may go on breaking it.
+	isInitChecked := !kubelet.Lacks(release.SidecarLimitWithinPod) &&
+		!hasLimitAbovePod(now, snapshot.CPULimit, true) && !hasLimitAbovePod(now, snapshot.MemoryLimit, true)
+	if hasLimitAbovePod(asked, field, false) || (isInitChecked && hasLimitAbovePod(asked, field, true)) {
+		return fmt.Sprintf("a container's %s limit would be above the pod's %s", words.Resource(field.Resource()), words.Amount(field, asked.Whole[field]))
 	}
 	return ""
 }
 
-// hasInitAbovePod reports whether a sidecar or init container has a limit above its pod's.
-func hasInitAbovePod(spec sizes.Spec, field snapshot.Field) bool {
+// hasLimitAbovePod looks either among the sidecars and init containers, or among the others.
+func hasLimitAbovePod(spec sizes.Spec, field snapshot.Field, amongInit bool) bool {
 	limit := spec.Whole[field]
 	if !limit.IsSet() {
 		return false
 	}
 	for i, size := range spec.Containers {
-		if container := &spec.Pod.Containers[i]; (container.Init || container.Sidecar) && size[field] > limit {
+		if container := &spec.Pod.Containers[i]; (container.Init || container.Sidecar) == amongInit && size[field] > limit {
 			return true
 		}
 	}
-	return slices.ContainsFunc(spec.Pod.Requests.FinishedInit, func(init snapshot.FinishedInit) bool { return init.Largest[field] > limit })
+	return amongInit && slices.ContainsFunc(spec.Pod.Requests.FinishedInit, func(init snapshot.FinishedInit) bool { return init.Largest[field] > limit })
 }

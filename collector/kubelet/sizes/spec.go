@@ -98,38 +98,29 @@ const (
 
 // QOSClass follows pkg/apis/core/v1/helper/qos.
 func (s Spec) QOSClass() string {
-	if s.HasPodLevelSize() {
-		return classOf(s.Whole)
+	if IsGuaranteed(s.Whole) {
+		return Guaranteed
 	}
-	classes := map[string]bool{}
+	if s.HasPodLevelSize() {
+		return Burstable
+	}
+	isGuaranteed := true
+	hasAmount := false
 	for _, size := range s.Containers {
-		classes[classOf(size)] = true
+		isGuaranteed = isGuaranteed && IsGuaranteed(size)
+		hasAmount = hasAmount || size.HasAmount()
 	}
 	for _, init := range s.Pod.Requests.FinishedInit {
-		class := classOf(init.Largest)
-		if class == Guaranteed && !init.Guaranteed {
-			class = Burstable
-		}
-		classes[class] = true
+		isGuaranteed = isGuaranteed && init.Guaranteed && IsGuaranteed(init.Largest)
+		hasAmount = hasAmount || init.Largest.HasAmount()
 	}
 	switch {
-	case classes[Burstable] || (classes[Guaranteed] && classes[BestEffort]):
-		return Burstable
-	case classes[Guaranteed]:
+	case !hasAmount:
+		return BestEffort
+	case isGuaranteed:
 		return Guaranteed
 	default:
-		return BestEffort
-	}
-}
-
-func classOf(size snapshot.Size) string {
-	switch {
-	case IsGuaranteed(size):
-		return Guaranteed
-	case size.HasAmount():
 		return Burstable
-	default:
-		return BestEffort
 	}
 }
 
