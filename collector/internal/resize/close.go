@@ -23,39 +23,23 @@ func endOf(pod *snapshot.Pod) snapshot.EndedBy {
 	}
 }
 
-// closeNow closes a resize without waiting for it to settle. It is abandoned unless it had reached its size.
-func (t *Tracker) closeNow(now time.Time, tracked *trackedPod, endedBy snapshot.EndedBy) {
-	open := tracked.open
-	outcome := snapshot.Abandoned
-	if open.ReachedAt.IsZero() {
-		open.Ending.EndedBy = endedBy
-	} else {
-		outcome = open.outcome(tracked.seen.shape)
-	}
-	if tracked.isSuspended() && !open.isSettling() {
-		open.Ending.EndUnseen = true
-	}
-	end := cmp.Or(open.AgreedAt, open.at(now))
-	t.endStates(tracked, open.states(), end)
-	t.close(tracked, outcome, end)
-}
-
 func (t *Tracker) endStates(tracked *trackedPod, states []snapshot.ResizeState, end time.Time) {
 	for _, state := range states {
 		t.emit(snapshot.ResizeStateEnded{Pod: tracked.seen.ref, Workload: tracked.workload(), Trace: tracked.open.Trace, State: state, End: end})
 	}
 }
 
-func (t *Tracker) close(tracked *trackedPod, outcome snapshot.Outcome, end time.Time) {
+// close closes a resize, whether or not it has settled. It is abandoned unless it had reached its size.
+func (t *Tracker) close(now time.Time, tracked *trackedPod, endedBy snapshot.EndedBy) {
 	open := tracked.open
 	closed := snapshot.ResizeClosed{WasStuck: open.WasStuck, SpecChanges: open.SpecChanges}
 	closed.ClosedResize = snapshot.ClosedResize{
 		Pod:      tracked.seen.ref,
 		Workload: tracked.workload(),
 		Start:    open.Start,
-		End:      end,
+		End:      cmp.Or(open.AgreedAt, open.at(now)),
 		Undated:  open.Undated,
-		Outcome:  outcome,
+		Outcome:  open.outcome(tracked.seen.shape),
 		Ending:   open.Ending,
 		Changes:  open.Changes,
 		Trace:    open.Trace,
@@ -64,9 +48,17 @@ func (t *Tracker) close(tracked *trackedPod, outcome snapshot.Outcome, end time.
 		closed.AskedBy = status.ResizeAskedBy
 		closed.AskedAt = status.ResizeAskedAt
 	}
-	if outcome == snapshot.Completed {
+	if open.ReachedAt.IsZero() {
+		closed.Outcome = snapshot.Abandoned
+		closed.EndedBy = endedBy
+	}
+	if closed.Outcome == snapshot.Completed {
 		closed.Restarted = open.Restarted
 	}
+	if tracked.isSuspended() && !open.isSettling() {
+		closed.EndUnseen = true
+	}
+	t.endStates(tracked, open.states(), closed.End)
 	tracked.open = nil
 	tracked.lastResizeRequest = cmp.Or(tracked.askedAt(), tracked.lastResizeRequest)
 	t.totals = withOutcome(t.totals, &closed)

@@ -23,7 +23,7 @@ func (t *Tracker) notePreemption(node *snapshot.State, victim *snapshot.Pod) {
 
 	for _, tracked := range t.pods {
 		open, status := tracked.open, tracked.seen.status
-		if open == nil || tracked.isSuspended() || open.admission == nil || open.admission.Name != snapshot.Deferred {
+		if open == nil || tracked.isSuspended() || open.admission.Name != snapshot.Deferred {
 			continue
 		}
 		if !isJustSeen && disruption.At.Before(open.admission.Since.Truncate(time.Second)) {

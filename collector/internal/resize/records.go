@@ -115,7 +115,7 @@ func (p *trackedPod) restoreOpen(record *records.OpenResize) {
 		p.seen.shape = append(p.seen.shape, sizes.Part{Container: part.Container, Volume: part.Volume, Sizes: part.Sizes, Running: part.Running})
 	}
 	for _, state := range record.States {
-		held := &heldState{ResizeState: snapshot.ResizeState{Name: state.State, Cause: state.Cause, Since: state.Since}, sawAllocationGap: state.SawAllocationGap}
+		held := heldState{ResizeState: snapshot.ResizeState{Name: state.State, Cause: state.Cause, Since: state.Since}, sawAllocationGap: state.SawAllocationGap}
 		switch state.State {
 		case snapshot.Proposed, snapshot.Deferred, snapshot.Infeasible:
 			p.open.admission = held

@@ -23,7 +23,7 @@ type resize struct {
 	records.Progress
 	baseline shape
 	// admission holds proposed, deferred or infeasible; actuation holds in_progress or error.
-	admission, actuation *heldState
+	admission, actuation heldState
 	// backdateUntil is set for a resize found under way. The kubelet may be restarting just then, so a refusal or
 	// an error that it reports soon after is taken to be as old as the resize.
 	backdateUntil time.Time
@@ -45,7 +45,7 @@ func (r *resize) update(now time.Time, seen *observation) []snapshot.ResizeState
 	wasBlocked := r.isBlocked()
 	ended := r.updateStates(now, seen)
 	r.noteBlockage(now, wasBlocked)
-	agrees := r.admission == nil && r.actuation == nil
+	agrees := r.admission.Name == "" && r.actuation.Name == ""
 	r.AgreedAt = polldata.SinceWhen(agrees, r.AgreedAt, now)
 	r.ReachedAt = polldata.SinceWhen(agrees || r.isInStatus(seen), r.ReachedAt, now)
 	if !agrees {
@@ -57,12 +57,12 @@ func (r *resize) update(now time.Time, seen *observation) []snapshot.ResizeState
 // noteBlockage keeps the last state that blocked the resize, and times what follows it.
 func (r *resize) noteBlockage(now time.Time, wasBlocked bool) {
 	// Of two, the refusal is of the newer spec.
-	for _, held := range []*heldState{r.actuation, r.admission} {
-		if held.isBlocked() {
+	for _, held := range []*heldState{&r.actuation, &r.admission} {
+		if held.Name.IsBlocked() {
 			r.Ending.BlockedBy = snapshot.Blockage{State: held.Name, Cause: held.Cause}
 		}
 	}
-	switch isApplying := r.admission == nil && r.actuation != nil && !r.isBlocked(); {
+	switch isApplying := r.admission.Name == "" && r.actuation.Name == snapshot.InProgress; {
 	case isApplying && wasBlocked:
 		r.unblockedAt = now
 	case !isApplying || now.Sub(r.unblockedAt) >= applyTime:

@@ -9,7 +9,7 @@ import (
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
-// heldState is a state that an open resize is in.
+// heldState is a state that an open resize is in. One with no name is none.
 type heldState struct {
 	snapshot.ResizeState
 	// silentSince is when the kubelet stopped reporting the state.
@@ -18,99 +18,77 @@ type heldState struct {
 	sawAllocationGap bool
 }
 
-func (h *heldState) isBlocked() bool { return h != nil && h.Name.IsBlocked() }
-
-// holdThroughSilence returns the state for as long as a restart of the kubelet could explain its silence, and then nil.
-func (h *heldState) holdThroughSilence(now time.Time) *snapshot.ResizeState {
-	h.silentSince = cmp.Or(h.silentSince, now)
-	if now.Sub(h.silentSince) >= polldata.RestartGrace {
-		return nil
-	}
-	return &h.ResizeState
+// mayOutlastSilence reports whether the state is a blocked one, of which a restart of the kubelet could explain the silence.
+func (h *heldState) mayOutlastSilence(now time.Time, seen *observation) bool {
+	return h.Name.IsBlocked() && !seen.hasSingleStatus() && now.Sub(cmp.Or(h.silentSince, now)) < polldata.RestartGrace
 }
 
 // updateStates moves the states on, and returns those that ended.
 func (r *resize) updateStates(now time.Time, seen *observation) (ended []snapshot.ResizeState) {
 	gaps := seen.shape.gaps()
 	actuation := r.nextActuation(now, seen, gaps)
-	admission := r.nextAdmission(now, seen, gaps, actuation != nil)
-	r.admission, ended = r.move(now, r.admission, admission, ended)
-	r.actuation, ended = r.move(now, r.actuation, actuation, ended)
-	if r.admission.isBlocked() && gaps.allocation {
+	admission := r.nextAdmission(now, seen, gaps, actuation.Name != "")
+	ended = r.move(now, &r.admission, admission, ended)
+	ended = r.move(now, &r.actuation, actuation, ended)
+	if r.admission.Name.IsBlocked() && gaps.allocation {
 		r.admission.sawAllocationGap = true
 	}
 	return ended
 }
 
-// nextActuation returns in_progress, error or nil.
-func (r *resize) nextActuation(now time.Time, seen *observation, gaps gaps) *snapshot.ResizeState {
+// nextActuation returns in_progress, error or none.
+func (r *resize) nextActuation(now time.Time, seen *observation, gaps gaps) (next heldState) {
 	reported := snapshot.FindState(seen.reported, snapshot.InProgress, snapshot.Error)
-	if reported != nil && reported.Name == snapshot.Error {
-		return reported
+	isErrorReported := reported != nil && reported.Name == snapshot.Error
+	switch {
+	case !isErrorReported && (gaps.actuation || gaps.unplaced) && r.actuation.mayOutlastSilence(now, seen):
+		next = r.actuation
+		next.silentSince = cmp.Or(next.silentSince, now)
+	case reported != nil:
+		next.ResizeState = *reported
+	case gaps.actuation:
+		next.Name = snapshot.InProgress
 	}
-	if r.actuation.isBlocked() && !seen.hasSingleStatus() && (gaps.actuation || gaps.unplaced) {
-		if held := r.actuation.holdThroughSilence(now); held != nil {
-			return held
-		}
-	}
-	if reported == nil && gaps.actuation {
-		return &snapshot.ResizeState{Name: snapshot.InProgress}
-	}
-	return reported
+	return next
 }
 
-// nextAdmission returns proposed, deferred, infeasible or nil.
-func (r *resize) nextAdmission(now time.Time, seen *observation, gaps gaps, isActuating bool) *snapshot.ResizeState {
-	if reported := snapshot.FindState(seen.reported, snapshot.Proposed, snapshot.Deferred, snapshot.Infeasible); reported != nil {
-		return reported
+// nextAdmission returns proposed, deferred, infeasible or none.
+func (r *resize) nextAdmission(now time.Time, seen *observation, gaps gaps, isActuating bool) (next heldState) {
+	switch reported := snapshot.FindState(seen.reported, snapshot.Proposed, snapshot.Deferred, snapshot.Infeasible); {
+	case reported != nil:
+		next.ResizeState = *reported
+	case (gaps.allocation || (gaps.unplaced && !r.admission.sawAllocationGap)) && r.admission.mayOutlastSilence(now, seen):
+		next = r.admission
+		next.silentSince = cmp.Or(next.silentSince, now)
+	case gaps.allocation || (gaps.unplaced && !isActuating):
+		next.Name = snapshot.Proposed
 	}
-	if r.admission.isBlocked() && !seen.hasSingleStatus() && (gaps.allocation || (gaps.unplaced && !r.admission.sawAllocationGap)) {
-		if held := r.admission.holdThroughSilence(now); held != nil {
-			return held
-		}
-	}
-	if gaps.allocation || (gaps.unplaced && !isActuating) {
-		return &snapshot.ResizeState{Name: snapshot.Proposed}
-	}
-	return nil
+	return next
 }
 
-// move replaces a held state by the next, which may be nil, the same state with a new cause, or the held one itself.
-func (r *resize) move(now time.Time, held *heldState, next *snapshot.ResizeState, ended []snapshot.ResizeState) (*heldState, []snapshot.ResizeState) {
-	if held != nil && next == &held.ResizeState {
-		return held, ended
-	}
-	if held != nil && next != nil && held.Name == next.Name {
-		since := held.Since
-		held.ResizeState = *next
-		held.Since = since
-		held.silentSince = time.Time{}
-		return held, ended
-	}
-	if held.isBlocked() {
+// move replaces a held state by the next, which may be the same state with a new cause.
+func (r *resize) move(now time.Time, held *heldState, next heldState, ended []snapshot.ResizeState) []snapshot.ResizeState {
+	next.Since = now
+	switch {
+	case next.Name == held.Name:
+		next.Since = held.Since
+		next.sawAllocationGap = held.sawAllocationGap
+	case held.Name.IsBlocked():
 		r.backdateUntil = time.Time{}
-	}
-	isBackdated := next != nil && next.Name.IsBlocked() && now.Before(r.backdateUntil)
-	if held != nil && !isBackdated {
+		ended = append(ended, held.ResizeState)
+	case next.Name.IsBlocked() && now.Before(r.backdateUntil):
+		next.Since = r.Start
+	case held.Name != "":
 		ended = append(ended, held.ResizeState)
 	}
-	if next == nil {
-		return nil, ended
-	}
-	held = &heldState{ResizeState: *next}
-	held.Since = now
-	if isBackdated {
-		held.Since = r.Start
-	}
-	return held, ended
+	*held = next
+	return ended
 }
 
 // backdate dates the states of a resize that was just found under way.
 func (r *resize) backdate(now time.Time, seen *observation) {
-	if r.admission != nil {
-		r.admission.Since = r.Start
-	}
-	if r.actuation == nil || r.actuation.Name != snapshot.InProgress {
+	r.admission.Since = r.Start
+	if r.actuation.Name != snapshot.InProgress {
 		return
 	}
 	r.actuation.Since = r.Start
@@ -120,7 +98,7 @@ func (r *resize) backdate(now time.Time, seen *observation) {
 }
 
 func (r *resize) heldStates() []*heldState {
-	return slices.DeleteFunc([]*heldState{r.admission, r.actuation}, func(held *heldState) bool { return held == nil })
+	return slices.DeleteFunc([]*heldState{&r.admission, &r.actuation}, func(held *heldState) bool { return held.Name == "" })
 }
 
 func (r *resize) states() []snapshot.ResizeState {
@@ -131,4 +109,6 @@ func (r *resize) states() []snapshot.ResizeState {
 	return states
 }
 
-func (r *resize) isBlocked() bool { return r.admission.isBlocked() || r.actuation.isBlocked() }
+func (r *resize) isBlocked() bool {
+	return r.admission.Name.IsBlocked() || r.actuation.Name.IsBlocked()
+}

@@ -40,7 +40,7 @@ func (t *Tracker) observe(now time.Time, pod *snapshot.Pod, reported []snapshot.
 	before, outageStart := tracked.seen.shape, tracked.outageStart
 	next := observation{ref: pod.PodRef, status: pod.Status, shape: shapeOf(pod, before), reported: reported}
 	if tracked.open != nil && tracked.open.endedBefore(&next, &tracked.seen) {
-		t.closeNow(now, tracked, "")
+		t.close(now, tracked, "")
 	}
 	tracked.seen = next
 	tracked.isRestored = false
@@ -79,7 +79,7 @@ func (t *Tracker) forget(now time.Time, nodeUID string, endedBy snapshot.EndedBy
 	}
 	t.advance(now, tracked)
 	if tracked.open != nil {
-		t.closeNow(now, tracked, endedBy)
+		t.close(now, tracked, endedBy)
 	}
 	delete(t.pods, nodeUID)
 }
@@ -118,7 +118,7 @@ func (t *Tracker) advance(now time.Time, tracked *trackedPod) {
 	switch {
 	case open.isSettling():
 		if now.Sub(open.AgreedAt) >= settleTime {
-			t.close(tracked, open.outcome(tracked.seen.shape), open.AgreedAt)
+			t.close(now, tracked, "")
 		}
 	case !open.WasStuck && !open.isMoving() && now.Sub(open.Start) >= t.stuckAfter:
 		open.WasStuck = true
