@@ -55,26 +55,12 @@ func takenDevices(in *polldata.Inputs, inventory *polldata.Inventory, claims map
 	return taken, known
 }
 
-// countPools says how many of each pool's devices are held and free, where that is known.
-func countPools(pools []snapshot.DRAPool, taken map[polldata.DRAName]bool, knowsTaken bool) {
-	heldIn := map[poolName]int{}
-	for name := range taken {
-		heldIn[poolName{name.Driver, name.Pool}]++
-	}
-	for i := range pools {
-		pool := &pools[i]
-		if knowsTaken {
-			pool.Held = new(heldIn[poolName{pool.Driver, pool.Name}])
-			countPool(pool, taken)
-		}
-		if pool.Unusable != nil {
-			pool.Free = new(0)
-		}
-	}
-}
-
-// countPool has no free figure where what is left of shared counters, or of a device's capacity, would decide it.
+// countPool says how many of a pool's devices are free, given how many are held. It has no free figure where what is
+// left of shared counters, or of a device's capacity, would decide it.
 func countPool(pool *snapshot.DRAPool, taken map[polldata.DRAName]bool) {
+	if pool.Held == nil {
+		return
+	}
 	isTaken := func(device *snapshot.PublishedDevice) bool {
 		return taken[polldata.DRAName{Driver: pool.Driver, Pool: pool.Name, Device: device.Name}]
 	}

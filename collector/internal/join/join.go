@@ -42,16 +42,18 @@ func Join(in *polldata.Inputs, inventory *polldata.Inventory) *polldata.Joined {
 	joined.Claims = heldClaims(state.Pods, in.AdminAccess.Value)
 	taken, knowsTaken := takenDevices(in, inventory, joined.Claims)
 	if in.Slices.Value != nil {
-		state.DRAPools = publishedPools(in.Slices.Value, taken)
+		state.DRAPools = publishedPools(in.Slices.Value, taken, knowsTaken)
 	}
 	physical := newPhysicalDevices(joined)
-	physical.markPoolsHeldElsewhere()
+	for i := range state.DRAPools {
+		physical.markPoolHeldElsewhere(&state.DRAPools[i])
+		countPool(&state.DRAPools[i], taken)
+	}
 	if state.Allocatable != nil {
 		physical.markOffersHeldElsewhere(joined.Devices, markResliced(state, joined.Devices))
 	}
 	joined.Uses = physical.uses
 	accountNUMA(joined, in, inventory)
-	countPools(state.DRAPools, taken, knowsTaken)
 	addShares(joined, inventory.Missing, physical)
 	addPlacement(state)
 	return joined

@@ -123,14 +123,12 @@ func (p *physicalDevices) isHeldElsewhere(key string, own polldata.DeviceUse) bo
 	return slices.ContainsFunc(p.uses[key], func(use polldata.DeviceUse) bool { return !use.HasNameOf(own) && (use.IsWhole || own.IsWhole) })
 }
 
-// markPoolsHeldElsewhere finds the DRA devices that look idle only because their holder has them under another name.
-func (p *physicalDevices) markPoolsHeldElsewhere() {
-	for _, pool := range p.state.DRAPools {
-		for i := range pool.Devices {
-			device := &pool.Devices[i]
-			name := polldata.DRAName{Driver: pool.Driver, Pool: pool.Name, Device: device.Name}
-			device.HeldElsewhere = p.isHeldElsewhere(p.ofDRA[name], polldata.DeviceUse{Resource: pool.Driver, Name: draName(name), IsWhole: !device.Partition})
-		}
+// markPoolHeldElsewhere finds the DRA devices that look idle only because their holder has them under another name.
+func (p *physicalDevices) markPoolHeldElsewhere(pool *snapshot.DRAPool) {
+	for i := range pool.Devices {
+		device := &pool.Devices[i]
+		name := polldata.DRAName{Driver: pool.Driver, Pool: pool.Name, Device: device.Name}
+		device.HeldElsewhere = p.isHeldElsewhere(p.ofDRA[name], polldata.DeviceUse{Resource: pool.Driver, Name: draName(name), IsWhole: !device.Partition})
 	}
 }
 

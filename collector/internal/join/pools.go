@@ -12,17 +12,22 @@ import (
 type poolName struct{ driver, name string }
 
 // publishedPools returns, in order, each pool that has a slice or a held device.
-func publishedPools(all *polldata.Slices, taken map[polldata.DRAName]bool) (pools []snapshot.DRAPool) {
-	slicesOf := map[poolName][]*polldata.Slice{}
+func publishedPools(all *polldata.Slices, taken map[polldata.DRAName]bool, knowsTaken bool) (pools []snapshot.DRAPool) {
+	slicesOf, heldIn := map[poolName][]*polldata.Slice{}, map[poolName]int{}
 	for name := range taken {
 		slicesOf[poolName{name.Driver, name.Pool}] = nil
+		heldIn[poolName{name.Driver, name.Pool}]++
 	}
 	for _, slice := range all.ByName {
 		name := poolName{slice.Driver, slice.Pool}
 		slicesOf[name] = append(slicesOf[name], slice)
 	}
 	for name, ofPool := range slicesOf {
-		pools = append(pools, poolOf(name, ofPool))
+		pool := poolOf(name, ofPool)
+		if knowsTaken {
+			pool.Held = new(heldIn[name])
+		}
+		pools = append(pools, pool)
 	}
 	slices.SortFunc(pools, func(a, b snapshot.DRAPool) int {
 		return cmp.Or(cmp.Compare(a.Driver, b.Driver), cmp.Compare(a.Name, b.Name))
@@ -50,12 +55,18 @@ func poolOf(name poolName, all []*polldata.Slice) snapshot.DRAPool {
 	pool.Devices = devicesOf(newest, counters)
 	pool.Published = len(pool.Devices)
 	if lacking := newest[0].SlicesInPool - int64(len(newest)); lacking > 0 {
-		pool.Outdated = devicesNotIn(pool.Devices, devicesOf(all[len(newest):], counters))
+		pool.Outdated = slices.DeleteFunc(devicesOf(all[len(newest):], counters), func(older snapshot.PublishedDevice) bool {
+			_, isUpdated := slices.BinarySearchFunc(pool.Devices, older, compareNames)
+			return isUpdated
+		})
 		if newest[0].PoolMaySpanNodes {
 			pool.UnseenSlices = lacking
 		}
 	}
 	pool.Unusable = faultOf(newest, pool.UnseenSlices)
+	if pool.Unusable != nil {
+		pool.Free = new(0)
+	}
 	for i := range pool.Devices {
 		pool.Tainted += int(oneIf(pool.Devices[i].Taints != nil))
 	}
@@ -83,15 +94,6 @@ func devicesOf(some []*polldata.Slice, counters polldata.CounterSets) []snapshot
 	}
 	slices.SortStableFunc(devices, compareNames)
 	return slices.CompactFunc(devices, func(a, b snapshot.PublishedDevice) bool { return a.Name == b.Name })
-}
-
-func devicesNotIn(known, devices []snapshot.PublishedDevice) (others []snapshot.PublishedDevice) {
-	for _, device := range devices {
-		if _, found := slices.BinarySearchFunc(known, device, compareNames); !found {
-			others = append(others, device)
-		}
-	}
-	return others
 }
 
 // faultOf says why the scheduler skips a pool's newest generation, or returns nil. It follows GatherPools, in
