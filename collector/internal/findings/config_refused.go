@@ -63,8 +63,7 @@ func (n *node) atNextStart() startup.Node {
 	}
 	if config := n.Config.Value; config != nil {
 		next.Running = config.RunningSettings
-		past := n.recallConfig()
-		next.Config = startup.ConfigVersions{Settings: config.File.Settings, AtStart: past.AtStart, EverSet: past.EverSet}
+		next.Config = startup.ConfigVersions{Settings: config.File.Settings, AtStart: n.pastConfig.AtStart, EverSet: n.pastConfig.EverSet}
 	}
 	return next
 }
@@ -84,8 +83,7 @@ func explainConfigFault(fault startup.ConfigFault) snapshot.Explanation {
 
 // recallConfig returns what config.yaml has said since the kubelet's start, given what was known before this poll.
 // An exporter that starts after an edit could not tell by itself that a setting was taken out of the file.
-func (n *node) recallConfig() records.KubeletConfig {
-	known := n.knownConfig
+func (n *node) recallConfig(known records.KubeletConfig) records.KubeletConfig {
 	if n.Config.Value == nil {
 		return known
 	}

@@ -20,12 +20,10 @@ func (n *node) Drift() (found []suspect) {
 		}
 		if pod.Cgroup != nil {
 			found = append(found, n.podDrift(pod)...)
-			found = append(found, n.podMemoryHighDrift(pod)...)
 		}
 		for j := range pod.Containers {
 			if container := &pod.Containers[j]; container.Cgroup != nil && container.Unchecked != snapshot.UncheckedSandboxed {
 				found = append(found, n.containerDrift(pod, container, quotasInUse)...)
-				found = append(found, n.containerMemoryHighDrift(pod, container)...)
 			}
 		}
 	}
@@ -79,6 +77,10 @@ func (n *node) containerDrift(pod *snapshot.Pod, container *snapshot.Container, 
 	if !expected.IsEmpty() && !kernel.MemoryNodes.IsEmpty() && !kernel.MemoryNodes.Same(expected) {
 		add(snapshot.SettingMemoryNodes, words.CPUs(kernel.MemoryNodes), words.CPUs(expected), snapshot.Cgroup{MemoryNodes: expected})
 	}
+	if problem := memoryHighProblem(kernel, &container.Sizes, n.memoryHighs.of(container.RuntimeID)); problem != "" {
+		drift := add(snapshot.SettingMemoryHigh, "", "", snapshot.Cgroup{})
+		drift.Explanation = words.Advise("The kernel slows it down above "+problem, "Restart the container, which resets memory.high."+memoryHighStep)
+	}
 	return found
 }
 
@@ -97,6 +99,10 @@ func (n *node) podDrift(pod *snapshot.Pod) (found []suspect) {
 			drift.Advice, drift.NextStep = n.secondResize(pod, container, field)
 		}
 		found = append(found, drift)
+	}
+	if problem := memoryHighProblem(pod.Cgroup, &pod.Sizes, n.memoryHighs.of(pod.NodeUID)); problem != "" {
+		explanation := words.Advise("The pod's own cgroup slows it down above "+problem, "Recreating the pod resets memory.high."+memoryHighStep)
+		found = append(found, driftSuspect(pod, "", snapshot.SettingMemoryHigh, snapshot.Cgroup{}, explanation))
 	}
 	return found
 }

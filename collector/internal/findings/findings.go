@@ -19,9 +19,9 @@ type node struct {
 	*polldata.Joined
 	Inventory   *polldata.Inventory
 	memoryHighs memoryHighs
-	// knownConfig is the past of config.yaml, as the polls before this one have seen it.
-	knownConfig records.KubeletConfig
-	raised      []raisedPod
+	// pastConfig is what config.yaml has said since the kubelet's start.
+	pastConfig records.KubeletConfig
+	raised     []raisedPod
 	// forAdvice is nil until adviser is called.
 	forAdvice *advice.Node
 }
@@ -44,7 +44,9 @@ type Finder struct {
 // Update gives a poll's state its findings, their evidence and their roots.
 func (f *Finder) Update(in *polldata.Inputs, inventory *polldata.Inventory, joined *polldata.Joined) {
 	f.started = cmp.Or(f.started, in.Now)
-	n := &node{Inputs: in, Joined: joined, Inventory: inventory, knownConfig: f.config}
+	n := &node{Inputs: in, Joined: joined, Inventory: inventory}
+	f.config = n.recallConfig(f.config)
+	n.pastConfig = f.config
 	f.memoryHighs = n.trackMemoryHighs(f.memoryHighs)
 	n.memoryHighs = f.memoryHighs
 	n.markUnchecked()
@@ -53,7 +55,6 @@ func (f *Finder) Update(in *polldata.Inputs, inventory *polldata.Inventory, join
 	next := confirm(n, n.runChecks(), f.last.findings, f.started)
 	n.markRoots(next.findings, f.last.findings)
 	f.last = next
-	f.config = n.recallConfig()
 	f.overdue, f.nextOverdue = n.findOverdue(f.overdue, f.AlertAfter)
 
 	n.addFindings(next.findings)

@@ -53,6 +53,7 @@ func nodeAt(second int, changes ...func(*node)) *node {
 		change(n)
 	}
 	n.Inventory.Pods = make([]polldata.LivePod, len(n.State.Pods))
+	n.pastConfig = n.recallConfig(n.pastConfig)
 	n.raised = n.findRaisedPods()
 	return n
 }

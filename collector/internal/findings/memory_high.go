@@ -52,27 +52,8 @@ func (n *node) trackMemoryHighs(before memoryHighs) memoryHighs {
 	return next
 }
 
-func (n *node) containerMemoryHighDrift(pod *snapshot.Pod, container *snapshot.Container) []suspect {
-	problem := memoryHighProblem(container.Cgroup, &container.Sizes, n.memoryHighs.of(container.RuntimeID))
-	if problem == "" {
-		return nil
-	}
-	drift := driftSuspect(pod, container.Name, snapshot.SettingMemoryHigh, snapshot.Cgroup{}, words.Advise(
-		"The kernel slows it down above "+problem,
-		"Restart the container, which resets memory.high. The kubelet sets that under MemoryQoS, and does not always move it on a resize. If it comes back, find what else changes this cgroup."))
-	drift.parts = []string{container.RuntimeID}
-	return []suspect{drift}
-}
-
-func (n *node) podMemoryHighDrift(pod *snapshot.Pod) []suspect {
-	problem := memoryHighProblem(pod.Cgroup, &pod.Sizes, n.memoryHighs.of(pod.NodeUID))
-	if problem == "" {
-		return nil
-	}
-	return []suspect{driftSuspect(pod, "", snapshot.SettingMemoryHigh, snapshot.Cgroup{}, words.Advise(
-		"The pod's own cgroup slows it down above "+problem,
-		"Recreating the pod resets memory.high. The kubelet sets that under MemoryQoS, and does not always move it on a resize. If it comes back, find what else changes this cgroup."))}
-}
+// memoryHighStep follows what resets a memory.high that has drifted.
+const memoryHighStep = " The kubelet sets that under MemoryQoS, and does not always move it on a resize. If it comes back, find what else changes this cgroup."
 
 // memoryHighProblem ends a sentence, and is empty where there is none. The kubelet sets memory.high between the
 // request and the limit, by a factor that need not be known here.

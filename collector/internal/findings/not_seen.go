@@ -65,18 +65,14 @@ func noteWhatIsNotSeen(n *node) {
 	if running > 0 && n.Cgroups.Value != nil && !slices.ContainsFunc(n.State.Pods, hasSizeInForce) {
 		say("Drift in limits is not checked, because this kubelet does not say what it has applied.")
 	}
-	for _, reason := range []struct {
-		snapshot.UncheckedReason
-		format string
-	}{
-		{snapshot.UncheckedSandboxed, "Drift is checked only in the pod's cgroup for %s in a sandbox."},
-		{snapshot.UncheckedExempt, "Drift is not fully checked for %s whose CPUs the platform chooses."},
-		{snapshot.UncheckedNotFound, "Drift is not checked for %s whose cgroup was not found."},
-	} {
-		if count := unchecked[reason.UncheckedReason]; count > 0 {
-			say(fmt.Sprintf(reason.format, words.Counted(count, "container")))
+	sayOfUnchecked := func(reason snapshot.UncheckedReason, format string) {
+		if count := unchecked[reason]; count > 0 {
+			say(fmt.Sprintf(format, words.Counted(count, "container")))
 		}
 	}
+	sayOfUnchecked(snapshot.UncheckedSandboxed, "Drift is checked only in the pod's cgroup for %s in a sandbox.")
+	sayOfUnchecked(snapshot.UncheckedExempt, "Drift is not fully checked for %s whose CPUs the platform chooses.")
+	sayOfUnchecked(snapshot.UncheckedNotFound, "Drift is not checked for %s whose cgroup was not found.")
 }
 
 func partlySeenPools(pools []snapshot.DRAPool) (names []string) {

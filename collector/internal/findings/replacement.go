@@ -18,6 +18,8 @@ type raisedPod struct {
 	trace snapshot.SpanRef
 	// template is nil until it has been asked for.
 	template *polldata.Template
+	// parts is empty while the template is unknown.
+	parts []memoryPart
 }
 
 // findRaisedPods goes by the history. Where that has no change of a pod's memory limits, it goes by the pod's managed
@@ -49,6 +51,9 @@ func (n *node) findRaisedPods() (raised []raisedPod) {
 		found := raisedPod{Pod: pod, trace: past.raisedBy}
 		if n.Templates.Value != nil {
 			found.template = n.Templates.Value.ByNodeUID[pod.NodeUID]
+		}
+		if found.template != nil && found.template.Sizes != nil {
+			found.parts = memoryParts(pod, found.template)
 		}
 		raised = append(raised, found)
 	}
@@ -93,42 +98,31 @@ func (p *memoryPart) hasOutgrownTemplate() bool {
 	return p.isLargerThanTemplate(snapshot.MemoryLimit) && p.own > int64(p.inTemplate[snapshot.MemoryLimit])
 }
 
-// parts returns none while the template is unknown.
-func (r *raisedPod) parts() []memoryPart {
-	if r.template == nil || r.template.Sizes == nil {
-		return nil
-	}
-	inForce := sizes.InForce(r.Pod)
-	parts := []memoryPart{r.part("", inForce.Whole, r.Cgroup)}
-	for i := range r.Containers {
-		container := &r.Containers[i]
-		if container.Init {
-			continue
+func memoryParts(pod *snapshot.Pod, template *polldata.Template) (parts []memoryPart) {
+	add := func(name string, isSidecar bool, has snapshot.Size, cgroup *snapshot.Cgroup) {
+		part := memoryPart{name: name, isSidecar: isSidecar, has: has, inTemplate: template.Sizes[name]}
+		if cgroup != nil && cgroup.Memory != nil {
+			part.own = cgroup.Memory.Anonymous + cgroup.Memory.Shared
+			part.isMeasured = true
 		}
-		part := r.part(container.Name, inForce.Containers[i], container.Cgroup)
-		part.isSidecar = container.Sidecar
 		parts = append(parts, part)
+	}
+	inForce := sizes.InForce(pod)
+	add("", false, inForce.Whole, pod.Cgroup)
+	for i := range pod.Containers {
+		if container := &pod.Containers[i]; !container.Init {
+			add(container.Name, container.Sidecar, inForce.Containers[i], container.Cgroup)
+		}
 	}
 	return parts
 }
 
-func (r *raisedPod) part(name string, has snapshot.Size, cgroup *snapshot.Cgroup) memoryPart {
-	part := memoryPart{name: name, has: has, inTemplate: r.template.Sizes[name]}
-	if cgroup != nil && cgroup.Memory != nil {
-		part.own = cgroup.Memory.Anonymous + cgroup.Memory.Shared
-		part.isMeasured = true
-	}
-	return part
-}
-
 // OutgrownTemplates finds the containers that use more memory than their pod's replacement would be allowed.
 func (n *node) OutgrownTemplates() (found []suspect) {
-	for i := range n.raised {
-		pod := &n.raised[i]
-		parts := pod.parts()
-		for _, part := range parts {
+	for _, pod := range n.raised {
+		for _, part := range pod.parts {
 			if part.hasOutgrownTemplate() {
-				found = append(found, suspect{Finding: pod.finding(part, parts)})
+				found = append(found, suspect{Finding: pod.finding(part)})
 			}
 		}
 	}
@@ -136,7 +130,7 @@ func (n *node) OutgrownTemplates() (found []suspect) {
 }
 
 // finding leaves the memory in use out of its words, which would otherwise change with every poll.
-func (r *raisedPod) finding(part memoryPart, all []memoryPart) snapshot.Finding {
+func (r *raisedPod) finding(part memoryPart) snapshot.Finding {
 	finding := ofPod(r.Pod, part.name, snapshot.Finding{
 		Kind: snapshot.KindReplacementTooSmall, About: []string{snapshot.ResourceMemory}, Title: "would not fit in its replacement's memory limit", Trace: r.trace,
 	})
@@ -152,7 +146,7 @@ func (r *raisedPod) finding(part memoryPart, all []memoryPart) snapshot.Finding 
 		return finding
 	}
 	finding.NextStep += "the template of the " + describeWorkload(workload) + "."
-	finding.Template = &snapshot.TemplateAdvice{Workload: workload, Sizes: sizesForTemplate(all)}
+	finding.Template = &snapshot.TemplateAdvice{Workload: workload, Sizes: sizesForTemplate(r.parts)}
 	return finding
 }
 
@@ -180,16 +174,19 @@ func sizesForTemplate(parts []memoryPart) (advised []snapshot.AdvisedSize) {
 	return advised
 }
 
+func (n *node) comparesTemplates() bool {
+	return n.Templates.Value != nil && n.Reads(snapshot.SourceCgroups)
+}
+
 // raisedFocus says what the next poll must read for this check.
 func (n *node) raisedFocus() map[string]polldata.RaisedPod {
-	if n.Templates.Value == nil || !n.Reads(snapshot.SourceCgroups) {
+	if !n.comparesTemplates() {
 		return nil
 	}
 	focus := make(map[string]polldata.RaisedPod, len(n.raised))
-	for i := range n.raised {
-		pod := &n.raised[i]
+	for _, pod := range n.raised {
 		wanted := polldata.RaisedPod{ReadMemoryUse: pod.template == nil}
-		for _, part := range pod.parts() {
+		for _, part := range pod.parts {
 			wanted.ReadMemoryUse = wanted.ReadMemoryUse || part.isLargerThanTemplate(snapshot.MemoryLimit)
 			wanted.HasOutgrownTemplate = wanted.HasOutgrownTemplate || part.hasOutgrownTemplate()
 		}
@@ -200,7 +197,7 @@ func (n *node) raisedFocus() map[string]polldata.RaisedPod {
 
 // cannotCompareWithTemplate reports whether a finding's template or its memory has yet to be read, or failed to be.
 func (n *node) cannotCompareWithTemplate(old *dated) bool {
-	if old.Kind != snapshot.KindReplacementTooSmall || n.Templates.Value == nil || !n.Reads(snapshot.SourceCgroups) {
+	if old.Kind != snapshot.KindReplacementTooSmall || !n.comparesTemplates() {
 		return false
 	}
 	at := slices.IndexFunc(n.raised, func(pod raisedPod) bool { return old.Concerns(pod.PodRef) })
@@ -208,34 +205,26 @@ func (n *node) cannotCompareWithTemplate(old *dated) bool {
 		return false
 	}
 	pod := &n.raised[at]
-	return pod.template == nil || pod.template.Failure != nil || slices.ContainsFunc(pod.parts(), func(part memoryPart) bool {
+	return pod.template == nil || pod.template.Failure != nil || slices.ContainsFunc(pod.parts, func(part memoryPart) bool {
 		return part.name == old.Container && part.isLargerThanTemplate(snapshot.MemoryLimit) && !part.isMeasured
 	})
 }
 
-// whyReplacementIsUnchecked returns a sentence, or nothing where the pod's template can be compared with it.
-func (n *node) whyReplacementIsUnchecked(pod *raisedPod) string {
-	switch {
-	case n.Templates.Value == nil || !n.Reads(snapshot.SourceCgroups):
-		return "That needs an exporter with the apiserver pod source and the cgroups source."
-	case pod.template != nil && pod.template.Failure != nil:
-		return pod.template.Failure.Error() + "."
-	default:
-		return ""
-	}
-}
-
-// noteUncheckedReplacements marks those pods, and names them among what is not seen.
+// noteUncheckedReplacements marks the pods that cannot be compared with their template, and names them among what is not seen.
 func (n *node) noteUncheckedReplacements() {
 	var unchecked []snapshot.PodRef
 	var firstReason string
-	for i := range n.raised {
-		pod := &n.raised[i]
-		pod.ReplacementUnchecked = n.whyReplacementIsUnchecked(pod)
-		if pod.ReplacementUnchecked != "" {
-			unchecked = append(unchecked, pod.PodRef)
-			firstReason = cmp.Or(firstReason, pod.ReplacementUnchecked)
+	for _, pod := range n.raised {
+		switch {
+		case !n.comparesTemplates():
+			pod.ReplacementUnchecked = "That needs an exporter with the apiserver pod source and the cgroups source."
+		case pod.template != nil && pod.template.Failure != nil:
+			pod.ReplacementUnchecked = pod.template.Failure.Error() + "."
+		default:
+			continue
 		}
+		unchecked = append(unchecked, pod.PodRef)
+		firstReason = cmp.Or(firstReason, pod.ReplacementUnchecked)
 	}
 	if unchecked != nil {
 		n.State.NotSeen = append(n.State.NotSeen, "The exporter cannot tell whether a replacement of "+words.Pods(unchecked)+" would have enough memory. "+firstReason)
