@@ -94,14 +94,11 @@ func (c *clusterDevices) Write(w io.Writer, unseen []Unseen) (int, error) {
 	slices.SortStableFunc(c.Holders, func(a, b deviceHolder) int { return cmp.Or(cmp.Compare(a.Resource, b.Resource), a.Pod.Compare(b.Pod)) })
 	return writeCluster(w, c.options, c, &c.coverage, c.exitCode(), func(s *text.Screen) {
 		s.Line(text.Strong("Devices " + c.summary()))
-		s.Blank()
 		c.writeTotals(s)
 		if c.onlyFree {
-			s.Heading("Free")
-			s.TableOr(c.freeTable(), c.noneText("No device is free."))
+			s.Section(text.Section{Title: "Free", Table: c.freeTable(), IfEmpty: c.noneText("No device is free.")})
 		} else {
-			s.Heading("Holders")
-			s.TableOr(c.holdersTable(), c.noneText("No device is held."))
+			s.Section(text.Section{Title: "Holders", Table: c.holdersTable(), IfEmpty: c.noneText("No device is held.")})
 		}
 	})
 }

@@ -87,20 +87,15 @@ func (c *clusterFindings) Write(w io.Writer, unseen []Unseen) (int, error) {
 	}
 	return writeCluster(w, c.options, c, &c.coverage, exitCode, func(s *text.Screen) {
 		s.Line(summary)
-		if len(c.Findings) > 0 {
-			s.Blank()
-			s.Table(c.mainTable())
-		}
+		s.Section(text.Section{Table: c.mainTable()})
 		if len(c.Findings) > 0 && !c.options.Wide {
-			s.Blank()
-			s.Note("For the cause and the next step, add -o wide, or run `kubectl podresources inspect NAME` on the pod or the node.")
+			s.NotesUnder("", "For the cause and the next step, add -o wide, or run `kubectl podresources inspect NAME` on the pod or the node.")
 		}
-		if len(c.Limits) > 0 {
-			s.Heading("Limits of what was checked")
-		}
+		var limits []string
 		for _, sentence := range slices.Sorted(maps.Keys(c.Limits)) {
-			s.Note("On " + words.Counted(c.Limits[sentence], "node") + ": " + sentence)
+			limits = append(limits, "On "+words.Counted(c.Limits[sentence], "node")+": "+sentence)
 		}
+		s.NotesUnder("Limits of what was checked", limits...)
 	})
 }
 

@@ -133,7 +133,7 @@ func (c *clusterFit) Write(w io.Writer, unseen []Unseen) (int, error) {
 			}
 		}
 		slices.Sort(assumed)
-		report.WriteAssumptions(s, slices.Compact(assumed))
+		s.NotesUnder("Assumed", slices.Compact(assumed)...)
 		report.WriteWithoutPods(s, c.WithoutPods)
 	})
 }
@@ -169,8 +169,7 @@ func (c *clusterFit) writePod(s *text.Screen, pod *podFit) {
 	if pod.Replicas != nil {
 		s.Say(fmt.Sprintf("Of its %d replicas, %s would be admitted in all.", pod.Replicas.Wanted, report.ReplicasText(*pod.Replicas)))
 	}
-	s.Blank()
-	s.TableOr(t, "No node was seen.")
+	s.Section(text.Section{Table: t, IfEmpty: "No node was seen."})
 }
 
 func (c *clusterFit) obstacleRows(verdict admission.Verdict) (rows [][]text.Cell) {

@@ -148,10 +148,7 @@ func (p *Preview) write(s *text.Screen) {
 	if p.exitCode() == report.ExitClean {
 		p.writeCommands(s)
 	}
-	if notes := p.notes(); len(notes) > 0 {
-		s.Blank()
-		s.Note(notes...)
-	}
+	s.NotesUnder("", p.notes()...)
 }
 
 // writeGroups writes one of the pods with the most usual answer, and then those that differ.

@@ -127,8 +127,7 @@ func (c *recentResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 		}
 		s.Line(text.Strong(words.Counted(c.Total, "recent resize")+" "+c.summary()), harm)
 		if shown := firstUnlessWide(c.options, c.Recent, maxRecentRows); len(shown) > 0 {
-			s.Blank()
-			s.Table(c.resizesTable(shown))
+			s.Section(text.Section{Table: c.resizesTable(shown)})
 			s.Blank()
 			if len(shown) < c.Total {
 				s.Note(fmt.Sprintf("These are the worst %d. With -o wide, json or yaml there are up to %d, and -n or --since narrows them.",
@@ -167,15 +166,11 @@ func (r *closedResize) followedCells() (cells []text.Cell) {
 
 func (c *recentResizes) writeLooking(s *text.Screen) {
 	shown := firstUnlessWide(c.options, c.Looking, maxLookingRows)
-	if len(shown) == 0 {
-		return
-	}
 	t := text.NewTable("Node", "Looking since", "For")
 	for _, row := range shown {
 		t.Add(text.Plain(row.Node), text.Plain(row.Since.UTC().Format(time.DateTime+" MST")), text.Plain(words.Age(row.Since, row.takenAt)))
 	}
-	s.Heading("How far back each exporter's list goes")
-	s.Table(t)
+	s.Section(text.Section{Title: "How far back each exporter's list goes", Table: t})
 	if others := len(c.Looking) - len(shown); others > 0 {
 		s.Note("The exporters of " + words.Counted(others, "other node") + " have been looking at least as long. To list them, add -o wide.")
 	}

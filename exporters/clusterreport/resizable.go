@@ -133,10 +133,8 @@ func (r *Resizable) write(s *text.Screen, workloads []*Workload) {
 		}
 	}
 	s.Paragraph("", text.Strong("Of "+words.Counted(len(workloads), "workload")+", "+strings.Join(phrases, ", ")+"."))
-	s.Blank()
-	s.Table(table)
-	s.Blank()
-	s.Note("Room is how far the requests of each pod could grow now, on the workload's fullest node.")
+	s.Section(text.Section{Table: table})
+	s.NotesUnder("", "Room is how far the requests of each pod could grow now, on the workload's fullest node.")
 	if !r.options.Wide && counts[resize.InPlace] < len(workloads) {
 		s.Note("-o wide explains each obstacle.")
 	}

@@ -82,10 +82,7 @@ func (c *clusterResizes) Write(w io.Writer, unseen []Unseen) (int, error) {
 	}
 	return writeCluster(w, c.options, c, &c.coverage, exitCode, func(s *text.Screen) {
 		s.Line(text.Strong(words.Counted(len(c.Resizes), "open resize") + scope))
-		if len(c.Resizes) > 0 {
-			s.Blank()
-			s.Table(c.mainTable())
-		}
+		s.Section(text.Section{Table: c.mainTable()})
 		c.explainBlocked(s)
 		if c.PodsAlone != nil {
 			c.PodsAlone.write(s)
@@ -101,8 +98,7 @@ func (c *clusterResizes) explainBlocked(s *text.Screen) {
 		}
 		explained++
 		if explained > maxExplainedResizes && !c.options.Wide {
-			s.Blank()
-			s.Note("To have the others explained, add -o wide or -n NAMESPACE.")
+			s.NotesUnder("", "To have the others explained, add -o wide or -n NAMESPACE.")
 			break
 		}
 		s.Heading(r.Pod.String())

@@ -149,8 +149,10 @@ func (c *clusterDevices) writeTotals(s *text.Screen) {
 		return !slices.ContainsFunc(c.Totals, func(total *deviceTotal) bool { return !ptr.Equal(column.count(total), new(int64)) })
 	})
 	t := text.NewTable("Resource", "Nodes", "Offered", "Held", "Free")
+	var legend []string
 	for _, column := range columns {
 		t.Header = append(t.Header, column.name)
+		legend = append(legend, column.name+": "+column.meaning+".")
 	}
 	for _, total := range c.Totals {
 		row := []text.Cell{text.Plain(total.Resource), text.Plain(strconv.Itoa(total.Nodes))}
@@ -165,13 +167,8 @@ func (c *clusterDevices) writeTotals(s *text.Screen) {
 		}
 		t.Add(row...)
 	}
-	s.TableOr(t, c.noneText("None of them offers a device."))
-	if len(columns) > 0 {
-		s.Blank()
-	}
-	for _, column := range columns {
-		s.Note(column.name + ": " + column.meaning + ".")
-	}
+	s.Section(text.Section{Table: t, IfEmpty: c.noneText("None of them offers a device.")})
+	s.NotesUnder("", legend...)
 }
 
 func faultCell(count *int64) text.Cell {

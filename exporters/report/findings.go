@@ -146,8 +146,5 @@ func (l FindingList) write(s *text.Screen, now time.Time) {
 		s.Explain(text.Indent+text.Indent, f.Explanation)
 		f.Remedy().write(s, text.Indent+text.Indent)
 	}
-	if legend := l.Legend(); legend != nil {
-		s.Blank()
-		s.Note(legend...)
-	}
+	s.NotesUnder("", l.Legend()...)
 }

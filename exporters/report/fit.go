@@ -34,7 +34,7 @@ func Fit(w io.Writer, snap *snapshot.Snapshot, question admission.Question, opti
 		}
 		writeObstacles(s, verdict)
 		writeAsks(s, snap, pod, false)
-		WriteAssumptions(s, verdict.Assumptions)
+		s.NotesUnder("Assumed", verdict.Assumptions...)
 	}
 	if !options.JSON {
 		WriteWithoutPods(s, question.WithoutPods)
@@ -119,19 +119,10 @@ func MustLeaveText(verdict admission.Verdict) string {
 	return "Evicting " + words.Pods(verdict.MustLeave) + " would make room."
 }
 
-// WriteAssumptions writes what a question takes for granted, if anything.
-func WriteAssumptions(s *text.Screen, assumed []string) {
-	if len(assumed) > 0 {
-		s.Heading("Assumed")
-		s.Note(assumed...)
-	}
-}
-
 // WriteWithoutPods lists the objects of a file that were passed over, if any.
 func WriteWithoutPods(s *text.Screen, names []string) {
 	if len(names) > 0 {
-		s.Heading("No pod template in")
-		s.Note(strings.Join(names, ", "))
+		s.NotesUnder("No pod template in", strings.Join(names, ", "))
 	}
 }
 
@@ -168,8 +159,7 @@ func writeAsks(s *text.Screen, snap *snapshot.Snapshot, pod *admission.Pod, with
 	if withFreeCores && len(columns) > 0 {
 		addFreeCores(t, []text.Cell{{}, text.Plain(wholeCores), {}}, snap, columns)
 	}
-	s.Heading(heading)
-	s.TableOr(t, "It asks for no CPU, memory or devices.")
+	s.Section(text.Section{Title: heading, Table: t, IfEmpty: "It asks for no CPU, memory or devices."})
 }
 
 func askerLabel(container *admission.Container) string {

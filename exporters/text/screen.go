@@ -67,10 +67,12 @@ func (s *Screen) Line(cells ...Cell) {
 // Blank writes an empty line.
 func (s *Screen) Blank() { s.write("") }
 
-// Heading starts a section.
+// Heading starts a section, which may have no title.
 func (s *Screen) Heading(title string) {
 	s.Blank()
-	s.Line(Cell{title, ToneStrong})
+	if title != "" {
+		s.Line(Strong(title))
+	}
 }
 
 // Say writes an indented paragraph for each text.
@@ -105,13 +107,12 @@ func (s *Screen) writeHanging(label string, lines []string, tone Tone) {
 	}
 }
 
-// TableOr writes the table, or the sentence if it has no rows.
-func (s *Screen) TableOr(t *Table, sentence string) {
-	if len(t.Rows) == 0 {
-		s.Say(sentence)
-		return
+// NotesUnder writes a section that has only notes. With none it writes nothing.
+func (s *Screen) NotesUnder(title string, notes ...string) {
+	if len(notes) > 0 {
+		s.Heading(title)
+		s.Note(notes...)
 	}
-	s.Table(t)
 }
 
 // Explain writes what happened, the kubelet's own words and what to do.
