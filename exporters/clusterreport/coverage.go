@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/podresources/podresources-exporter/collector/snapshot"
 	"github.com/podresources/podresources-exporter/collector/words"
@@ -28,7 +29,7 @@ type Unseen struct {
 type coverage struct {
 	Seen      int      `json:"nodesSeen"`
 	Unseen    []Unseen `json:"notSeen"`
-	keptBytes int
+	keptBytes atomic.Int64
 }
 
 // recordNode counts a node as seen if some sources are all up, and else as unseen.

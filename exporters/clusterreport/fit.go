@@ -33,9 +33,9 @@ type clusterFit struct {
 	question admission.Question
 	workers  *workers
 	memo     admission.Memo
-	// mu guards what follows, while the workers run.
-	mu sync.Mutex
 	coverage
+	// mu guards the nodes of Pods, while the workers run.
+	mu          sync.Mutex
 	Pods        []podFit `json:"pods"`
 	WithoutPods []string `json:"withoutPods,omitempty"`
 }
@@ -51,41 +51,21 @@ func (*clusterFit) Topic() snapshot.Topic { return snapshot.TopicFit }
 
 // Add returns before the node has been judged.
 func (c *clusterFit) Add(snap *snapshot.Snapshot) {
-	c.workers.run(snapshot.BytesOf(snap), func() { c.judge(snap) })
+	if c.recordNode(snap, snapshot.SourcePodResources, snapshot.SourceAllocatable) {
+		c.recordOutages(snap, snapshot.SourcePods, snapshot.SourceNode, snapshot.SourceTopology, snapshot.SourceCheckpoints)
+		c.workers.run(snapshot.BytesOf(snap), func() { c.judge(snap) })
+	}
 }
 
 func (c *clusterFit) judge(snap *snapshot.Snapshot) {
-	if !c.recordSources(snap) {
-		return
-	}
 	for i := range c.question.Pods {
-		verdict := admission.FitWithMemo(snap, &c.question.Pods[i], c.question.Settings, c.memo)
-		c.addRow(&c.Pods[i], report.FitDocument{Node: snap.Node, Verdict: verdict})
+		row := report.FitDocument{Node: snap.Node, Verdict: admission.FitWithMemo(snap, &c.question.Pods[i], c.question.Settings, c.memo)}
+		if c.keep(row) {
+			c.mu.Lock()
+			c.Pods[i].Nodes = append(c.Pods[i].Nodes, row)
+			c.mu.Unlock()
+		}
 	}
-}
-
-func (c *clusterFit) recordSources(snap *snapshot.Snapshot) (isSeen bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.recordNode(snap, snapshot.SourcePodResources, snapshot.SourceAllocatable) {
-		return false
-	}
-	c.recordOutages(snap, snapshot.SourcePods, snapshot.SourceNode, snapshot.SourceTopology, snapshot.SourceCheckpoints)
-	return true
-}
-
-func (c *clusterFit) addRow(pod *podFit, row report.FitDocument) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.keep(row) {
-		pod.Nodes = append(pod.Nodes, row)
-	}
-}
-
-func (c *clusterFit) Err() error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.coverage.Err()
 }
 
 // missesANode is false for a node that was seen in part, whose verdict says what could not be told.

@@ -9,18 +9,17 @@ import (
 // maxKeptBytes bounds what a report keeps of all nodes together. Laying it out as a table takes up to twice that again.
 const maxKeptBytes = 96 << 20
 
-// keep counts a row toward maxKeptBytes, and reports whether there is room for it.
+// keep counts a row toward maxKeptBytes, and reports whether there is room for it. Any goroutine may call it.
 func (c *coverage) keep(row any) bool {
-	c.keptBytes += snapshot.BytesOf(row)
-	return c.keptBytes <= maxKeptBytes
+	return c.keptBytes.Add(int64(snapshot.BytesOf(row))) <= maxKeptBytes
 }
 
 // release undoes keep, for a row that a report has dropped.
-func (c *coverage) release(row any) { c.keptBytes -= snapshot.BytesOf(row) }
+func (c *coverage) release(row any) { c.keptBytes.Add(-int64(snapshot.BytesOf(row))) }
 
 // Err implements Cluster.
 func (c *coverage) Err() error {
-	if c.keptBytes > maxKeptBytes {
+	if c.keptBytes.Load() > maxKeptBytes {
 		return errors.New("the nodes' answers together are larger than the limit of 96 MiB; ask for less with --namespace or --selector")
 	}
 	return nil
