@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/podresources/podresources-exporter/cmd/internal/objectname"
 	"github.com/podresources/podresources-exporter/cmd/kubectl-podresources/internal/cluster"
@@ -77,19 +77,19 @@ func (p *plugin) previewSize(ctx context.Context, chosen snapshot.Selection, que
 	if err != nil {
 		return err
 	}
-	inParallel(into.Pods, func(pod *clusterreport.PodPreview) { p.tryLines(ctx, pod.Pod, pod.Advice) })
+	workqueue.ParallelizeUntil(ctx, dryRunsAtOnce, len(into.Pods), func(i int) { p.tryLines(ctx, into.Pods[i].Pod, into.Pods[i].Advice) })
 	return p.printCluster(into, unseen)
 }
 
 func (p *plugin) judgeWithAPIServer(ctx context.Context, chosen snapshot.Selection, question *newsize.Question, into *clusterreport.Preview) ([]clusterreport.Unseen, error) {
 	byNode := map[string][]*preview.Pod{}
-	count := 0
+	var pods []*preview.Pod
 	skipped, err := p.eachRunningPod(ctx, chosen, func(object *corev1.Pod) error {
-		count++
-		if count > maxPreviewedPods {
+		if len(pods) == maxPreviewedPods {
 			return fmt.Errorf("%s has more than the limit of 10,000 pods; choose some of its nodes with --selector", chosen)
 		}
 		pod, err := preview.FromAPIServer(object, question)
+		pods = append(pods, pod)
 		byNode[pod.Node] = append(byNode[pod.Node], pod)
 		return err
 	})
@@ -97,8 +97,8 @@ func (p *plugin) judgeWithAPIServer(ctx context.Context, chosen snapshot.Selecti
 		return nil, err
 	}
 	into.NotRunning = skipped
-	inParallel(slices.Concat(slices.Collect(maps.Values(byNode))...), func(pod *preview.Pod) {
-		pod.SetDryRun(p.cluster.TryResize(ctx, pod.PodRef, pod.Patch))
+	workqueue.ParallelizeUntil(ctx, dryRunsAtOnce, len(pods), func(i int) {
+		pods[i].SetDryRun(p.cluster.TryResize(ctx, pods[i].PodRef, pods[i].Patch))
 	})
 
 	exporters := p.exportersOn(ctx, slices.Sorted(maps.Keys(byNode)))
@@ -112,19 +112,6 @@ func (p *plugin) judgeWithAPIServer(ctx context.Context, chosen snapshot.Selecti
 		}
 		return into.Err()
 	})
-}
-
-// inParallel is for work that makes a dry run of each item.
-func inParallel[T any](items []T, do func(T)) {
-	var running errgroup.Group
-	running.SetLimit(dryRunsAtOnce)
-	for _, item := range items {
-		running.Go(func() error {
-			do(item)
-			return nil
-		})
-	}
-	_ = running.Wait() // none returns an error
 }
 
 func (p *plugin) judgeAtURLs(ctx context.Context, chosen snapshot.Selection, question *newsize.Question, into *clusterreport.Preview) ([]clusterreport.Unseen, error) {
