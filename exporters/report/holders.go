@@ -109,12 +109,7 @@ func heldSection(snap *snapshot.Snapshot, pod *snapshot.Pod) text.Section {
 
 // rows gives the resource, its NUMA nodes and what is held of it.
 func (h *Holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]text.Cell) {
-	omitted := 0
 	add := func(resourceName string, numa snapshot.IDSet, held string) {
-		if len(rows) == maxRowsOfHolding {
-			omitted++
-			return
-		}
 		nodes := text.Plain(numa.String())
 		if numa.IsEmpty() {
 			nodes = text.Faint(words.Unknown)
@@ -146,8 +141,8 @@ func (h *Holder) rows(cpus []snapshot.CPU, maxIDs int) (rows [][]text.Cell) {
 		add("claim "+rest[0].Claim, snapshot.IDSet{}, words.FirstOf(rest[:end], maxIDs, draName)+sharesText(h.container.Shares, rest[0].Driver, maxIDs))
 		rest = rest[end:]
 	}
-	if omitted > 0 {
-		rows = append(rows, []text.Cell{text.Faint(fmt.Sprintf("and %d more", omitted))})
+	if omitted := len(rows) - maxRowsOfHolding; omitted > 0 {
+		rows = append(rows[:maxRowsOfHolding], []text.Cell{text.Faint(fmt.Sprintf("and %d more", omitted))})
 	}
 	return rows
 }

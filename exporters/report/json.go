@@ -22,10 +22,30 @@ type snapshotDocument struct {
 }
 
 func newSnapshotDocument(snap *snapshot.Snapshot) snapshotDocument {
-	var limit idLimit
-	limited := *snap
-	limited.State = limit.state(snap.State)
-	return snapshotDocument{limited, limit.omitted}
+	limit := &idLimit{}
+	state := *snap.State
+	state.Pods = make([]snapshot.Pod, len(snap.Pods))
+	for i, pod := range snap.Pods {
+		state.Pods[i] = limit.pod(pod)
+	}
+	state.Conflicts = slices.Clone(snap.Conflicts)
+	for i, conflict := range snap.Conflicts {
+		state.Conflicts[i].IDs = cut(limit, conflict.IDs)
+	}
+	state.DRAPools = slices.Clone(snap.DRAPools)
+	for i, pool := range snap.DRAPools {
+		state.DRAPools[i].Devices = cut(limit, pool.Devices)
+		state.DRAPools[i].Outdated = cut(limit, pool.Outdated)
+	}
+	state.LostDevices = limit.groups(snap.LostDevices)
+	state.Resliced = limit.groups(snap.Resliced)
+	state.HeldElsewhere = limit.groups(snap.HeldElsewhere)
+	if snap.Allocatable != nil {
+		state.Allocatable = new(limit.holding(*snap.Allocatable))
+	}
+	document := snapshotDocument{*snap, limit.omitted}
+	document.State = &state
+	return document
 }
 
 type podDocument struct {
@@ -91,28 +111,4 @@ func (l *idLimit) pod(pod snapshot.Pod) snapshot.Pod {
 		c.Shares = c.Shares[:min(len(c.Shares), maxIDsInJSON)]
 	}
 	return pod
-}
-
-func (l *idLimit) state(whole *snapshot.State) *snapshot.State {
-	state := *whole
-	state.Pods = make([]snapshot.Pod, len(whole.Pods))
-	state.Conflicts = slices.Clone(whole.Conflicts)
-	for i, pod := range whole.Pods {
-		state.Pods[i] = l.pod(pod)
-	}
-	for i := range state.Conflicts {
-		state.Conflicts[i].IDs = cut(l, state.Conflicts[i].IDs)
-	}
-	state.LostDevices = l.groups(whole.LostDevices)
-	state.DRAPools = slices.Clone(whole.DRAPools)
-	state.Resliced = l.groups(whole.Resliced)
-	state.HeldElsewhere = l.groups(whole.HeldElsewhere)
-	for i := range state.DRAPools {
-		state.DRAPools[i].Devices = cut(l, state.DRAPools[i].Devices)
-		state.DRAPools[i].Outdated = cut(l, state.DRAPools[i].Outdated)
-	}
-	if whole.Allocatable != nil {
-		state.Allocatable = new(l.holding(*whole.Allocatable))
-	}
-	return &state
 }
