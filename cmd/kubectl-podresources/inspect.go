@@ -78,7 +78,7 @@ func (p *plugin) printNode(snap *snapshot.Snapshot) error {
 	if !snap.CouldLook() {
 		p.exitCode = report.ExitCouldNotLook
 	}
-	return p.printWithOutages(snap, func(w io.Writer) error { return report.Node(w, snap, p.options.Node()) })
+	return p.printWithOutages(snap, func(w io.Writer) error { return report.Node(w, snap, p.options.Options) })
 }
 
 func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err error) {
@@ -103,7 +103,7 @@ func (p *plugin) inspectPod(ctx context.Context, namespace, name string) (err er
 		p.exitCode = report.ExitCouldNotLook
 	}
 	p.tryLinesOfPod(ctx, snap, namespace, name)
-	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options.Node()) })
+	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options.Options) })
 }
 
 // inspectDeletedPod asks every node whether it evicted the pod, since the API server no longer knows where that was.
@@ -127,13 +127,13 @@ func (p *plugin) inspectDeletedPod(ctx context.Context, namespace, name string, 
 	if err != nil {
 		return err
 	}
-	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options.Node()) })
+	return p.printWithOutages(snap, func(w io.Writer) error { return report.Pod(w, snap, namespace, name, p.options.Options) })
 }
 
 func (p *plugin) inspectPodAlone(ctx context.Context, pod *corev1.Pod, why *cluster.Problem) error {
 	snap := podsonly.Snapshot(pod, time.Now())
 	p.tryLinesOfPod(ctx, snap, pod.Namespace, pod.Name)
-	options := p.options.Node()
+	options := p.options.Options
 	options.PodAlone = true
 	write := func(w io.Writer) error { return report.Pod(w, snap, pod.Namespace, pod.Name, options) }
 	return p.printWithRemark(write, func(s *text.Screen) { clusterreport.WriteNoExporter(s, why.Reason, why.Remedy) })

@@ -92,7 +92,8 @@ func (p *plugin) prepare(*cobra.Command, []string) error {
 	if p.cluster.ExporterSelector == "" {
 		return errors.New("--exporter-selector is empty, and would take every pod for an exporter")
 	}
-	p.options = clusterreport.Options{JSON: p.output == "json" || p.output == "yaml", Wide: p.output == "wide", Color: text.ShowsColor(os.Stdout)}
+	p.options.Options = report.Options{JSON: p.output == "json" || p.output == "yaml", Color: text.ShowsColor(os.Stdout)}
+	p.options.Wide = p.output == "wide"
 	if !p.allNamespaces {
 		p.options.Namespace = *p.kube.Namespace
 	}

@@ -11,17 +11,12 @@ import (
 
 // Options chooses a report's form.
 type Options struct {
-	JSON bool
-	// Color adds ANSI colours to text.
-	Color bool
+	report.Options
 	// Wide adds columns and advice to the tables of a cluster.
 	Wide bool
 	// Namespace, if set, keeps a cluster's report to the pods in it.
 	Namespace string
 }
-
-// Node returns the options for a report on one node.
-func (o Options) Node() report.Options { return report.Options{JSON: o.JSON, Color: o.Color} }
 
 // Cluster is a report on many nodes. It keeps only what it will show of each.
 type Cluster interface {

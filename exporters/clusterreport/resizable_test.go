@@ -8,7 +8,7 @@ import (
 )
 
 func TestAPreviewOfNoPodIsNotClean(t *testing.T) {
-	for want, options := range map[string]Options{"Check --namespace": {}, `"workloads": []`: {JSON: true}} {
+	for want, options := range map[string]Options{"Check --namespace": {}, `"workloads": []`: {Options: report.Options{JSON: true}}} {
 		var said strings.Builder
 		exitCode, err := NewResizable(options).Write(&said, nil)
 		if err != nil || exitCode != report.ExitCouldNotLook || !strings.Contains(said.String(), want) {

@@ -64,7 +64,7 @@ func FuzzAReply(f *testing.F) {
 			_, err := into.Write(&text, nil)
 			harness.Must(t, err)
 		}
-		if harness.Must(t, report.Node(&text, snap, options.Node())); strings.Contains(text.String(), "\x1b") {
+		if harness.Must(t, report.Node(&text, snap, options.Options)); strings.Contains(text.String(), "\x1b") {
 			t.Error("the reply's text reached the terminal as a control sequence")
 		}
 	})
