@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -47,13 +48,20 @@ func DecodeCopy(path string, file io.Reader) (*snapshot.CheckpointContents, erro
 
 // DecodeRelayed is DecodeFile for one of the state files that a relay offers.
 func DecodeRelayed(ctx context.Context, through input.Relay, path string) (*snapshot.CheckpointContents, error) {
-	from, failure := openStateFiles(ctx, filepath.Dir(path), through)
+	from, failure := through.Open(ctx, relay.State)
 	if failure != nil {
 		return nil, fmt.Errorf("%s: %w", path, failure)
 	}
-	defer from.close()
+	defer from.Close()
 	var file bytes.Buffer
-	if err := from.read(filepath.Base(path), &file); err != nil {
+	var err error
+	for _, sent := range relay.StateFiles() { // an earlier file's own error does not count
+		_, err = from.Next(&file, path, relay.MaxSize)
+		if sent == filepath.Base(path) || errors.As(err, new(*snapshot.Failure)) {
+			break
+		}
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return DecodeCopy(path, &file)

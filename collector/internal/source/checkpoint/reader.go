@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,27 +53,35 @@ func NewReader(root string, through input.Relay) *Reader {
 
 // Read returns the same pointer while no file has changed. A failure of one file comes with the other files' data.
 func (r *Reader) Read(ctx context.Context) (*polldata.Files, *snapshot.Failure) {
-	from, failure := openStateFiles(ctx, r.root, r.relay)
+	if r.relay == "" {
+		if _, err := os.Stat(r.root); err != nil && !errors.Is(err, fs.ErrPermission) {
+			return nil, input.PathFailure(r.root, input.KubeletRootFlag, err)
+		}
+	}
+	from, failure := r.relay.Open(ctx, relay.State)
 	if failure != nil {
 		return nil, failure
 	}
-	defer from.close()
+	defer from.Close()
+	roles := map[string]polldata.Role{
+		allocatedFile: polldata.AllocatedFile, oldAllocatedFile: polldata.AllocatedFile, actuatedFile: polldata.ActuatedFile,
+		cpuFile: polldata.CPUFile, memoryFile: polldata.MemoryFile, claimsFile: polldata.DRAFile,
+	}
 	var files polldata.Files
 	var failures [polldata.Roles]*snapshot.Failure
-	for role, name := range [polldata.Roles]string{
-		polldata.AllocatedFile: allocatedFile, polldata.ActuatedFile: actuatedFile, polldata.CPUFile: cpuFile, polldata.MemoryFile: memoryFile,
-		polldata.DRAFile: claimsFile,
-	} {
-		if files[role], failures[role] = r.read(from, name); files[role] == nil {
-			return nil, failures[role]
+	for _, name := range relay.StateFiles() {
+		role := roles[name]
+		// A newer kubelet leaves the old file behind, so that comes last and counts only where the new one is absent.
+		if name == oldAllocatedFile && files[role].State != snapshot.CheckpointAbsent {
+			break
 		}
-	}
-	// A newer kubelet leaves the old file behind, so that counts only where the new one is absent.
-	if files[polldata.AllocatedFile].State == snapshot.CheckpointAbsent {
-		if old, failure := r.read(from, oldAllocatedFile); old == nil {
+		file, failure := r.read(from, name)
+		if file == nil {
 			return nil, failure
-		} else if old.State != snapshot.CheckpointAbsent {
-			files[polldata.AllocatedFile], failures[polldata.AllocatedFile] = old, failure
+		}
+		if files[role] == nil || file.State != snapshot.CheckpointAbsent {
+			files[role] = file
+			failures[role] = failure
 		}
 	}
 	if r.last == nil || *r.last != files {
@@ -81,14 +91,14 @@ func (r *Reader) Read(ctx context.Context) (*polldata.Files, *snapshot.Failure) 
 }
 
 // read gives no contents if the relay has failed, as nothing is then known of the file.
-func (r *Reader) read(from *stateFiles, name string) (*snapshot.CheckpointContents, *snapshot.Failure) {
+func (r *Reader) read(from input.Files, name string) (*snapshot.CheckpointContents, *snapshot.Failure) {
 	path := filepath.Join(r.root, name)
 	if r.cache[name] == nil {
 		r.cache[name] = &fileCache{}
 	}
 	cache := r.cache[name]
 	defer r.releaseLargeBuffer()
-	err := from.read(name, &r.buffer)
+	_, err := from.Next(&r.buffer, path, relay.MaxSize)
 	if err == nil {
 		cache.update(name, r.buffer.Bytes())
 		return cache.contents, contentFailure(path, cache.contents)

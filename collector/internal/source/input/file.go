@@ -3,6 +3,7 @@
 package input
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -25,10 +26,10 @@ func (e TooLargeError) Error() string {
 }
 
 // Open opens a regular file of at most limit bytes. It does not block on a pipe.
-func Open(path string, limit int64) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+func Open(path string, limit int64) (file *os.File, size int64, err error) {
+	file, err = os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	info, err := file.Stat()
 	switch {
@@ -38,15 +39,15 @@ func Open(path string, limit int64) (*os.File, error) {
 	case info.Size() > limit:
 		err = TooLargeError{limit}
 	default:
-		return file, nil
+		return file, info.Size(), nil
 	}
 	_ = file.Close()
-	return nil, err
+	return nil, 0, err
 }
 
 // ReadFile reads a regular file of at most limit bytes.
 func ReadFile(path string, limit int64) ([]byte, error) {
-	file, err := Open(path, limit)
+	file, _, err := Open(path, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -54,16 +55,25 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	return ReadAll(file, limit)
 }
 
-// readDatedFile takes the time after the bytes, so that an edit meanwhile never looks older than it is.
-func readDatedFile(path string, limit int64) (data []byte, modified time.Time, err error) {
-	if data, err = ReadFile(path, limit); err != nil {
-		return nil, modified, err
-	}
-	info, err := os.Stat(path)
+// readInto fills an empty buffer. It takes the time after the bytes, so that an edit meanwhile never looks older than it is.
+func readInto(into *bytes.Buffer, path string, limit int64) (modified time.Time, err error) {
+	file, size, err := Open(path, limit)
 	if err != nil {
-		return nil, modified, err
+		return modified, err
 	}
-	return data, info.ModTime(), nil
+	defer file.Close()
+	into.Grow(int(size) + bytes.MinRead) // growing by doubling would take three times the file
+	if _, err := into.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
+		return modified, err
+	}
+	if int64(into.Len()) > limit {
+		return modified, TooLargeError{limit}
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return modified, err
+	}
+	return info.ModTime(), nil
 }
 
 // ReadAll reads at most limit bytes, and fails if there are more.

@@ -25,38 +25,44 @@ const relayRemedy = "read the log of the pod's relay container, and delete the p
 // Path returns where the relay offers something.
 func (r Relay) Path(name string) string { return filepath.Join(string(r), name) }
 
-// Answers is one connection to the relay. An error of its methods is a *snapshot.Failure if the relay itself has failed,
-// and otherwise the one that the relay met.
-type Answers struct {
+// Files gives some of the node's files one after another, through the relay if there is one. An error of its methods is a
+// *snapshot.Failure if the relay itself has failed, and otherwise the one that was met on the node.
+type Files struct {
 	relay Relay
 	name  string
-	conn  net.Conn
+	// conn is nil without a relay.
+	conn net.Conn
 	// detach lets the connection outlive its context.
 	detach func() bool
 }
 
-// Open connects to one of the relay's sockets, until ctx ends.
-func (r Relay) Open(ctx context.Context, name string) (*Answers, error) {
+// Open connects to one of the relay's sockets until ctx ends, if there is a relay.
+func (r Relay) Open(ctx context.Context, name string) (Files, *snapshot.Failure) {
+	if r == "" {
+		return Files{}, nil
+	}
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: r.Path(name)}) // which never waits
 	if err != nil {
-		return nil, r.failure(name, err)
+		return Files{}, r.failure(name, err)
 	}
-	return &Answers{r, name, conn, context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })}, nil
+	return Files{r, name, conn, context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })}, nil
 }
 
 // Close ends the connection.
-func (a *Answers) Close() {
-	a.detach()
-	_ = a.conn.Close()
+func (f Files) Close() {
+	if f.conn != nil {
+		f.detach()
+		_ = f.conn.Close()
+	}
 }
 
-func (a *Answers) header() (header relay.Header, err error) {
-	if err := binary.Read(a.conn, binary.BigEndian, &header); err != nil {
-		return header, a.relay.failure(a.name, err)
+func (f Files) header() (header relay.Header, err error) {
+	if err := binary.Read(f.conn, binary.BigEndian, &header); err != nil {
+		return header, f.relay.failure(f.name, err)
 	}
 	switch errno := syscall.Errno(header.Errno); {
 	case header.Size > relay.MaxSize:
-		err = a.relay.failure(a.name, TooLargeError{relay.MaxSize})
+		err = f.relay.failure(f.name, TooLargeError{relay.MaxSize})
 	case errno == relay.ErrTooLarge:
 		err = TooLargeError{relay.MaxSize}
 	case errno == relay.ErrLink:
@@ -69,9 +75,14 @@ func (a *Answers) header() (header relay.Header, err error) {
 	return header, err
 }
 
-// Next appends the next file to a buffer, and returns the time of its last change.
-func (a *Answers) Next(into *bytes.Buffer, limit int64) (modified time.Time, err error) {
-	header, err := a.header()
+// Next replaces a buffer's content with a file's, and returns the time of its last change. A relay takes no path, so
+// its files must be asked for in the order in which it sends them.
+func (f Files) Next(into *bytes.Buffer, path string, limit int64) (modified time.Time, err error) {
+	into.Reset()
+	if f.conn == nil {
+		return readInto(into, path, limit)
+	}
+	header, err := f.header()
 	if err != nil {
 		return modified, err
 	}
@@ -79,24 +90,21 @@ func (a *Answers) Next(into *bytes.Buffer, limit int64) (modified time.Time, err
 		return modified, TooLargeError{limit}
 	}
 	into.Grow(int(header.Size) + bytes.MinRead)
-	if _, err := io.CopyN(into, a.conn, int64(header.Size)); err != nil {
-		return modified, a.relay.failure(a.name, err) // a part of a file must never pass for a damaged one
+	if _, err := io.CopyN(into, f.conn, int64(header.Size)); err != nil {
+		return modified, f.relay.failure(f.name, err) // a part of a file must never pass for a damaged one
 	}
 	return time.Unix(0, header.ModTime), nil
 }
 
 // ReadFile reads a small file and the time of its last change, through the relay if there is one and else from its path.
 func (r Relay) ReadFile(ctx context.Context, name, path string, limit int64) (data []byte, modified time.Time, err error) {
-	if r == "" {
-		return readDatedFile(path, limit)
+	files, failure := r.Open(ctx, name)
+	if failure != nil {
+		return nil, modified, failure
 	}
-	answers, err := r.Open(ctx, name)
-	if err != nil {
-		return nil, modified, err
-	}
-	defer answers.Close()
+	defer files.Close()
 	var file bytes.Buffer
-	modified, err = answers.Next(&file, limit)
+	modified, err = files.Next(&file, path, limit)
 	if err != nil {
 		return nil, modified, err
 	}

@@ -87,20 +87,20 @@ func (s *Socket) dial(ctx context.Context, _ string) (net.Conn, error) {
 	if s.Relay == "" {
 		return new(net.Dialer).DialContext(ctx, "unix", s.Path)
 	}
-	answers, err := s.Relay.Open(ctx, s.RelayName)
-	if err != nil {
-		return nil, err
+	relayed, failure := s.Relay.Open(ctx, s.RelayName)
+	if failure != nil {
+		return nil, failure
 	}
-	header, err := answers.header()
+	header, err := relayed.header()
 	if header.ModTime != 0 {
 		s.modTime.Store(header.ModTime)
 	}
 	if err != nil {
-		answers.Close()
+		relayed.Close()
 		return nil, err
 	}
-	answers.detach()
-	return answers.conn, nil
+	relayed.detach()
+	return relayed.conn, nil
 }
 
 // Close drops the connection. The next Connect makes a new one.

@@ -88,7 +88,7 @@ func (r *Reader) readKernel(isNeeded bool) (read kernelTimes, canMeasure bool) {
 		_, err := os.Stat(filepath.Join(r.procfs, "stat"))
 		return read, err == nil
 	}
-	if stat, err := input.Open(filepath.Join(r.procfs, "stat"), maxStatSize); err == nil {
+	if stat, _, err := input.Open(filepath.Join(r.procfs, "stat"), maxStatSize); err == nil {
 		read = parseStat(stat)
 		_ = stat.Close()
 	}
