@@ -19,13 +19,9 @@ type fileReader struct {
 	*input.KernelFiles
 	// failure is the first of this poll. A cgroup that has gone is none.
 	failure *snapshot.Failure
-	// sets shares one value among the containers of a pool.
-	sets map[string]snapshot.IDSet
 }
 
-func newFileReader() fileReader {
-	return fileReader{KernelFiles: input.NewKernelFiles(maxFileSize), sets: map[string]snapshot.IDSet{}}
-}
+func newFileReader() fileReader { return fileReader{KernelFiles: input.NewKernelFiles(maxFileSize)} }
 
 // read returns a file's text, which is good until the next read, or nil.
 func (r *fileReader) read(dir, name string) []byte {
@@ -53,13 +49,8 @@ func (r *fileReader) limit(dir, name string, parse func([]byte) (snapshot.Amount
 
 // idSet reads a list of CPUs or NUMA nodes. It is empty where that cannot be read.
 func (r *fileReader) idSet(dir, name string) snapshot.IDSet {
-	text := r.read(dir, name)
-	if set, found := r.sets[string(text)]; found {
-		return set
-	}
-	set, err := snapshot.ParseIDSet(string(text))
+	set, err := r.IDSet(dir, name)
 	r.fail(dir, name, err)
-	r.sets[string(text)] = set
 	return set
 }
 

@@ -65,7 +65,7 @@ func (r *Reader) Read(now time.Time, all *polldata.Pods, focus polldata.Focus) (
 		return nil, r.failure(err)
 	}
 	r.files.failure = nil
-	clear(r.files.sets)
+	r.files.ForgetSets()
 	hasLostEvents := r.writes.markWritten()
 	parents := r.inherited()
 	readAll = readAll || hasLostEvents || !maps.Equal(parents, r.parents)

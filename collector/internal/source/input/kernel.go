@@ -7,14 +7,22 @@ import (
 	"strconv"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/podresources/podresources-exporter/collector/snapshot"
 )
 
 // KernelFiles reads files that the kernel gives whole at the first read, as those of cgroups are. It takes half the
 // time of os.ReadFile, and a node has over a thousand of them.
-type KernelFiles struct{ buffer []byte }
+type KernelFiles struct {
+	buffer []byte
+	// sets has the lists that were parsed, by their text.
+	sets map[string]snapshot.IDSet
+}
 
 // NewKernelFiles returns a reader of files of at most limit bytes.
-func NewKernelFiles(limit int) *KernelFiles { return &KernelFiles{buffer: make([]byte, limit+1)} }
+func NewKernelFiles(limit int) *KernelFiles {
+	return &KernelFiles{buffer: make([]byte, limit+1), sets: map[string]snapshot.IDSet{}}
+}
 
 // Read returns a file's trimmed text, which is good until the next Read.
 func (k *KernelFiles) Read(dir, name string) ([]byte, error) {
@@ -25,6 +33,25 @@ func (k *KernelFiles) Read(dir, name string) ([]byte, error) {
 	defer unix.Close(fd)
 	return k.readOpen(fd)
 }
+
+// IDSet reads a list of CPUs or NUMA nodes. Until ForgetSets, files with the same text share one value.
+func (k *KernelFiles) IDSet(dir, name string) (snapshot.IDSet, error) {
+	text, err := k.Read(dir, name)
+	if err != nil {
+		return snapshot.IDSet{}, err
+	}
+	if set, isParsed := k.sets[string(text)]; isParsed {
+		return set, nil
+	}
+	set, err := snapshot.ParseIDSet(string(text))
+	if err == nil {
+		k.sets[string(text)] = set
+	}
+	return set, err
+}
+
+// ForgetSets frees the lists that were parsed.
+func (k *KernelFiles) ForgetSets() { clear(k.sets) }
 
 func openKernelFile(dir, name string) (fd int, err error) {
 	return unix.Open(dir+"/"+name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)

@@ -3,6 +3,8 @@ package topology
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -15,13 +17,16 @@ import (
 
 const maxFileSize = 64 << 10
 
+// onlineNodes is a file that a kernel without NUMA does not have.
+const onlineNodes = "node/online"
+
 // Reader reads the topology on each poll. It remembers only where each CPU sits, while the same ones are online.
 type Reader struct {
 	system string
 	last   *polldata.Topology
 	files  *input.KernelFiles
-	// sets has the lists that were parsed since the topology last changed, by their text.
-	sets map[string]snapshot.IDSet
+	// failure is the first of this poll.
+	failure *snapshot.Failure
 }
 
 // NewReader returns a Reader of the sysfs mounted at the given path.
@@ -30,27 +35,22 @@ func NewReader(sysfs string) *Reader {
 		system: filepath.Join(sysfs, "devices", "system"),
 		last:   &polldata.Topology{},
 		files:  input.NewKernelFiles(maxFileSize),
-		sets:   map[string]snapshot.IDSet{},
 	}
 }
 
 // Read returns the same pointer while nothing differs.
 func (r *Reader) Read(context.Context) (*polldata.Topology, *snapshot.Failure) {
-	online, failure := r.list("cpu/online")
-	if failure != nil {
-		return nil, failure
-	}
-	cpus, failure := r.cores(online)
-	if failure != nil {
-		return nil, failure
-	}
+	r.failure = nil
+	online := r.list("cpu/online")
+	cpus := r.cores(online)
 	for i := range cpus {
 		cpus[i].NUMA = snapshot.IDSet{}
 		r.addSocketAndCache(&cpus[i])
 	}
-	nodes, failure := r.placeOnNodes(cpus)
-	if failure != nil {
-		return nil, failure
+	nodes := r.list(onlineNodes)
+	r.placeOnNodes(cpus, nodes)
+	if r.failure != nil {
+		return nil, r.failure
 	}
 	if slices.EqualFunc(cpus, r.last.CPUs, isSameCPU) {
 		cpus = r.last.CPUs // which spares every later comparison a walk through them
@@ -59,7 +59,7 @@ func (r *Reader) Read(context.Context) (*polldata.Topology, *snapshot.Failure) {
 	read.TotalMemory, read.FreeHugePages = r.readMemory(nodes)
 	if !reflect.DeepEqual(read, r.last) {
 		r.last = read
-		clear(r.sets)
+		r.files.ForgetSets()
 	}
 	return r.last, nil
 }
@@ -70,19 +70,15 @@ func isSameCPU(a, b snapshot.CPU) bool {
 }
 
 // cores returns the online CPUs, each with its core.
-func (r *Reader) cores(online snapshot.IDSet) ([]snapshot.CPU, *snapshot.Failure) {
+func (r *Reader) cores(online snapshot.IDSet) (cpus []snapshot.CPU) {
 	if online.Same(r.last.Online) {
-		return slices.Clone(r.last.CPUs), nil
+		return slices.Clone(r.last.CPUs)
 	}
-	var cpus []snapshot.CPU
 	for _, id := range online.List() {
-		threads, failure := r.list(cpuFile(id, "topology/thread_siblings_list"))
-		if failure != nil {
-			return nil, failure
-		}
+		threads := r.list(cpuFile(id, "topology/thread_siblings_list"))
 		cpus = append(cpus, snapshot.CPU{ID: id, Core: slices.Min(append(threads.List(), id))})
 	}
-	return cpus, nil
+	return cpus
 }
 
 // addSocketAndCache looks for those that are not known yet. The kernel adds their files after a CPU is online.
@@ -93,7 +89,7 @@ func (r *Reader) addSocketAndCache(cpu *snapshot.CPU) {
 		}
 	}
 	if cpu.L3 == nil {
-		if sharers, _ := r.list(cpuFile(cpu.ID, "cache/index3/shared_cpu_list")); !sharers.IsEmpty() {
+		if sharers, _ := r.files.IDSet(r.system, cpuFile(cpu.ID, "cache/index3/shared_cpu_list")); !sharers.IsEmpty() {
 			cpu.L3 = new(slices.Min(sharers.List()))
 		}
 	}
@@ -101,32 +97,20 @@ func (r *Reader) addSocketAndCache(cpu *snapshot.CPU) {
 
 func cpuFile(id int, name string) string { return "cpu/cpu" + strconv.Itoa(id) + "/" + name }
 
-func (r *Reader) list(name string) (snapshot.IDSet, *snapshot.Failure) {
-	text, err := r.files.Read(r.system, name)
-	set, isParsed := r.sets[string(text)]
-	if err == nil && !isParsed {
-		set, err = snapshot.ParseIDSet(string(text))
+// list is empty where it cannot be read, which fails the poll.
+func (r *Reader) list(name string) snapshot.IDSet {
+	set, err := r.files.IDSet(r.system, name)
+	lacksNUMA := name == onlineNodes && errors.Is(err, fs.ErrNotExist)
+	if err != nil && !lacksNUMA && r.failure == nil {
+		r.failure = input.PathFailure(filepath.Join(r.system, name), input.SysfsFlag, err)
 	}
-	if err != nil {
-		return snapshot.IDSet{}, input.PathFailure(filepath.Join(r.system, name), input.SysfsFlag, err)
-	}
-	if !isParsed {
-		r.sets[string(text)] = set
-	}
-	return set, nil
+	return set
 }
 
-// placeOnNodes gives each CPU its NUMA node, and returns those that are online.
-func (r *Reader) placeOnNodes(cpus []snapshot.CPU) (snapshot.IDSet, *snapshot.Failure) {
-	nodes, failure := r.list("node/online")
-	if failure != nil && failure.Reason != snapshot.ReasonAbsent { // a kernel without NUMA has no such file
-		return nodes, failure
-	}
+// placeOnNodes gives each CPU its NUMA node.
+func (r *Reader) placeOnNodes(cpus []snapshot.CPU, nodes snapshot.IDSet) {
 	for _, id := range nodes.List() {
-		ofNode, failure := r.list("node/node" + strconv.Itoa(id) + "/cpulist")
-		if failure != nil {
-			return nodes, failure
-		}
+		ofNode := r.list("node/node" + strconv.Itoa(id) + "/cpulist")
 		node := snapshot.NewIDSet(id)
 		for i := range cpus {
 			if ofNode.Contains(cpus[i].ID) {
@@ -134,5 +118,4 @@ func (r *Reader) placeOnNodes(cpus []snapshot.CPU) (snapshot.IDSet, *snapshot.Fa
 			}
 		}
 	}
-	return nodes, nil
 }
