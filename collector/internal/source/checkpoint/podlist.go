@@ -40,10 +40,7 @@ func (d *decoder) decodePodList(file object) error {
 		return errLayout
 	}
 	var wire specWire
-	for item := range wire.Fields(podList) {
-		if item.Number != listItems {
-			continue
-		}
+	for item := range wire.Each(podList, listItems) {
 		metadata := wire.Last(item.Bytes, podMetadata).Bytes
 		pod := snapshot.CheckpointEntry{
 			UID:       wire.Last(metadata, metadataUID).Text(),

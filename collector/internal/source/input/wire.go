@@ -69,6 +69,17 @@ func nextField(message []byte) (field WireField, size int, wanted bool) {
 	return field, tagSize + size, field.IsVarint || kind == protowire.BytesType
 }
 
+// Each yields the occurrences of a repeated field of strings or messages.
+func (w *Wire) Each(message []byte, number protowire.Number) iter.Seq[WireField] {
+	return func(yield func(WireField) bool) {
+		for field := range w.Fields(message) {
+			if field.Number == number && !yield(field) {
+				return
+			}
+		}
+	}
+}
+
 // Last returns a singular field of a message, or the zero WireField.
 func (w *Wire) Last(message []byte, number protowire.Number) WireField {
 	var last WireField

@@ -40,62 +40,56 @@ type decoder struct {
 
 func newDecoder() *decoder { return &decoder{topologies: map[string]snapshot.IDSet{}} }
 
-// podBuilder gathers the entries of one pod, which a reply may repeat.
-type podBuilder struct {
-	own        holdingBuilder
-	order      []string
-	containers map[string]*holdingBuilder
-}
-
 func (d *decoder) listing(reply []byte) *polldata.Listing {
-	builders := map[snapshot.PodRef]*podBuilder{}
-	for field := range d.Fields(reply) {
-		if field.Number != replyPods {
-			continue
-		}
-		ref := snapshot.PodRef{Namespace: d.Last(field.Bytes, podNamespace).Text(), Name: d.Last(field.Bytes, podName).Text()}
-		if builders[ref] == nil {
-			builders[ref] = &podBuilder{containers: map[string]*holdingBuilder{}}
-		}
-		d.pod(builders[ref], field.Bytes)
+	pods := map[snapshot.PodRef][]byte{}
+	for pod := range d.Each(reply, replyPods) {
+		ref := snapshot.PodRef{Namespace: d.Last(pod.Bytes, podNamespace).Text(), Name: d.Last(pod.Bytes, podName).Text()}
+		pods[ref] = merge(pods[ref], pod.Bytes)
 	}
-	listing := &polldata.Listing{Pods: make([]polldata.ListedPod, 0, len(builders))}
-	for ref, builder := range builders {
-		holders := append(make([]polldata.Holder, 0, 1+len(builder.order)), polldata.Holder{Holding: builder.own.build()})
-		for _, name := range builder.order {
-			holders = append(holders, polldata.Holder{Name: name, Holding: builder.containers[name].build()})
-		}
-		listing.Pods = append(listing.Pods, polldata.ListedPod{PodRef: ref, Holders: holders})
+	listing := &polldata.Listing{Pods: make([]polldata.ListedPod, 0, len(pods))}
+	for ref, pod := range pods {
+		listing.Pods = append(listing.Pods, polldata.ListedPod{PodRef: ref, Holders: d.holders(pod)})
 	}
 	slices.SortFunc(listing.Pods, func(a, b polldata.ListedPod) int { return a.Compare(b.PodRef) })
 	return listing
 }
 
-func (d *decoder) pod(pod *podBuilder, message []byte) {
-	d.holding(&pod.own, message, holdingFields{cpus: podCPUs, memory: podMemory})
-	for field := range d.Fields(message) {
-		if field.Number != podContainers {
-			continue
-		}
-		name := d.Last(field.Bytes, containerName).Text()
-		if pod.containers[name] == nil {
-			pod.containers[name] = &holdingBuilder{}
-			pod.order = append(pod.order, name)
-		}
-		d.holding(pod.containers[name], field.Bytes, holdingFields{containerDevices, containerCPUs, containerMemory, containerClaims})
+// merge joins the entries of a pod or a container that a reply repeats. In protobuf, two messages in a row are one.
+func merge(earlier, entry []byte) []byte {
+	if earlier == nil {
+		return slices.Clip(entry) // so that a repeat is not written into the reply
 	}
+	return append(earlier, entry...)
+}
+
+func (d *decoder) holders(pod []byte) []polldata.Holder {
+	var names []string
+	containers := map[string][]byte{}
+	for container := range d.Each(pod, podContainers) {
+		name := d.Last(container.Bytes, containerName).Text()
+		if _, isRepeat := containers[name]; !isRepeat {
+			names = append(names, name)
+		}
+		containers[name] = merge(containers[name], container.Bytes)
+	}
+	holders := make([]polldata.Holder, 1, 1+len(names))
+	holders[0].Holding = d.holding(pod, holdingFields{cpus: podCPUs, memory: podMemory})
+	for _, name := range names {
+		held := d.holding(containers[name], holdingFields{containerDevices, containerCPUs, containerMemory, containerClaims})
+		holders = append(holders, polldata.Holder{Name: name, Holding: held})
+	}
+	return holders
 }
 
 func (d *decoder) allocatable(reply []byte) *snapshot.Holding {
-	var held holdingBuilder
-	d.holding(&held, reply, holdingFields{devices: allocatableDevices, cpus: allocatableCPUs, memory: allocatableMemory})
-	return new(held.build())
+	return new(d.holding(reply, holdingFields{devices: allocatableDevices, cpus: allocatableCPUs, memory: allocatableMemory}))
 }
 
 // holdingFields has the numbers under which a message gives what is held, and 0 for what it cannot have.
 type holdingFields struct{ devices, cpus, memory, claims protowire.Number }
 
-func (d *decoder) holding(held *holdingBuilder, message []byte, numbers holdingFields) {
+func (d *decoder) holding(message []byte, numbers holdingFields) snapshot.Holding {
+	held := &holdingBuilder{}
 	for field := range d.Fields(message) {
 		switch field.Number {
 		case numbers.devices:
@@ -110,15 +104,14 @@ func (d *decoder) holding(held *holdingBuilder, message []byte, numbers holdingF
 			d.claim(held, field.Bytes)
 		}
 	}
+	return held.build()
 }
 
 func (d *decoder) devices(held *holdingBuilder, message []byte) {
 	resource := d.Last(message, devicesResource).Text()
 	numa := d.topology(d.Last(message, devicesTopology).Bytes)
-	for field := range d.Fields(message) {
-		if field.Number == devicesIDs {
-			held.addDevice(resource, snapshot.Device{ID: field.Text(), NUMA: numa})
-		}
+	for id := range d.Each(message, devicesIDs) {
+		held.addDevice(resource, snapshot.Device{ID: id.Text(), NUMA: numa})
 	}
 }
 
@@ -134,10 +127,7 @@ func (d *decoder) memory(held *holdingBuilder, message []byte) {
 
 func (d *decoder) claim(held *holdingBuilder, message []byte) {
 	claim := d.Last(message, claimName).Text()
-	for field := range d.Fields(message) {
-		if field.Number != claimDevices {
-			continue
-		}
+	for field := range d.Each(message, claimDevices) {
 		device := snapshot.DRADevice{
 			Claim:   claim,
 			Driver:  d.Last(field.Bytes, draDriver).Text(),
@@ -150,11 +140,9 @@ func (d *decoder) claim(held *holdingBuilder, message []byte) {
 			held.dra = append(held.dra, device)
 			continue
 		}
-		for cdi := range d.Fields(field.Bytes) {
-			if cdi.Number == draCDIDevices {
-				device.CDIDevice = d.Last(cdi.Bytes, cdiName).Text()
-				held.dra = append(held.dra, device)
-			}
+		for cdi := range d.Each(field.Bytes, draCDIDevices) {
+			device.CDIDevice = d.Last(cdi.Bytes, cdiName).Text()
+			held.dra = append(held.dra, device)
 		}
 	}
 }
