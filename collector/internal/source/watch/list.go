@@ -1,63 +1,45 @@
 package watch
 
 import (
-	"cmp"
 	"errors"
 	"io"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-var errNotAList = errors.New("not a list")
+// These stand in a list for its items and for one of them, and keep nothing of either.
+type (
+	hasItems   bool
+	handedOver struct{}
+)
 
 // decodeList hands over one item of a JSON list after another, and never holds two. It returns the list's version.
 // An error of take ends it.
 func decodeList[O any](body io.Reader, take func(*O) error) (version string, err error) {
-	decoder := json.NewDecoder(body)
-	if token, err := decoder.Token(); token != json.Delim('{') {
-		return "", cmp.Or(err, errNotAList)
-	}
-	var metadata metav1.ListMeta
-	hasItems := false
-	for decoder.More() {
-		key, err := decoder.Token()
-		switch {
-		case err != nil:
-		case key == "items":
-			hasItems = true
-			err = decodeItems(decoder, take)
-		case key == "metadata":
-			err = decoder.Decode(&metadata)
-		default:
-			err = decoder.Decode(new(json.RawMessage))
-		}
-		if err != nil {
-			return "", err
-		}
-	}
-	if _, err := decoder.Token(); err != nil || !hasItems {
-		return "", cmp.Or(err, errNotAList)
-	}
-	return metadata.ResourceVersion, nil
-}
-
-func decodeItems[O any](decoder *json.Decoder, take func(*O) error) error {
-	switch token, err := decoder.Token(); {
-	case err != nil || token == nil:
-		return err
-	case token != json.Delim('['):
-		return errNotAList
-	}
-	for decoder.More() {
+	readItem := json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *handedOver) error {
 		var item O
-		if err := decoder.Decode(&item); err != nil {
+		if err := json.UnmarshalDecode(decoder, &item, jsonv1.DefaultOptionsV1()); err != nil {
 			return err
 		}
-		if err := take(&item); err != nil {
-			return err
-		}
+		return take(&item)
+	})
+	readItems := json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, found *hasItems) error {
+		*found = true
+		return json.UnmarshalDecode(decoder, new([]handedOver), json.WithUnmarshalers(readItem))
+	})
+	var list struct {
+		Metadata metav1.ListMeta `json:"metadata"`
+		HasItems hasItems        `json:"items"`
 	}
-	_, err := decoder.Token()
-	return err
+	decoder := jsontext.NewDecoder(body, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if err := json.UnmarshalDecode(decoder, &list, json.WithUnmarshalers(readItems)); err != nil {
+		return "", err
+	}
+	if !list.HasItems {
+		return "", errors.New("not a list")
+	}
+	return list.Metadata.ResourceVersion, nil
 }

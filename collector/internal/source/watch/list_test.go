@@ -14,7 +14,7 @@ func TestAListIsWholeOrAnError(t *testing.T) {
 	if version, err := decodeList(strings.NewReader(whole), func(item *item) error { names += item.Name; return nil }); version != "7" || names != "ab" || err != nil {
 		t.Errorf("got %q at version %q, and the error %v", names, version, err)
 	}
-	bad := []string{`{"kind":"Status"}`, `{"items":{}}`, `[]`, `<html>`}
+	bad := []string{`{"kind":"Status"}`, `{"items":{}}`, `[]`, `null`, `<html>`}
 	for end := range len(whole) {
 		bad = append(bad, whole[:end])
 	}
