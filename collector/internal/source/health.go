@@ -27,42 +27,34 @@ type health struct {
 
 // record takes the result of one read, and logs it if it changes the source's health.
 func (h *health) record(now time.Time, failure *snapshot.Failure) {
-	wasOff := h.off
+	wasOff, before := h.off, h.Failure
 	h.off = h.optional && failure != nil && (failure.IsRefusal() || wasOff || h.neverDown)
-	if h.off {
+	h.Up = failure == nil
+	switch {
+	case h.off:
+		h.Failure = nil
 		if !wasOff {
 			h.logger.Info("Source is off", "name", h.Name, "err", input.Text(failure.Message), "remedy", failure.Remedy)
 		}
-		h.Up = false
-		h.Failure = nil
-		return
-	}
-	before := h.Failure
-	if failure == nil {
-		h.Up = true
+	case h.Up:
 		h.Failure = nil
 		h.LastSuccess = now
 		if before != nil {
 			h.changed = true
 			h.logger.Info("Source is up again", "name", h.Name)
 		}
-		return
-	}
-	if failure == h.lastFailure && before != nil {
-		return
-	}
-	h.lastFailure = failure
-	failure = new(*failure)
-	failure.Message = input.Text(failure.Message)
-	counts := map[snapshot.Reason]uint64{} // published snapshots share the old map
-	maps.Copy(counts, h.Errors)
-	counts[failure.Reason]++
-	h.Up = false
-	h.Failure = failure
-	h.Errors = counts
-	if before == nil || before.Reason != failure.Reason {
-		h.changed = true
-		h.logger.Warn("Source is down", "name", h.Name, "reason", failure.Reason, "err", failure.Message, "remedy", failure.Remedy)
+	case before == nil || failure != h.lastFailure:
+		h.lastFailure = failure
+		h.Failure = new(*failure)
+		h.Failure.Message = input.Text(failure.Message)
+		counts := map[snapshot.Reason]uint64{} // published snapshots share the old map
+		maps.Copy(counts, h.Errors)
+		counts[failure.Reason]++
+		h.Errors = counts
+		if before == nil || before.Reason != failure.Reason {
+			h.changed = true
+			h.logger.Warn("Source is down", "name", h.Name, "reason", failure.Reason, "err", h.Failure.Message, "remedy", failure.Remedy)
+		}
 	}
 }
 
