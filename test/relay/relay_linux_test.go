@@ -70,7 +70,8 @@ func steadyNode(t *testing.T) *simnode.Node {
 func aboutTheNode(t *testing.T, exporter *harness.Exporter) []string {
 	t.Helper()
 	return slices.DeleteFunc(strings.Split(exporter.Get(t, "/metrics"), "\n"), func(line string) bool {
-		return !strings.HasPrefix(line, "podresources_") || strings.Contains(line, "last_success") || strings.Contains(line, "read_duration")
+		isTiming := strings.Contains(line, "last_success") || strings.Contains(line, "read_duration") || strings.Contains(line, "poll_timestamp")
+		return isTiming || !strings.HasPrefix(line, "podresources_")
 	})
 }
 
