@@ -151,9 +151,9 @@ func TestTheRecordsOfALastingFindingStayTheSame(t *testing.T) {
 
 func TestARecordThatNoCheckCouldHaveMadeIsDropped(t *testing.T) {
 	for name, damage := range map[string]func(*records.Finding){
-		"an unknown kind": func(r *records.Finding) { r.Finding.Kind = "new" },
-		"another ID":      func(r *records.Finding) { r.Finding.ID = "0" },
-		"no severity":     func(r *records.Finding) { r.Finding.Severity = "" },
+		"an unknown kind": func(r *records.Finding) { r.Kind = "new" },
+		"another ID":      func(r *records.Finding) { r.ID = "0" },
+		"no severity":     func(r *records.Finding) { r.Severity = "" },
 		"no part":         func(r *records.Finding) { r.Parts = nil },
 		"no setting": func(r *records.Finding) {
 			rule := r.Finding.Kind.Rule()
