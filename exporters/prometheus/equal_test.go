@@ -67,7 +67,7 @@ func TestAChangeOfAnyFieldThatASeriesShowsIsSeen(t *testing.T) {
 		snap := &snapshot.Snapshot{State: &snapshot.State{Pods: make([]snapshot.Pod, 1)}}
 		f := &filler{odd: odd}
 		f.fill(reflect.ValueOf(&snap.Pods[0]).Elem())
-		stored := newStored(expfmt.FmtText, h.holdings, h.stable, h.compressor, &h.series)
+		stored := newStored(expfmt.FmtText, h.stable, h.compressor, &h.series)
 		return &snap.Pods[0], string(stored.encodePod(snap).encoded), f.filled
 	}
 	base, baseText, filled := fill(0)

@@ -6,7 +6,6 @@ import (
 	"hash/crc32"
 	"net"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -20,7 +19,7 @@ const gzipHeader = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 // storedPrefix is the start of a response, kept as deflate blocks that more can follow. The whole is then one gzip
 // member; two members would be simpler, but many clients read only the first.
 type storedPrefix struct {
-	deflated net.Buffers
+	deflated []byte
 	size     int64
 	checksum uint32
 }
@@ -32,14 +31,6 @@ type compressor struct {
 	next     storedPrefix
 }
 
-// lastPartSize returns how many deflated bytes were added to the prefix last.
-func (p storedPrefix) lastPartSize() int {
-	if len(p.deflated) == 0 {
-		return 0
-	}
-	return len(p.deflated[len(p.deflated)-1])
-}
-
 func newCompressor() *compressor {
 	c := &compressor{}
 	c.writer, _ = flate.NewWriter(&c.deflated, flate.BestSpeed) // only a wrong level is an error
@@ -49,30 +40,51 @@ func newCompressor() *compressor {
 // begin drops what was written, and goes on from a prefix. room is how many deflated bytes are expected.
 func (c *compressor) begin(start storedPrefix, room int) {
 	c.deflated = *bytes.NewBuffer(make([]byte, 0, room*17/16))
-	c.writer.Reset(&c.deflated)
+	c.writer.ResetDict(&c.deflated, nil)
 	c.next = start
 }
 
 // Write never fails, as a bytes.Buffer takes everything.
 func (c *compressor) Write(plain []byte) (int, error) {
-	c.next.size += int64(len(plain))
-	c.next.checksum = crc32.Update(c.next.checksum, crc32.IEEETable, plain)
+	c.count(plain)
 	return c.writer.Write(plain)
 }
 
-// prefix returns the start and all that was written since.
-func (c *compressor) prefix() storedPrefix {
+func (c *compressor) count(plain []byte) {
+	c.next.size += int64(len(plain))
+	c.next.checksum = crc32.Update(c.next.checksum, crc32.IEEETable, plain)
+}
+
+// addPiece adds parts that follow context, and returns them deflated. known is what it returned for the same, or nil.
+func (c *compressor) addPiece(context []byte, parts [][]byte, known []byte) []byte {
+	start := c.deflated.Len()
+	for _, part := range parts {
+		c.count(part)
+	}
+	if known != nil {
+		c.deflated.Write(known)
+		return c.deflated.Bytes()[start:]
+	}
+	c.writer.ResetDict(&c.deflated, context)
+	for _, part := range parts {
+		_, _ = c.writer.Write(part)
+	}
 	_ = c.writer.Flush() // which ends on a byte boundary without ending the stream
-	c.next.deflated = append(slices.Clip(c.next.deflated), c.deflated.Bytes())
+	return c.deflated.Bytes()[start:]
+}
+
+// prefix returns the pieces that were added.
+func (c *compressor) prefix() storedPrefix {
+	c.next.deflated = c.deflated.Bytes()
 	return c.next
 }
 
-// member returns the same as a whole gzip member, in parts.
+// member returns the start and all that was written since, as the parts of a gzip member.
 func (c *compressor) member() net.Buffers {
 	_ = c.writer.Close()
 	end := binary.LittleEndian.AppendUint32(c.deflated.Bytes(), c.next.checksum)
 	end = binary.LittleEndian.AppendUint32(end, uint32(c.next.size))
-	return slices.Concat(net.Buffers{[]byte(gzipHeader)}, c.next.deflated, net.Buffers{end})
+	return net.Buffers{[]byte(gzipHeader), c.next.deflated, end}
 }
 
 // send writes a gzip member as the request accepts it. Few ask for plain bytes, so those are not kept.

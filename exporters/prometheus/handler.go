@@ -58,9 +58,9 @@ const formatKeptFor = 2 * time.Minute
 const usualLiveSize = 8 << 10
 
 type handler struct {
-	config                 Config
-	holdings, stable, live []family
-	process                *prometheus.Registry
+	config       Config
+	stable, live []family
+	process      *prometheus.Registry
 
 	mu sync.Mutex
 	// stored has each type of format that has been asked for.
@@ -73,8 +73,8 @@ type handler struct {
 func NewHandler(config Config) http.Handler {
 	h := &handler{config: config, process: prometheus.NewRegistry(), stored: map[expfmt.FormatType]*stored{}, compressor: newCompressor()}
 	isExcluded := func(f family) bool { return h.excluded(prefix + f.name) }
-	h.holdings = slices.DeleteFunc(slices.Concat(deviceFamilies(config.MaxDeviceIDs, h.excluded), inventoryFamilies(config.MaxDeviceIDs), pinningFamilies()), isExcluded)
 	h.stable = slices.DeleteFunc(slices.Concat(
+		deviceFamilies(config.MaxDeviceIDs, h.excluded), inventoryFamilies(config.MaxDeviceIDs), pinningFamilies(),
 		sizeFamilies(config.CompactSizes, config.OnlyResizing), numaFamilies(), configFamilies(), resizeFamilies(), adviceFamilies(config.OnlyResizing), findingFamilies(),
 		counterFamilies(config.Tracing),
 	), isExcluded)
@@ -127,7 +127,7 @@ func (h *handler) update(format expfmt.Format, snap *snapshot.Snapshot) (storedP
 	}
 	kind := format.FormatType()
 	if h.stored[kind] == nil {
-		h.stored[kind] = newStored(format, h.holdings, h.stable, h.compressor, &h.series)
+		h.stored[kind] = newStored(format, h.stable, h.compressor, &h.series)
 	}
 	response, err := h.stored[kind].update(snap)
 	// A format that is no longer asked for must not keep its series in memory for good.

@@ -88,7 +88,7 @@ func TestStoredBytesHideNoChangeOnAnUnchangedNode(t *testing.T) {
 func encodedWhole(t *testing.T, h *handler, snap *snapshot.Snapshot, format expfmt.Format) string {
 	t.Helper()
 	var whole bytes.Buffer
-	for _, family := range slices.Concat(h.holdings, h.stable) {
+	for _, family := range h.stable {
 		if built := new(series).build(&family, snap); built != nil {
 			harness.Must(t, expfmt.NewEncoder(&whole, format).Encode(built))
 		}
@@ -102,6 +102,7 @@ func TestAScrapeAfterAnyChangesIsAsIfNothingWereStored(t *testing.T) {
 	snap, sizes := &snapshot.Snapshot{Node: "n"}, make([]snapshot.Amount, 40)
 	h := NewHandler(Config{Node: "n", Snapshot: func() *snapshot.Snapshot { return snap }}).(*handler)
 	cpus, offered := make([]snapshot.IDSet, len(sizes)), &snapshot.Holding{}
+	longUID := strings.Repeat("0123456789", largeFamilySize/100) // so that families are cut into pieces
 	workloads := make([]snapshot.WorkloadResizes, 3)
 	for round := range 240 {
 		switch at := random.IntN(len(sizes)); random.IntN(5) {
@@ -127,7 +128,7 @@ func TestAScrapeAfterAnyChangesIsAsIfNothingWereStored(t *testing.T) {
 		}
 		snap = &snapshot.Snapshot{Node: "n", State: &snapshot.State{Allocatable: offered, WorkloadResizes: workloads[:2+round/100%2]}}
 		for i, size := range sizes {
-			pod := snapshot.Pod{PodRef: snapshot.PodRef{Name: fmt.Sprintf("%02d\n#", i)}, Sizes: snapshot.Sizes{Desired: snapshot.Size{size}}, CPUs: cpus[i]}
+			pod := snapshot.Pod{PodRef: snapshot.PodRef{Name: fmt.Sprintf("%02d\n#", i), UID: longUID}, Sizes: snapshot.Sizes{Desired: snapshot.Size{size}}, CPUs: cpus[i]}
 			for j := 0; i == 7 && round%60 < 10 && j <= maxStoredContainers; j++ {
 				pod.Containers = append(pod.Containers, snapshot.Container{Name: strconv.Itoa(j), Sizes: pod.Sizes})
 			}

@@ -26,7 +26,7 @@ func expand(pattern string) (names []string) {
 func TestTheReferenceListsTheSameMetricsAndLabels(t *testing.T) {
 	h := NewHandler(Config{}).(*handler)
 	inCode := map[string]string{}
-	for _, family := range slices.Concat(h.holdings, h.stable, h.live) {
+	for _, family := range slices.Concat(h.stable, h.live) {
 		inCode[prefix+family.name] = strings.Join(family.labels, ", ")
 	}
 	gathered, err := h.process.Gather()

@@ -16,11 +16,11 @@ import (
 const maxStoredContainers = 100
 
 // stored is the response in one format, less its live families. It keeps each pod's encoded series, so that a change
-// costs the encoding of the pods that changed, and one compression.
+// costs the encoding of the pods that changed, and the compression of the pieces that they are in.
 type stored struct {
-	families   []storedFamily
-	compressor *compressor
-	series     *series
+	families []storedFamily
+	pieces   pieces
+	series   *series
 
 	isProtobuf bool
 	encoder    expfmt.Encoder
@@ -29,11 +29,9 @@ type stored struct {
 	err error
 
 	// last is the snapshot that was last asked for, and pods has the series of each of its pods.
-	last *snapshot.Snapshot
-	pods []podSeries
-	// The first families say who holds what, which no resize changes. holdings is the start of response, with only those.
-	holdingFamilies    int
-	holdings, response storedPrefix
+	last     *snapshot.Snapshot
+	pods     []podSeries
+	response storedPrefix
 }
 
 type storedFamily struct {
@@ -51,10 +49,10 @@ type podSeries struct {
 	bounds []uint32
 }
 
-func newStored(format expfmt.Format, holdings, stable []family, compressor *compressor, series *series) *stored {
-	s := &stored{compressor: compressor, series: series, holdingFamilies: len(holdings), isProtobuf: format.FormatType() == expfmt.TypeProtoDelim}
+func newStored(format expfmt.Format, families []family, compressor *compressor, series *series) *stored {
+	s := &stored{pieces: pieces{compressor: compressor}, series: series, isProtobuf: format.FormatType() == expfmt.TypeProtoDelim}
 	s.encoder = newEncoder(&s.encoded, format)
-	for _, family := range slices.Concat(holdings, stable) {
+	for _, family := range families {
 		s.families = append(s.families, storedFamily{family: family})
 	}
 	return s
@@ -63,23 +61,18 @@ func newStored(format expfmt.Format, holdings, stable []family, compressor *comp
 // update returns the stored families of a snapshot. After an error, s is of no more use.
 func (s *stored) update(snap *snapshot.Snapshot) (storedPrefix, error) {
 	hasChanged := s.last == nil || snap.State != s.last.State
-	holdingsChanged := hasChanged && s.updatePods(snap)
+	if hasChanged {
+		s.updatePods(snap)
+	}
 	for i := range s.families {
 		if family := &s.families[i]; family.ofPods == nil && !s.isCurrent(family, snap) {
-			series := s.encode(family, snap)
+			family.series = cloneUnlessEqual(s.encode(family, snap), family.series)
 			hasChanged = true
-			holdingsChanged = holdingsChanged || (i < s.holdingFamilies && !bytes.Equal(series, family.series))
-			family.series = append(family.series[:0], series...)
 		}
 	}
 	s.last = snap
-	if holdingsChanged {
-		s.compressor.begin(storedPrefix{}, s.holdings.lastPartSize())
-		s.holdings = s.compressFamilies(snap, 0, s.holdingFamilies)
-	}
 	if hasChanged {
-		s.compressor.begin(s.holdings, s.response.lastPartSize())
-		s.response = s.compressFamilies(snap, s.holdingFamilies, len(s.families))
+		s.response = s.compress(snap)
 	}
 	if s.encoded.Cap() > 64<<10 { // one large family must not set what stays in memory
 		s.encoded = bytes.Buffer{}
@@ -87,17 +80,27 @@ func (s *stored) update(snap *snapshot.Snapshot) (storedPrefix, error) {
 	return s.response, s.err
 }
 
-func (s *stored) compressFamilies(snap *snapshot.Snapshot, from, to int) storedPrefix {
+// cloneUnlessEqual never writes into kept, to which pieces refer.
+func cloneUnlessEqual(text, kept []byte) []byte {
+	if bytes.Equal(text, kept) {
+		return kept
+	}
+	return bytes.Clone(text)
+}
+
+func (s *stored) compress(snap *snapshot.Snapshot) storedPrefix {
+	isStored := !slices.ContainsFunc(s.pods, func(pod podSeries) bool { return pod.bounds == nil })
+	s.pieces.begin(len(s.response.deflated), isStored)
 	parts := make([][]byte, 0, len(s.pods)+1)
-	for i := from; i < to; i++ {
+	for i := range s.families {
 		if family := &s.families[i]; family.ofPods != nil {
 			parts = s.appendPodSeries(parts[:0], snap, i)
 		} else {
 			parts = append(parts[:0], family.series)
 		}
-		s.compress(s.families[i].header, parts)
+		s.addFamily(s.families[i].header, parts)
 	}
-	return s.compressor.prefix()
+	return s.pieces.finish()
 }
 
 func (s *stored) isCurrent(family *storedFamily, snap *snapshot.Snapshot) bool {
@@ -112,7 +115,7 @@ func (s *stored) isCurrent(family *storedFamily, snap *snapshot.Snapshot) bool {
 }
 
 // updatePods walks the old and the new pods together, as both are sorted.
-func (s *stored) updatePods(snap *snapshot.Snapshot) (holdingsChanged bool) {
+func (s *stored) updatePods(snap *snapshot.Snapshot) {
 	var before []snapshot.Pod
 	if s.last != nil && areDeepEqual(s.last.CPUs, snap.CPUs) {
 		before = s.last.Pods
@@ -130,14 +133,7 @@ func (s *stored) updatePods(snap *snapshot.Snapshot) (holdingsChanged bool) {
 			pods[i] = s.encodePod(onlyPod(snap, i))
 		}
 	}
-	holdingsChanged = !slices.EqualFunc(s.pods, pods, s.haveSameHoldings)
 	s.pods = pods
-	return holdingsChanged
-}
-
-func (s *stored) haveSameHoldings(a, b podSeries) bool {
-	return a.bounds != nil && b.bounds != nil && bytes.Equal(a.encoded[:a.bounds[s.holdingFamilies]], b.encoded[:b.bounds[s.holdingFamilies]]) &&
-		slices.Equal(a.bounds[:s.holdingFamilies], b.bounds[:s.holdingFamilies])
 }
 
 // onlyPod returns all that a family of pods may read for one pod.
@@ -181,7 +177,7 @@ func (s *stored) encode(family *storedFamily, snap *snapshot.Snapshot) []byte {
 		split = splitProtobuf
 	}
 	header, series := split(s.encoded.Bytes())
-	family.header = append(family.header[:0], header...)
+	family.header = cloneUnlessEqual(header, family.header)
 	return series
 }
 
@@ -206,8 +202,8 @@ func splitProtobuf(family []byte) (header, series []byte) {
 	}
 }
 
-// compress adds a family to the response, unless it has no series.
-func (s *stored) compress(header []byte, series [][]byte) {
+// addFamily leaves out one that has no series.
+func (s *stored) addFamily(header []byte, series [][]byte) {
 	length := 0
 	for _, part := range series {
 		length += len(part)
@@ -216,10 +212,7 @@ func (s *stored) compress(header []byte, series [][]byte) {
 		return
 	}
 	if s.isProtobuf {
-		_, _ = s.compressor.Write(binary.AppendUvarint(nil, uint64(len(header)+length)))
+		header = append(binary.AppendUvarint(nil, uint64(len(header)+length)), header...)
 	}
-	_, _ = s.compressor.Write(header)
-	for _, part := range series {
-		_, _ = s.compressor.Write(part)
-	}
+	s.pieces.addFamily(header, series, length)
 }
