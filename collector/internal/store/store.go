@@ -169,6 +169,11 @@ func (s *Store) awaitWrite() bool {
 	case <-s.closing:
 		return false
 	}
+	// What has changed meanwhile is in this write, and must not start the delay for another.
+	select {
+	case <-s.changed:
+	default:
+	}
 	return true
 }
 

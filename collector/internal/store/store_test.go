@@ -53,6 +53,7 @@ type fixture struct {
 	time  *testclock.FakeClock
 	log   *bytes.Buffer
 	known atomic.Pointer[Saved]
+	asked atomic.Int32
 }
 
 func (f *fixture) Open() Saved {
@@ -69,14 +70,19 @@ func newFixture(t *testing.T, dir string) *fixture {
 	f := &fixture{t: t, time: testclock.NewFakeClock(epoch()), log: &bytes.Buffer{}}
 	f.Store = New(dir, node, f.time, slog.New(slog.NewTextHandler(f.log, nil)))
 	f.known.Store(&Saved{})
-	f.current = func() Saved { return *f.known.Load() }
+	f.current = func() Saved {
+		defer f.asked.Add(1)
+		return *f.known.Load()
+	}
 	return f
 }
 
-// passDelay moves the clock on once the Store waits for it.
+// passDelay moves the clock on once the Store waits for it, and returns when the Store has taken what is known.
 func (f *fixture) passDelay() {
 	await(f.t, "the delay to begin", f.time.HasWaiters)
+	asked := f.asked.Load()
 	f.time.Step(writeDelay)
+	await(f.t, "the delay to end", func() bool { return f.asked.Load() > asked })
 }
 
 func (f *fixture) awaitFile(want Saved) {
@@ -114,6 +120,9 @@ func TestChangesAreGatheredIntoOneWrite(t *testing.T) {
 	}
 	f.time.Step(10 * time.Second)
 	f.awaitFile(generation(2, 2))
+	if len(f.changed) > 0 || f.time.HasWaiters() {
+		t.Error("a change that was written has begun another delay")
+	}
 }
 
 func TestHurrySkipsTheDelay(t *testing.T) {
