@@ -11,6 +11,14 @@ import (
 // haveSameSeries compares what the families of pods read. A test fails if one reads anything else.
 // reflect.DeepEqual of whole pods would take a tenth of a cycle with a resize.
 func haveSameSeries(a, b *snapshot.Pod) bool {
+	if len(a.Containers) != len(b.Containers) {
+		return false
+	}
+	for i := range a.Containers {
+		if !isSameContainer(&a.Containers[i], &b.Containers[i]) {
+			return false
+		}
+	}
 	return a.PodRef == b.PodRef &&
 		a.Sizes == b.Sizes &&
 		a.CPUs.Same(b.CPUs) &&
@@ -18,11 +26,10 @@ func haveSameSeries(a, b *snapshot.Pod) bool {
 		maps.Equal(a.ResizeCounts, b.ResizeCounts) &&
 		isDeepEqual(a.Status, b.Status) &&
 		isDeepEqual(a.Resize, b.Resize) &&
-		areDeepEqual(a.Drift, b.Drift) &&
-		slices.EqualFunc(a.Containers, b.Containers, isSameContainer)
+		areDeepEqual(a.Drift, b.Drift)
 }
 
-func isSameContainer(a, b snapshot.Container) bool {
+func isSameContainer(a, b *snapshot.Container) bool {
 	return a.Name == b.Name &&
 		a.Sizes == b.Sizes &&
 		a.Previous == b.Previous &&
