@@ -156,9 +156,9 @@ func TestARecordThatNoCheckCouldHaveMadeIsDropped(t *testing.T) {
 		"no severity":     func(r *records.Finding) { r.Severity = "" },
 		"no part":         func(r *records.Finding) { r.Parts = nil },
 		"no setting": func(r *records.Finding) {
-			rule := r.Finding.Kind.Rule()
-			r.Finding.About = nil
-			r.Finding.ID = rule.Identify(&r.Finding)
+			rule := r.Kind.Rule()
+			r.About = nil
+			r.ID = rule.Identify(&r.Finding)
 		},
 	} {
 		before, _ := confirmedBefore(t, drifted, withoutGPU)
