@@ -188,7 +188,10 @@ func (d *Demo) rejectTrainer() error {
 
 // askResize asks for a size, and has the kubelet answer at once.
 func (d *Demo) askResize(pod, container string, size Size) error {
-	return errors.Join(d.AskResize(pod, container, size), d.answerResize(pod))
+	if err := d.AskResize(pod, container, size); err != nil {
+		return err
+	}
+	return d.answerResize(pod)
 }
 
 // nodeObject counts the devices that the plugins offer when the demo starts, of which one GPU is unhealthy.

@@ -1,7 +1,6 @@
 package simnode
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 
@@ -60,7 +59,13 @@ func (n *Node) ApplyResize(pod string) error {
 
 // Resize asks for a size, admits it and applies it, as three pod events.
 func (n *Node) Resize(pod, container string, size Size) error {
-	return errors.Join(n.AskResize(pod, container, size), n.AdmitResize(pod), n.ApplyResize(pod))
+	if err := n.AskResize(pod, container, size); err != nil {
+		return err
+	}
+	if err := n.AdmitResize(pod); err != nil {
+		return err
+	}
+	return n.ApplyResize(pod)
 }
 
 func (n *Node) holdBack(pod, reason, message string) error {
