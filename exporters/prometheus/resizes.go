@@ -12,13 +12,12 @@ func workloadResizeFamilies() []family {
 	labels := func(more ...string) []string {
 		return append([]string{"namespace", "workload_type", "workload"}, more...)
 	}
-	counter := func(name, help string, count func(*snapshot.WorkloadResizes) uint64) family {
+	counter := func(name, help string, count func(snapshot.WorkloadResizes) uint64) family {
 		return family{
 			name: name, labels: labels(), counter: true, help: help,
 			isSame: haveSameCounts(count),
 			collect: func(snap *snapshot.Snapshot, s *series) {
-				for i := range snap.WorkloadResizes {
-					counts := &snap.WorkloadResizes[i]
+				for _, counts := range snap.WorkloadResizes {
 					s.add(float64(count(counts)), counts.Namespace, counts.Workload.Type, counts.Workload.Name)
 				}
 			},
@@ -26,15 +25,15 @@ func workloadResizeFamilies() []family {
 	}
 	return []family{
 		counter("workload_resizes_total", "The resizes of a workload's pods that have ended.",
-			func(counts *snapshot.WorkloadResizes) uint64 { return counts.Closed }),
+			func(counts snapshot.WorkloadResizes) uint64 { return counts.Closed }),
 		counter("workload_resizes_in_place_total", "Those that completed, and neither restarted a container nor had a pod preempted.",
-			func(counts *snapshot.WorkloadResizes) uint64 { return counts.InPlace }),
+			func(counts snapshot.WorkloadResizes) uint64 { return counts.InPlace }),
 		counter("workload_resizes_harmful_total", "Those that completed in place, and then did harm.",
-			func(counts *snapshot.WorkloadResizes) uint64 { return counts.Harmful }),
+			func(counts snapshot.WorkloadResizes) uint64 { return counts.Harmful }),
 		{
 			name: "resize_disruptions_total", labels: labels("kind"), counter: true,
 			help: "The resizes that restarted a container, ended with their pod evicted, or waited while the scheduler preempted others.",
-			isSame: haveSameCounts(func(counts *snapshot.WorkloadResizes) [3]uint64 {
+			isSame: haveSameCounts(func(counts snapshot.WorkloadResizes) [3]uint64 {
 				return [3]uint64{counts.Evicted, counts.Preempted, counts.Restarted}
 			}),
 			collect: func(snap *snapshot.Snapshot, s *series) {
@@ -48,18 +47,11 @@ func workloadResizeFamilies() []family {
 	}
 }
 
-func haveSameCounts[T comparable](count func(*snapshot.WorkloadResizes) T) func(a, b *snapshot.Snapshot) bool {
+func haveSameCounts[T comparable](count func(snapshot.WorkloadResizes) T) func(a, b *snapshot.Snapshot) bool {
 	return func(a, b *snapshot.Snapshot) bool {
-		if len(a.WorkloadResizes) != len(b.WorkloadResizes) {
-			return false
-		}
-		for i := range a.WorkloadResizes {
-			before, now := &a.WorkloadResizes[i], &b.WorkloadResizes[i]
-			if before.Namespace != now.Namespace || before.Workload != now.Workload || count(before) != count(now) {
-				return false
-			}
-		}
-		return true
+		return slices.EqualFunc(a.WorkloadResizes, b.WorkloadResizes, func(a, b snapshot.WorkloadResizes) bool {
+			return a.Namespace == b.Namespace && a.Workload == b.Workload && count(a) == count(b)
+		})
 	}
 }
 
